@@ -1,0 +1,78 @@
+"""Ascenseur's side of the agents' contract."""
+
+from tricklab.simulator.ascenseur.state import BETTING, AscenseurState
+from tricklab.simulator.compiled.bits import lowest, span, without_lowest
+from tricklab.simulator.compiled.jit import implements, inlined, inner
+from tricklab.simulator.compiled.struct import scratch
+from tricklab.simulator.contract import legal_word, move_words
+
+from ..contract import (
+    describe_moves,
+    draws_per_world,
+    heuristic_move,
+    list_candidates,
+    payoff,
+    plausibility,
+    tame_word,
+)
+from ..options import Options, add_options, best_option
+from ..rollouts import lead_over_table
+from ..weights import Weights
+from .betting import describe_bets, indian_bet
+from .card_play import describe_cards
+
+_FARTHEST_BET = 2  # from the heuristic's, that a search tries
+
+
+@implements(tame_word, AscenseurState)
+@inner
+def _tame_word(state: AscenseurState, word: int) -> int:
+    return legal_word(state, word)
+
+
+@implements(describe_moves, AscenseurState)
+@inlined
+def _describe_moves(state: AscenseurState, options: Options) -> None:
+    if state.phase == BETTING:
+        describe_bets(state, options)
+    else:
+        describe_cards(state, legal_word(state, 0), options)
+
+
+@implements(heuristic_move, AscenseurState)
+@inner
+def _heuristic_move(state: AscenseurState, weights: Weights) -> int:
+    if state.phase == BETTING and state.indian:
+        return indian_bet(state)
+    if state.phase != BETTING and without_lowest(legal_word(state, 0)) == 0:
+        return lowest(legal_word(state, 0))
+    options = scratch(Options)
+    _describe_moves(state, options)
+    return best_option(options, weights)
+
+
+@implements(list_candidates, AscenseurState)
+@inner
+def _list_candidates(view: AscenseurState, usual: int, weights: Weights, options: Options) -> None:
+    for word in range(move_words(view)):
+        near = span(word, usual - _FARTHEST_BET, usual + _FARTHEST_BET + 1) if view.phase == BETTING else -1
+        add_options(options, legal_word(view, word) & near, word)
+
+
+@implements(draws_per_world, AscenseurState)
+@inner
+def _draws_per_world(view: AscenseurState) -> int:
+    return 1
+
+
+@implements(plausibility, AscenseurState)
+@inner
+def _plausibility(world: AscenseurState, seat: int, weights: Weights) -> float:
+    """Worlds are uniform: the bets that were heard are not used as evidence."""
+    return 1.0
+
+
+@implements(payoff, AscenseurState)
+@inner
+def _payoff(state: AscenseurState, view: AscenseurState) -> float:
+    return lead_over_table(state, view.to_move)

@@ -1,0 +1,52 @@
+"""What a game adds in compiled code so that the built-in agents can play it.
+
+The functions that choose moves are also run on whole deals, in rollouts, where taking a view at every move
+would only cost time. They read nothing that the mover's view lacks, and a test holds them to that.
+"""
+
+from tricklab.simulator.compiled.jit import per_game
+from tricklab.simulator.state import State
+
+from .options import Options
+from .weights import Weights
+
+
+@per_game
+def tame_word(state: State, word: int) -> int:
+    """Like `legal_word`, without the moves whose stakes would swamp a rating if they were made at random."""
+    raise NotImplementedError
+
+
+@per_game
+def heuristic_move(state: State, weights: Weights) -> int:
+    raise NotImplementedError
+
+
+@per_game
+def describe_moves(state: State, options: Options) -> None:
+    """List the moves of a decision that the heuristic makes by weighing cues, with those cues."""
+    raise NotImplementedError
+
+
+@per_game
+def list_candidates(view: State, usual: int, weights: Weights, options: Options) -> None:
+    """List the moves that are worth a search's time, given the heuristic's `usual` one."""
+    raise NotImplementedError
+
+
+@per_game
+def draws_per_world(view: State) -> int:
+    """From how many uniform draws a search should pick each world, by `plausibility`."""
+    raise NotImplementedError
+
+
+@per_game
+def plausibility(world: State, seat: int, weights: Weights) -> float:
+    """How well a sampled world explains what the seats other than `seat` have done. Above 0."""
+    raise NotImplementedError
+
+
+@per_game
+def payoff(state: State, view: State) -> float:
+    """What a finished deal is worth to the seat that was to move in `view`."""
+    raise NotImplementedError

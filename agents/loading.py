@@ -1,0 +1,108 @@
+"""Agents by name."""
+
+import importlib
+import inspect
+import re
+from typing import Any
+
+from tricklab.simulator import Game, InvalidInput
+from tricklab.simulator.errors import quoted, unknown
+
+from .base import Agent, AgentError
+from .baselines import Random, Uniform
+from .heuristic import Heuristic
+from .monte_carlo import MonteCarlo
+
+BUILT_IN: dict[str, type[Agent]] = {"random": Random, "uniform": Uniform, "heuristic": Heuristic, "mc": MonteCarlo}
+
+_LABELLED = re.compile(r"(?P<label>[^:=]*)=(?P<spec>.*)", re.DOTALL)
+_USERS_CLASS = re.compile(r"(?P<module>\w[\w.]*):(?P<name>\w+)(:(?P<options>.*))?", re.DOTALL)
+
+
+def label_of(spec: str | Agent) -> str:
+    """What results call an agent: the `name` of `name=spec`, else the spec, or an object's class."""
+    if not isinstance(spec, str):
+        return next((name for name, built_in in BUILT_IN.items() if type(spec) is built_in), type(spec).__name__)
+    labelled = _LABELLED.fullmatch(spec)
+    return (labelled["label"] if labelled else spec).strip()
+
+
+def load_agent(spec: str | Agent, game: Game) -> Agent:
+    """An agent that is ready to play `game`.
+
+    `spec` is an `Agent`, or a name such as "heuristic", "mc:worlds=200", "mymodule:Mine" or
+    "mymodule:Mine:depth=2,greedy=true", with or without "label=" in front.
+    """
+    if not isinstance(game, Game):
+        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
+    if isinstance(spec, str):
+        labelled = _LABELLED.fullmatch(spec)
+        agent = _build((labelled["spec"] if labelled else spec).strip())
+    elif isinstance(spec, Agent):
+        agent = spec
+    else:
+        hint = f": write {spec.__name__}()" if isinstance(spec, type) and issubclass(spec, Agent) else ""
+        raise InvalidInput(f"an agent is a name or an Agent object, not {quoted(spec)}{hint}")
+    if all(getattr(type(agent), name) is getattr(Agent, name) for name in ("act", "act_batch", "act_codes")):
+        raise AgentError(f"{type(agent).__name__} must define act(self, view, rng)")
+    try:
+        agent.prepare(game)
+    except Exception as error:
+        raise AgentError(f"agent {label_of(spec)} cannot play {game!r}: {error}") from error
+    return agent
+
+
+def _build(spec: str) -> Agent:
+    name, _, options = spec.partition(":")
+    if name.lower() in BUILT_IN:
+        return _construct(name, BUILT_IN[name.lower()], options)
+    users = _USERS_CLASS.fullmatch(spec)
+    if users is None:
+        raise InvalidInput(unknown("agent", name if "=" in options else spec, [*BUILT_IN, "module:Class"]))
+    return _construct(users["name"], _import_class(users["module"], users["name"]), users["options"] or "")
+
+
+def _import_class(module_name: str, name: str) -> type[Agent]:
+    try:
+        module = importlib.import_module(module_name)
+    except (Exception, SystemExit) as error:
+        raise AgentError(f"cannot import the module {module_name}: {type(error).__name__}: {error}") from error
+    classes = {
+        found: value
+        for found, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Agent) and value is not Agent
+    }
+    if name not in classes:
+        others = f"choose from {', '.join(classes)}" if classes else "it has none"
+        raise InvalidInput(f"{name} is no subclass of tricklab.agents.Agent in {module_name}; {others}")
+    return classes[name]
+
+
+def _construct(name: str, agent_class: type[Agent], text: str) -> Agent:
+    parameters = inspect.signature(agent_class).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    options = {}
+    for item in filter(None, text.split(",")):
+        option, has_value, value = (part.strip() for part in item.partition("="))
+        if option not in parameters and not takes_any:
+            if not parameters:
+                raise InvalidInput(f"{name} takes no options, but was given {quoted(item)}")
+            raise InvalidInput(unknown(f"option of {name}", option, parameters))
+        if not has_value:
+            raise InvalidInput(f"the option {option} of {name} needs a value, as in {option}=100")
+        options[option] = _value(value)
+    try:
+        return agent_class(**options)
+    except InvalidInput:
+        raise
+    except Exception as error:
+        raise AgentError(f"cannot create {name}: {type(error).__name__}: {error}") from error
+
+
+def _value(text: str) -> Any:
+    for convert in (int, float):
+        try:
+            return convert(text)
+        except ValueError:
+            continue
+    return {"true": True, "false": False}.get(text.lower(), text)

@@ -1,0 +1,91 @@
+"""Determinized Monte Carlo: try each move in many sampled worlds, and let the heuristic finish the deal."""
+
+import numpy as np
+
+from tricklab.simulator import Game
+from tricklab.simulator.compiled.dice import Dice, fraction
+from tricklab.simulator.compiled.jit import inlined, kernel
+from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, scratch
+from tricklab.simulator.errors import whole_number
+from tricklab.simulator.generic import draw_world, prepare_sampler
+from tricklab.simulator.position import new_sampler
+from tricklab.simulator.sampling import Sampler
+from tricklab.simulator.state import State
+
+from .base import CompiledAgent
+from .contract import draws_per_world, heuristic_move, list_candidates, payoff, plausibility
+from .heuristic import WEIGHTS_FILES
+from .options import MAX_OPTIONS, Options
+from .rollouts import play_out
+from .weights import Weights
+
+MAX_WORLDS = 100_000
+
+# The best of many noisy means is mostly noise. So a move must beat the heuristic's by this many standard errors.
+_CAUTION = 0.75
+
+
+class _Gains(Struct):
+    """Over the heuristic's move in the same world."""
+
+    sums: Array = field(np.float64, MAX_OPTIONS)
+    squares: Array = field(np.float64, MAX_OPTIONS)
+
+
+@inlined
+def _draw_plausible_world(world: State, view: State, sampler: Sampler, weights: Weights, dice: Dice) -> None:
+    draws, drawn, total = draws_per_world(view), clone(view), 0.0
+    for _ in range(draws):
+        draw_world(drawn, view, sampler, dice)
+        weight = plausibility(drawn, view.viewer, weights) if draws > 1 else 1.0
+        total += weight
+        if fraction(dice) * total < weight:
+            assign(world, drawn)
+
+
+@inlined
+def _search(view: State, worlds: int, sampler: Sampler, weights: Weights, dice: Dice) -> int:
+    usual, candidates = heuristic_move(view, weights), scratch(Options)
+    list_candidates(view, usual, weights, candidates)
+    if candidates.listed == 0 or (candidates.listed == 1 and candidates.moves[0] == usual):
+        return usual
+    prepare_sampler(view, sampler)
+    world, trial, gains, baseline = clone(view), clone(view), scratch(_Gains), 0.0
+    for _ in range(worlds):
+        _draw_plausible_world(world, view, sampler, weights, dice)
+        for place in range(-1, candidates.listed):  # -1 is the usual move
+            if place >= 0 and candidates.moves[place] == usual:
+                continue
+            assign(trial, world)
+            play_out(trial, usual if place < 0 else candidates.moves[place], weights)
+            result = payoff(trial, view)
+            if place < 0:
+                baseline = result
+            else:
+                gains.sums[place] += result - baseline
+                gains.squares[place] += (result - baseline) ** 2
+    best, best_gain = usual, 0.0
+    for place in range(candidates.listed):
+        spread = np.sqrt(max(gains.squares[place] - gains.sums[place] ** 2 / worlds, 0.0))
+        gain = gains.sums[place] - _CAUTION * spread
+        if gain > best_gain:
+            best, best_gain = candidates.moves[place], gain
+    return best
+
+
+@kernel
+def _choose_by_search(views: Array, keys: Array, worlds: int, sampler: Sampler, weights: Weights, moves: Array) -> None:
+    for row in range(len(views)):
+        dice = scratch(Dice)
+        dice.key = keys[row]
+        moves[row] = _search(views[row], worlds, sampler, weights, dice)
+
+
+class MonteCarlo(CompiledAgent):
+    """Rates every sensible move by heuristic rollouts in `worlds` deals that fit the view."""
+
+    def __init__(self, worlds: int = 128) -> None:
+        self.worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
+
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        _choose_by_search(views, keys, self.worlds, new_sampler(), WEIGHTS_FILES[game.name].weights, moves)

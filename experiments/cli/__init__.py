@@ -1,0 +1,39 @@
+"""The `tricklab` command. Each verb imports what it needs when it runs, which keeps `--help` quick."""
+
+import os
+import sys
+
+import typer
+
+from . import bench, replay, sheet, tournament
+from .common import BAD_INPUT, complain
+
+app = typer.Typer(
+    help="AI research and bot training in Skat and Ascenseur.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _verb in (tournament.tournament, replay.replay, sheet.sheet, bench.bench):
+    app.command()(_verb)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a name that the terminal can't show must not end the run
+            stream.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for our own workers
+    try:
+        app()
+    except ValueError as error:
+        from tricklab.simulator import InvalidInput
+
+        if not isinstance(error, InvalidInput):
+            raise
+        complain(str(error))
+        sys.exit(BAD_INPUT)
+    except OSError as error:  # such as a full disk under standard output
+        complain(str(error))
+        sys.exit(BAD_INPUT)

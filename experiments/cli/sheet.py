@@ -1,0 +1,38 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import GameName, Json, Rule, RuleFile
+
+
+def sheet(
+    game: GameName,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The typed results, as CSV.")],
+    rule: Rule = None,
+    rules: RuleFile = None,
+    players: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B,C", help="Skat: the players clockwise, first dealer last, in place of a dealer column."
+        ),
+    ] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="OUT", help="Also write the sheet to this CSV file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Keep the score of a game played with real cards.
+
+    Ascenseur's columns are round, player, bet, tricks. Skat's are dealer, player, game, matadors, result, and where
+    they matter bid, tricks, hand_matadors and extras.
+    """
+    from tricklab.simulator import InvalidInput
+    from tricklab.simulator.keeper import keep_score
+    from tricklab.simulator.rulebook import read_options
+
+    kept = keep_score(game, file, players.split(",") if players else None, read_options(game, rules, rule or ()))
+    if csv is not None:
+        if csv.exists() and any(csv.samefile(source) for source in (file, rules) if source):
+            raise InvalidInput(f"--csv would overwrite {csv}, which this command reads; choose another name")
+        kept.to_csv(csv)
+    print(json.dumps(kept.to_dict()) if as_json else kept)

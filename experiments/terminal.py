@@ -1,0 +1,40 @@
+"""Tables and progress bars. Users' text is never read as markup."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> Group:
+    """The first `labels` columns are text, and the others numbers."""
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(header):
+        grid.add_column(Text(name), justify="left" if place < labels else "right", overflow="fold")
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    return Group(Text(f"\n{title}", style="italic"), grid)
+
+
+def show(content: RenderableType) -> None:
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200  # a file or a pipe has no edge to wrap at
+    console.print(content)
+
+
+@contextmanager
+def progress_bar(description: str, total: int, wanted: bool) -> Iterator[Callable[[int], None]]:
+    """Gives the function that moves the bar on. Any thread may call it."""
+    console = Console(stderr=True, force_jupyter=False)
+    if not wanted or not console.is_terminal:
+        yield lambda steps: None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda steps: bar.advance(task, steps)

@@ -1,0 +1,1 @@
+"""Duplicate tournaments: who sits where, the lockstep loop, and the ratings."""

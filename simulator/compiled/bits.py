@@ -1,0 +1,84 @@
+"""Sets of up to 64 small numbers (cards, moves, seats) as the bits of a signed 64-bit integer."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from .jit import inlined, inner, primitive
+
+_ONE, _TOP, _ZERO_IS_DEFINED = ir.IntType(64)(1), ir.IntType(64)(63), ir.IntType(1)(0)
+
+
+@primitive(lambda builder, members: builder.ctpop(members))
+def count(members: int) -> int:
+    return int(members).bit_count()
+
+
+@primitive(lambda builder, members: builder.cttz(members, _ZERO_IS_DEFINED))
+def lowest(members: int) -> int:
+    return int(members & -members).bit_length() - 1
+
+
+@primitive(lambda builder, members: builder.sub(_TOP, builder.ctlz(members, _ZERO_IS_DEFINED)))
+def highest(members: int) -> int:
+    return int(members).bit_length() - 1
+
+
+@primitive(lambda builder, members: builder.and_(members, builder.sub(members, _ONE)))
+def without_lowest(members: int) -> int:
+    return members & (members - 1)
+
+
+@primitive(lambda builder, member: builder.shl(_ONE, member))
+def bit(member: int) -> int:
+    return 1 << int(member)
+
+
+@primitive(lambda builder, members, member: builder.and_(builder.lshr(members, member), _ONE))
+def has(members: int, member: int) -> int:
+    return int(members) >> int(member) & 1
+
+
+@inner
+def span(word: int, first: int, stop: int) -> int:
+    """The numbers from `first` up to `stop` that fall in the 64 which begin at `64 * word`."""
+    low, high = max(first - 64 * word, 0), min(stop - 64 * word, 64)
+    return 0 if low >= high else (-1 << low) & ~(-2 << (high - 1))
+
+
+_EACH_BYTE, _BYTE_TOPS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+_PAIRS, _NIBBLES, _BYTES = (np.uint64(0x0101010101010101 * byte) for byte in (0x55, 0x33, 0x0F))
+_NTH_IN_BYTE = np.array([([i for i in range(8) if byte >> i & 1] + [0] * 8)[:8] for byte in range(256)], np.int8)
+
+
+@inlined
+def nth(members: int, rank: int) -> int:
+    """The member with `rank` members below it. Free of branches, since a random rank defeats prediction."""
+    unsigned: Any = np.uint64(members)
+    sums = unsigned - (unsigned >> np.uint64(1) & _PAIRS)
+    sums = (sums & _NIBBLES) + (sums >> np.uint64(2) & _NIBBLES)
+    sums = (sums + (sums >> np.uint64(4)) & _BYTES) * _EACH_BYTE  # each byte: the members up to and in it
+    shift = 8 * count((np.uint64(rank) * _EACH_BYTE | _BYTE_TOPS) - sums & _BYTE_TOPS)
+    below = np.int64(sums << np.uint64(8)) >> shift & 0xFF
+    return shift + _NTH_IN_BYTE[members >> shift & 0xFF, (rank - below) & 7]
+
+
+def members_of(members: int) -> list[int]:
+    """The members in rising order. For Python."""
+    rest, found = int(members), []
+    while rest:
+        found.append((rest & -rest).bit_length() - 1)
+        rest &= rest - 1
+    return found
+
+
+def set_of(members: Iterable[int]) -> int:
+    """For Python."""
+    return sum(1 << member for member in set(members))
+
+
+def words_of(members: Iterable[int], words: int) -> np.ndarray[Any, np.dtype[np.int64]]:
+    """A set that is too large for one integer, as an array of them. For Python."""
+    return np.frombuffer(set_of(members).to_bytes(8 * words, "little"), "<i8").astype(np.int64)

@@ -1,0 +1,38 @@
+"""What bad input raises, and checks that several kinds of input share."""
+
+import difflib
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class InvalidInput(ValueError):
+    """Input that tricklab refuses. The message names the cause, and is fit to show to a user."""
+
+
+class IllegalMove(InvalidInput):
+    """A move that the rules don't allow at this point."""
+
+
+class UnknownMove(IllegalMove):
+    """Words that are no move of this game at any point."""
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: escaped, and cut if it is long."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def unknown(what: str, given: object, choices: Iterable[str]) -> str:
+    """The message for a name that is not among the choices."""
+    names = list(choices)
+    close = difflib.get_close_matches(str(given)[:60], names, n=1)
+    hint = f" (did you mean {close[0]}?)" if close else ""
+    return f"unknown {what} {quoted(given)}{hint}; choose from {', '.join(names)}"
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """`value` as an int, if it is one from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InvalidInput(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}")
+    return int(value)

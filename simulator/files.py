@@ -1,0 +1,97 @@
+"""Opening users' files, however they were saved, and writing files without losing the old ones."""
+
+import bz2
+import codecs
+import gzip
+import io
+import os
+import secrets
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from .errors import InvalidInput
+
+FilePath = str | os.PathLike[str]
+MAX_LINE_LENGTH = 100_000
+
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
+
+
+class DamagedFile(InvalidInput):
+    """A file that opens, but can't be read to its end."""
+
+
+@contextmanager
+def _explained(action: str, path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput(f"cannot {action} {os.fspath(path)}: {error.strerror or error}") from None
+
+
+def _encoding_of(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in start[:2]:  # UTF-16 without a mark, since every format of ours begins in ASCII
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def read_text(path: FilePath, max_bytes: int) -> str:
+    """A small file in UTF-8, UTF-16 or Windows-1252."""
+    with _explained("read", path), Path(path).open("rb") as file:
+        content = file.read(max_bytes + 1)
+    if len(content) > max_bytes:
+        raise InvalidInput(f"{os.fspath(path)} is larger than the limit of {max_bytes:,} bytes")
+    try:
+        text = content.decode(_encoding_of(content))
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InvalidInput(f"{os.fspath(path)} is not a text file; from a spreadsheet, save it as CSV")
+    return text
+
+
+def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
+    """The numbered lines of a plain, gzip or bzip2 file that are not blank. One that is too long is None."""
+    with ExitStack() as stack:
+        with _explained("read", path):
+            stream: Any = stack.enter_context(Path(path).open("rb"))
+        number = 0
+        try:
+            for magic, unpack in _UNPACKERS.items():
+                if stream.peek(4).startswith(magic):
+                    stream = stack.enter_context(unpack(stream))
+                    break
+            text = stack.enter_context(io.TextIOWrapper(stream, _encoding_of(stream.peek(4)), errors="replace"))
+            while line := text.readline(MAX_LINE_LENGTH):
+                number += 1
+                if len(line) == MAX_LINE_LENGTH and not line.endswith("\n"):
+                    yield number, None
+                    while line and not line.endswith("\n"):
+                        line = text.readline(MAX_LINE_LENGTH)
+                elif line := line.strip().lstrip("\ufeff"):  # files that were joined keep their marks
+                    yield number, line
+        except (OSError, EOFError, zlib.error) as error:
+            raise DamagedFile(f"{os.fspath(path)} is damaged after line {number}: {error}") from None
+
+
+def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
+    """Write a file whole or not at all; packed, if its name ends in .gz or .bz2."""
+    target = Path(os.path.realpath(path))
+    opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(target.suffix, open)
+    with _explained("write", path):
+        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must not be replaced
+            with opener(path, "wb") as file:
+                file.writelines(chunks)
+            return
+        draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
+        try:
+            with opener(draft, "wb") as file:
+                file.writelines(chunks)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

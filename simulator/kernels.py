@@ -1,0 +1,130 @@
+"""The doors from Python into the compiled rules. Each works on an array of states of any one game."""
+
+from .compiled.bits import has, lowest, without_lowest
+from .compiled.dice import Dice, subkey
+from .compiled.jit import inner, kernel
+from .compiled.struct import Array, assign, scratch
+from .contract import (
+    apply,
+    carry_over,
+    deal_cards,
+    hide,
+    legal_word,
+    move_words,
+    observe,
+    score,
+    unlogged_moves,
+)
+from .generic import draw_world, is_legal, prepare_sampler, take_view
+from .sampling import Sampler
+from .state import NOBODY, State
+
+ALL_LEGAL, BAD_ROWS = -1, -2
+
+
+@inner
+def _continue_match(state: State, previous: State) -> None:
+    for seat in range(previous.players):
+        player = previous.player_at[seat]
+        state.totals[player] = previous.totals[player] + score(previous, seat)
+    carry_over(state, previous)
+
+
+@kernel
+def deal(states: Array, blanks: Array, key: int, indices: Array, number: int) -> None:
+    """Deal the cards of (key, index, number) into each state. Index i starts from blank i, in a cycle."""
+    for row in range(len(states)):
+        assign(states[row], blanks[indices[row] % len(blanks)])
+        dice = scratch(Dice)
+        dice.key = subkey(subkey(key, indices[row]), number)
+        deal_cards(states[row], dice)
+
+
+@kernel
+def continue_matches(states: Array, previous: Array) -> None:
+    for row in range(len(states)):
+        _continue_match(states[row], previous[row])
+
+
+@kernel
+def play(states: Array, rows: Array, moves: Array) -> int:
+    """Make a move in each of some rising rows. If one is illegal, make none and return its position."""
+    for i in range(len(rows)):
+        if not (rows[i - 1] if i else -1) < rows[i] < len(states):
+            return BAD_ROWS
+        if not is_legal(states[rows[i]], moves[i]):
+            return i
+    for i in range(len(rows)):
+        apply(states[rows[i]], moves[i])
+    return ALL_LEGAL
+
+
+@kernel
+def mark_legal(states: Array, masks: Array) -> None:
+    """Set the legal moves in rows of zeros. A view has none unless its seat is to move."""
+    for row in range(len(states)):
+        state = states[row]
+        if state.to_move != NOBODY and (state.viewer == NOBODY or state.viewer == state.to_move):
+            for word in range(move_words(state)):
+                moves = legal_word(state, word)
+                while moves:
+                    masks[row, 64 * word + lowest(moves)] = 1
+                    moves = without_lowest(moves)
+
+
+@kernel
+def write_scores(states: Array, scores: Array) -> None:
+    for row in range(len(states)):
+        for seat in range(scores.shape[1]):
+            scores[row, seat] = score(states[row], seat)
+
+
+@kernel
+def turn_into_views(states: Array, seat: int) -> None:
+    for row in range(len(states)):
+        hide(states[row], seat)
+
+
+@kernel
+def gather_views(
+    states: Array, players: Array, key: int, indices: Array, rows: Array, views: Array, keys: Array
+) -> int:
+    """List the rows where one of that row's set of `players` is to move, with the mover's view and dice."""
+    found = 0
+    for row in range(len(states)):
+        state = states[row]
+        if state.to_move != NOBODY and has(players[row], state.player_at[state.to_move]):
+            take_view(views[found], state, state.to_move)
+            deal_key = subkey(subkey(key, indices[row]), state.number)
+            keys[found] = subkey(subkey(deal_key, state.to_move), state.turn)
+            rows[found] = row
+            found += 1
+    return found
+
+
+@kernel
+def draw_worlds(views: Array, sampler: Sampler, key: int, worlds: Array) -> bool:
+    """Fill `worlds` with deals that fit the first view, and tell whether any does."""
+    if not prepare_sampler(views[0], sampler):
+        return False
+    dice = scratch(Dice)
+    dice.key = key
+    for row in range(len(worlds)):
+        draw_world(worlds[row], views[0], sampler, dice)
+    return True
+
+
+@kernel
+def write_history(states: Array, moves: Array, movers: Array) -> int:
+    """Write out every move of the first state, and count them."""
+    state = states[0]
+    early = unlogged_moves(state, moves, movers)
+    for entry in range(state.logged):
+        moves[early + entry], movers[early + entry] = state.moves[entry], state.movers[entry]
+    return early + state.logged
+
+
+@kernel
+def write_observations(views: Array, observations: Array) -> None:
+    for row in range(len(views)):
+        observe(views[row], observations[row])

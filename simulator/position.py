@@ -1,0 +1,265 @@
+"""One deal in words: the whole `Deal`, a seat's `View` of it, and what both can tell."""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from . import kernels
+from .compiled.dice import key_from
+from .compiled.struct import Array
+from .errors import IllegalMove, UnknownMove, whole_number
+from .sampling import Sampler
+from .state import HIDDEN, NOBODY
+from .stored import VIEW_FORMAT
+
+if TYPE_CHECKING:
+    from .game import Game
+
+HIDDEN_WORD = "??"
+_FIRST_ROW = np.zeros(1, np.int64)
+_MOST_MOVES_LISTED = 32
+
+
+def seat_or_none(seat: int) -> int | None:
+    return None if seat == NOBODY else int(seat)
+
+
+def legal_masks(game: Game, states: Array) -> Array:
+    masks = np.zeros((len(states), len(game.move_words)), np.int8)
+    kernels.mark_legal(states, masks)
+    return masks
+
+
+def observations(game: Game, views: Array) -> Array:
+    rows = np.zeros((len(views), game._observation_type.dtype.itemsize // 2), np.int16)
+    kernels.write_observations(views, rows)
+    return rows
+
+
+def new_sampler() -> Sampler:
+    return np.empty(1, Sampler.dtype)[0]
+
+
+class Position:
+    """What everyone at the table knows. Positions come from a `Game`; their constructors are not public."""
+
+    def __init__(self, game: Game, states: Array) -> None:
+        self.game = game
+        self._states = states  # an array of one state, which is what the kernels take
+
+    @property
+    def _state(self) -> Any:
+        return self._states[0]
+
+    def __eq__(self, other: object) -> bool:
+        same_game = isinstance(other, Position) and other.game == self.game
+        return same_game and self._states.tobytes() == other._states.tobytes()  # type: ignore[attr-defined]
+
+    @property
+    def seat_to_move(self) -> int | None:
+        """None when the deal is over."""
+        return seat_or_none(self._state["to_move"])
+
+    @property
+    def is_over(self) -> bool:
+        return self.seat_to_move is None
+
+    @property
+    def phase(self) -> str:
+        """The kind of decision that is due, such as "bid", "bet" or "play"; "over" at the end."""
+        return self.game._phases[self._state["phase"]]
+
+    @property
+    def history(self) -> list[tuple[int, str]]:
+        """Every move so far, with its seat. In a view, a card that was laid down unseen is "??"."""
+        moves, movers = np.zeros((2, self._state["turn"]), np.int64)
+        kernels.write_history(self._states, moves, movers)
+        words = [HIDDEN_WORD if move == HIDDEN else self.game.move_words[move] for move in moves.tolist()]
+        return list(zip(movers.tolist(), words, strict=True))
+
+    @property
+    def moves(self) -> list[str]:
+        """The history without the seats."""
+        return [word for _, word in self.history]
+
+    @property
+    def trick(self) -> list[str]:
+        """The cards on the table, from the lead on."""
+        state = self._state
+        return [self.game.move_words[card] for card in state.moves[state.logged - state.on_table : state.logged]]
+
+    @property
+    def tricks(self) -> list[int]:
+        """How many tricks each seat has taken."""
+        return self._by_seat("tricks")
+
+    @property
+    def players(self) -> list[int]:
+        """The player at each seat, and then those who sit out. Players keep their numbers through a match."""
+        return [int(player) for player in self._state.player_at[: self.game.players]]
+
+    @property
+    def standings(self) -> list[int]:
+        """The match's totals before this deal, in the order of `players`."""
+        return [int(self._state.totals[player]) for player in self.players]
+
+    @property
+    def deal_number(self) -> int:
+        """From 1. A lone deal is the only one of its match."""
+        return int(self._state.number) + 1
+
+    @property
+    def deals_left(self) -> int:
+        """How many deals of the match follow this one."""
+        return int(self._state.length) - self.deal_number
+
+    def _by_seat(self, name: str) -> list[int]:
+        return self._state[name][: self.game.seats].tolist()
+
+    def _legal_words(self) -> list[str]:
+        codes = legal_masks(self.game, self._states)[0].nonzero()[0].tolist()
+        if codes and codes[0] < len(self.game._cards.names):
+            codes.reverse()  # as a hand is sorted
+        return [self.game.move_words[code] for code in codes]
+
+    def _choices(self) -> str:
+        legal = self._legal_words()
+        if len(legal) > _MOST_MOVES_LISTED:
+            legal[8:-1] = ["..."]
+        return f"legal moves: {', '.join(legal)}"
+
+    def _code_of(self, move: str | int) -> int:
+        """`Game.move_code`, with the legal moves added to its complaint."""
+        try:
+            return self.game.move_code(move)
+        except IllegalMove as error:
+            raise type(error)(str(error) if self.is_over else f"{error}; {self._choices()}") from None
+
+    def _refusal(self, move: int) -> IllegalMove:
+        if not 0 <= move < len(self.game.move_words):
+            return UnknownMove(f"{move} is not the number of a move; {self._choices()}")
+        word, seat = self.game.move_words[move], self.seat_to_move
+        if seat is None:
+            return IllegalMove(f"{word} comes too late: the deal is over")
+        reason = self.game._why_illegal(self._state, move)
+        return IllegalMove(f"{word} is not legal for {self.game._seat_name(seat)}: {reason}; {self._choices()}")
+
+    def _match_entry(self) -> dict[str, Any]:
+        """The deal's place in its match, as it is stored."""
+        state = self._state
+        totals = state.totals[: self.game.players].tolist()
+        return {"deal": self.deal_number, "deals": int(state.length), "totals": totals}
+
+    def _stored(self, **entries: Any) -> dict[str, Any]:
+        stored = {"game": self.game.name, "rules": self.game.options, **entries, "moves": self.moves}
+        match = self._match_entry()
+        is_lone = match == {"deal": 1, "deals": 1, "totals": [0] * self.game.players}
+        return stored if is_lone else {**stored, "match": match}
+
+
+class Deal(Position, ABC):
+    """A deal with all its cards. It is for whoever runs the game: agents get a `View`."""
+
+    @property
+    def hands(self) -> list[list[str]]:
+        """The cards that each seat holds now."""
+        return [self.game._cards.words(hand) for hand in self._by_seat("hands")]
+
+    @property
+    def scores(self) -> list[int]:
+        """By seat; all 0 until the deal is over."""
+        return self._table_scores()[: self.game.seats]
+
+    def legal_moves(self) -> list[str]:
+        return self._legal_words()
+
+    def play(self, move: str | int) -> None:
+        """Make a move for the seat to move. IllegalMove says why not, and leaves the deal as it was."""
+        code = self._code_of(move)
+        if kernels.play(self._states, _FIRST_ROW, np.array([code])) != kernels.ALL_LEGAL:
+            raise self._refusal(code)
+
+    def view(self, seat: int) -> View:
+        """What a seat knows, and nothing else."""
+        states = self._states.copy()
+        kernels.turn_into_views(states, whole_number("seat", seat, 0, self.game.seats - 1))
+        return self.game._view_type(self.game, states)
+
+    def copy(self) -> Self:
+        return type(self)(self.game, self._states.copy())
+
+    __copy__ = copy
+
+    def __repr__(self) -> str:
+        hands = " | ".join(" ".join(hand) for hand in self.hands)
+        return f"<{type(self).__name__} hands: {hands}; moves: {' '.join(self.moves) or 'none'}>"
+
+    def _table_scores(self) -> list[int]:
+        """The scores in the order of `players`, so with those who sit out."""
+        scores = np.zeros((1, self.game.players), np.int64)
+        if self.is_over:
+            kernels.write_scores(self._states, scores)
+        return scores[0].tolist()
+
+    def _player_scores(self) -> list[int]:
+        return [score for _, score in sorted(zip(self.players, self._table_scores(), strict=True))]
+
+    @abstractmethod
+    def _dealt_cards(self) -> dict[str, Any]:
+        """The cards as they were dealt, under the keywords of the game's `deal`."""
+
+    @abstractmethod
+    def _report(self) -> dict[str, Any]:
+        """What `replay` says of the deal, besides its scores."""
+
+
+class View(Position, ABC):
+    """What one seat knows of a deal. It never changes, and holds no hidden card and no seed."""
+
+    def __hash__(self) -> int:
+        return hash(self._states.tobytes())
+
+    @property
+    def seat(self) -> int:
+        return int(self._state["viewer"])
+
+    @property
+    def hand(self) -> list[str]:
+        return self.game._cards.words(self._state["hands"][self.seat])
+
+    @property
+    def open_hands(self) -> dict[int, list[str]]:
+        """The other seats whose cards this one can see."""
+        hands = enumerate(self._by_seat("hands"))
+        return {seat: self.game._cards.words(hand) for seat, hand in hands if hand and seat != self.seat}
+
+    @property
+    def legal_moves(self) -> list[str]:
+        """Empty unless this seat is to move."""
+        return self._legal_words()
+
+    def sample(self, rng: np.random.Generator | int | None = None) -> Deal:
+        """A whole deal that fits this view. Every such layout of the cards is equally likely."""
+        worlds = np.empty_like(self._states)
+        kernels.draw_worlds(self._states, new_sampler(), key_from(rng), worlds)
+        return self.game._deal_type(self.game, worlds)
+
+    def observation(self) -> Array:
+        """All of the view as one row of int16, whose parts `game.observation_layout()` names."""
+        return observations(self.game, self._states)[0]
+
+    def to_json(self) -> str:
+        """The view in words, for `game.view_from_json`."""
+        return json.dumps({**VIEW_FORMAT.stamp(), **self._stored(seat=self.seat, cards=self._seen_cards())})
+
+    def __repr__(self) -> str:
+        moves = " ".join(self.moves) or "none"
+        return f"<{type(self).__name__} seat {self.seat}; hand: {' '.join(self.hand)}; moves: {moves}>"
+
+    @abstractmethod
+    def _seen_cards(self) -> dict[str, Any]:
+        """The cards that the seat was shown, under the keywords of the game's `view`."""

@@ -1,0 +1,32 @@
+"""What comes of playing a recorded game through the simulator."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from .position import Deal
+
+
+@dataclass(slots=True)
+class ReplayedGame:
+    line: int
+    summary: dict[str, Any]
+    """What `tricklab replay --json` prints: `id`, `ended` and the results."""
+    disagreement: str | None
+    """How our result differs from the recorded one, if it does."""
+    _rebuild: Callable[[], Deal] = field(repr=False, compare=False)
+
+    def deal(self) -> Deal:
+        """The deal as it stood when the record ended."""
+        return self._rebuild()
+
+
+@dataclass(slots=True)
+class BrokenRecord:
+    line: int | None
+    """None for damage to the file as a whole."""
+    reason: str
+    """It names the move, where one is at fault."""
+
+    def __str__(self) -> str:
+        return self.reason if self.line is None else f"line {self.line}: {self.reason}"

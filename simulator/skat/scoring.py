@@ -1,0 +1,83 @@
+"""Reads the result of a finished deal off its cards."""
+
+from ..compiled.bits import count, has
+from ..compiled.jit import implements, inner
+from ..contract import score
+from ..state import NOBODY
+from .cards import LOWEST_TRUMP, RAMSCH, TRUMPS, TRUMPS_DESCENDING, is_null, points_of
+from .queue import is_bock
+from .state import ACCEPTED, SKAT, SkatState
+from .values import classic_score, game_value, ramsch_score, table_score
+
+
+@inner
+def matadors_of(kind: int, cards: int) -> int:
+    """The unbroken run of top trumps: positive with them, negative without, 0 in a null."""
+    if is_null(kind):
+        return 0
+    holds_top, run = has(cards, TRUMPS_DESCENDING[kind, 0]), 1
+    while run < count(TRUMPS[kind]) and has(cards, TRUMPS_DESCENDING[kind, run]) == holds_top:
+        run += 1
+    return run if holds_top else -run
+
+
+@inner
+def declarer_matadors(state: SkatState, with_skat: bool) -> int:
+    ten = state.hands[state.declarer] | state.played_by[state.declarer]
+    return matadors_of(state.kind, ten | state.hands[SKAT] if with_skat else ten)
+
+
+@inner
+def card_points(state: SkatState, seat: int) -> int:
+    """A seat's points with the skat, which is the declarer's, or in a Ramsch goes with the last trick."""
+    owner = state.best_seat if state.kind == RAMSCH else state.declarer
+    return int(state.points[seat]) + (points_of(state.hands[SKAT]) if seat == owner else 0)
+
+
+@inner
+def spitze_made(state: SkatState) -> bool:
+    return bool(state.best_card == LOWEST_TRUMP[state.kind])
+
+
+@inner
+def score_with_tricks(state: SkatState, tricks: int) -> int:
+    """The declarer's classic score, before Kontra and Bock, had they taken that many tricks."""
+    matadors = declarer_matadors(state, True)
+    if state.offer == ACCEPTED:
+        return game_value(state.rules, state.kind, state.terms, matadors)
+    return classic_score(
+        state.rules,
+        state.kind,
+        state.terms,
+        matadors,
+        declarer_matadors(state, False),
+        state.bid,
+        card_points(state, state.declarer),
+        tricks,
+        spitze_made(state),
+    )
+
+
+@inner
+def declarer_score(state: SkatState) -> int:
+    return score_with_tricks(state, state.tricks[state.declarer])
+
+
+@inner
+def _ramsch_score(state: SkatState, seat: int, doublings: int) -> int:
+    most = max(card_points(state, 0), card_points(state, 1), card_points(state, 2))
+    if seat >= state.seats or card_points(state, seat) < most:
+        return 0
+    someone_took_none = min(state.tricks[0], state.tricks[1], state.tricks[2]) == 0
+    return ramsch_score(state.rules, most, state.tricks[seat], someone_took_none, doublings)
+
+
+@implements(score, SkatState)
+@inner
+def _score(state: SkatState, seat: int) -> int:
+    doublings = state.kontras + state.pushes + is_bock(state.rules, state.queue)
+    if state.kind == RAMSCH:
+        return _ramsch_score(state, seat, doublings)
+    if state.declarer == NOBODY:
+        return 0
+    return table_score(state.rules, declarer_score(state), doublings, seat == state.declarer)

@@ -1,0 +1,58 @@
+"""The versions of what users store, and checks for reading it back."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from .errors import InvalidInput, quoted
+
+MAX_JSON_LENGTH = 100_000
+
+_Value = TypeVar("_Value")
+_TYPE_NAMES = {dict: "an object", list: "a list", int: "a whole number", str: "text"}
+
+
+class Format(NamedTuple):
+    name: str
+    version: int
+
+    def stamp(self) -> dict[str, Any]:
+        return {"format": self.name, "version": self.version}
+
+
+VIEW_FORMAT = Format("tricklab-view", 1)
+DEAL_FORMAT = Format("tricklab-deal", 1)
+MATCH_FORMAT = Format("tricklab-match", 1)
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    if not isinstance(text, str | bytes) or len(text) > MAX_JSON_LENGTH:
+        raise InvalidInput(f"expected JSON text of at most {MAX_JSON_LENGTH:,} characters")
+    try:
+        stored = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"this is not valid JSON: {error}") from None
+    if not isinstance(stored, dict):
+        raise InvalidInput(f"expected a JSON object, not {quoted(stored)}")
+    return stored
+
+
+def check_format(stored: Mapping[str, Any], expected: Format) -> None:
+    if stored.get("format") != expected.name:
+        raise InvalidInput(f"expected the format {expected.name!r}, not {quoted(stored.get('format'))}")
+    version = entry(stored, "version", int)
+    if not 1 <= version <= expected.version:
+        raise InvalidInput(
+            f"this is version {quoted(version)} of {expected.name}, and this tricklab reads up to version "
+            f"{expected.version}: upgrade tricklab"
+        )
+
+
+def entry(stored: Mapping[str, Any], name: str, kind: type[_Value]) -> _Value:
+    """A required entry of a JSON object."""
+    if name not in stored:
+        raise InvalidInput(f"{name!r} is missing")
+    value = stored[name]
+    if not isinstance(value, kind) or isinstance(value, bool):
+        raise InvalidInput(f"{name!r} must be {_TYPE_NAMES[kind]}, not {quoted(value)}")
+    return value
