@@ -48,10 +48,12 @@ else:
 
 @inlined
 def add_option(options: Options, move: int) -> int:
-    """List a move, and give its place."""
+    """List a move, with all its cues at 0, and give its place."""
     place = options.listed & 31
     options.moves[place] = move
     options.listed += 1
+    for cue in range(MAX_CUES):
+        options.cues[place, cue] = 0
     return place
 
 

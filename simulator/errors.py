@@ -19,7 +19,10 @@ class UnknownMove(IllegalMove):
 
 def quoted(value: object) -> str:
     """A user's value for a message: escaped, and cut if it is long."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # a number of thousands of digits, or a list nested as deep
+        return f"a huge {type(value).__name__}"
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

@@ -50,7 +50,7 @@ class Game(ABC):
 
     players: int
 
-    def __new__(cls, *args: Any, **options: Any) -> Self:
+    def __new__(cls, /, *args: Any, **options: Any) -> Self:
         names = [option.name for option in dataclasses.fields(cls)]
         for name in options:
             if name not in names:
@@ -64,6 +64,10 @@ class Game(ABC):
     @property
     def options(self) -> dict[str, Any]:
         """The options that differ from the defaults. Passed as keywords, they make this game again."""
+        return dict(self._changed_options)
+
+    @cached_property
+    def _changed_options(self) -> dict[str, Any]:
         defaults = type(self)(players=self.players)  # some of them depend on the table's size
         changed = {} if self.players == dataclasses.fields(self)[0].default else {"players": self.players}
         for option in dataclasses.fields(self):

@@ -60,6 +60,16 @@ def play(states: Array, rows: Array, moves: Array) -> int:
 
 
 @kernel
+def play_sequence(states: Array, moves: Array) -> int:
+    """Make moves in the first state until one is illegal, and count those that were made."""
+    for made in range(len(moves)):
+        if not is_legal(states[0], moves[made]):
+            return made
+        apply(states[0], moves[made])
+    return len(moves)
+
+
+@kernel
 def mark_legal(states: Array, masks: Array) -> None:
     """Set the legal moves in rows of zeros. A view has none unless its seat is to move."""
     for row in range(len(states)):

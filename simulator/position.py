@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -182,6 +183,16 @@ class Deal(Position, ABC):
         code = self._code_of(move)
         if kernels.play(self._states, _FIRST_ROW, np.array([code])) != kernels.ALL_LEGAL:
             raise self._refusal(code)
+
+    def _play_all(self, moves: Sequence[str | int]) -> None:
+        """Like `play` for each, but in one call as far as the moves are legal and spelt as we print them."""
+        codes = [self.game._codes.get(move, -1) if isinstance(move, str) else -1 for move in moves]
+        done = kernels.play_sequence(self._states, np.array(codes, np.int64))
+        for number, move in enumerate(moves[done:], done + 1):
+            try:
+                self.play(move)
+            except IllegalMove as error:
+                raise type(error)(f"move {number}: {error}") from None
 
     def view(self, seat: int) -> View:
         """What a seat knows, and nothing else."""

@@ -20,15 +20,15 @@ TOO_LONG = f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters
 def write_records(path: FilePath, games: Deal | Match | Iterable[Deal | Match]) -> None:
     """Save deals and matches, finished or not. A name that ends in .gz or .bz2 packs the file."""
     items = games if isinstance(games, Iterable) else [games]
-    write_atomically(path, (json.dumps(line).encode() + b"\n" for item in items for line in _lines(item)))
+    write_atomically(path, (json.dumps(line).encode() + b"\n" for item in items for line in record_lines(item)))
 
 
-def _lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
+def record_lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
     if isinstance(item, Match):
         rules = {"game": item.game.name, "rules": item.game.options}
         yield {**MATCH_FORMAT.stamp(), **rules, "names": item.names, "seed": item.seed, "deals": len(item._deals)}
         for deal in item._deals:
-            yield from _lines(deal)
+            yield from record_lines(deal)
     elif isinstance(item, Deal):
         scores = {"scores": item.scores} if item.is_over else {}
         yield {**DEAL_FORMAT.stamp(), **item._stored(cards=item._dealt_cards()), **scores}
@@ -96,11 +96,7 @@ class RecordReader:
         deal = game._deal_given(entry(stored, "cards", dict), stored.get("match"))
         if match is not None:
             match._append(deal)
-        for number, move in enumerate(entry(stored, "moves", list), 1):
-            try:
-                deal.play(move)
-            except InvalidInput as error:
-                raise InvalidInput(f"move {number}: {error}") from None
+        deal._play_all(entry(stored, "moves", list))
         if match is not None:
             self.match, self.deals_due = match, due - 1
         return deal

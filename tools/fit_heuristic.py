@@ -31,7 +31,7 @@ from tricklab.simulator.skat.state import CHOOSING
 from tricklab.simulator.state import NOBODY
 
 EXPLORATION = 0.05
-TRUST = 2e-4  # how strongly each round holds on to the last one's weights
+TRUST = 5e-5  # how strongly each round holds on to the last one's weights
 
 
 @kernel
@@ -63,7 +63,7 @@ def try_options(
 
 def improve_choices(states: Array, weights: Weights, rng: np.random.Generator, moves: int, keep: float) -> None:
     """One round of policy iteration, for every row that the deals call on. `keep` averages with the old."""
-    room = 8 * min(moves, 12) * len(states)
+    room = 10 * min(moves, 14) * len(states)
     groups, cues, payoffs = np.zeros((room, 2), np.int64), np.zeros((room, MAX_CUES), np.float32), np.zeros(room)
     used = try_options(states, weights, int(rng.integers(2**63)), moves, groups, cues, payoffs)
     firsts = np.flatnonzero(groups[:used, 1])
@@ -106,7 +106,7 @@ def fit_ascenseur(weights: Weights, rng: np.random.Generator, scale: float, keep
             [game.batch(int(number * share), seed + i, k)._states for i, (game, k, share) in enumerate(mix)]
         )
 
-    every_table = np.concatenate([deals(players, 12_000 * scale) for players in range(3, 8)])
+    every_table = np.concatenate([deals(players, 20_000 * scale) for players in range(3, 8)])
     improve_choices(rng.permutation(every_table), weights, rng, 60, keep)
     for players in range(3, 8):  # bets are few, so they get deals of their own
         improve_choices(rng.permutation(deals(players, 30_000 * scale)), weights, rng, players, keep)

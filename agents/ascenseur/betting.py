@@ -4,17 +4,17 @@ from tricklab.simulator.ascenseur.knowledge import unseen_cards
 from tricklab.simulator.ascenseur.state import FIRST_BET, SUIT_LENGTH, SUIT_OF, AscenseurState, beaters_of
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inner
-from tricklab.simulator.compiled.struct import overlay, scratch
+from tricklab.simulator.compiled.struct import overlay, reserve
 from tricklab.simulator.generic import is_legal
 
 from ..options import Options, add_option
 from .rows import BetCues, bet_row
-from .strength import Survey, rank_of, strength_of, take_survey, top_chance
+from .strength import Survey, take_survey
 
 
 @inner
 def describe_bets(state: AscenseurState, options: Options) -> None:
-    hand, survey = state.hands[state.to_move], scratch(Survey)
+    hand, survey = state.hands[state.to_move], reserve(Survey)
     take_survey(state, survey)
     top_trumps = trump_ranks = winners = ranks = 0.0
     rest = hand
@@ -22,11 +22,11 @@ def describe_bets(state: AscenseurState, options: Options) -> None:
         card = lowest(rest)
         rest = without_lowest(rest)
         if has(state.trumps, card):
-            top_trumps += top_chance(survey, hand, card)
-            trump_ranks += rank_of(survey, card)
+            top_trumps += survey.tops[card]
+            trump_ranks += survey.ranks[card]
         else:
-            winners += strength_of(state, survey, hand, card)
-            ranks += rank_of(survey, card) ** 3
+            winners += survey.strengths[card]
+            ranks += survey.ranks[card] ** 3
     trumps, shortness, share = count(hand & state.trumps), 0.0, state.cards / state.seats
     for card in range(0, FIRST_BET, SUIT_LENGTH):
         shortness += 0 if has(state.trumps, card) else max(state.cards / 4 - count(hand & SUIT_OF[card]), 0)
@@ -37,6 +37,7 @@ def describe_bets(state: AscenseurState, options: Options) -> None:
         cues = overlay(BetCues, options.cues[add_option(options, FIRST_BET + bet)])
         cues.squared, cues.zero, cues.tricks = bet * bet, bet == 0, bet
         cues.earlier_bets = bet * (state.bet_total - state.to_move * share)
+        cues.burden, cues.below_burden = bet * survey.burden, max(survey.burden - bet, 0)
         cues.on_lead = bet * (state.to_move == 0)
         cues.side_winners_on_lead = bet * winners * (state.to_move == 0)
         if state.trumps:

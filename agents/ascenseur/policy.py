@@ -3,8 +3,8 @@
 from tricklab.simulator.ascenseur.state import BETTING, AscenseurState
 from tricklab.simulator.compiled.bits import lowest, span, without_lowest
 from tricklab.simulator.compiled.jit import implements, inlined, inner
-from tricklab.simulator.compiled.struct import scratch
-from tricklab.simulator.contract import legal_word, move_words
+from tricklab.simulator.compiled.struct import reserve
+from tricklab.simulator.contract import legal_word, move_words, score
 
 from ..contract import (
     describe_moves,
@@ -16,7 +16,6 @@ from ..contract import (
     tame_word,
 )
 from ..options import Options, add_options, best_option
-from ..rollouts import lead_over_table
 from ..weights import Weights
 from .betting import describe_bets, indian_bet
 from .card_play import describe_cards
@@ -46,7 +45,8 @@ def _heuristic_move(state: AscenseurState, weights: Weights) -> int:
         return indian_bet(state)
     if state.phase != BETTING and without_lowest(legal_word(state, 0)) == 0:
         return lowest(legal_word(state, 0))
-    options = scratch(Options)
+    options = reserve(Options)
+    options.listed = 0
     _describe_moves(state, options)
     return best_option(options, weights)
 
@@ -75,4 +75,4 @@ def _plausibility(world: AscenseurState, seat: int, weights: Weights) -> float:
 @implements(payoff, AscenseurState)
 @inner
 def _payoff(state: AscenseurState, view: AscenseurState) -> float:
-    return lead_over_table(state, view.to_move)
+    return float(score(state, view.to_move))

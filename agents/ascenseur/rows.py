@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tricklab.simulator.ascenseur.state import AscenseurState
 from tricklab.simulator.compiled.jit import inlined
 from tricklab.simulator.compiled.struct import Struct
 
@@ -9,7 +10,7 @@ from ..weights import WeightsFile, number
 
 
 class BetCues(Struct):
-    """Of a bet. All but the first two are multiplied by it, so the best bet is a weighted count of tricks."""
+    """Of a bet. Most are multiplied by it, so the best bet is a weighted count of tricks."""
 
     squared: float = number()
     zero: float = number()
@@ -27,6 +28,8 @@ class BetCues(Struct):
     share_without_trumps: float = number()
     earlier_bets: float = number()  # above their share
     on_lead: float = number()
+    burden: float = number()
+    below_burden: float = number()
 
 
 class CardCues(Struct):
@@ -60,21 +63,28 @@ class CardCues(Struct):
     gives_up_lowest: float = number()
     middling: float = number()
     cards_out: float = number()
+    burden_shed: float = number()  # how much less the suit can then be forced to win
+    burden_shed_when_lost: float = number()
+    burden_left_when_taken: float = number()
+    burden_left_when_lost: float = number()
 
 
-_NEEDS = ("needs none", "needs one", "needs more")
+_NEEDS = ("needs none", "has tricks to spare", "is on course", "is short of tricks")
+_ROLES = ("leads", "follows", "follows last", "cannot follow")
 _SIZES = ("1 card", "2 or 3 cards", "4 to 6 cards", "7 or more cards")
 _LAYOUT: dict[str, type[Struct]] = {
-    **{f"{need}, {role}": CardCues for need in _NEEDS for role in ("leads", "follows", "plays last")},
+    **{f"{need}, {role}": CardCues for need in _NEEDS for role in _ROLES},
     **{f"{players} players bet on {size}": BetCues for players in range(3, 8) for size in _SIZES},
 }
-_FIRST_BET_ROW, _SIZE_COUNT = 3 * len(_NEEDS), len(_SIZES)
+_FIRST_BET_ROW, _ROLE_COUNT, _SIZE_COUNT = len(_NEEDS) * len(_ROLES), len(_ROLES), len(_SIZES)
 WEIGHTS_FILE = WeightsFile(Path(__file__).with_name("weights.json"), _LAYOUT)
 
 
 @inlined
-def card_row(need: int, on_table: int, seats: int) -> int:
-    return 3 * min(need, 2) + (on_table > 0) + (on_table == seats - 1)
+def card_row(state: AscenseurState, need: int, surplus: float) -> int:
+    outlook = 0 if need == 0 else 1 + (surplus < 0.25) + (surplus < -0.35)
+    is_void = state.on_table > 0 and state.hands[state.to_move] & state.led == 0
+    return _ROLE_COUNT * outlook + (3 if is_void else (state.on_table > 0) + (state.on_table == state.seats - 1))
 
 
 @inlined

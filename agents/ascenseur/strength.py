@@ -1,71 +1,75 @@
-"""How likely each card of an Ascenseur hand is to take a trick."""
+"""How likely each card of an Ascenseur hand is to take a trick, and how hard it is to get rid of."""
 
 import numpy as np
 
 from tricklab.simulator.ascenseur.knowledge import unseen_cards
-from tricklab.simulator.ascenseur.state import SUIT_LENGTH, SUIT_OF, AscenseurState, higher_in_suit
-from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
-from tricklab.simulator.compiled.jit import inlined
+from tricklab.simulator.ascenseur.state import SUIT_OF, AscenseurState
+from tricklab.simulator.compiled.bits import bit, count, has, highest
+from tricklab.simulator.compiled.jit import inlined, inner
 from tricklab.simulator.compiled.struct import Array, Struct, field
 
 _SMALL_TRUMP = 0.35  # the chance that a trump which can be beaten takes a trick all the same
+_STEPS = 128
+_ALL_ELSEWHERE = ((1 - np.arange(_STEPS + 1) / _STEPS)[:, None] ** np.arange(16)).astype(np.float32)
+_ONE_OVER = 1 / np.arange(1, 17)
 
 
 class Survey(Struct):
-    """What the seat to move can work out about the unseen cards."""
+    """What the seat to move can work out about its hand."""
 
     unseen: int = field(np.int64)
-    share: float = field(np.float64)  # the chance that one opponent holds a given unseen card
-    nobody_has: Array = field(np.float64, 16)  # [n]: that no opponent holds any of n cards
-    one_lacks: Array = field(np.float64, 16)  # [n]: that one opponent holds none of them
+    # The chances that a given unseen card is with one opponent, and with any, in steps.
+    share: int = field(np.int64)
+    share_of_all: int = field(np.int64)
+    strength: float = field(np.float64)  # the tricks that the hand is likely to take
+    burden: float = field(np.float64)  # those that it would take even if one tried to lose them all
+
+    # By card.
+    ranks: Array = field(np.float32, 52)  # the share of the unseen cards of its suit that it beats
+    tops: Array = field(np.float32, 52)  # the chance that it is the highest in play, or can be made so
     strengths: Array = field(np.float32, 52)
+    reliefs: Array = field(np.float32, 52)  # by how much the burden falls when it goes
 
 
 @inlined
+def one_lacks(survey: Survey, cards: int) -> float:
+    """The chance that one opponent holds none of some unseen cards of a suit."""
+    return _ALL_ELSEWHERE[survey.share & 255, count(cards)]
+
+
+@inlined
+def all_lack(survey: Survey, number: int) -> float:
+    """The chance that no opponent holds any of a number of unseen cards."""
+    return _ALL_ELSEWHERE[survey.share_of_all & 255, number & 15]
+
+
+@inner
 def take_survey(state: AscenseurState, survey: Survey) -> None:
-    survey.unseen = unseen_cards(state, state.to_move)
-    survey.share = count(state.hands[state.to_move]) / max(count(survey.unseen), 1)
-    survey.share = min(survey.share, 1 / (state.seats - 1))
-    in_stock, elsewhere = 1 - survey.share * (state.seats - 1), 1 - survey.share
-    nobody = one = 1.0
-    for cards in range(SUIT_LENGTH + 1):
-        survey.nobody_has[cards], survey.one_lacks[cards] = nobody, one
-        nobody, one = nobody * in_stock, one * elsewhere
-
-
-@inlined
-def rank_of(survey: Survey, card: int) -> float:
-    """The share of the unseen cards of its suit that a card beats."""
-    out = SUIT_OF[card & 63] & survey.unseen
-    return (count(out & bit(card) - 1) + 0.5) / (count(out) + 1)
-
-
-@inlined
-def top_chance(survey: Survey, hand: int, card: int) -> float:
-    """That no opponent has a higher card of the suit, or that one's own small cards draw it."""
-    higher = count(higher_in_suit(card) & survey.unseen)
-    guards = count(SUIT_OF[card & 63] & hand & bit(card) - 1)
-    return 0.5 * (survey.nobody_has[higher] + survey.nobody_has[max(higher - guards, 0)])
-
-
-@inlined
-def strength_of(state: AscenseurState, survey: Survey, hand: int, card: int) -> float:
-    top = top_chance(survey, hand, card)
-    if has(state.trumps, card):
-        return top + (1 - top) * (_SMALL_TRUMP + 0.3 * rank_of(survey, card))
-    # Each own card above it is a round of the suit that has to pass first.
-    left = count(SUIT_OF[card & 63] & survey.unseen) - 2 * count(higher_in_suit(card) & hand)
-    ruff = survey.one_lacks[max(left, 0)] * (1 - survey.one_lacks[count(state.trumps & survey.unseen)])
-    return top / (1 + ruff * (state.seats - 1))
-
-
-@inlined
-def hand_strength(state: AscenseurState, survey: Survey, hand: int) -> float:
-    """The sum of the cards' strengths, which are also left in the survey."""
-    total, rest = 0.0, hand
-    while rest:
-        card = lowest(rest) & 63
-        survey.strengths[card] = strength_of(state, survey, hand, card)
-        total += survey.strengths[card]
-        rest = without_lowest(rest)
-    return total
+    hand, unseen = state.hands[state.to_move & 7], unseen_cards(state, state.to_move)
+    opponents = state.seats - 1
+    share = min(count(hand) / max(count(unseen), 1), 1 / opponents)
+    survey.unseen, survey.share, survey.share_of_all = unseen, int(share * _STEPS), int(share * opponents * _STEPS)
+    has_trump = 1 - one_lacks(survey, state.trumps & unseen)
+    total_strength = total_burden = unguarding = 0.0
+    rest = hand
+    while rest:  # downwards, so that a card knows what it guards
+        card = highest(rest) & 63
+        rest ^= bit(card)
+        suit, is_trump = SUIT_OF[card], has(state.trumps, card)
+        out, lower = count(suit & unseen), count(suit & unseen & bit(card) - 1)
+        guards, above = count(suit & rest), count(suit & hand & ~rest) - 1
+        rank = (lower + 0.5) * _ONE_OVER[out]
+        top = 0.5 * (all_lack(survey, out - lower) + all_lack(survey, max(out - lower - guards, 0)))
+        # Each own card above it is a round of the suit that has to pass unruffed.
+        ruff = _ALL_ELSEWHERE[survey.share & 255, max(out - 2 * above, 0) & 15] * has_trump
+        as_trump, as_plain = top + (1 - top) * (_SMALL_TRUMP + 0.3 * rank), top / (1 + ruff * opponents)
+        strength = as_plain + is_trump * (as_trump - as_plain)
+        exposure = (1 - is_trump) * rank * rank
+        burden = is_trump * (0.3 + 0.7 * rank) + exposure * _ONE_OVER[guards]
+        unguarding *= above > 0
+        survey.ranks[card], survey.tops[card], survey.strengths[card] = rank, top, strength
+        survey.reliefs[card] = burden - unguarding
+        unguarding += exposure * (_ONE_OVER[max(guards - 1, 0) & 15] - _ONE_OVER[guards])
+        total_strength += strength
+        total_burden += burden
+    survey.strength, survey.burden = total_strength, total_burden

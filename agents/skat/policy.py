@@ -2,7 +2,7 @@
 
 from tricklab.simulator.compiled.bits import bit, lowest, without_lowest, words_of
 from tricklab.simulator.compiled.jit import implements, inlined, inner
-from tricklab.simulator.compiled.struct import scratch
+from tricklab.simulator.compiled.struct import reserve
 from tricklab.simulator.contract import legal_word
 from tricklab.simulator.skat.auction import next_above
 from tricklab.simulator.skat.cards import LOWEST_TRUMP, NULL, RAMSCH, is_null
@@ -81,7 +81,8 @@ def _heuristic_move(state: SkatState, weights: Weights) -> int:
         cards = _playable(state)
         if without_lowest(cards) == 0:
             return lowest(cards)
-        options = scratch(Options)
+        options = reserve(Options)
+        options.listed = 0
         _describe_cards(state, options)
         return best_option(options, weights)
     if state.phase <= HOLDING:

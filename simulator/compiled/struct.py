@@ -67,7 +67,8 @@ def _type_of_struct_class(struct: _StructClass, context: Any) -> Any:
 
 
 def _on_stack(context: Any, builder: Any, record: Any) -> Any:
-    slot = cgutils.alloca_once(builder, context.get_data_type(record))
+    with builder.goto_entry_block():  # not cgutils.alloca_once, which fills the slot a byte at a time
+        slot = builder.alloca(context.get_data_type(record))
     slot.align = 64
     return slot
 
@@ -83,6 +84,10 @@ def _scratch(typing: Any, struct: Any) -> Any:
         return slot
 
     return struct.dtype(struct), emit
+
+
+def _reserve(typing: Any, struct: Any) -> Any:
+    return struct.dtype(struct), lambda context, builder, *_: _on_stack(context, builder, struct.dtype)
 
 
 def _clone(typing: Any, record: Any) -> Any:
@@ -120,13 +125,15 @@ def _byte_of(typing: Any, record: Any, offset: Any) -> Any:
 if TYPE_CHECKING:
     _Record = TypeVar("_Record", bound=Struct)
     scratch: Callable[[type[_Record]], _Record]
+    reserve: Callable[[type[_Record]], _Record]
     clone: Callable[[_Record], _Record]
     assign: Callable[[_Record, _Record], None]
     overlay: Callable[[type[_Record], Array], _Record]
     byte_of: Callable[[Struct, int], int]
 else:
-    # For compiled code only. What `scratch` and `clone` give lives until the calling function returns.
+    # For compiled code only. A record that they give lives until the calling function returns.
     scratch = intrinsic(_scratch)  # scratch(Class): a record of zeros
+    reserve = intrinsic(_reserve)  # reserve(Class): a record of junk, for when zeroing it would take too long
     clone = intrinsic(_clone)  # clone(record): a copy
     assign = intrinsic(_assign)  # assign(target, source): overwrite
     overlay = intrinsic(_overlay)  # overlay(Class, row): a contiguous row of numbers, seen as named fields

@@ -81,6 +81,8 @@ class IssReader:
         self._states, self._results = self._blanks.copy(), np.zeros(1, _Result.dtype)
 
     def read(self, number: int, line: str) -> ReplayedGame:
+        if line.count("]MV[") > 1:
+            raise InvalidInput("there is more than one game on this line")
         tags = dict(_TAG.findall(line[: line.rfind("]") + 1]))
         if tags.get("GM", "Skat").lower() != "skat":
             raise InvalidInput(f"this is a record of {quoted(tags['GM'])}, not of Skat")

@@ -1,0 +1,119 @@
+"""The `tricklab` command, run as a user runs it."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import DATA, skat_deal
+from tricklab.experiments import tournament
+from tricklab.experiments.benchmarks import bench_simulator
+from tricklab.simulator import Skat, to_iss
+
+BOTS = """
+from tricklab.agents import Agent
+class Chatty(Agent):
+    def act(self, view, rng):
+        print("thinking")
+        return view.legal_moves[0]
+class Broken(Agent):
+    def act(self, view, rng):
+        return {}["move"]
+"""
+
+
+@pytest.fixture
+def tricklab(tmp_path):
+    (tmp_path / "bots.py").write_text(BOTS)
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
+
+    def run(arguments, status=0):
+        command = [Path(sys.executable).with_name("tricklab"), *arguments.split()]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+def test_json_is_the_result_alone_and_a_rule_overrides_its_file(tricklab, tmp_path):
+    (tmp_path / "club.toml").write_text('kontra = true\nramsch = true\nscoring = "seeger"')
+    options = "--deals 30 --seed 5 --rules club.toml --rule ramsch=off --rule rum --json"
+    found = json.loads(tricklab(f"tournament skat heuristic random mine=bots:Chatty {options}").stdout)
+    assert found["rules"] == {"scoring": "seeger", "kontra": True, "rum": True}
+    assert found["pairs"][0] == tournament(Skat(**found["rules"]), ["heuristic", "random"], 30, 5).to_dict()["pairs"][0]
+
+
+def test_tables_keep_a_label_as_text(tricklab):
+    shown = tricklab("tournament ascenseur [bold]x=heuristic random --matches 3").stdout
+    assert "[bold]x" in shown
+    assert "bets made" in shown
+    assert "Matches" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("tournament bridge random random", "choose from skat, ascenseur"),
+        ("tournament skat random hard", "choose from random, uniform"),
+        ("tournament skat random random --rule contra=1", "did you mean kontra"),
+        ("tournament skat random random --rule scoring=best", "one of classic, seeger"),
+        ("tournament skat random random --rules missing.toml", "cannot read missing.toml"),
+        ("tournament skat random bots:Broken", "agent bots:Broken raised KeyError: 'move' (in act, "),
+        ("replay .", "cannot read ."),
+        ("sheet ascenseur skat.csv", "lacks round, bet, tricks"),
+        ("sheet ascenseur ascenseur.csv --rule max_cards=2 --rule order=up", "ascenseur.csv, row 10, player 'Chloé'"),
+        ("sheet skat skat.csv --csv skat.csv", "would overwrite"),
+    ],
+)
+def test_bad_input_gets_one_message(tricklab, arguments, message):
+    done = tricklab(arguments, status=2)
+    (complaint,) = [line for line in done.stderr.splitlines() if "compiling" not in line]
+    assert message in complaint
+    assert done.stdout == ""
+
+
+def test_replay(tricklab, tmp_path):
+    good = to_iss(skat_deal("pass,pass,18,null hand,CA,C8,C7"), game_id=9)
+    (tmp_path / "games.sgf").write_text(good)
+    expected = {
+        "id": 9,
+        "ended": "played",
+        "declarer": 0,
+        "score": -70,
+        "points": 14,
+        "tricks": 1,
+        "recorded_score": -70,
+    }
+    assert json.loads(tricklab("replay games.sgf --json").stdout) == expected
+    for bad, complaint in (
+        (good.replace("1 C8", "1 HA"), "line 1: move 6"),
+        (good.replace("v:-70", "v:35"), "line 1 disagrees"),
+    ):
+        (tmp_path / "games.sgf").write_text(f"{bad}\n{good}")
+        done = tricklab("replay games.sgf --json", status=1)
+        assert complaint in done.stderr
+        assert json.loads(done.stdout.splitlines()[-1]) == expected
+    assert "10 replayed (10 played), 0 in disagreement, 0 broken" in tricklab("replay records-v1.jsonl").stdout
+
+
+def test_sheet(tricklab, tmp_path):
+    assert json.loads(tricklab("sheet ascenseur ascenseur.csv --json").stdout)["totals"]["Bruno"] == 32
+    assert "with 2, game 3, hand 4, x 12 = 48" in tricklab("sheet skat skat.csv --csv out.csv").stdout
+    assert "Dörte total" in (tmp_path / "out.csv").read_text(encoding="utf-8-sig")
+
+
+def test_help_does_not_wait_for_the_simulator():
+    code = "import sys, tricklab.experiments.cli; sys.exit(bool({'numba', 'numpy', 'pandas'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_benchmark_has_its_rows():
+    rows = {row["name"]: row for row in bench_simulator(scale=0.002)}
+    for name in ("skat-random-deals", "ascenseur-random-deals"):
+        assert rows[name]["ratio"] == rows[name]["value"] / rows[name]["baseline"]
+    assert rows["iss-replay"]["value"] > 0
