@@ -9,9 +9,8 @@ from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.errors import quoted, unknown
 
 from .base import Agent, AgentError
-from .baselines import Random, Uniform
-from .heuristic import Heuristic
 from .monte_carlo import MonteCarlo
+from .quick import Heuristic, Random, Uniform
 
 BUILT_IN: dict[str, type[Agent]] = {"random": Random, "uniform": Uniform, "heuristic": Heuristic, "mc": MonteCarlo}
 

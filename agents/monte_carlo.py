@@ -14,8 +14,8 @@ from tricklab.simulator.state import State
 
 from .base import CompiledAgent
 from .contract import draws_per_world, heuristic_move, list_candidates, payoff, plausibility
-from .heuristic import WEIGHTS_FILES
 from .options import MAX_OPTIONS, Options
+from .quick import WEIGHTS_FILES
 from .rollouts import play_out
 from .weights import Weights
 

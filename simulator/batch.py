@@ -9,7 +9,7 @@ import numpy as np
 
 from . import kernels
 from .compiled.dice import root_key
-from .compiled.struct import Array
+from .compiled.struct import Array, copy_records, empty_records
 from .errors import InvalidInput, quoted, whole_number
 from .position import Deal, View, legal_masks, observations
 from .state import NOBODY
@@ -20,11 +20,26 @@ if TYPE_CHECKING:
 MAX_BATCH = 2_000_000
 
 
-def _whole_numbers(name: str, values: Any) -> Array:
+def whole_numbers(name: str, values: Any) -> Array:
     array = np.asarray(values)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise InvalidInput(f"{name} must be a flat list of whole numbers, not {quoted(values)}")
-    return np.require(array, np.int64, ["C", "W", "A"])
+    return array if array.dtype == np.int64 and array.flags.carray else np.array(array, np.int64)
+
+
+def deal_at(game: Game, states: Array, row: int) -> Deal:
+    return game._deal_type(game, copy_records(states[row : row + 1]))
+
+
+def play_rows(game: Game, states: Array, rows: Array, moves: Array) -> None:
+    rows, moves = whole_numbers("rows", rows), whole_numbers("moves", moves)
+    if len(moves) != len(rows):
+        raise InvalidInput(f"expected {len(rows)} moves, one for each deal, not {len(moves)}")
+    refused = kernels.play(states, rows, moves)
+    if refused == kernels.BAD_ROWS:
+        raise InvalidInput(f"rows must rise, and lie from 0 to {len(states) - 1}")
+    if refused != kernels.ALL_LEGAL:
+        raise deal_at(game, states, int(rows[refused]))._refusal(int(moves[refused]))
 
 
 class ViewBatch(Sequence[View]):
@@ -41,13 +56,12 @@ class ViewBatch(Sequence[View]):
             return views
         if not views or not all(isinstance(view, View) and view.game == views[0].game for view in views):
             raise InvalidInput("expected views of one game, as from deal.view(deal.seat_to_move)")
-        states = np.empty(len(views), views[0]._states.dtype)
-        for row, view in enumerate(views):
+        for view in views:
             if view.seat != view.seat_to_move:
                 why = "the deal is over" if view.is_over else f"seat {view.seat_to_move} is to move"
                 raise InvalidInput(f"seat {view.seat} has no move to make: {why}")
-            states[row : row + 1] = view._states
-        return cls(views[0].game, states)
+        packed = bytearray().join(view._states.tobytes() for view in views)
+        return cls(views[0].game, np.ndarray(len(views), views[0]._states.dtype, packed))
 
     def __len__(self) -> int:
         return len(self._states)
@@ -58,9 +72,9 @@ class ViewBatch(Sequence[View]):
     def __getitem__(self, row: slice) -> ViewBatch: ...
     def __getitem__(self, row: int | slice) -> View | ViewBatch:
         if isinstance(row, slice):
-            return ViewBatch(self.game, self._states[row].copy())
+            return ViewBatch(self.game, copy_records(self._states[row]))
         row = range(len(self))[row]
-        return self.game._view_type(self.game, self._states[row : row + 1].copy())
+        return self.game._view_type(self.game, copy_records(self._states[row : row + 1]))
 
     def masks(self) -> Array:
         """A row of int8 for each view: 1 at the numbers of its legal moves."""
@@ -106,7 +120,7 @@ class DealBatch:
         if isinstance(deals, Iterable):
             if isinstance(deals, Sequence):
                 whole_number("the size of a batch", len(deals), 0, MAX_BATCH)
-            self._indices = _whole_numbers("the deals' indices", deals).copy()
+            self._indices = whole_numbers("the deals' indices", deals).copy()
             if (self._indices < 0).any():
                 raise InvalidInput("the deals' indices must not be negative")
         else:
@@ -116,7 +130,7 @@ class DealBatch:
         self._states = self._dealt(game._blank(0, length) if blanks is None else blanks)
 
     def _dealt(self, blanks: Array) -> Array:
-        states = np.empty(len(self._indices), blanks.dtype)
+        states = empty_records(len(self._indices), blanks.dtype)
         kernels.deal(states, blanks, self._card_key, self._indices, self._number)
         return states
 
@@ -125,8 +139,7 @@ class DealBatch:
 
     def __getitem__(self, row: int) -> Deal:
         """A copy of one deal."""
-        row = range(len(self))[row]
-        return self.game._deal_type(self.game, self._states[row : row + 1].copy())
+        return deal_at(self.game, self._states, range(len(self))[row])
 
     def __iter__(self) -> Iterator[Deal]:
         return (self[row] for row in range(len(self)))
@@ -151,24 +164,17 @@ class DealBatch:
 
     def waiting(self, players: Array | None = None) -> Waiting:
         """The deals that are not over. `players` narrows them: for each row, a bit for each player who counts."""
-        wanted = np.full(len(self), -1) if players is None else _whole_numbers("players", players)
+        wanted = np.full(len(self), -1) if players is None else whole_numbers("players", players)
         if len(wanted) != len(self):
             raise InvalidInput(f"players must have an entry for each of the {len(self)} deals")
-        rows, keys = np.empty((2, len(self)), np.int64)
-        views = np.empty(len(self), self._states.dtype)
+        rows, keys = np.empty(len(wanted), np.int64), np.empty(len(wanted), np.int64)
+        views = empty_records(len(wanted), self._states.dtype)
         found = kernels.gather_views(self._states, wanted, self._dice_key, self._indices, rows, views, keys)
         return Waiting(rows[:found], ViewBatch(self.game, views[:found]), DiceBatch(keys[:found]))
 
     def play(self, rows: Array, moves: Array) -> None:
         """Make one move in each of some rows, given in rising order. If one is illegal, none is made."""
-        rows, moves = _whole_numbers("rows", rows), _whole_numbers("moves", moves)
-        if len(moves) != len(rows):
-            raise InvalidInput(f"expected {len(rows)} moves, one for each deal, not {len(moves)}")
-        refused = kernels.play(self._states, rows, moves)
-        if refused == kernels.BAD_ROWS:
-            raise InvalidInput(f"rows must rise, and lie from 0 to {len(self) - 1}")
-        if refused != kernels.ALL_LEGAL:
-            raise self[int(rows[refused])]._refusal(int(moves[refused]))
+        play_rows(self.game, self._states, rows, moves)
 
     def next_deals(self) -> bool:
         """Deal the next deal of every match, or return False if the last has been played."""

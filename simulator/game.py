@@ -13,7 +13,7 @@ import numpy as np
 
 from .batch import DealBatch
 from .cards import Deck
-from .compiled.struct import Array, Struct
+from .compiled.struct import Array, Struct, copy_records
 from .errors import InvalidInput, UnknownMove, quoted, unknown, whole_number
 from .match import Match
 from .options import UnknownOption, checked_choice
@@ -149,12 +149,21 @@ class Game(ABC):
 
     def _blank(self, number: int, length: int) -> Array:
         """Deal `number` of a match, before any cards are dealt: an array of one state."""
-        states = np.zeros(1, self._state_type.dtype)
-        state = states[0]
-        state.players, state.seats, state.number, state.length = self.players, self.seats, number, length
-        state.viewer = NOBODY
-        state.player_at[: self.players] = self._players_in(number)
+        states = copy_records(self._template)
+        states["number"], states["length"] = number, length
+        states["player_at"][0, : self.players] = self._players_in(number)
         return states
+
+    @cached_property
+    def _template(self) -> Array:
+        states = np.zeros(1, self._state_type.dtype)
+        states["players"], states["seats"], states["viewer"] = self.players, self.seats, NOBODY
+        self._write_rules(states[0])
+        return states
+
+    @abstractmethod
+    def _write_rules(self, state: Any) -> None:
+        """Fill in what all deals under these rules begin with."""
 
     def _players_in(self, number: int) -> list[int]:
         """The player at each seat of deal `number`, and then those who sit out. The last player deals first."""

@@ -1,10 +1,10 @@
 """Compiled steps that work for any game, built on the contract."""
 
 from .compiled.bits import count, has, nth
-from .compiled.dice import Dice, below, pick
+from .compiled.dice import Dice, below, pick, subkey
 from .compiled.jit import inlined, inner
-from .compiled.struct import assign
-from .contract import apply, constrain, hide, invent_past, legal_word, move_words
+from .compiled.struct import assign, scratch
+from .contract import apply, carry_over, constrain, deal_cards, hide, invent_past, legal_word, move_words, score
 from .sampling import Sampler, count_layouts, draw_layout
 from .state import NOBODY, State
 
@@ -46,6 +46,38 @@ def play_out_uniformly(state: State, dice: Dice) -> None:
 def take_view(view: State, state: State, seat: int) -> None:
     assign(view, state)
     hide(view, seat)
+
+
+@inlined
+def dice_key_at(state: State, key: int, index: int) -> int:
+    """The key of the mover's dice in deal or match `index`."""
+    return subkey(subkey(subkey(subkey(key, index), state.number), state.to_move), state.turn)
+
+
+@inner
+def deal_afresh(state: State, blank: State, key: int, index: int, number: int) -> None:
+    """Deal the cards of (key, index, number)."""
+    assign(state, blank)
+    dice = scratch(Dice)
+    dice.key = subkey(subkey(key, index), number)
+    deal_cards(state, dice)
+
+
+@inner
+def continue_match(state: State, previous: State) -> None:
+    for seat in range(previous.players):
+        player = previous.player_at[seat]
+        state.totals[player] = previous.totals[player] + score(previous, seat)
+    carry_over(state, previous)
+
+
+@inner
+def lead_over_table(state: State, seat: int) -> float:
+    """A seat's score less the mean of the others'. A Skat defender's own classic score is always 0."""
+    total = 0
+    for other in range(state.players):
+        total += score(state, other)
+    return (score(state, seat) * state.players - total) / (state.players - 1)
 
 
 @inner

@@ -1,13 +1,11 @@
 """The doors from Python into the compiled rules. Each works on an array of states of any one game."""
 
 from .compiled.bits import has, lowest, without_lowest
-from .compiled.dice import Dice, subkey
-from .compiled.jit import inner, kernel
-from .compiled.struct import Array, assign, scratch
+from .compiled.dice import Dice
+from .compiled.jit import kernel
+from .compiled.struct import Array, scratch
 from .contract import (
     apply,
-    carry_over,
-    deal_cards,
     hide,
     legal_word,
     move_words,
@@ -15,35 +13,24 @@ from .contract import (
     score,
     unlogged_moves,
 )
-from .generic import draw_world, is_legal, prepare_sampler, take_view
+from .generic import continue_match, deal_afresh, dice_key_at, draw_world, is_legal, prepare_sampler, take_view
 from .sampling import Sampler
-from .state import NOBODY, State
+from .state import NOBODY
 
 ALL_LEGAL, BAD_ROWS = -1, -2
-
-
-@inner
-def _continue_match(state: State, previous: State) -> None:
-    for seat in range(previous.players):
-        player = previous.player_at[seat]
-        state.totals[player] = previous.totals[player] + score(previous, seat)
-    carry_over(state, previous)
 
 
 @kernel
 def deal(states: Array, blanks: Array, key: int, indices: Array, number: int) -> None:
     """Deal the cards of (key, index, number) into each state. Index i starts from blank i, in a cycle."""
     for row in range(len(states)):
-        assign(states[row], blanks[indices[row] % len(blanks)])
-        dice = scratch(Dice)
-        dice.key = subkey(subkey(key, indices[row]), number)
-        deal_cards(states[row], dice)
+        deal_afresh(states[row], blanks[indices[row] % len(blanks)], key, indices[row], number)
 
 
 @kernel
 def continue_matches(states: Array, previous: Array) -> None:
     for row in range(len(states)):
-        _continue_match(states[row], previous[row])
+        continue_match(states[row], previous[row])
 
 
 @kernel
@@ -105,8 +92,7 @@ def gather_views(
         state = states[row]
         if state.to_move != NOBODY and has(players[row], state.player_at[state.to_move]):
             take_view(views[found], state, state.to_move)
-            deal_key = subkey(subkey(key, indices[row]), state.number)
-            keys[found] = subkey(subkey(deal_key, state.to_move), state.turn)
+            keys[found] = dice_key_at(state, key, indices[row])
             rows[found] = row
             found += 1
     return found

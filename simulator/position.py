@@ -11,7 +11,7 @@ import numpy as np
 
 from . import kernels
 from .compiled.dice import key_from
-from .compiled.struct import Array
+from .compiled.struct import Array, copy_records, empty_records
 from .errors import IllegalMove, UnknownMove, whole_number
 from .sampling import Sampler
 from .state import HIDDEN, NOBODY
@@ -42,7 +42,7 @@ def observations(game: Game, views: Array) -> Array:
 
 
 def new_sampler() -> Sampler:
-    return np.empty(1, Sampler.dtype)[0]
+    return empty_records(1, Sampler.dtype)[0]
 
 
 class Position:
@@ -196,12 +196,12 @@ class Deal(Position, ABC):
 
     def view(self, seat: int) -> View:
         """What a seat knows, and nothing else."""
-        states = self._states.copy()
+        states = copy_records(self._states)
         kernels.turn_into_views(states, whole_number("seat", seat, 0, self.game.seats - 1))
         return self.game._view_type(self.game, states)
 
     def copy(self) -> Self:
-        return type(self)(self.game, self._states.copy())
+        return type(self)(self.game, copy_records(self._states))
 
     __copy__ = copy
 
@@ -255,7 +255,7 @@ class View(Position, ABC):
 
     def sample(self, rng: np.random.Generator | int | None = None) -> Deal:
         """A whole deal that fits this view. Every such layout of the cards is equally likely."""
-        worlds = np.empty_like(self._states)
+        worlds = copy_records(self._states)
         kernels.draw_worlds(self._states, new_sampler(), key_from(rng), worlds)
         return self.game._deal_type(self.game, worlds)
 

@@ -12,8 +12,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from tricklab.agents.contract import describe_moves, heuristic_move, payoff
-from tricklab.agents.heuristic import WEIGHTS_FILES
 from tricklab.agents.options import MAX_CUES, Options, best_option
+from tricklab.agents.quick import WEIGHTS_FILES
 from tricklab.agents.rollouts import play_out
 from tricklab.agents.skat import rows
 from tricklab.agents.skat.contracts import DECLARE, best_discards, is_worth_a_look, odds_of

@@ -13,6 +13,7 @@ from tricklab.simulator.skat.cards import (
     LOWEST_TRUMP,
     NULL,
     REVOLUTION,
+    SAXON,
     TRUMPS,
 )
 from tricklab.simulator.skat.moves import (
@@ -32,10 +33,10 @@ from tricklab.simulator.skat.values import game_value, loss_factor, null_value, 
 
 from ..weights import Weights
 from .rows import AFTER_DISCARD, BEFORE_PICKUP, FROM_HAND, MAKES_SCHNEIDER
-from .valuation import SEVENS_TO_NINES, chance, hand_odds, holes, null_odds, takes_every_trick
+from .valuation import SEVENS, SEVENS_TO_NINES, chance, hand_odds, holes, null_odds, takes_every_trick
 
 # Log-odds of winning, at which the heuristic does each thing.
-_BID = 0.1
+_BID = 0.25
 _BID_NULL = 0.3
 _BID_HAND = 1.5
 _BID_NULL_OUVERT = 2.0
@@ -45,7 +46,7 @@ _ANNOUNCE = 3.0
 
 _PICKUP_BONUS = 0.6  # log-odds: the skat may also suit another game than the one in mind
 _RESCUE = 0.1  # the share of overbid wins that schneider saves
-_LOW_CARDS_FOR_NULL = 4
+_OPEN_NULL = 0.7  # log-odds that a null loses by being played open
 _NO_MOVE = -1
 
 DECLARE = np.full((REVOLUTION + 1, SKAT_SHOWN), _NO_MOVE, np.int16)  # [kind, spoken terms]: the move
@@ -59,8 +60,10 @@ def is_worth_a_look(state: SkatState, kind: int, cards: int) -> bool:
     if kind <= CLUBS:
         return count(cards & TRUMPS[kind]) >= 4
     if kind == GRAND:
-        return count(cards & (JACKS | ACES)) >= 3
-    return count(cards & SEVENS_TO_NINES) >= _LOW_CARDS_FOR_NULL and (kind == NULL or state.rules.saxon_spitze)
+        return count(cards & (JACKS | ACES)) >= count(cards) // 3
+    if kind == SAXON:
+        return state.rules.saxon_spitze and count(cards & (JACKS | SEVENS)) >= count(cards) // 3
+    return count(cards & SEVENS_TO_NINES) + count(cards & SEVENS) >= 2 * count(cards) // 3
 
 
 @inner
@@ -77,27 +80,27 @@ def _value_before_skat(state: SkatState, kind: int, hand: int, terms: int) -> in
 
 
 @inner
-def bid_limit(state: SkatState, hand: int, seat: int, weights: Weights) -> int:
-    """The value of the best game that ten cards can be trusted to win, or 0."""
-    limit = 0
+def would_bid(state: SkatState, hand: int, seat: int, value: int, weights: Weights) -> bool:
+    """Whether ten cards can be trusted to win a game that is worth `value`."""
     for kind in range(NULL + 1):
         if not is_worth_a_look(state, kind, hand):
             continue
         odds = odds_of(kind, hand, 0, seat, BEFORE_PICKUP, weights)
         if odds < (_BID_NULL if kind == NULL else _BID):
             continue
-        terms = OUVERT if kind == NULL and odds >= _BID_NULL_OUVERT else 0
-        limit = max(limit, _value_before_skat(state, kind, hand, terms))
-        if odds_of(kind, hand, 0, seat, FROM_HAND, weights) >= _BID_HAND:
-            limit = max(limit, _value_before_skat(state, kind, hand, HAND))
-        if kind == NULL and holes(hand, ALL_CARDS & ~hand) == 0:
-            limit = max(limit, null_value(REVOLUTION if state.rules.revolution else NULL, HAND | OUVERT))
-    return limit
+        if value <= _value_before_skat(state, kind, hand, OUVERT if kind == NULL and odds >= _BID_NULL_OUVERT else 0):
+            return True
+        if value <= _value_before_skat(state, kind, hand, HAND):
+            if odds_of(kind, hand, 0, seat, FROM_HAND, weights) >= _BID_HAND:
+                return True
+        elif kind == NULL and holes(hand, ALL_CARDS & ~hand) == 0:
+            return value <= null_value(REVOLUTION if state.rules.revolution else NULL, HAND | OUVERT)
+    return False
 
 
 @inner
 def _expected_score(state: SkatState, kind: int, terms: int, value: int, odds: float) -> float:
-    wins = chance(odds)
+    wins = chance(odds - _OPEN_NULL if terms & OUVERT else odds)
     if value < state.bid:
         if kind == NULL:
             return -np.inf
@@ -164,7 +167,10 @@ def best_discards(state: SkatState, kind: int, weights: Weights) -> tuple[int, f
     hand, laid = state.hands[seat], state.laid[seat]
     if count(laid) == SKAT_SIZE:
         return laid, odds_of(kind, hand, laid, seat, AFTER_DISCARD, weights)
-    spare = hand & ~TRUMPS[kind] if count(hand & ~TRUMPS[kind]) >= SKAT_SIZE else hand
+    keepers = SEVENS | SEVENS << 1 if kind == NULL else TRUMPS[kind] | (SEVENS if kind == SAXON else ACES)
+    spare = hand & ~keepers
+    if count(spare | laid) < SKAT_SIZE:
+        spare = hand
     firsts, best, best_odds = laid if laid else spare, 0, -np.inf
     while firsts:
         first = bit(lowest(firsts))
@@ -189,9 +195,9 @@ def choose_discard_or_game(state: SkatState, weights: Weights) -> int:
         longest = max(longest, count(twelve & TRUMPS[kind]))
     best, best_kind, best_skat, best_odds = -np.inf, 0, 0, 0.0
     for kind in range(NULL + 1):
-        if count(twelve & TRUMPS[kind]) < longest - 1 if kind <= CLUBS else not is_worth_a_look(state, kind, twelve):
-            continue
-        if kind == NULL and count(twelve & SEVENS_TO_NINES) <= _LOW_CARDS_FOR_NULL:
+        # A shorter suit is only worth a look if the longest might not cover the bid.
+        is_short = count(twelve & TRUMPS[kind]) < longest - (state.bid > 18)
+        if is_short if kind <= CLUBS else not is_worth_a_look(state, kind, twelve):
             continue
         skat, odds = best_discards(state, kind, weights)
         terms = _covering_terms(state, kind, state.terms)

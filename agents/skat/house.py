@@ -26,6 +26,7 @@ from tricklab.simulator.skat.moves import (
     REFUSE,
     TAKE,
 )
+from tricklab.simulator.skat.scoring import matadors_of
 from tricklab.simulator.skat.state import (
     ANSWERING_OFFER,
     ASKING_KONTRA,
@@ -35,7 +36,9 @@ from tricklab.simulator.skat.state import (
     POOLING,
     PUSHING,
     SkatState,
+    second_defender,
 )
+from tricklab.simulator.skat.values import game_value
 
 from ..weights import Weights
 from .contracts import odds_of
@@ -43,9 +46,10 @@ from .rows import AFTER_DISCARD, DEFENCE_ESCAPES, DEFENCE_WINS, FROM_HAND, MAKES
 from .valuation import hand_odds, holes, null_lower
 
 # Log-odds at which the heuristic does each thing.
-_KONTRA = 0.0
-_RE = 3.5  # high, since the Kontra itself is bad news
-_OFFER = -1.0  # of getting out of schneider
+_KONTRA = -0.2
+_RE = 4.0  # high, since the Kontra itself is bad news
+_NO_HOPE, _NO_ESCAPE = -2.8, 0.3  # of winning, and of getting out of schneider: below both it offers the game
+_PARTNER_OFFERED = -1.2
 _REFUSE = 3.0  # high, since a failed refusal turns a sure win into a doubled loss
 _GRAND_HAND = 1.0
 _SAFE_TO_PUSH = 22
@@ -106,10 +110,14 @@ def house_move(state: SkatState, weights: Weights) -> int:
         if is_null(kind):
             return RE if holes(hand, ALL_CARDS & ~hand & ~skat) == 0 else PASS
         stage = FROM_HAND if state.terms & HAND else AFTER_DISCARD
-        is_plain = state.terms & ANNOUNCEMENTS == 0
+        is_covered = game_value(state.rules, kind, state.terms, matadors_of(kind, hand | skat)) >= state.bid
+        is_plain = is_covered and state.terms & ANNOUNCEMENTS == 0
         return RE if is_plain and odds_of(kind, hand, skat, seat, stage, weights) >= _RE else PASS
     if phase == OFFERING:
-        return OFFER if hand_odds(kind, hand, 0, seat, DEFENCE_ESCAPES, weights) <= _OFFER else PASS
+        bad_news = _PARTNER_OFFERED * (seat == second_defender(state))
+        wins = hand_odds(kind, hand, 0, seat, DEFENCE_WINS, weights) + bad_news
+        escapes = hand_odds(kind, hand, 0, seat, DEFENCE_ESCAPES, weights) + bad_news
+        return OFFER if wins <= _NO_HOPE and escapes <= _NO_ESCAPE else PASS
     if phase == ANSWERING_OFFER:
         return REFUSE if hand_odds(kind, hand, skat, seat, MAKES_SCHNEIDER, weights) >= _REFUSE else ACCEPT
     if phase == GRAND_HAND_ROUND:

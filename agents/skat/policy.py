@@ -21,7 +21,7 @@ from tricklab.simulator.skat.state import BIDDING, CHOOSING, DECLARING, DISCARDI
 from ..contract import describe_moves, heuristic_move, tame_word
 from ..options import Options, best_option
 from ..weights import Weights
-from .contracts import bid_limit, choose_discard_or_game, choose_pickup_or_hand
+from .contracts import choose_discard_or_game, choose_pickup_or_hand, would_bid
 from .house import house_move
 from .losing_play import describe_null_cards, describe_ramsch_cards
 from .reading import role_of
@@ -88,7 +88,7 @@ def _heuristic_move(state: SkatState, weights: Weights) -> int:
     if state.phase <= HOLDING:
         move = stay_in_auction(state)
         value = state.bid if move == HOLD else VALUE_BID[move]
-        return move if value <= bid_limit(state, state.hands[state.to_move], state.to_move, weights) else PASS
+        return move if would_bid(state, state.hands[state.to_move], state.to_move, value, weights) else PASS
     if state.phase == CHOOSING:
         return choose_pickup_or_hand(state, weights)
     if state.phase == DECLARING or (state.phase == DISCARDING and state.kind != RAMSCH):

@@ -26,6 +26,7 @@ class NullWeights(Struct):
 
     hole: Array = numbers(4, 8)  # for a suit's nth lowest card, by how many cards too many lie below it
     length: Array = numbers(9)  # for each suit
+    unsafe_suits: Array = numbers(5)  # by the number of suits with a hole
     seat: Array = numbers(3)
 
 

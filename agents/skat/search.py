@@ -3,7 +3,7 @@
 from tricklab.simulator.compiled.bits import bit, count
 from tricklab.simulator.compiled.jit import implements, inner
 from tricklab.simulator.contract import legal_word, move_words
-from tricklab.simulator.generic import is_legal
+from tricklab.simulator.generic import is_legal, lead_over_table
 from tricklab.simulator.skat.cards import ACES, NULL, RAMSCH, REVOLUTION, SAXON, TRUMPS, is_null
 from tricklab.simulator.skat.moves import HAND, OUVERT, PASS, PICKUP, RUM, SCHNEIDER, SPITZE
 from tricklab.simulator.skat.scoring import card_points
@@ -19,9 +19,8 @@ from tricklab.simulator.state import NOBODY
 
 from ..contract import draws_per_world, list_candidates, payoff, plausibility
 from ..options import MAX_OPTIONS, Options, add_option, add_options
-from ..rollouts import lead_over_table
 from ..weights import Weights
-from .contracts import DECLARE, bid_limit, is_worth_a_look, odds_of
+from .contracts import DECLARE, is_worth_a_look, odds_of, would_bid
 from .policy import stay_in_auction
 from .rows import AFTER_DISCARD, FROM_HAND
 from .valuation import chance
@@ -90,10 +89,10 @@ def _plausibility(world: SkatState, seat: int, weights: Weights) -> float:
             weight *= _LAID_TRUMP ** count(skat & TRUMPS[kind])
             weight *= _LAID_ACE ** count(skat & ACES) if kind < SAXON else 1.0
             continue
-        limit = bid_limit(world, world.dealt[other], other, weights)
-        if limit < world.said[other]:
+        dealt, passed_at = world.dealt[other], world.passed_at[other]
+        if world.said[other] and not would_bid(world, dealt, other, world.said[other], weights):
             weight *= _BID_TOO_HIGH
-        elif world.passed_at[other] != NOT_PASSED and limit > world.passed_at[other]:
+        elif passed_at != NOT_PASSED and would_bid(world, dealt, other, passed_at + 1, weights):
             weight *= _PASSED_TOO_SOON
     return weight
 

@@ -6,6 +6,7 @@ from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lo
 from tricklab.simulator.compiled.jit import inlined, inner
 from tricklab.simulator.compiled.struct import overlay
 from tricklab.simulator.skat.cards import (
+    ACES,
     ALL_CARDS,
     BEATERS,
     CLUBS,
@@ -24,7 +25,8 @@ from .rows import HAND_VALUES, NULL_VALUES, HandWeights, NullWeights, row_for
 _HOLDING = (1 << SUIT_LENGTH) - 1
 _SMALL_CARDS = 4  # of a suit; its top three are told apart
 _UPSIDE_DOWN = np.array([int(f"{holding:07b}"[::-1], 2) for holding in range(_HOLDING + 1)], np.int8)
-SEVENS_TO_NINES = sum(0b111 << SUIT_LENGTH * suit for suit in range(4))
+SEVENS = ACES >> SUIT_LENGTH - 1
+SEVENS_TO_NINES = SEVENS | SEVENS << 1 | SEVENS << 2
 
 
 @inlined
@@ -73,15 +75,17 @@ def holes(cards: int, out: int) -> int:
 @inner
 def null_odds(hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
     worth = overlay(NullWeights, weights.rows[NULL_VALUES + stage])
-    out, rest = ALL_CARDS & ~hand & ~skat, hand
+    out, rest, unsafe = ALL_CARDS & ~hand & ~skat, hand, 0
     odds: float = worth.seat[seat]
     while rest:
         card = lowest(rest)
-        odds += worth.hole[min(count(null_lower(card) & hand), 3), hole_at(card, hand, out)]
+        hole = hole_at(card, hand, out)
+        odds += worth.hole[min(count(null_lower(card) & hand), 3), hole & 7]
+        unsafe |= SUIT_OF[NULL, card & 31] & -(hole > 0)
         rest = without_lowest(rest)
     for suit in range(CLUBS + 1):
         odds += worth.length[count(hand & SUIT_OF[NULL, FIRST_JACK + suit])]
-    return odds
+    return odds + worth.unsafe_suits[count(unsafe & SEVENS)]
 
 
 @inner

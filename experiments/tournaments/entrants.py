@@ -1,20 +1,20 @@
-"""An agent in a tournament: timed, kept from racing itself, and blamed by name."""
+"""An agent in a tournament: labelled, timed, and kept from racing itself."""
 
-import copy
 import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tricklab.agents import Agent, AgentError, load_agent
+from tricklab.agents import Agent, load_agent
 from tricklab.agents.loading import label_of
-from tricklab.simulator import DealBatch, Game, IllegalMove, InvalidInput
-from tricklab.simulator.batch import Waiting
+from tricklab.agents.quick import NOT_QUICK, style_of, take_turns
+from tricklab.agents.seated import Seated
+from tricklab.simulator import DealBatch, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.errors import quoted
 
@@ -37,6 +37,8 @@ def enter(specs: Sequence[str | Agent], game: Game) -> list[Entrant]:
     lock = threading.Lock()  # one for all: two agents may share a model, or a module's state
     for spec in specs:
         agent, label = load_agent(spec, game), label_of(spec)
+        if style_of(agent) != NOT_QUICK:  # compile it outside the timing
+            take_turns(game.batch(0), np.empty(0, np.int64), style_of(agent))
         if not label or not label.isprintable():
             raise InvalidInput(f"the label in {quoted(spec)} must be printable and not empty")
         unique = label
@@ -47,60 +49,33 @@ def enter(specs: Sequence[str | Agent], game: Game) -> list[Entrant]:
     return entrants
 
 
-@dataclass
-class Seated:
-    """An entrant at the tables of one batch."""
+class Side:
+    """An entrant at the tables of one batch. `players` has, for each row, a bit for each player that it is."""
 
-    entrant: Entrant
-    players: Array  # for each row, a bit for each player that it is
-    seconds: float = 0.0
-    moves: int = 0
-    _copies: dict[tuple[int, int], Agent] = field(default_factory=dict)
+    def __init__(self, entrant: Entrant, batch: DealBatch, players: Array) -> None:
+        self.seconds, self.moves = 0.0, 0
+        self._batch, self._players, self._turnstile = batch, players, entrant.turnstile
+        self._seated, self._style = Seated(entrant.label, entrant.agent), style_of(entrant.agent)
 
-    def forget(self) -> None:
-        self._copies.clear()
+    def move(self) -> int:
+        """Move wherever it is this entrant's turn, and count the moves."""
+        made = self._ask() if self._style == NOT_QUICK else self._take_turns()
+        self.moves += made
+        return made
 
-    def move(self, batch: DealBatch) -> bool:
-        """Move wherever it is this entrant's turn, and tell whether it was anywhere."""
-        waiting = batch.waiting(self.players)
-        if not len(waiting.rows):
-            return False
-        label = self.entrant.label
-        try:
-            with self.entrant.turnstile:
+    def _take_turns(self) -> int:
+        start = time.perf_counter()
+        made = take_turns(self._batch, self._players, self._style)
+        self.seconds += time.perf_counter() - start
+        return made
+
+    def _ask(self) -> int:
+        batch = self._batch
+        waiting = batch.waiting(self._players)
+        if len(waiting.rows):
+            with self._turnstile:
                 start = time.perf_counter()
-                codes = self._ask(waiting)
+                moves = self._seated.answer(waiting, batch._states["number"])
                 self.seconds += time.perf_counter() - start
-        except IllegalMove as error:
-            raise AgentError(f"agent {label} made an illegal move: {error}") from error
-        except (Exception, SystemExit) as error:
-            raise AgentError(f"agent {label} raised {type(error).__name__}: {error}{_place_of(error)}") from error
-        try:
-            batch.play(waiting.rows, codes)
-        except InvalidInput as error:
-            raise AgentError(f"agent {label} made an illegal move: {error}") from None
-        self.moves += len(waiting.rows)
-        return True
-
-    def _ask(self, waiting: Waiting) -> Array:
-        agent, (rows, views, dice) = self.entrant.agent, waiting
-        if not agent.needs_memory:
-            return agent.act_codes(views, dice)
-        codes = []
-        for i, row in enumerate(rows.tolist()):
-            chair = row, views[i].seat
-            if chair not in self._copies:
-                self._copies[chair] = copy.deepcopy(agent)
-            codes.append(self._copies[chair].act_codes(views[i : i + 1], dice[i : i + 1]))
-        return np.concatenate(codes)
-
-
-def _place_of(error: BaseException) -> str:
-    """The innermost line of the user's own code, since the command line shows no traceback."""
-    place, frame = "", error.__traceback__
-    while frame is not None:
-        code, module = frame.tb_frame.f_code, frame.tb_frame.f_globals.get("__name__", "")
-        if not module.startswith("tricklab.") and (not place or "site-packages" not in code.co_filename):
-            place = f" (in {code.co_name}, {code.co_filename}, line {frame.tb_lineno})"
-        frame = frame.tb_next
-    return place
+            self._seated.submit(batch.play, waiting.rows, moves)
+        return len(waiting.rows)

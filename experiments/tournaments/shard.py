@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tricklab.simulator import DealBatch
 from tricklab.simulator.compiled.struct import Array
 
-from .entrants import Entrant, Seated
+from .entrants import Entrant, Side
 from .plan import Plan
 
 
@@ -52,10 +51,10 @@ def play_shard(
     player_bits = np.tile(sides @ (1 << np.arange(plan.game.players)), len(shard))
     for pair, members in enumerate(plan.pairs):
         batch = plan.batch(shard)
-        seated = [Seated(entrants[agent], bits) for agent, bits in zip(members, player_bits, strict=True)]
+        seated = [Side(entrants[agent], batch, bits) for agent, bits in zip(members, player_bits, strict=True)]
         totals = np.zeros((len(batch), plan.game.players), np.int64)
         for number in range(plan.deals_each):
-            _play_deals(batch, seated, stop)
+            _play_deals(seated, stop)
             scores, facts = batch.scores, plan.game._facts(batch._states)
             totals += scores
             result.playings.append(Playings(shard, pair, number, batch.players, scores.astype(np.int32), facts))
@@ -74,13 +73,11 @@ def play_shard(
     return result
 
 
-def _play_deals(batch: DealBatch, seated: Sequence[Seated], stop: threading.Event) -> None:
+def _play_deals(seated: Sequence[Side], stop: threading.Event) -> None:
     """The lockstep loop: on each tick every agent gets all the views that wait for it."""
-    while sum(side.move(batch) for side in seated):
+    while sum(side.move() for side in seated):
         if stop.is_set():
             raise Stopped
-    for side in seated:
-        side.forget()
 
 
 def _count(plan: Plan, facts: dict[str, Array], at_seats: Array, counts: Sequence[Counter[str]]) -> None:

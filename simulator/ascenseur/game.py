@@ -145,11 +145,12 @@ class Ascenseur(Game):
         if length not in (1, self.match_length):
             raise InvalidInput(f"a match under these rules has {self.match_length} rounds, not {length}")
         states = super()._blank(number, length)
-        states["rules"] = Rules.copied_from(self)
-        state = states[0]
-        state.deck, state.turned, state.bets[:] = self._deck_cards, NO_CARD, NO_BET
-        self._size_round(state, self.schedule[number], number)
+        self._size_round(states[0], self.schedule[number], number)
         return states
+
+    def _write_rules(self, state: Any) -> None:
+        state["rules"] = Rules.copied_from(self)
+        state.deck, state.turned, state.bets[:] = self._deck_cards, NO_CARD, NO_BET
 
     def _lone_blanks(self, cards: int | None) -> Array:
         blanks = self._blank(0, 1).repeat(self.match_length if cards is None else 1)

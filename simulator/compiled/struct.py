@@ -61,6 +61,16 @@ class Struct(metaclass=_StructClass):
         return tuple(getattr(source, name) for name in cls.dtype.names or ())
 
 
+def empty_records(length: int, dtype: np.dtype[Any]) -> Array:
+    """`np.empty`, without the microseconds that NumPy spends on looking through the fields."""
+    return np.ndarray(length, dtype, np.empty(length * dtype.itemsize, np.uint8))
+
+
+def copy_records(records: Array) -> Array:
+    """`records.copy()`, as bytes. NumPy would copy a field at a time, which takes thirty times as long."""
+    return np.ndarray(len(records), records.dtype, bytearray(records.tobytes()))
+
+
 @typeof_impl.register(_StructClass)  # type: ignore[untyped-decorator]
 def _type_of_struct_class(struct: _StructClass, context: Any) -> Any:
     return types.DType(struct.numba_type)

@@ -221,14 +221,11 @@ class Skat(Game):
     def _steps_from_dealer(self) -> Sequence[int]:
         return _STEPS_FROM_DEALER[self.players]
 
-    def _blank(self, number: int, length: int) -> Array:
-        states = super()._blank(number, length)
-        states["rules"] = Rules.copied_from(self)
-        state = states[0]
+    def _write_rules(self, state: Any) -> None:
+        state["rules"] = Rules.copied_from(self)
         state.in_use[:] = self._moves_in_use
         state.declarer, state.kind = NOBODY, UNDECIDED
         begin(state, 0)
-        return states
 
     def _blank_in(self, match: Mapping[str, Any] | None) -> Array:
         states = super()._blank_in(match)

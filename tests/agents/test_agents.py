@@ -7,8 +7,8 @@ import pytest
 
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, positions, random_rules, skat_deal
 from tricklab.agents import Agent, AgentError, load_agent
-from tricklab.agents.heuristic import Heuristic
 from tricklab.agents.loading import BUILT_IN
+from tricklab.agents.quick import Heuristic
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 
 GAMES = [Skat(), Skat(**EVERY_HOUSE_RULE), Ascenseur(max_cards=5), Ascenseur(players=7, **EVERY_VARIANT)]

@@ -37,7 +37,7 @@ def self_play(game, deals):
 
 
 def test_the_heuristic_bids_up_to_its_game_and_no_further():
-    hearts_with_one = "CJ HJ HA HK HQ H9 CA S7 S8 D7"
+    hearts_with_one = "CJ HJ HK HQ H9 H8 CA S7 SK D7"
     assert move("heuristic", with_hand(0, hearts_with_one, "20")) == "hold"
     assert move("heuristic", with_hand(0, hearts_with_one, "22")) == "pass"
 
@@ -99,7 +99,7 @@ def test_a_schieberamsch_is_taken_as_a_grand_or_pushed_with_a_safe_hand(name):
 
 def test_the_heuristic_uses_every_special_game_and_mostly_wins_it():
     said, won = Counter(), Counter()
-    for deal in self_play(Skat(**EVERY_HOUSE_RULE, length=4), 60_000):
+    for deal in self_play(Skat(**EVERY_HOUSE_RULE, length=12), 60_000):
         words = set(" ".join(deal.moves).split())
         said.update(words)
         won.update(words if deal.declarer is not None and deal.scores[deal.declarer] > 0 else ())

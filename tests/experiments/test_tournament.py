@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from tricklab.agents import Agent, AgentError
+from tricklab.agents import Agent, AgentError, load_agent
 from tricklab.experiments import tournament
 from tricklab.experiments.tournaments.plan import seatings
 from tricklab.simulator import Ascenseur, InvalidInput, Skat, View
@@ -225,3 +225,9 @@ def test_a_faulty_agent_is_named(method, body, message):
 def test_bad_arguments(arguments, message):
     with pytest.raises(InvalidInput, match=message):
         tournament(**{"game": Skat(), "agents": THREE} | arguments)
+
+
+@pytest.mark.parametrize("game", [Skat(kontra=True), Ascenseur(players=5)], ids=repr)
+def test_quick_agents_play_the_same_inside_the_compiled_loop_as_when_they_are_asked(game):
+    asked = [type(name, (type(load_agent(name, game)),), {})() for name in ("heuristic", "random", "uniform")]
+    assert tournament(game, asked, 60).games.equals(tournament(game, ["heuristic", "random", "uniform"], 60).games)

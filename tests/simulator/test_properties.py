@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from soak import soak
+
 from support import EVERY_HOUSE_RULE, positions, random_rules
 from tricklab.simulator import Ascenseur, IllegalMove, Skat
 

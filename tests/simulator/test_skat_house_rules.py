@@ -16,6 +16,8 @@ CLUBS_WITH_2 = "CJ SJ DJ CA CT CK CQ SA HA DA"
 GRAND_WITH_2 = "CJ SJ CA CT SA ST HA HT DA D9"
 ALL_JACKS = "CJ SJ HJ DJ HA HT CA CT SA ST"
 DISCARD = "pickup,D7,D8"
+DIAMONDS_WITH_1, OVERBID = "CJ HJ DA DT DK DQ D9 CA SA HA", f"20,hold,pass,pass,{DISCARD},diamonds"
+SAFE_NULL, SAXON_WITH_2 = "C7 C8 C9 S7 S8 S9 H7 H8 H9 HT", "DJ HJ CJ C7 C8 S7 S8 H7 H8 H9"
 
 
 def points(wanted):
@@ -36,17 +38,17 @@ def all_tricks(deal):
 @pytest.mark.parametrize(
     ("rules", "hand", "moves", "until", "score"),
     [
-        ({"kontra": True}, "CJ HJ DA DT DK DQ D9 CA SA HA", f"20,hold,pass,pass,{DISCARD},diamonds,kontra,pass", points(85), -108),
-        ({"kontra": True}, "CJ HJ DA DT DK DQ D9 CA SA HA", f"20,hold,pass,pass,{DISCARD},diamonds,pass,kontra,re", points(85), -216),
+        ({"kontra": True}, DIAMONDS_WITH_1, f"{OVERBID},kontra,pass", points(85), -108),
+        ({"kontra": True}, DIAMONDS_WITH_1, f"{OVERBID},pass,kontra,re", points(85), -216),
         ({"rum": True}, HEARTS_WITH_1, f"{ALONE},rum,D7,D8,hearts", points(75), 30),
         ({"rum": True}, HEARTS_WITH_1, f"{ALONE},rum,D7,D8,null", lambda deal: deal.tricks[0], -46),
         ({"schenken": True}, GRAND_WITH_2, f"{ALONE},{DISCARD},grand,offer,offer,accept", bool, 72),
         ({"schenken": True}, GRAND_WITH_2, f"96,hold,pass,pass,{DISCARD},grand,offer,offer,accept", bool, 72),
         ({"schenken": True}, GRAND_WITH_2, f"{ALONE},{DISCARD},grand,offer,offer,refuse", points(95), 120),
         ({"schenken": True}, GRAND_WITH_2, f"{ALONE},{DISCARD},grand,offer,offer,refuse", points(85), -240),
-        ({"revolution": True}, "C7 C8 C9 S7 S8 S9 H7 H8 H9 HT", f"{ALONE},revolution", lambda deal: not deal.tricks[0], 92),
+        ({"revolution": True}, SAFE_NULL, f"{ALONE},revolution", lambda deal: not deal.tricks[0], 92),
         ({"revolution": True}, ALL_JACKS, f"{ALONE},revolution", lambda deal: deal.tricks[0], -184),
-        ({"saxon_spitze": True}, "DJ HJ CJ C7 C8 S7 S8 H7 H8 H9", f"{ALONE},{DISCARD},saxon", lambda deal: 61 <= deal.points < 90, 60),
+        ({"saxon_spitze": True}, SAXON_WITH_2, f"{ALONE},{DISCARD},saxon", lambda deal: 61 <= deal.points < 90, 60),
         ({}, ALL_JACKS, f"{ALONE},{DISCARD},hearts", points(85), 70),
         ({"jack_matadors": True}, ALL_JACKS, f"{ALONE},{DISCARD},hearts", points(85), 50),
         ({"grand_base": 20}, HEARTS_WITH_1, f"44,hold,pass,pass,{DISCARD},grand", points(75), -120),

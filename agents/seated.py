@@ -1,0 +1,56 @@
+"""An agent at many tables: it gets a memory for each seat if it needs one, and is blamed by name."""
+
+import copy
+from collections.abc import Callable
+
+import numpy as np
+
+from tricklab.simulator import IllegalMove, InvalidInput
+from tricklab.simulator.batch import Waiting
+from tricklab.simulator.compiled.struct import Array
+
+from .base import Agent, AgentError
+
+
+class Seated:
+    def __init__(self, label: str, agent: Agent) -> None:
+        self.label, self.agent = label, agent
+        self._copies: dict[tuple[int, int], tuple[int, Agent]] = {}
+
+    def answer(self, waiting: Waiting, playings: Array) -> Array:
+        """The agent's moves. `playings` has a number for each row of the batch, which changes with its deal."""
+        try:
+            if self.agent.needs_memory:
+                return self._answer_from_memory(waiting, playings)
+            return self.agent.act_codes(waiting.views, waiting.dice)
+        except IllegalMove as error:
+            raise AgentError(f"agent {self.label} made an illegal move: {error}") from error
+        except (Exception, SystemExit) as error:
+            raise AgentError(f"agent {self.label} raised {type(error).__name__}: {error}{_place_of(error)}") from error
+
+    def submit(self, play: Callable[[Array, Array], None], rows: Array, moves: Array) -> None:
+        try:
+            play(rows, moves)
+        except InvalidInput as error:
+            raise AgentError(f"agent {self.label} made an illegal move: {error}") from None
+
+    def _answer_from_memory(self, waiting: Waiting, playings: Array) -> Array:
+        rows, views, dice = waiting
+        codes = []
+        for i, row in enumerate(rows.tolist()):
+            chair = row, views[i].seat
+            if chair not in self._copies or self._copies[chair][0] != playings[row]:
+                self._copies[chair] = int(playings[row]), copy.deepcopy(self.agent)
+            codes.append(self._copies[chair][1].act_codes(views[i : i + 1], dice[i : i + 1]))
+        return np.concatenate(codes)
+
+
+def _place_of(error: BaseException) -> str:
+    """The innermost line of the user's own code, since the command line shows no traceback."""
+    place, frame = "", error.__traceback__
+    while frame is not None:
+        code, module = frame.tb_frame.f_code, frame.tb_frame.f_globals.get("__name__", "")
+        if not module.startswith("tricklab.") and (not place or "site-packages" not in code.co_filename):
+            place = f" (in {code.co_name}, {code.co_filename}, line {frame.tb_lineno})"
+        frame = frame.tb_next
+    return place
