@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-LAYERS := simulator agents experiments
+LAYERS := simulator agents envs experiments
 
 .PHONY: demo test check bench
 

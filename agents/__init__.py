@@ -2,5 +2,6 @@
 
 from .base import Agent, AgentError
 from .loading import load_agent
+from .policy import PolicyAgent
 
-__all__ = ["Agent", "AgentError", "load_agent"]
+__all__ = ["Agent", "AgentError", "PolicyAgent", "load_agent"]

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
 
 import numpy as np
 
@@ -23,10 +22,13 @@ class Agent:
     can't profit from meeting the same cards again from another seat.
     """
 
-    needs_memory: ClassVar[bool] = False
+    label: str | None = None
+    """What results call this agent, if not by its class."""
+
+    needs_memory: bool = False
     """Set this to keep notes on `self`: each seat of each playing then gets its own deep copy of the agent."""
 
-    thread_safe: ClassVar[bool] = False
+    thread_safe: bool = False
     """Set this if several threads may call the agent at once. Otherwise they take turns."""
 
     def prepare(self, game: Game) -> None:

@@ -21,7 +21,8 @@ _USERS_CLASS = re.compile(r"(?P<module>\w[\w.]*):(?P<name>\w+)(:(?P<options>.*))
 def label_of(spec: str | Agent) -> str:
     """What results call an agent: the `name` of `name=spec`, else the spec, or an object's class."""
     if not isinstance(spec, str):
-        return next((name for name, built_in in BUILT_IN.items() if type(spec) is built_in), type(spec).__name__)
+        name = next((name for name, built_in in BUILT_IN.items() if type(spec) is built_in), type(spec).__name__)
+        return str(getattr(spec, "label", None) or name)
     labelled = _LABELLED.fullmatch(spec)
     return (labelled["label"] if labelled else spec).strip()
 

@@ -2,12 +2,13 @@
 
 import copy
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from tricklab.simulator import IllegalMove, InvalidInput
-from tricklab.simulator.batch import Waiting
-from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator import IllegalMove, InvalidInput, ViewBatch
+from tricklab.simulator.batch import Waiting, play_rows
+from tricklab.simulator.compiled.struct import Array, copy_records
 
 from .base import Agent, AgentError
 
@@ -33,6 +34,10 @@ class Seated:
             play(rows, moves)
         except InvalidInput as error:
             raise AgentError(f"agent {self.label} made an illegal move: {error}") from None
+
+    def check(self, views: ViewBatch, moves: Array) -> None:
+        """Like `submit`, for moves that are not to be made yet."""
+        self.submit(partial(play_rows, views.game, copy_records(views._states)), np.arange(len(views)), moves)
 
     def _answer_from_memory(self, waiting: Waiting, playings: Array) -> Array:
         rows, views, dice = waiting

@@ -10,8 +10,9 @@ import numpy as np
 from . import kernels
 from .compiled.dice import root_key
 from .compiled.struct import Array, copy_records, empty_records
+from .encoding import Encoding
 from .errors import InvalidInput, quoted, whole_number
-from .position import Deal, View, legal_masks, observations
+from .position import Deal, View, legal_masks
 from .state import NOBODY
 
 if TYPE_CHECKING:
@@ -80,9 +81,9 @@ class ViewBatch(Sequence[View]):
         """A row of int8 for each view: 1 at the numbers of its legal moves."""
         return legal_masks(self.game, self._states)
 
-    def observations(self) -> Array:
-        """Each view's `observation()`."""
-        return observations(self.game, self._states)
+    def observations(self, encoding: str = "full") -> Array:
+        """Each view's `observation`."""
+        return Encoding(type(self.game), encoding).encode(self._states).observations
 
 
 class DiceBatch(Sequence[np.random.Generator]):

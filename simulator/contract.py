@@ -74,3 +74,45 @@ def unlogged_moves(state: State, moves: Array, movers: Array) -> int:
 def observe(view: State, observation: Array) -> None:
     """Write a view into a row of zeros."""
     raise NotImplementedError
+
+
+@per_game
+def canonical_suits(view: State) -> int:
+    """The order of the suits in the compact encoding of a view, as `compact.pack_order` gives it."""
+    raise NotImplementedError
+
+
+@per_game
+def observe_compactly(view: State, order: int, observation: Array) -> None:
+    """Write the compact encoding of a view over a row of bytes."""
+    raise NotImplementedError
+
+
+@per_game
+def action_of(state: State, order: int, move: int) -> int:
+    """The number that a move, or any card not yet played, has in the compact encoding. Reads no hidden card."""
+    raise NotImplementedError
+
+
+@per_game
+def actions_of(state: State, order: int, moves: int) -> int:
+    """`action_of` for a set of moves from the first word."""
+    raise NotImplementedError
+
+
+@per_game
+def move_of(state: State, order: int, action: int) -> int:
+    """The reverse of `action_of`, or -1 if the number stands for no card now."""
+    raise NotImplementedError
+
+
+@per_game
+def situation(state: State, seat: int) -> int:
+    """A seat's place in `Game._situations`, once the cards are being played."""
+    raise NotImplementedError
+
+
+@per_game
+def outcome(state: State, seat: int) -> int:
+    """1 if a seat has won a finished deal, -1 if it has lost, and 0 if neither."""
+    raise NotImplementedError

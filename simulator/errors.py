@@ -1,7 +1,7 @@
 """What bad input raises, and checks that several kinds of input share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 
 
@@ -32,6 +32,12 @@ def unknown(what: str, given: object, choices: Iterable[str]) -> str:
     close = difflib.get_close_matches(str(given)[:60], names, n=1)
     hint = f" (did you mean {close[0]}?)" if close else ""
     return f"unknown {what} {quoted(given)}{hint}; choose from {', '.join(names)}"
+
+
+def one_of(name: str, value: object, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidInput(unknown(name, value, choices))
+    return value
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:

@@ -14,6 +14,7 @@ import numpy as np
 from .batch import DealBatch
 from .cards import Deck
 from .compiled.struct import Array, Struct, copy_records
+from .encoding import Encoding
 from .errors import InvalidInput, UnknownMove, quoted, unknown, whole_number
 from .match import Match
 from .options import UnknownOption, checked_choice
@@ -44,6 +45,7 @@ class Game(ABC):
     _phases: ClassVar[tuple[str, ...]]
     _state_type: ClassVar[type[State]]
     _observation_type: ClassVar[type[Struct]]
+    _compact_type: ClassVar[type[Struct]]
     _deal_type: ClassVar[type[Deal]]
     _view_type: ClassVar[type[View]]
     _fact_labels: ClassVar[Mapping[str, Sequence[str]]]  # for the columns of `_facts` that hold codes
@@ -94,10 +96,9 @@ class Game(ABC):
         return False
 
     @classmethod
-    def observation_layout(cls) -> dict[str, slice]:
-        """The named parts of `view.observation()`."""
-        fields: Mapping[str, Any] = cls._observation_type.dtype.fields or {}
-        return {name: slice(at // 2, (at + part.itemsize) // 2) for name, (part, at, *_) in fields.items()}
+    def observation_layout(cls, encoding: str = "full") -> dict[str, slice]:
+        """The named parts of `view.observation(encoding)`."""
+        return Encoding(cls, encoding).layout()
 
     def move_code(self, move: str | int) -> int:
         """The number of a move that is given in words. A bid or a bet may be an int."""
@@ -146,6 +147,21 @@ class Game(ABC):
     def _read_move(self, text: str) -> int:
         """The move for lower-case words that are no card and not in the table as they stand."""
         raise UnknownMove(f"{quoted(text)} is no move in {type(self).__name__}")
+
+    def _joined(self, words: list[str]) -> list[str]:
+        """Moves from single words: those that make up one move are joined."""
+        return words
+
+    @property
+    def _situations(self) -> Mapping[int, Mapping[str, Sequence[str]]]:
+        """For each value of the contract's `situation`, the words that a filter may ask for it by."""
+        return {0: {}}
+
+    def _match_blanks(self) -> Array:
+        blanks = self._template.repeat(self.match_length)
+        for number in range(self.match_length):
+            blanks[number : number + 1] = self._blank(number, self.match_length)
+        return blanks
 
     def _blank(self, number: int, length: int) -> Array:
         """Deal `number` of a match, before any cards are dealt: an array of one state."""
@@ -198,6 +214,10 @@ class Game(ABC):
     @abstractmethod
     def _retell(self, seat: int, seen: Mapping[str, Any], moves: Any, match: Mapping[str, Any] | None) -> View:
         """The view whose `_seen_cards()` are `seen`."""
+
+    @abstractmethod
+    def _score_bounds(self) -> tuple[int, int]:
+        """No seat scores less than the first in a deal, or more than the second."""
 
     @abstractmethod
     def _why_illegal(self, state: Any, move: int) -> str:

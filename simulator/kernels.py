@@ -4,15 +4,7 @@ from .compiled.bits import has, lowest, without_lowest
 from .compiled.dice import Dice
 from .compiled.jit import kernel
 from .compiled.struct import Array, scratch
-from .contract import (
-    apply,
-    hide,
-    legal_word,
-    move_words,
-    observe,
-    score,
-    unlogged_moves,
-)
+from .contract import apply, hide, legal_word, move_words, score, unlogged_moves
 from .generic import continue_match, deal_afresh, dice_key_at, draw_world, is_legal, prepare_sampler, take_view
 from .sampling import Sampler
 from .state import NOBODY
@@ -118,9 +110,3 @@ def write_history(states: Array, moves: Array, movers: Array) -> int:
     for entry in range(state.logged):
         moves[early + entry], movers[early + entry] = state.moves[entry], state.movers[entry]
     return early + state.logged
-
-
-@kernel
-def write_observations(views: Array, observations: Array) -> None:
-    for row in range(len(views)):
-        observe(views[row], observations[row])

@@ -12,6 +12,7 @@ import numpy as np
 from . import kernels
 from .compiled.dice import key_from
 from .compiled.struct import Array, copy_records, empty_records
+from .encoding import Encoding
 from .errors import IllegalMove, UnknownMove, whole_number
 from .sampling import Sampler
 from .state import HIDDEN, NOBODY
@@ -33,12 +34,6 @@ def legal_masks(game: Game, states: Array) -> Array:
     masks = np.zeros((len(states), len(game.move_words)), np.int8)
     kernels.mark_legal(states, masks)
     return masks
-
-
-def observations(game: Game, views: Array) -> Array:
-    rows = np.zeros((len(views), game._observation_type.dtype.itemsize // 2), np.int16)
-    kernels.write_observations(views, rows)
-    return rows
 
 
 def new_sampler() -> Sampler:
@@ -120,6 +115,14 @@ class Position:
 
     def _by_seat(self, name: str) -> list[int]:
         return self._state[name][: self.game.seats].tolist()
+
+    def _headline(self) -> str:
+        """What is being played, in a line."""
+        raise NotImplementedError
+
+    def _about_seat(self, seat: int) -> tuple[int, str]:
+        """How many cards a seat holds, and what it has said and taken."""
+        raise NotImplementedError
 
     def _legal_words(self) -> list[str]:
         codes = legal_masks(self.game, self._states)[0].nonzero()[0].tolist()
@@ -259,9 +262,9 @@ class View(Position, ABC):
         kernels.draw_worlds(self._states, new_sampler(), key_from(rng), worlds)
         return self.game._deal_type(self.game, worlds)
 
-    def observation(self) -> Array:
-        """All of the view as one row of int16, whose parts `game.observation_layout()` names."""
-        return observations(self.game, self._states)[0]
+    def observation(self, encoding: str = "full") -> Array:
+        """The view as one row of numbers, "full" or "compact", whose parts `game.observation_layout` names."""
+        return Encoding(type(self.game), encoding).encode(self._states).observations[0]
 
     def to_json(self) -> str:
         """The view in words, for `game.view_from_json`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from . import kernels
@@ -20,6 +20,12 @@ Moves = str | Iterable[str | int]
 """Several moves: a list, or one string with spaces or commas between them."""
 
 
+def move_list(game: Game, moves: Moves) -> list[str | int]:
+    if not isinstance(moves, Iterable):
+        raise InvalidInput(f"moves must be a string or a list, not {quoted(moves)}")
+    return list(game._joined(re.findall(r"[^\s,]+", moves)) if isinstance(moves, str) else moves)
+
+
 class Story:
     """Plays the moves on the view itself. A hidden hand is lent the card that its move needs, just for that move.
 
@@ -34,10 +40,8 @@ class Story:
         self._sampler = new_sampler()
 
     def tell(self, moves: Moves) -> View:
-        if not isinstance(moves, Iterable):
-            raise InvalidInput(f"moves must be a string or a list, not {quoted(moves)}")
+        words = move_list(self.game, moves)
         self._settle()
-        words = self._group(re.findall(r"[^\s,]+", moves)) if isinstance(moves, str) else moves
         for number, word in enumerate(words, 1):
             try:
                 self._take(word)
@@ -79,10 +83,6 @@ class Story:
         kernels.turn_into_views(states, self.seat)
         if not kernels.draw_worlds(states, self._sampler, 0, states[:0]):
             raise IllegalMove("no deal of the unseen cards fits the story up to here")
-
-    def _group(self, words: list[str]) -> Sequence[str]:
-        """Join the words that make up one move."""
-        return words
 
     def _card_needed(self, move: int) -> int | None:
         """The card that the mover must hold for this move."""

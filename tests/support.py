@@ -4,8 +4,11 @@ import os
 import random
 from pathlib import Path
 
+import gymnasium
+import numpy as np
 import pytest
 
+import tricklab.envs  # noqa: F401
 from tricklab.agents import load_agent
 from tricklab.simulator import Ascenseur, Skat
 
@@ -27,6 +30,7 @@ EVERY_VARIANT = {
 }
 HANDS = ["CJ SJ CA CT CK C9 SA ST H7 D7", "HJ CQ C8 SK SQ S9 HA HT D8 D9", "DJ C7 S8 S7 HK HQ H9 DA DT DK"]
 SKAT = "H8 DQ"
+ENV_IDS = [name.removeprefix("tricklab/") for name in gymnasium.registry if name.startswith("tricklab/")]
 
 
 def reference_file(name):
@@ -118,3 +122,20 @@ def positions(game, seed, deals):
             yield deal
             deal.play(some_move(deal, rng))
         yield deal
+
+
+def make_env(name, **options):
+    return gymnasium.make(f"tricklab/{name}", **options)
+
+
+def random_actions(masks, rng):
+    return (masks * (1 + rng.random(masks.shape))).argmax(axis=-1)
+
+
+def episode(env, seed):
+    """Play at random, and list each step's observation, reward and score."""
+    (_, info), rng, steps, has_ended = env.reset(seed=seed), np.random.default_rng(0), [], False
+    while not has_ended:
+        observation, reward, has_ended, _, info = env.step(random_actions(info["action_mask"], rng))
+        steps.append((observation.tobytes(), reward, info["score"]))
+    return steps

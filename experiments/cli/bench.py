@@ -1,5 +1,6 @@
 import json
 from enum import StrEnum
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -9,17 +10,29 @@ from .common import Json
 
 class Suite(StrEnum):
     SIMULATOR = "simulator"
+    ENVS = "envs"
 
 
-def bench(suite: Annotated[Suite, typer.Argument(metavar="SUITE", help="simulator.")], as_json: Json = False) -> None:
-    """Time tricklab beside OpenSpiel, in one run."""
-    from ..benchmarks import bench_simulator
+_TITLES = {
+    Suite.SIMULATOR: "Deals or games a second. The baseline is OpenSpiel, or for two cores, one.",
+    Suite.ENVS: "Decisions a second on one core. The baseline is OpenSpiel.",
+}
+
+
+def bench(
+    suite: Annotated[Suite, typer.Argument(metavar="SUITE", help=f"{', '.join(Suite)}.")], as_json: Json = False
+) -> None:
+    """Measure speeds, beside their baselines in the same run."""
     from ..terminal import show, table
 
-    rows = {Suite.SIMULATOR: bench_simulator}[suite]()
+    rows = getattr(import_module(f"tricklab.experiments.benchmarks.{suite}"), f"bench_{suite}")()
     if as_json:
         print(json.dumps({"rows": rows}))
         return
-    formats = {"name": "", "value": ",.0f", "baseline": ",.0f", "ratio": ".2f"}
-    cells = [["" if row[name] is None else format(row[name], spec) for name, spec in formats.items()] for row in rows]
-    show(table("Deals or games a second. The baseline is OpenSpiel, or for two cores, one.", list(formats), cells))
+    show(table(_TITLES[suite], list(rows[0]), [[_cell(value) for value in row.values()] for row in rows]))
+
+
+def _cell(value: str | float | None) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.2f}"

@@ -1,3 +1,3 @@
 """Ascenseur, also known as Oh Hell."""
 
-from . import engine, knowledge, observation  # noqa: F401 (they implement the contract)
+from . import compact, engine, knowledge, observation  # noqa: F401 (they implement the contract)

@@ -4,7 +4,7 @@ from ..compiled.bits import bit, count, has, span
 from ..compiled.dice import Dice, pick, pick_several
 from ..compiled.jit import implements, inlined, inner
 from ..compiled.struct import Array
-from ..contract import apply, carry_over, deal_cards, legal_word, move_words, score, unlogged_moves
+from ..contract import apply, carry_over, deal_cards, legal_word, move_words, outcome, score, situation, unlogged_moves
 from ..state import NOBODY, following, gather_trick, lay_on_trick, left_of, log
 from .state import (
     BETTING,
@@ -119,3 +119,15 @@ def _apply(state: AscenseurState, move: int) -> None:
 @inner
 def _score(state: AscenseurState, seat: int) -> int:
     return round_score(state.rules, state.bets[seat], state.tricks[seat])
+
+
+@implements(outcome, AscenseurState)
+@inner
+def _outcome(state: AscenseurState, seat: int) -> int:
+    return 1 if state.bets[seat] == state.tricks[seat] else -1
+
+
+@implements(situation, AscenseurState)
+@inner
+def _situation(state: AscenseurState, seat: int) -> int:
+    return 0

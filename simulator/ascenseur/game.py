@@ -16,7 +16,8 @@ from ..options import choice
 from ..reasons import why_not_this_card
 from ..sheet import SheetRow
 from ..story import Moves
-from .engine import turn_card
+from .compact import CompactAscenseur
+from .engine import round_score, turn_card
 from .observation import AscenseurObservation
 from .position import AscenseurDeal, AscenseurView
 from .sheet import round_row
@@ -59,6 +60,7 @@ class Ascenseur(Game):
     _phases: ClassVar = PHASE_NAMES
     _state_type: ClassVar = AscenseurState
     _observation_type: ClassVar = AscenseurObservation
+    _compact_type: ClassVar = CompactAscenseur
     _deal_type: ClassVar = AscenseurDeal
     _view_type: ClassVar = AscenseurView
     _fact_labels: ClassVar = {"trump": (*SUIT_NAMES, "none")}
@@ -197,6 +199,10 @@ class Ascenseur(Game):
 
     def _retell(self, seat: int, seen: Mapping[str, Any], moves: Any, match: Mapping[str, Any] | None) -> AscenseurView:
         return cast(AscenseurView, AscenseurStory(self, seat, seen, match).tell(moves))
+
+    def _score_bounds(self) -> tuple[int, int]:
+        most = cast(int, self.max_cards)
+        return round_score(self._rules, 0, most), round_score(self._rules, most, most)
 
     def _why_illegal(self, state: Any, move: int) -> str:
         if state.phase != BETTING:

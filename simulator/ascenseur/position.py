@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ..cards import SUIT_NAMES
+from ..compiled.bits import count
 from ..position import Deal, Position, View
 from .sheet import forbidden_bet, weight
 from .state import DECK, NO_BET, NO_CARD, STOCK, SUIT_LENGTH
@@ -49,6 +50,16 @@ class AscenseurPosition(Position):
     def rounds_left(self) -> list[int]:
         """The hand sizes of the rounds that follow this one."""
         return list(self.game.schedule[self.deal_number :]) if self.deals_left else []
+
+    def _headline(self) -> str:
+        trump = f"{self.trump} are trumps ({self.turned} turned)" if self.trump else "no trumps"
+        return ", ".join(filter(None, [f"{self.cards} card{'s' * (self.cards > 1)}", trump, self.weight]))
+
+    def _about_seat(self, seat: int) -> tuple[int, str]:
+        notes = ["dealer"] * (seat == self.game.players - 1)
+        if seat < len(self.bets):
+            notes.append(f"bet {self.bets[seat]}, tricks {self.tricks[seat]}")
+        return self.cards - count(self._state.played_by[seat]), ", ".join(notes)
 
     def _held(self, seat: int) -> str:
         return DECK.text(self._state.hands[seat] | self._state.played_by[seat])

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
+from numba.core.registry import cpu_target
 
 from .jit import inlined, inner, primitive
 
@@ -39,6 +41,26 @@ def bit(member: int) -> int:
 @primitive(lambda builder, members, member: builder.and_(builder.lshr(members, member), _ONE))
 def has(members: int, member: int) -> int:
     return int(members) >> int(member) & 1
+
+
+def _emit_squeeze(builder: Any, members: Any, among: Any) -> Any:
+    if "+bmi2" in cpu_target.target_context.codegen().magic_tuple()[2]:
+        signature = ir.FunctionType(members.type, [members.type] * 2)
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.bmi.pext.64"), [members, among]
+        )
+    number = members.type
+    found, kept = number(0), builder.and_(members, among)
+    for place in range(32):
+        rank = builder.ctpop(builder.and_(among, number((1 << place) - 1)))
+        found = builder.or_(found, builder.shl(builder.and_(builder.lshr(kept, number(place)), _ONE), rank))
+    return found
+
+
+@primitive(_emit_squeeze)
+def squeezed(members: int, among: int) -> int:
+    """The members, renumbered by their ranks in a set of numbers below 32. One instruction where there is one."""
+    return set_of(rank for rank, member in enumerate(members_of(among)) if has(members, member))
 
 
 @inner

@@ -18,7 +18,7 @@ from numba.core.bytecode import FunctionIdentity
 # cached by one process, and Ascenseur's, cached by another, could share a symbol when a third loads both.
 FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
 
-_LAYERS = ("simulator", "agents", "experiments")
+_LAYERS = ("simulator", "agents", "envs", "experiments")
 
 
 def enable_caching(dispatcher: Any) -> None:

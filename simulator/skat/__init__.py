@@ -1,3 +1,3 @@
 """Skat: the official rules and the house rules."""
 
-from . import engine, knowledge, observation, scoring  # noqa: F401 (they implement the contract)
+from . import compact, engine, knowledge, observation, scoring, statistics  # noqa: F401 (they implement the contract)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Any, ClassVar, cast
 
 from ..cards import Cards, hands_for
@@ -16,6 +17,7 @@ from ..state import NOBODY
 from ..story import Moves
 from . import statistics
 from .cards import DECK, UNDECIDED
+from .compact import CompactSkat
 from .declarations import DECLARATION_WORDS, bid_ladder, declaration_move, declarations_in_use
 from .engine import begin
 from .moves import BIDS, DECLARATION_MOVE, FIRST_BID, FIRST_DECLARATION, MOVE_WORDS, RUM, WORDS
@@ -26,6 +28,7 @@ from .queue import next_queue
 from .reasons import why_illegal
 from .state import HAND_SIZE, PHASE_NAMES, SEAT_NAMES, SKAT, SKAT_SIZE, Rules, SkatState
 from .story import SkatStory
+from .values import score_bounds
 
 _ROUNDS_IN_A_LIST = 12
 _STEPS_FROM_DEALER = {3: (1, 2, 0), 4: (1, 2, 3, 0), 5: (1, 2, 4, 3, 0), 6: (1, 2, 5, 3, 4, 0)}
@@ -65,6 +68,7 @@ class Skat(Game):
     _phases: ClassVar = PHASE_NAMES
     _state_type: ClassVar = SkatState
     _observation_type: ClassVar = SkatObservation
+    _compact_type: ClassVar = CompactSkat
     _deal_type: ClassVar = SkatDeal
     _view_type: ClassVar = SkatView
     _fact_labels: ClassVar = {"game": statistics.GAME_NAMES}
@@ -212,6 +216,13 @@ class Skat(Game):
             return declaration_move(self._rules, text)
         return super()._read_move(text)
 
+    def _joined(self, words: list[str]) -> list[str]:
+        moves: list[str] = []
+        for joins, run in groupby(words, lambda word: word.lower() in DECLARATION_WORDS and word.lower() != "rum"):
+            group = list(run)
+            moves += [" ".join(group)] if joins else group
+        return moves
+
     def move_code(self, move: str | int) -> int:
         code = super().move_code(move)
         if FIRST_DECLARATION <= code < FIRST_BID:  # the rules decide which of its words are implied
@@ -254,6 +265,13 @@ class Skat(Game):
 
     def _retell(self, seat: int, seen: Mapping[str, Any], moves: Any, match: Mapping[str, Any] | None) -> SkatView:
         return cast(SkatView, SkatStory(self, self._blank_in(match), seat, seen).tell(moves))
+
+    @property
+    def _situations(self) -> Mapping[int, Mapping[str, Sequence[str]]]:
+        return statistics.situations(self._rules)
+
+    def _score_bounds(self) -> tuple[int, int]:
+        return score_bounds(self._rules, self._ladder[-1])
 
     def _why_illegal(self, state: Any, move: int) -> str:
         return why_illegal(self._rules, state, move)

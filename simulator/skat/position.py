@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 from ..compiled.bits import has
 from ..position import Deal, Position, View, seat_or_none
 from .cards import DECK, KIND_NAMES, RAMSCH, UNDECIDED, is_null
+from .knowledge import cards_in
 from .moves import MOVE_WORDS, SKAT_SHOWN, TERMS_DECLARED, declaration_words
 from .outcome import Outcome, RamschOutcome
 from .queue import is_bock, is_schieberamsch
 from .scoring import card_points
 from .sheet import ListEntry
-from .state import POOLING, SKAT, first_defender, is_open, is_pooled
+from .state import NOT_PASSED, PLAYING, POOLING, SKAT, first_defender, is_open, is_pooled
 
 if TYPE_CHECKING:
     from .game import Skat
@@ -65,6 +66,24 @@ class SkatPosition(Position):
     def skat(self) -> list[str]:
         """The cards in the skat now. In a view it is empty unless the seat laid them down."""
         return DECK.words(self._state.hands[SKAT])
+
+    def _headline(self) -> str:
+        parts = [f"{self.declaration}, bid {self.bid}" if self.declaration else self.kind or "no game yet"]
+        if self.is_over and not self.kind:
+            parts = ["passed"]
+        parts += [("Kontra", "Re")[self.kontras - 1]] * (self.kontras > 0)
+        return ", ".join(parts + ["Bock"] * self.is_bock + ["Schieberamsch"] * self.is_schieberamsch)
+
+    def _about_seat(self, seat: int) -> tuple[int, str]:
+        state = self._state
+        notes = ["declarer"] * (seat == self.declarer)
+        if state.phase >= PLAYING and self.kind:
+            notes.append(f"tricks {state.tricks[seat]}, points {state.points[seat]}")
+        elif seat != self.declarer and state.passed_at[seat] != NOT_PASSED:
+            notes.append(f"passed after {state.said[seat]}" if state.said[seat] else "passed")
+        elif state.said[seat]:
+            notes.append(f"said {state.said[seat]}")
+        return int(cards_in(state, seat)), ", ".join(notes)
 
     def _match_entry(self) -> dict[str, Any]:
         return super()._match_entry() | ({"queue": int(self._state.queue)} if self._state.queue else {})

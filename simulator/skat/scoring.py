@@ -1,23 +1,23 @@
 """Reads the result of a finished deal off its cards."""
 
-from ..compiled.bits import count, has
-from ..compiled.jit import implements, inner
+from ..compiled.bits import count, has, highest, lowest
+from ..compiled.jit import implements, inlined, inner
 from ..contract import score
 from ..state import NOBODY
-from .cards import LOWEST_TRUMP, RAMSCH, TRUMPS, TRUMPS_DESCENDING, is_null, points_of
+from .cards import BEATERS, LOWEST_TRUMP, RAMSCH, SAXON, TRUMPS, TRUMPS_DESCENDING, points_of
 from .queue import is_bock
 from .state import ACCEPTED, SKAT, SkatState
 from .values import classic_score, game_value, ramsch_score, table_score
 
 
-@inner
+@inlined
 def matadors_of(kind: int, cards: int) -> int:
     """The unbroken run of top trumps: positive with them, negative without, 0 in a null."""
-    if is_null(kind):
-        return 0
-    holds_top, run = has(cards, TRUMPS_DESCENDING[kind, 0]), 1
-    while run < count(TRUMPS[kind]) and has(cards, TRUMPS_DESCENDING[kind, run]) == holds_top:
-        run += 1
+    trumps = TRUMPS[kind & 15]
+    holds_top = has(cards, TRUMPS_DESCENDING[kind & 15, 0])
+    breaks = trumps & (cards ^ -holds_top)
+    first_break = (lowest(breaks) if kind == SAXON else highest(breaks)) & 31
+    run = count(trumps & BEATERS[kind & 15, first_break] if breaks else trumps)
     return run if holds_top else -run
 
 

@@ -4,18 +4,45 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..compiled.jit import kernel
+from ..compiled.jit import implements, inner, kernel
 from ..compiled.struct import Array
+from ..contract import outcome, situation
+from ..generic import lead_over_table
 from ..state import NOBODY
 from .cards import CLUBS, GRAND, KIND_NAMES, NULL, RAMSCH, REVOLUTION, SAXON
+from .declarations import declarations_in_use
 from .moves import HAND
 from .scoring import card_points, declarer_score
-from .state import Rules
+from .state import Rules, SkatState
 
 GAME_NAMES = (*KIND_NAMES, "passed")
 _PASSED = len(KIND_NAMES)
 _FACTS = ("game", "declarer", "bid", "hand", "kontras", "points", "tricks", "won")
 _GROUPS = {"suit": (0, CLUBS), "grand": (GRAND, GRAND), "null": (NULL, REVOLUTION), "saxon": (SAXON, SAXON)}
+
+
+@implements(situation, SkatState)
+@inner
+def _situation(state: SkatState, seat: int) -> int:
+    return 2 * max(state.kind, 0) + (seat == state.declarer)
+
+
+def situations(rules: Rules) -> dict[int, dict[str, tuple[str, ...]]]:
+    kinds = {kind for kind, _ in declarations_in_use(rules)}
+    found: dict[int, dict[str, tuple[str, ...]]] = {
+        2 * kind + declares: {"kind": (group, KIND_NAMES[kind]), "role": (role,)}
+        for group, (first, last) in _GROUPS.items()
+        for kind in sorted(kinds & set(range(first, last + 1)))
+        for declares, role in enumerate(("defender", "declarer"))
+    }
+    return found | ({2 * RAMSCH: {"kind": ("ramsch",), "role": ()}} if rules.ramsch else {})
+
+
+@implements(outcome, SkatState)
+@inner
+def _outcome(state: SkatState, seat: int) -> int:
+    lead = lead_over_table(state, seat) if seat < state.seats else 0.0
+    return (lead > 0) - (lead < 0)
 
 
 @kernel

@@ -1,7 +1,6 @@
 """A Skat view from what one player tells."""
 
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..compiled.bits import bit, set_of
@@ -10,7 +9,6 @@ from ..errors import IllegalMove, InvalidInput
 from ..position import HIDDEN_WORD
 from ..story import Story
 from .cards import DECK, LOWEST_TRUMP, RAMSCH
-from .declarations import DECLARATION_WORDS
 from .moves import FIRST_BID, KIND_DECLARED, PASS, PICKUP, RUM, SPITZE, TAKE, TERMS_DECLARED
 from .state import (
     DISCARDING,
@@ -52,13 +50,6 @@ class SkatStory(Story):
         if name not in self._piles:
             raise InvalidInput(f"{self.game._seat_name(self.seat)} has seen {_PILES[name][1]}: give them as {name}")
         return self._piles[name]
-
-    def _group(self, words: list[str]) -> Sequence[str]:
-        moves: list[str] = []
-        for joins, run in groupby(words, lambda word: word.lower() in DECLARATION_WORDS and word.lower() != "rum"):
-            group = list(run)
-            moves += [" ".join(group)] if joins else group
-        return moves
 
     def _is_secret(self) -> bool:
         return self.state.phase in (DISCARDING, POOLING) and self.state.to_move != self.seat

@@ -2,7 +2,7 @@
 
 from ..compiled.bits import count
 from ..compiled.jit import inner
-from .cards import CLUBS, GRAND, NULL, REVOLUTION, SAXON, is_null
+from .cards import CLUBS, GRAND, NULL, REVOLUTION, SAXON, TOTAL_POINTS, is_null
 from .moves import HAND, NULL_VALUE, OUVERT, SCHNEIDER, SCHWARZ, SPITZE
 from .state import Rules
 
@@ -152,3 +152,14 @@ def ramsch_score(rules: Rules, most_points: int, tricks: int, someone_took_none:
     if most_points == 40:  # all three tie
         return 0
     return -(most_points << doublings + someone_took_none)
+
+
+def score_bounds(rules: Rules, top_bid: int) -> tuple[int, int]:
+    """The least and the most that one deal can write for a player, given the highest value of a game."""
+    doublings = 2 * rules.kontra + rules.bock
+    worst_game = -2 * max(overbid_value(rules, kind, terms, top_bid) for kind in range(NULL) for terms in (0, OUVERT))
+    scores = [table_score(rules, classic, doublings, True) for classic in (worst_game, top_bid)]
+    if rules.ramsch or rules.bock_ramsch:
+        doublings = 3 if rules.bock_ramsch else rules.bock  # three pushes
+        scores += [ramsch_score(rules, TOTAL_POINTS, tricks, True, doublings) for tricks in (9, ALL_TRICKS)]
+    return min(scores), max(scores)

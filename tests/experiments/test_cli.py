@@ -10,7 +10,8 @@ import pytest
 
 from support import DATA, skat_deal
 from tricklab.experiments import tournament
-from tricklab.experiments.benchmarks import bench_simulator
+from tricklab.experiments.benchmarks.envs import bench_envs
+from tricklab.experiments.benchmarks.simulator import bench_simulator
 from tricklab.simulator import Skat, to_iss
 
 BOTS = """
@@ -117,3 +118,11 @@ def test_the_benchmark_has_its_rows():
     for name in ("skat-random-deals", "ascenseur-random-deals"):
         assert rows[name]["ratio"] == rows[name]["value"] / rows[name]["baseline"]
     assert rows["iss-replay"]["value"] > 0
+
+
+def test_the_environments_benchmark_has_its_rows():
+    rows = {row["name"]: row for row in bench_envs(scale=0.002)}
+    for game in ("skat", "ascenseur"):
+        row = rows[f"{game}-observed-steps"]
+        assert row["ratio"] == row["value"] / row["baseline"]
+        assert rows[f"{game}-vector-steps"]["baseline"] is rows[f"{game}-single-steps"]["baseline"] is None

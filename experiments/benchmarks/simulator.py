@@ -1,34 +1,23 @@
-"""Speed measurements. Each row times tricklab and its baseline in turns, in the same run."""
+"""Deals and games a second in the simulator."""
 
 import json
-import statistics
-import sys
 import tempfile
-import time
 from collections import deque
-from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from tricklab.agents import load_agent
-from tricklab.simulator import Ascenseur, Game, ReplayedGame, Skat, replay, to_iss
+from tricklab.simulator import Game, ReplayedGame, Skat, replay, to_iss
 from tricklab.simulator.compiled.dice import Dice, subkey
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
 from tricklab.simulator.contract import deal_cards, score
 from tricklab.simulator.generic import play_out_uniformly
 
-from .tournaments.run import available_cores, tournament
-
-Work = Callable[[], int]
-"""Does a piece of work, and tells how many things it finished."""
-
-_TURNS = 5
-_TEN_CARDS = 10
+from ..tournaments.run import available_cores, tournament
+from .timing import SETTINGS, Row, Work, has_open_spiel, scaled, timed_row
 
 
 @kernel
@@ -52,9 +41,7 @@ def _our_random_deals(game: Game, cards: int | None, deals: int) -> Work:
     return lambda: _play_random_deals(blanks, int(rng.integers(2**63)), deals, totals)
 
 
-def _open_spiel_random_deals(name: str, parameters: dict[str, int], deals: int) -> Work | None:
-    if find_spec("pyspiel") is None:
-        return None
+def _open_spiel_random_deals(name: str, parameters: dict[str, int], deals: int) -> Work:
     import pyspiel
 
     game = pyspiel.load_game(name, parameters)
@@ -91,44 +78,20 @@ def _replay(path: Path) -> int:
     return deque(enumerate(lines, 1), maxlen=1)[0][0]
 
 
-def _row(name: str, ours: Work, baseline: Work | None = None) -> dict[str, Any]:
-    """The median rates of several turns, after one that compiles and warms up."""
-    print(f"timing {name}", file=sys.stderr)
-    rates: dict[Work, list[float]] = {work: [] for work in (ours, baseline) if work}
-    for _ in range(_TURNS + 1):
-        for work, found in rates.items():
-            start = time.perf_counter()
-            found.append(work() / (time.perf_counter() - start))
-    value, theirs = (statistics.median(rates[work][1:]) if work else None for work in (ours, baseline))
-    return {"name": name, "value": value, "baseline": theirs, "ratio": value / theirs if value and theirs else None}
-
-
-def bench_simulator(scale: float = 1.0) -> list[dict[str, Any]]:
-    """Rows of things a second. A scale below 1 shortens the run."""
-
-    def scaled(amount: int) -> int:
-        return max(round(amount * scale), 2)
-
-    if find_spec("pyspiel") is None:
-        print(
-            "tricklab: OpenSpiel is not installed, so its rows have no baseline (pip install open-spiel)",
-            file=sys.stderr,
-        )
-    tables: list[tuple[Game, int | None, str, dict[str, int]]] = [
-        (Skat(), None, "skat", {}),
-        (Ascenseur(players=4), _TEN_CARDS, "oh_hell", {"players": 4, "num_tricks_fixed": _TEN_CARDS}),
-    ]
-    rows = []
-    for game, cards, peer, parameters in tables:
-        theirs = _open_spiel_random_deals(peer, parameters, scaled(10_000))
-        rows.append(_row(f"{game.name}-random-deals", _our_random_deals(game, cards, scaled(400_000)), theirs))
-    for game, cards, _, _ in tables:
-        on_cores = partial(_heuristic_tournament, game, cards, scaled(20_000))
-        rows.append(_row(f"{game.name}-heuristic-tournament", on_cores(1)))
+def bench_simulator(scale: float = 1.0) -> list[Row]:
+    """A scale below 1 shortens the run."""
+    rows, has_peer = [], has_open_spiel()
+    for game, cards, peer, parameters in SETTINGS:
+        theirs = _open_spiel_random_deals(peer, parameters, scaled(10_000, scale)) if has_peer else None
+        ours = _our_random_deals(game, cards, scaled(400_000, scale))
+        rows.append(timed_row(f"{game.name}-random-deals", ours, theirs))
+    for game, cards, _, _ in SETTINGS:
+        on_cores = partial(_heuristic_tournament, game, cards, scaled(20_000, scale))
+        rows.append(timed_row(f"{game.name}-heuristic-tournament", on_cores(1)))
         if available_cores() > 1:
-            rows.append(_row(f"{game.name}-heuristic-two-cores", on_cores(2), on_cores(1)))
+            rows.append(timed_row(f"{game.name}-heuristic-two-cores", on_cores(2), on_cores(1)))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "games.sgf")
-        _write_iss_games(path, scaled(2_000))
-        rows.append(_row("iss-replay", partial(_replay, path)))
+        _write_iss_games(path, scaled(2_000, scale))
+        rows.append(timed_row("iss-replay", partial(_replay, path)))
     return rows

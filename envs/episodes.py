@@ -1,0 +1,146 @@
+"""The course of an episode, in compiled code: deal, let the agents move, stop where the learner decides."""
+
+from tricklab.agents.quick import NOT_QUICK, make_quick_move
+from tricklab.agents.weights import Weights
+from tricklab.simulator.compact import steps_left
+from tricklab.simulator.compiled.bits import count, has, lowest
+from tricklab.simulator.compiled.dice import Dice, below, subkey
+from tricklab.simulator.compiled.jit import inlined, inner
+from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
+from tricklab.simulator.contract import apply, legal_word, move_words, outcome, score, situation
+from tricklab.simulator.generic import continue_match, deal_afresh, dice_key_at, lead_over_table
+from tricklab.simulator.state import MAX_PLAYERS, NOBODY, State
+
+from .state import (
+    ASKING,
+    CALLED,
+    DEALING,
+    DECIDING,
+    DRAWN,
+    ENDED,
+    EVERYONE,
+    LEAD,
+    PLAYING,
+    SCORE,
+    SCORED,
+    SCORING,
+    STUCK,
+    WIN,
+    Setup,
+    Table,
+)
+
+GIVEN_TRIES = 100  # only the seat and the agents' dice can change
+
+
+@inner
+def _begin(state: State, table: Table, blanks: Array, given: Array, setup: Setup) -> None:
+    table.index += 1
+    table.playing += 1
+    dice = scratch(Dice)
+    dice.key = subkey(subkey(table.card_key, table.index), -1)  # no deal of a match has this number
+    if table.is_given:
+        assign(state, given[0])
+    else:
+        deal_afresh(state, blanks[0 if setup.by_matches else below(dice, len(blanks))], table.card_key, table.index, 0)
+    for player in range(MAX_PLAYERS):
+        table.earned[player] = table.scores[player] = 0
+    table.status, table.learner = PLAYING, EVERYONE
+    table.has_decision = table.has_acted = table.was_illegal = False
+    if table.wanted_seat == EVERYONE:
+        return
+    places = state.players if setup.by_matches else state.seats
+    seat = below(dice, places) if table.wanted_seat == DRAWN else table.wanted_seat
+    table.learner = state.player_at[seat]
+    for other in range(places):
+        player = state.player_at[other]
+        steps = steps_left(places, table.learner, player) if setup.by_matches else steps_left(places, seat, other)
+        table.agent_of[player] = setup.agents[steps]
+
+
+@inner
+def _settle(state: State, table: Table, setup: Setup) -> None:
+    """Credit the players with a finished deal."""
+    best = -(1 << 62)
+    for seat in range(state.players):
+        player = state.player_at[seat]
+        points = score(state, seat)
+        table.scores[player] += points
+        best = max(best, table.scores[player])
+        if table.learner != EVERYONE and table.learner != player:
+            continue
+        if setup.reward == LEAD:
+            table.earned[player] += lead_over_table(state, seat)
+        elif setup.reward == SCORE:
+            table.earned[player] += points
+        elif setup.reward == WIN and not setup.by_matches:
+            table.earned[player] += outcome(state, seat)
+    if setup.reward == WIN and setup.by_matches and state.number + 1 == state.length:
+        for player in range(state.players):
+            table.earned[player] = 1 if table.scores[player] == best else -1
+
+
+@inner
+def _after_deal(state: State, table: Table, blanks: Array, setup: Setup) -> None:
+    is_last = state.number + 1 == state.length
+    if is_last and not table.has_decision:
+        table.status = DEALING
+    elif setup.reward == CALLED and table.status != SCORED:
+        table.status = SCORING
+    else:
+        _settle(state, table, setup)
+        table.status = ENDED if is_last else PLAYING
+        if not is_last:
+            previous, number = clone(state), state.number + 1
+            deal_afresh(state, blanks[number], table.card_key, table.index, number)
+            continue_match(state, previous)
+            table.playing += 1
+
+
+@inner
+def _forced_move(state: State) -> int:
+    """The only legal move, or -1."""
+    move, legal = -1, 0
+    for word in range(move_words(state)):
+        moves = legal_word(state, word)
+        if moves != 0:
+            move, legal = 64 * word + lowest(moves), legal + count(moves)
+    return move if legal == 1 else -1
+
+
+@inlined
+def _next_move(state: State, table: Table, setup: Setup, weights: Weights) -> None:
+    player = state.player_at[state.to_move & 7]
+    if table.learner != EVERYONE and not (player == table.learner and has(setup.phases, state.phase)):
+        table.asked = table.agent_of[player & 7]
+        style = setup.styles[table.asked & 7]
+        if style == NOT_QUICK:
+            table.status = ASKING
+        else:
+            make_quick_move(state, style, dice_key_at(state, table.dice_key, table.index), weights)
+    elif setup.situations != -1 and not has(setup.situations, situation(state, state.to_move)):
+        table.status = DEALING
+    else:
+        forced = _forced_move(state) if setup.skips_forced else -1
+        if forced >= 0:
+            apply(state, forced)
+        else:
+            table.status, table.has_decision = DECIDING, True
+
+
+@inlined
+def advance(state: State, table: Table, blanks: Array, given: Array, setup: Setup, weights: Weights) -> None:
+    """Go on until the learner, or something in Python, is needed."""
+    while table.status <= SCORED:
+        if table.status != DEALING:
+            if state.to_move == NOBODY:
+                _after_deal(state, table, blanks, setup)
+            else:
+                _next_move(state, table, setup, weights)
+        elif table.tries < (GIVEN_TRIES if table.is_given else setup.most_tries):
+            table.tries += 1
+            _begin(state, table, blanks, given, setup)
+        else:
+            table.status = STUCK
+    if table.status >= DECIDING:
+        table.tries, table.is_given = 0, False

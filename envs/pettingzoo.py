@@ -1,0 +1,94 @@
+"""Both games as PettingZoo environments, in which the caller moves every seat. Needs `tricklab[pettingzoo]`."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from tricklab.simulator import Game, View
+from tricklab.simulator.compiled.struct import Array
+
+from .rendering import METADATA, checked_render_mode, render
+from .settings import Settings
+from .tables import Frame, Tables, checked_action
+
+__all__ = ["TrickAECEnv"]
+
+
+class TrickAECEnv(AECEnv):  # type: ignore[misc]
+    """Its agents are "player_0", "player_1", ..., and the mover's mask is `info["action_mask"]`."""
+
+    metadata: ClassVar = METADATA | {"name": "tricklab_v0", "is_parallelizable": False}
+
+    def __init__(self, game: Game | str, render_mode: str | None = None, **options: Any) -> None:
+        super().__init__()
+        settings = Settings(game, **options)
+        self.game, self.illegal_reward = settings.game, settings.illegal_reward
+        self.render_mode = checked_render_mode(render_mode)
+        self._players = {f"player_{player}": player for player in sorted(self.game._players_in(0)[: settings.places])}
+        self.possible_agents = list(self._players)
+        self.observation_spaces = {agent: settings.observation_space() for agent in self._players}
+        self.action_spaces = {agent: settings.action_space() for agent in self._players}
+        self._tables = Tables(settings, 1)
+
+    def observation_space(self, agent: str) -> "spaces.Box[Any]":
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if isinstance(options, dict):  # PettingZoo's api_test makes this one up
+            options = {name: value for name, value in options.items() if name != "options"}
+        frame = self._tables.reset([seed], options)
+        self.agents = list(self._players)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self._take_in(frame)
+
+    def step(self, action: Any) -> None:
+        self._tables.check_ready()
+        if self.terminations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        frame = self._tables.step(np.array([checked_action(action)]))
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._take_in(frame)
+        self._accumulate_rewards()
+
+    def observe(self, agent: str) -> Array:
+        """All zeros for a player who sits this deal out."""
+        view, encoding = self.view(agent), self._tables.settings.encoding
+        return np.zeros(encoding.length, encoding.dtype) if view is None else view.observation(encoding.name)
+
+    def view(self, agent: str) -> View | None:
+        """What an agent knows, in words. None while it sits out."""
+        return self._tables.view(0, self._players[agent])
+
+    def legal_actions(self) -> dict[str, int]:
+        """Each of the mover's legal moves in words, with its action."""
+        return self._tables.legal_actions(0)
+
+    def render(self) -> Any:
+        """The table as the mover sees it."""
+        return render(self._tables.view(0), self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _take_in(self, frame: Frame) -> None:
+        table, has_ended = self._tables.rows[0], bool(self._tables.ended()[0])
+        self.agent_selection = f"player_{table['player']}"
+        self.rewards = {agent: float(frame.rewards[0, player]) for agent, player in self._players.items()}
+        self.terminations, self.truncations = dict.fromkeys(self.agents, has_ended), dict.fromkeys(self.agents, False)
+        self.infos = {
+            agent: {
+                "action_mask": np.ones_like(frame.masks[0]) if has_ended else frame.masks[0] * is_mover,
+                "illegal_action": bool(table["was_illegal"]) and is_mover,
+                "score": int(table["scores"][player]),
+            }
+            for agent, player in self._players.items()
+            for is_mover in [agent == self.agent_selection]
+        }
+        if self.render_mode == "human":
+            self.render()

@@ -1,0 +1,83 @@
+"""The vector environments in the form that Stable-Baselines3 takes. Needs `tricklab[sb3]`."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from tricklab.simulator import InvalidInput
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.errors import quoted
+
+from .vector import TrickVectorEnv
+
+__all__ = ["SB3VecEnv"]
+
+
+class SB3VecEnv(VecEnv):
+    """`num_envs` tables of an environment such as "tricklab/Skat-v0", with that environment's options.
+
+    An episode's last info has what `Monitor` would add, so the mean reward shows in the training log.
+    """
+
+    def __init__(self, env_id: str, num_envs: int, **options: Any) -> None:
+        env = gymnasium.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options)
+        if not isinstance(env, TrickVectorEnv):
+            raise InvalidInput(f"{quoted(env_id)} is not one of tricklab's environments")
+        self._env, self._began = env, time.perf_counter()
+        self._actions, self._returns, self._lengths = np.empty(0), np.zeros(num_envs), np.zeros(num_envs, np.int64)
+        super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
+
+    def reset(self) -> Array:
+        if any(options != self._options[0] for options in self._options):
+            raise InvalidInput("the options of reset must be the same for all tables")
+        observations, _ = self._env.reset(seed=self._seeds, options=self._options[0])
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:], self._lengths[:] = 0, 0
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, ended, _, info = self._env.step(self._actions)
+        self._returns += rewards
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        seconds = time.perf_counter() - self._began
+        for row in np.flatnonzero(ended).tolist():
+            infos[row] = {
+                "terminal_observation": info["final_obs"][row],
+                "TimeLimit.truncated": False,
+                "episode": {"r": self._returns[row].item(), "l": self._lengths[row].item(), "t": seconds},
+                **{name: info["final_info"][name][row].item() for name in ("seat", "illegal_action", "score")},
+            }
+        self._returns[ended], self._lengths[ended] = 0, 0
+        return observations, rewards.astype(np.float32), ended, infos
+
+    def close(self) -> None:
+        self._env.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self._env, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise InvalidInput("the tables share their attributes, so one can't be set for some of them")
+        setattr(self._env, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        """For the methods that answer for every table: `action_masks` and `render`."""
+        answers = getattr(self._env, method_name)(*args, **kwargs)
+        return [None if answers is None else answers[row] for row in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> Sequence[Array | None]:
+        return self.env_method("render") if self.render_mode == "rgb_array" else [None] * self.num_envs

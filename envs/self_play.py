@@ -1,0 +1,103 @@
+"""Many tables at which the caller moves every seat."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tricklab.agents import Agent
+from tricklab.agents.seated import Seated
+from tricklab.simulator import Game, InvalidInput, ViewBatch
+from tricklab.simulator.batch import whole_numbers
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.encoding import translated
+
+from . import kernels
+from .settings import Settings
+from .tables import Frame, Tables
+
+
+class SelfPlayStep(NamedTuple):
+    """New arrays, with a row for each table."""
+
+    observations: Array
+    """Of the seat that is to move. Where an episode has just ended, the first of the next one."""
+    masks: Array
+    players: Array
+    """Who is to move. A player keeps their number through a match."""
+    rewards: Array
+    """By player: what the last action brought about."""
+    ended: Array
+    """Whether it ended the episode."""
+
+
+class SelfPlay:
+    """`size` tables that never stand still: an episode that ends is followed at once by the next.
+
+    It takes the game's options and `observation`, `reward`, `episode`, `cards` and `skip_forced`, as the
+    environments do. An illegal action raises IllegalMove, and no table moves.
+    """
+
+    def __init__(self, game: Game | str, size: int, **options: Any) -> None:
+        if options.pop("on_illegal", "raise") != "raise":
+            raise InvalidInput("in self-play an illegal action always raises, so on_illegal can't be chosen")
+        settings = Settings(game, on_illegal="raise", **options)
+        settings.setups["never_rests"] = True
+        self.game = settings.game
+        self.observation_space, self.action_space = settings.observation_space(), settings.action_space()
+        self._tables = Tables(settings, size)
+        self._seated: dict[str | int, Seated] = {}
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def reset(
+        self, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> SelfPlayStep:
+        """Begin at every table. Table i has the seed `seed + i`."""
+        frame = self._tables.reset(self._tables.seeds_from(seed), options)
+        return self._observed(frame)
+
+    def step(self, actions: Array) -> SelfPlayStep:
+        """Take an action at every table."""
+        frame = self._tables.step(self._tables.checked_actions(actions))
+        return self._observed(frame)
+
+    def views(self, rows: Array | None = None) -> ViewBatch:
+        """What the movers know, at some tables or at all."""
+        return self._tables.waiting(self._checked_rows(rows)).views
+
+    def actions_of(self, agent: str | Agent, rows: Array | None = None) -> Array:
+        """What an agent would do, at some tables or at all: for mixing in opponents, and for imitation."""
+        tables, key = self._tables, agent if isinstance(agent, str) else id(agent)
+        if key not in self._seated:
+            self._seated[key] = tables.settings.seated(agent)
+        waiting = tables.waiting(self._checked_rows(rows))
+        if not len(waiting.rows):
+            return waiting.rows.copy()
+        moves = self._seated[key].answer(waiting, tables.rows["playing"])
+        self._seated[key].check(waiting.views, moves)
+        return translated(waiting.views._states, tables.rows["order"][waiting.rows], moves, are_actions=False)
+
+    def hidden_cards(self) -> Array:
+        """Where every card lies, for critics and labels and never for a policy: int8 by [table, place, card].
+
+        Place 0 is the mover's hand, 1 the hand to their left, and so on; the last is the skat or the stock.
+        Cards are numbered as actions are.
+        """
+        tables = self._tables
+        tables.check_ready()
+        cards = np.zeros((len(self), tables.states["hands"].shape[1], len(self.game._cards.names)), np.int8)
+        kernels.mark_hidden_cards(tables.states, tables.rows, cards)
+        return cards
+
+    def _checked_rows(self, rows: Array | None) -> Array:
+        self._tables.check_ready()
+        checked = np.arange(len(self)) if rows is None else whole_numbers("rows", rows)
+        if len(checked) and not 0 <= checked.min() <= checked.max() < len(self):
+            raise InvalidInput(f"rows must lie from 0 to {len(self) - 1}")
+        return checked
+
+    def _observed(self, frame: Frame) -> SelfPlayStep:
+        players, ended = self._tables.rows["player"].astype(np.int64), self._tables.ended()
+        return SelfPlayStep(self._tables.observations(frame), frame.masks, players, frame.rewards, ended)

@@ -1,0 +1,221 @@
+"""Rows of episodes, each at its own point. Every kind of environment is a thin face of this."""
+
+import inspect
+import math
+import operator
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import partial
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from tricklab.agents.quick import WEIGHTS_FILES
+from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch
+from tricklab.simulator.batch import Waiting, deal_at, play_rows, whole_numbers
+from tricklab.simulator.compiled.dice import root_key
+from tricklab.simulator.compiled.struct import Array, empty_records
+from tricklab.simulator.encoding import translated
+from tricklab.simulator.errors import quoted, unknown, whole_number
+from tricklab.simulator.game import MAX_SEED, checked_seed
+from tricklab.simulator.story import move_list
+
+from . import kernels
+from .settings import Settings
+from .state import ASKING, DEALING, EVERYONE, PLAYING, SCORED, SCORING, STUCK, Report, Table
+
+MAX_TABLES = 1_000_000
+_NO_ACTIONS = np.empty(0, np.int64)
+
+
+def checked_action(action: Any) -> int:
+    try:
+        return max(-(2**62), min(operator.index(action), 2**62))
+    except TypeError:
+        raise InvalidInput(f"an action is a whole number, not {quoted(action)}") from None
+
+
+class Frame(NamedTuple):
+    """New arrays, with a row for each table."""
+
+    observations: Array  # as bytes
+    masks: Array
+    rewards: Array  # a column for each player, or one for the learner
+
+
+class Tables:
+    def __init__(self, settings: Settings, size: int) -> None:
+        self.settings, self.game = settings, settings.game
+        self.states = settings.blanks[:1].repeat(whole_number("the number of tables", size, 1, MAX_TABLES))
+        self.rows = np.zeros(size, Table.dtype)
+        self.reports = np.zeros((size, Report.dtype.itemsize // 8), np.int64)
+        self.is_ready = False
+        self._given = settings.blanks[:1]
+        self._setup, self._weights = settings.setups[0], WEIGHTS_FILES[self.game.name].weights
+        self._columns = self.game.players if settings.seat == EVERYONE else 1
+        self._is_seeded = np.zeros(size, np.bool_)
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def reset(
+        self, seeds: Sequence[int | None], options: Mapping[str, Any] | None, chosen: Array | None = None
+    ) -> Frame:
+        """Begin new episodes, in the `chosen` rows or in all. A row without a seed goes on with its last one."""
+        given, seat = self._read_options({} if options is None else options)
+        seeds = [None if seed is None else checked_seed(seed) for seed in seeds]
+        if chosen is not None:
+            self.check_ready()
+        for row in range(len(self)) if chosen is None else np.flatnonzero(chosen):
+            if seeds[row] is not None or not self._is_seeded[row]:
+                table, seed = self.rows[row], checked_seed(seeds[row])
+                table["card_key"], table["dice_key"] = root_key(seed, "cards"), root_key(seed, "dice")
+                table["index"], self._is_seeded[row] = -1, True
+        self._given = self._given if given is None else given._states
+        rows: Any = slice(None) if chosen is None else chosen
+        for name, value in (("status", DEALING), ("tries", 0), ("is_given", given is not None), ("wanted_seat", seat)):
+            self.rows[name][rows] = value
+        self.rows["is_stale"] = True
+        frame = self._run(_NO_ACTIONS, self._new_frame())
+        self.rows["wanted_seat"] = self.settings.seat
+        return frame
+
+    def step(self, actions: Array) -> Frame:
+        """Take an action at every table. One whose episode has ended begins a new one instead."""
+        self.check_ready()
+        return self._run(actions, self._new_frame())
+
+    def restart(self, frame: Frame) -> None:
+        """Begin new episodes where they have ended, and write their observations over those in `frame`."""
+        self._run(_NO_ACTIONS, frame, restarts=True)
+
+    def ended(self) -> Array:
+        return self.reports[:, 0] == 1
+
+    def observations(self, frame: Frame) -> Array:
+        return frame.observations.view(self.settings.encoding.dtype)
+
+    def seeds_from(self, seed: Any) -> Sequence[int | None]:
+        """A seed for each table, from a list of them or from the first."""
+        if isinstance(seed, list | tuple | np.ndarray):
+            if len(seed) != len(self):
+                raise InvalidInput(f"expected one seed, or one for each of the {len(self)} tables, not {len(seed)}")
+            return list(seed)
+        if seed is None:
+            return [None] * len(self)
+        first = checked_seed(seed)
+        return [(first + row) % (MAX_SEED + 1) for row in range(len(self))]
+
+    def checked_actions(self, actions: Any) -> Array:
+        checked = whole_numbers("actions", actions)
+        if len(checked) != len(self):
+            raise InvalidInput(f"expected {len(self)} actions, one for each table, not {len(checked)}")
+        return checked
+
+    def check_ready(self) -> None:
+        if not self.is_ready:
+            raise ResetNeeded("call reset() first: no episode has begun, or the last step was cut short")
+
+    def deal(self, row: int) -> Deal:
+        self.check_ready()
+        return deal_at(self.game, self.states, row)
+
+    def view(self, row: int, player: int | None = None) -> View | None:
+        """A player's; by default the learner's, or else the mover's. None for one who sits out."""
+        deal = self.deal(row)
+        seat = int(self.rows["seat"][row]) if player is None else deal.players.index(player)
+        return deal.view(seat) if seat < self.game.seats else None
+
+    def legal_actions(self, row: int) -> dict[str, int]:
+        words = [] if self.ended()[row] else self.deal(row).legal_moves()
+        rows, moves = np.full(len(words), row), np.array([self.game._codes[word] for word in words], np.int64)
+        actions = translated(self.states[rows], self.rows["order"][rows], moves, are_actions=False)
+        return dict(zip(words, actions.tolist(), strict=True))
+
+    def waiting(self, rows: Array) -> Waiting:
+        views, keys = empty_records(len(rows), self.states.dtype), np.empty(len(rows), np.int64)
+        kernels.gather_views(self.states, self.rows, rows, views, keys)
+        return Waiting(rows, ViewBatch(self.game, views), DiceBatch(keys))
+
+    def _new_frame(self) -> Frame:
+        return Frame(*self.settings.encoding.room(len(self.states)), np.zeros((len(self.states), self._columns)))
+
+    def _run(self, actions: Array, frame: Frame, restarts: bool = False) -> Frame:
+        self.is_ready = False
+        tables = self.states, self.rows, self.settings.blanks, self._given, self._setup, self._weights
+        waiting = kernels.run(*tables, actions, *frame, self.reports, restarts)
+        if waiting < 0:
+            self.is_ready = True
+            raise self._refusal(-1 - waiting, int(actions[-1 - waiting]))
+        while waiting:
+            self._serve()
+            waiting = kernels.run(*tables, _NO_ACTIONS, *frame, self.reports, False)
+        self.is_ready = True
+        return frame
+
+    def _serve(self) -> None:
+        """Do what the compiled loop can't: ask the slower agents, and call a user's reward function."""
+        status = self.rows["status"]
+        for number, seated in enumerate(self.settings.agents):
+            if len(rows := np.flatnonzero((status == ASKING) & (self.rows["asked"] == number))):
+                moves = seated.answer(self.waiting(rows), self.rows["playing"])
+                seated.submit(partial(play_rows, self.game, self.states), rows, moves)
+                status[rows] = PLAYING
+        for row in np.flatnonzero(status == SCORING).tolist():
+            self._call_reward(row)
+            status[row] = SCORED
+        if len(stuck := np.flatnonzero(status == STUCK)):
+            table = self.rows[stuck[0]]
+            tried = "with these cards" if table["is_given"] else f"in {table['tries']:,} episodes"
+            raise InvalidInput(f"{tried} the learner never had a decision: try another seat, filter or agent")
+
+    def _call_reward(self, row: int) -> None:
+        settings, table, deal = self.settings, self.rows[row], deal_at(self.game, self.states, row)
+        assert settings.reward_function is not None
+        for seat, player in enumerate(deal.players[: self.game.seats]):
+            if table["learner"] in (EVERYONE, player):
+                reward = settings.reward_function(deal, seat)
+                if not isinstance(reward, Real | np.bool_) or not math.isfinite(reward):
+                    raise InvalidInput(f"the reward function must return a number, not {quoted(reward)}")
+                if not self._setup["is_strict"] and reward * settings.deals_each < settings.illegal_reward:
+                    warnings.warn(
+                        "an illegal action may pay better than your reward: lower illegal_reward", stacklevel=1
+                    )
+                table["earned"][player] += reward
+
+    def _refusal(self, row: int, action: int) -> InvalidInput:
+        place, actions = f"table {row}: " * (len(self) > 1), self.settings.encoding.actions
+        if not 0 <= action < actions:
+            return InvalidInput(f"{place}an action is a whole number from 0 to {actions - 1}, not {action}")
+        orders = self.rows["order"][row : row + 1].copy()
+        (move,) = translated(self.states[row : row + 1], orders, np.array([action]), are_actions=True).tolist()
+        why = self.deal(row)._refusal(move) if move >= 0 else "it stands for no card now"
+        return IllegalMove(f"{place}action {action} is masked: {why}")
+
+    def _read_options(self, options: Mapping[str, Any]) -> tuple[Deal | None, int]:
+        """The deal to begin with, if one is given, and the seat."""
+        game, settings = self.game, self.settings
+        if not isinstance(options, Mapping):
+            raise InvalidInput(f"options must be a dict, not {quoted(options)}")
+        if not options:
+            return None, settings.seat
+        shuffle: Any = game.deal  # type: ignore[attr-defined]
+        known = [name for name in inspect.signature(shuffle).parameters if name not in ("seed", "cards")]
+        known += ["moves"] + ["seat"] * (settings.seat != EVERYONE)
+        for name in options:
+            if name not in known:
+                raise InvalidInput(unknown("option of reset", name, known))
+        cards = {name: value for name, value in options.items() if name not in ("seat", "moves")}
+        seat = settings.checked_seat(options["seat"]) if "seat" in options else settings.seat
+        if cards.get("hands") is None and cards.get("deck") is None:
+            if others := [name for name in options if name != "seat"]:
+                raise InvalidInput(f"{others[0]} can only be given together with hands")
+            return None, seat
+        deal = shuffle(**cards)
+        if settings.by_matches:
+            first = {"deal": 1, "deals": game.match_length}
+            deal = game._deal_given(deal._dealt_cards(), deal._match_entry() | first)
+        deal._play_all(move_list(game, options.get("moves", "")))
+        return deal, seat
