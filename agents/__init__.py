@@ -1,7 +1,11 @@
-"""Who plays: the `Agent` contract, and the built-in agents by name."""
+"""Who plays: the `Agent` contract, the built-in agents by name, and the exact tools that they stand on."""
 
+from . import solver
+from .ascenseur.odds import one_card_odds
 from .base import Agent, AgentError
+from .ismcts import ISMCTS
 from .loading import load_agent
 from .policy import PolicyAgent
+from .skat.pimc import PIMC
 
-__all__ = ["Agent", "AgentError", "PolicyAgent", "load_agent"]
+__all__ = ["ISMCTS", "PIMC", "Agent", "AgentError", "PolicyAgent", "load_agent", "one_card_odds", "solver"]

@@ -47,6 +47,18 @@ def plausibility(world: State, seat: int, weights: Weights) -> float:
 
 
 @per_game
+def can_trade_cards(view: State) -> bool:
+    """Whether unseen cards may change hands in a sampled world: neither its past nor its plausibility hangs on them."""
+    raise NotImplementedError
+
+
+@per_game
+def move_chance(state: State, move: int, weights: Weights) -> float:
+    """How likely a sensible player is to make a move, among those that `rewind` takes back. Above 0."""
+    raise NotImplementedError
+
+
+@per_game
 def payoff(state: State, view: State) -> float:
     """What a finished deal is worth to the seat that was to move in `view`."""
     raise NotImplementedError

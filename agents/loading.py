@@ -9,10 +9,19 @@ from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.errors import quoted, unknown
 
 from .base import Agent, AgentError
+from .ismcts import ISMCTS
 from .monte_carlo import MonteCarlo
 from .quick import Heuristic, Random, Uniform
+from .skat.pimc import PIMC
 
-BUILT_IN: dict[str, type[Agent]] = {"random": Random, "uniform": Uniform, "heuristic": Heuristic, "mc": MonteCarlo}
+BUILT_IN: dict[str, type[Agent]] = {
+    "random": Random,
+    "uniform": Uniform,
+    "heuristic": Heuristic,
+    "mc": MonteCarlo,
+    "pimc": PIMC,
+    "ismcts": ISMCTS,
+}
 
 _LABELLED = re.compile(r"(?P<label>[^:=]*)=(?P<spec>.*)", re.DOTALL)
 _USERS_CLASS = re.compile(r"(?P<module>\w[\w.]*):(?P<name>\w+)(:(?P<options>.*))?", re.DOTALL)

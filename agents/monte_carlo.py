@@ -3,17 +3,18 @@
 import numpy as np
 
 from tricklab.simulator import Game
-from tricklab.simulator.compiled.dice import Dice, fraction
+from tricklab.simulator.compiled.dice import Dice
 from tricklab.simulator.compiled.jit import inlined, kernel
 from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, scratch
 from tricklab.simulator.errors import whole_number
-from tricklab.simulator.generic import draw_world, prepare_sampler
+from tricklab.simulator.generic import prepare_sampler
 from tricklab.simulator.position import new_sampler
 from tricklab.simulator.sampling import Sampler
 from tricklab.simulator.state import State
 
 from .base import CompiledAgent
-from .contract import draws_per_world, heuristic_move, list_candidates, payoff, plausibility
+from .beliefs import draw_plausible_world
+from .contract import heuristic_move, list_candidates, payoff
 from .options import MAX_OPTIONS, Options
 from .quick import WEIGHTS_FILES
 from .rollouts import play_out
@@ -33,17 +34,6 @@ class _Gains(Struct):
 
 
 @inlined
-def _draw_plausible_world(world: State, view: State, sampler: Sampler, weights: Weights, dice: Dice) -> None:
-    draws, drawn, total = draws_per_world(view), clone(view), 0.0
-    for _ in range(draws):
-        draw_world(drawn, view, sampler, dice)
-        weight = plausibility(drawn, view.viewer, weights) if draws > 1 else 1.0
-        total += weight
-        if fraction(dice) * total < weight:
-            assign(world, drawn)
-
-
-@inlined
 def _search(view: State, worlds: int, sampler: Sampler, weights: Weights, dice: Dice) -> int:
     usual, candidates = heuristic_move(view, weights), scratch(Options)
     list_candidates(view, usual, weights, candidates)
@@ -52,7 +42,7 @@ def _search(view: State, worlds: int, sampler: Sampler, weights: Weights, dice: 
     prepare_sampler(view, sampler)
     world, trial, gains, baseline = clone(view), clone(view), scratch(_Gains), 0.0
     for _ in range(worlds):
-        _draw_plausible_world(world, view, sampler, weights, dice)
+        draw_plausible_world(world, view, sampler, weights, dice)
         for place in range(-1, candidates.listed):  # -1 is the usual move
             if place >= 0 and candidates.moves[place] == usual:
                 continue

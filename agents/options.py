@@ -71,3 +71,14 @@ def best_option(options: Options, weights: Weights) -> int:
         merit = dot(options.cues[place], weights.rows[options.row])
         best, best_merit = (place if merit > best_merit else best), max(merit, best_merit)
     return options.moves[best]
+
+
+@inlined
+def chance_of(move: int, options: Options, weights: Weights, sharpness: float, whim: float) -> float:
+    """That a player makes a move who goes by the merits, softened, and otherwise, with the chance `whim`, by none."""
+    first, total, own = dot(options.cues[0], weights.rows[options.row]), 0.0, 0.0
+    for place in range(options.listed):
+        odds = np.exp(np.float32(min(sharpness * (dot(options.cues[place], weights.rows[options.row]) - first), 80.0)))
+        total += odds
+        own += odds * (options.moves[place] == move)
+    return (1 - whim) * own / total + whim / options.listed

@@ -65,6 +65,12 @@ def invent_past(world: State, dice: Dice) -> None:
 
 
 @per_game
+def rewind(world: State) -> None:
+    """Take back the moves since the hands last changed other than by a card being played. They stay in the log."""
+    raise NotImplementedError
+
+
+@per_game
 def unlogged_moves(state: State, moves: Array, movers: Array) -> int:
     """Write out the moves that came before the first entry of the log, and count them."""
     raise NotImplementedError

@@ -7,6 +7,7 @@ from .compiled.struct import assign, scratch
 from .contract import apply, carry_over, constrain, deal_cards, hide, invent_past, legal_word, move_words, score
 from .sampling import Sampler, count_layouts, draw_layout
 from .state import NOBODY, State
+from .weighted_sampling import Weighting, draw_weighted_layout
 
 
 @inlined
@@ -92,5 +93,13 @@ def draw_world(world: State, view: State, sampler: Sampler, dice: Dice) -> None:
     """Make `world` a whole deal, past included, of which `view` is a view."""
     assign(world, view)
     draw_layout(sampler, world.hands, dice)
+    invent_past(world, dice)
+    world.viewer = NOBODY
+
+
+@inner
+def draw_weighted_world(world: State, view: State, sampler: Sampler, weighting: Weighting, dice: Dice) -> None:
+    assign(world, view)
+    draw_weighted_layout(sampler, weighting, world.hands, dice)
     invent_past(world, dice)
     world.viewer = NOBODY

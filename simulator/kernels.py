@@ -4,10 +4,20 @@ from .compiled.bits import has, lowest, without_lowest
 from .compiled.dice import Dice
 from .compiled.jit import kernel
 from .compiled.struct import Array, scratch
-from .contract import apply, hide, legal_word, move_words, score, unlogged_moves
-from .generic import continue_match, deal_afresh, dice_key_at, draw_world, is_legal, prepare_sampler, take_view
+from .contract import apply, constrain, hide, legal_word, move_words, score, unlogged_moves
+from .generic import (
+    continue_match,
+    deal_afresh,
+    dice_key_at,
+    draw_weighted_world,
+    draw_world,
+    is_legal,
+    prepare_sampler,
+    take_view,
+)
 from .sampling import Sampler
 from .state import NOBODY
+from .weighted_sampling import Weighting, weigh_layouts
 
 ALL_LEGAL, BAD_ROWS = -1, -2
 
@@ -99,6 +109,21 @@ def draw_worlds(views: Array, sampler: Sampler, key: int, worlds: Array) -> bool
     dice.key = key
     for row in range(len(worlds)):
         draw_world(worlds[row], views[0], sampler, dice)
+    return True
+
+
+@kernel
+def draw_weighted_worlds(
+    views: Array, weights: Array, sampler: Sampler, weighting: Weighting, key: int, worlds: Array
+) -> bool:
+    """Like `draw_worlds`, with weights by place and card."""
+    constrain(views[0], sampler)
+    if not weigh_layouts(sampler, weighting, weights, len(views[0].hands)):
+        return False
+    dice = scratch(Dice)
+    dice.key = key
+    for row in range(len(worlds)):
+        draw_weighted_world(worlds[row], views[0], sampler, weighting, dice)
     return True
 
 

@@ -13,10 +13,11 @@ from . import kernels
 from .compiled.dice import key_from
 from .compiled.struct import Array, copy_records, empty_records
 from .encoding import Encoding
-from .errors import IllegalMove, UnknownMove, whole_number
+from .errors import IllegalMove, InvalidInput, UnknownMove, whole_number
 from .sampling import Sampler
 from .state import HIDDEN, NOBODY
 from .stored import VIEW_FORMAT
+from .weighted_sampling import checked_weights, new_weighting
 
 if TYPE_CHECKING:
     from .game import Game
@@ -38,6 +39,14 @@ def legal_masks(game: Game, states: Array) -> Array:
 
 def new_sampler() -> Sampler:
     return empty_records(1, Sampler.dtype)[0]
+
+
+def weighted_worlds(view: View, weights: Any, key: int, wanted: int) -> Array:
+    checked = checked_weights(weights, view.game.seats, len(view.game._cards.names))
+    worlds = empty_records(wanted, view._states.dtype)
+    if not kernels.draw_weighted_worlds(view._states, checked, new_sampler(), new_weighting(), key, worlds):
+        raise InvalidInput("these weights are 0 for every layout that fits the view")
+    return worlds
 
 
 class Position:
@@ -256,8 +265,14 @@ class View(Position, ABC):
         """Empty unless this seat is to move."""
         return self._legal_words()
 
-    def sample(self, rng: np.random.Generator | int | None = None) -> Deal:
-        """A whole deal that fits this view. Every such layout of the cards is equally likely."""
+    def sample(self, rng: np.random.Generator | int | None = None, weights: Any = None) -> Deal:
+        """A whole deal that fits this view. Every such layout of the cards is equally likely, but for `weights`.
+
+        They have a row for each seat, one more for the skat or the stock, and a column for each card, in the order of
+        `game.move_words`. A layout's chance is in proportion to the product of its unseen cards' weights.
+        """
+        if weights is not None:
+            return self.game._deal_type(self.game, weighted_worlds(self, weights, key_from(rng), 1))
         worlds = copy_records(self._states)
         kernels.draw_worlds(self._states, new_sampler(), key_from(rng), worlds)
         return self.game._deal_type(self.game, worlds)

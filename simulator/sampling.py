@@ -130,3 +130,17 @@ def draw_layout(sampler: Sampler, hands: Array, dice: Dice) -> None:
             cards = rest if room == count(rest) else pick_several(dice, rest, room)
             hands[place] |= cards
             rest ^= cards
+
+
+@inner
+def trade_cards(sampler: Sampler, hands: Array, places: int, dice: Dice) -> None:
+    """Let each two of some places deal anew the unseen cards that either may hold. A uniform layout stays uniform."""
+    for first in range(len(hands)):
+        for second in range(first):
+            if has(places, first) and has(places, second) and sampler.room[first] and sampler.room[second]:
+                loose = (
+                    (hands[first] | hands[second]) & sampler.unseen & sampler.allowed[first] & sampler.allowed[second]
+                )
+                traded = hands[first] & loose ^ pick_several(dice, loose, count(hands[first] & loose))
+                hands[first] ^= traded
+                hands[second] ^= traded

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .compiled.bits import bit, has, lowest, without_lowest
+from .compiled.bits import bit, count, has, lowest, without_lowest
 from .compiled.jit import inlined, inner
 from .compiled.struct import Array, Struct, field
 
@@ -104,3 +104,14 @@ def gather_trick(state: State) -> None:
     state.tricks[state.best_seat & 7] += 1
     state.to_move = state.best_seat
     state.trick = state.on_table = state.led = state.beaters = 0
+
+
+@inlined
+def take_back_cards(state: State) -> None:
+    """Back to the first lead, which is seat 0's."""
+    for seat in range(state.seats):
+        state.hands[seat] |= state.played_by[seat]
+        state.played_by[seat] = state.voids[seat] = state.tricks[seat] = 0
+    state.logged -= count(state.played)
+    state.turn -= count(state.played)
+    state.played = state.trick = state.on_table = state.led = state.beaters = state.to_move = 0

@@ -7,20 +7,24 @@ from tricklab.simulator.compiled.struct import reserve
 from tricklab.simulator.contract import legal_word, move_words, score
 
 from ..contract import (
+    can_trade_cards,
     describe_moves,
     draws_per_world,
     heuristic_move,
     list_candidates,
+    move_chance,
     payoff,
     plausibility,
     tame_word,
 )
-from ..options import Options, add_options, best_option
+from ..options import Options, add_options, best_option, chance_of
 from ..weights import Weights
 from .betting import describe_bets, indian_bet
 from .card_play import describe_cards
 
 _FARTHEST_BET = 2  # from the heuristic's, that a search tries
+_BET_SHARPNESS, _BET_WHIM = 0.3, 0.03  # near the likeliest values, given the bets of `mc`
+_CARD_SHARPNESS, _WHIM = 0.6, 0.35  # softer than its play: they place the unseen cards best
 
 
 @implements(tame_word, AscenseurState)
@@ -68,11 +72,31 @@ def _draws_per_world(view: AscenseurState) -> int:
 @implements(plausibility, AscenseurState)
 @inner
 def _plausibility(world: AscenseurState, seat: int, weights: Weights) -> float:
-    """Worlds are uniform: the bets that were heard are not used as evidence."""
+    """Bets are evidence for `move_chance` alone, so `mc` draws its worlds uniformly."""
     return 1.0
+
+
+@implements(can_trade_cards, AscenseurState)
+@inner
+def _can_trade_cards(view: AscenseurState) -> bool:
+    return True
 
 
 @implements(payoff, AscenseurState)
 @inner
 def _payoff(state: AscenseurState, view: AscenseurState) -> float:
     return float(score(state, view.to_move))
+
+
+@implements(move_chance, AscenseurState)
+@inner
+def _move_chance(state: AscenseurState, move: int, weights: Weights) -> float:
+    if state.phase == BETTING and state.indian:
+        return 1 - _WHIM if move == indian_bet(state) else _WHIM
+    if state.phase != BETTING and without_lowest(legal_word(state, 0)) == 0:
+        return 1.0
+    options = reserve(Options)
+    options.listed = 0
+    _describe_moves(state, options)
+    sharpness, whim = (_BET_SHARPNESS, _BET_WHIM) if state.phase == BETTING else (_CARD_SHARPNESS, _WHIM)
+    return chance_of(move, options, weights, sharpness, whim)

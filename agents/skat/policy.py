@@ -18,8 +18,8 @@ from tricklab.simulator.skat.moves import (
 )
 from tricklab.simulator.skat.state import BIDDING, CHOOSING, DECLARING, DISCARDING, HOLDING, PLAYING, SkatState
 
-from ..contract import describe_moves, heuristic_move, tame_word
-from ..options import Options, best_option
+from ..contract import describe_moves, heuristic_move, move_chance, tame_word
+from ..options import Options, best_option, chance_of
 from ..weights import Weights
 from .contracts import choose_discard_or_game, choose_pickup_or_hand, would_bid
 from .house import house_move
@@ -28,6 +28,7 @@ from .reading import role_of
 from .rows import NULL_PLAY, RAMSCH_PLAY, row_for
 from .trump_play import describe_follows, describe_leads
 
+_SHARPNESS, _WHIM = 1.6, 0.33  # the likeliest values, given the cards that `mc` plays
 _PLAIN_GAMES = (DECLARATION_MOVE[kind, 0] for kind in range(NULL + 1))
 _TAME = words_of([*(move for move in range(FIRST_DECLARATION) if move != RUM), *_PLAIN_GAMES], WORDS)
 
@@ -94,3 +95,14 @@ def _heuristic_move(state: SkatState, weights: Weights) -> int:
     if state.phase == DECLARING or (state.phase == DISCARDING and state.kind != RAMSCH):
         return choose_discard_or_game(state, weights)
     return house_move(state, weights)
+
+
+@implements(move_chance, SkatState)
+@inner
+def _move_chance(state: SkatState, move: int, weights: Weights) -> float:
+    if without_lowest(legal_word(state, 0)) == 0:
+        return 1.0
+    options = reserve(Options)
+    options.listed = 0
+    _describe_cards(state, options)
+    return chance_of(move, options, weights, _SHARPNESS, _WHIM)

@@ -17,7 +17,7 @@ from tricklab.simulator.skat.state import (
 )
 from tricklab.simulator.state import NOBODY
 
-from ..contract import draws_per_world, list_candidates, payoff, plausibility
+from ..contract import can_trade_cards, draws_per_world, list_candidates, payoff, plausibility
 from ..options import MAX_OPTIONS, Options, add_option, add_options
 from ..weights import Weights
 from .contracts import DECLARE, is_worth_a_look, odds_of, would_bid
@@ -95,6 +95,12 @@ def _plausibility(world: SkatState, seat: int, weights: Weights) -> float:
         elif passed_at != NOT_PASSED and would_bid(world, dealt, other, passed_at + 1, weights):
             weight *= _PASSED_TOO_SOON
     return weight
+
+
+@implements(can_trade_cards, SkatState)
+@inner
+def _can_trade_cards(view: SkatState) -> bool:
+    return False
 
 
 @implements(payoff, SkatState)

@@ -16,7 +16,8 @@ from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
 from tricklab.simulator.contract import deal_cards, score
 from tricklab.simulator.generic import play_out_uniformly
 
-from ..tournaments.run import available_cores, tournament
+from ..tournaments.run import tournament
+from ..workers import available_cores
 from .timing import SETTINGS, Row, Work, has_open_spiel, scaled, timed_row
 
 

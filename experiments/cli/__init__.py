@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import bench, replay, sheet, tournament
+from . import bench, replay, sheet, solve, tournament
 from .common import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _verb in (tournament.tournament, replay.replay, sheet.sheet, bench.bench):
+for _verb in (tournament.tournament, replay.replay, sheet.sheet, solve.solve, bench.bench):
     app.command()(_verb)
 
 

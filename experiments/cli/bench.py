@@ -11,11 +11,13 @@ from .common import Json
 class Suite(StrEnum):
     SIMULATOR = "simulator"
     ENVS = "envs"
+    SOLVER = "solver"
 
 
 _TITLES = {
     Suite.SIMULATOR: "Deals or games a second. The baseline is OpenSpiel, or for two cores, one.",
     Suite.ENVS: "Decisions a second on one core. The baseline is OpenSpiel.",
+    Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
 }
 
 
@@ -35,4 +37,4 @@ def bench(
 def _cell(value: str | float | None) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.2f}"
+    return f"{value:,.0f}" if value >= 1000 or isinstance(value, int) else f"{value:.2f}"

@@ -16,6 +16,7 @@ Rule = Annotated[
 RuleFile = Annotated[
     Path | None, typer.Option("--rules", metavar="FILE", help="A TOML file of options. --rule overrides it.")
 ]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Threads.  [default: all cores]")]
 Json = Annotated[bool, typer.Option("--json", help="Print the results alone, as JSON.")]
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .common import GameName, Json, Rule, RuleFile
+from .common import GameName, Json, Rule, RuleFile, Workers
 
 
 def tournament(
@@ -14,7 +14,8 @@ def tournament(
         list[str],
         typer.Argument(
             metavar="AGENT...",
-            help="Two or more of random, uniform, heuristic, mc, mc:worlds=200, module:Class; label=agent names one.",
+            help="Two or more of random, uniform, heuristic, mc, pimc, ismcts, mc:worlds=200, module:Class. "
+            "label=agent names one.",
         ),
     ],
     deals: Annotated[int | None, typer.Option(metavar="N", help="Duplicate deals.  [default: 1000]")] = None,
@@ -24,7 +25,7 @@ def tournament(
     rule: Rule = None,
     rules: RuleFile = None,
     anchor: Annotated[str | None, typer.Option(metavar="AGENT", help="The agent whose rating is 0.")] = None,
-    workers: Annotated[int | None, typer.Option(metavar="N", help="Threads.  [default: all cores]")] = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Rate agents against each other on duplicate deals."""

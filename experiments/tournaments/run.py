@@ -1,10 +1,8 @@
 """The `tournament` function: checks what it is given, and spreads the shards over threads."""
 
-import os
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
+from functools import partial
 
 from tricklab.agents import Agent
 from tricklab.simulator import Game, InvalidInput
@@ -12,14 +10,14 @@ from tricklab.simulator.errors import quoted, unknown, whole_number
 from tricklab.simulator.game import MAX_SEED
 
 from ..terminal import progress_bar
-from .entrants import Entrant, enter
+from ..workers import checked_workers, in_order
+from .entrants import enter
 from .plan import Plan
 from .result import TournamentResult
-from .shard import ShardResult, play_shard
+from .shard import play_shard
 
 DEFAULT_DEALS = 1000
 MAX_DEALS = 1_000_000_000
-MAX_WORKERS = 1024
 
 
 def tournament(
@@ -45,7 +43,7 @@ def tournament(
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
     observations, by_matches = _observations(game, deals, matches)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    workers = available_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    workers = checked_workers(workers)
     if cards is not None:
         game._lone_blanks(cards)  # refuses a size that the game doesn't have
         if by_matches:
@@ -58,13 +56,11 @@ def tournament(
     plan = Plan(game, labels, seed, observations, by_matches, None if cards is None else int(cards))
     result = TournamentResult(plan, None if anchor is None else labels.index(anchor))
     with progress_bar("playing", plan.playings // len(plan.tables), progress) as advance:
-        for shard in _play_shards(plan, entrants, workers, advance):
+        stop = threading.Event()
+        play = partial(play_shard, plan, entrants, stop=stop, advance=advance)
+        for shard in in_order(play, plan.shards(), workers, 2, stop.set):
             result._add(shard)
     return result
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _observations(game: Game, deals: int | None, matches: int | None) -> tuple[int, bool]:
@@ -74,22 +70,3 @@ def _observations(game: Game, deals: int | None, matches: int | None) -> tuple[i
         return whole_number("matches", matches, 1, MAX_DEALS // game.match_length), True
     deals = DEFAULT_DEALS if deals is None else whole_number("deals", deals, 1, MAX_DEALS)
     return (max(-(-deals // game.match_length), 2), True) if game.needs_matches else (deals, False)
-
-
-def _play_shards(
-    plan: Plan, entrants: Sequence[Entrant], workers: int, advance: Callable[[int], None]
-) -> Iterator[ShardResult]:
-    """The shards' results in order. Only a few are under way at a time, so memory doesn't grow with the run."""
-    stop = threading.Event()
-    under_way: deque[Future[ShardResult]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            for shard in plan.shards():
-                under_way.append(pool.submit(play_shard, plan, entrants, shard, stop, advance))
-                if len(under_way) > 2 * workers:
-                    yield under_way.popleft().result()
-            while under_way:
-                yield under_way.popleft().result()
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)

@@ -4,8 +4,19 @@ from ..compiled.bits import bit, count, has, span
 from ..compiled.dice import Dice, pick, pick_several
 from ..compiled.jit import implements, inlined, inner
 from ..compiled.struct import Array
-from ..contract import apply, carry_over, deal_cards, legal_word, move_words, outcome, score, situation, unlogged_moves
-from ..state import NOBODY, following, gather_trick, lay_on_trick, left_of, log
+from ..contract import (
+    apply,
+    carry_over,
+    deal_cards,
+    legal_word,
+    move_words,
+    outcome,
+    rewind,
+    score,
+    situation,
+    unlogged_moves,
+)
+from ..state import NOBODY, following, gather_trick, lay_on_trick, left_of, log, take_back_cards
 from .state import (
     BETTING,
     FIRST_BET,
@@ -131,3 +142,12 @@ def _outcome(state: AscenseurState, seat: int) -> int:
 @inner
 def _situation(state: AscenseurState, seat: int) -> int:
     return 0
+
+
+@implements(rewind, AscenseurState)
+@inner
+def _rewind(world: AscenseurState) -> None:
+    take_back_cards(world)
+    world.phase, world.logged, world.turn, world.bet_total = BETTING, 0, 0, 0
+    for seat in range(world.seats):
+        world.bets[seat] = NO_BET

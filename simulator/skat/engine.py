@@ -3,8 +3,8 @@
 from ..compiled.bits import count
 from ..compiled.dice import Dice, pick_several
 from ..compiled.jit import implements, inlined, inner
-from ..contract import apply, carry_over, deal_cards, legal_word, move_words
-from ..state import NOBODY, following, gather_trick, lay_on_trick
+from ..contract import apply, carry_over, deal_cards, legal_word, move_words, rewind
+from ..state import NOBODY, following, gather_trick, lay_on_trick, take_back_cards
 from .auction import call, legal_calls, open_auction
 from .cards import ALL_CARDS, BEATERS, SUIT_OF, is_null, points_of
 from .moves import FIRST_BID, WORDS
@@ -101,3 +101,11 @@ def _apply(state: SkatState, move: int) -> None:
         call(state, move)
     else:
         prepare(state, move)
+
+
+@implements(rewind, SkatState)
+@inner
+def _rewind(world: SkatState) -> None:
+    if world.played:
+        take_back_cards(world)
+        world.phase, world.points[0], world.points[1], world.points[2] = PLAYING, 0, 0, 0

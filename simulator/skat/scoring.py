@@ -72,10 +72,15 @@ def _ramsch_score(state: SkatState, seat: int, doublings: int) -> int:
     return ramsch_score(state.rules, most, state.tricks[seat], someone_took_none, doublings)
 
 
+@inlined
+def doublings_of(state: SkatState) -> int:
+    return state.kontras + state.pushes + is_bock(state.rules, state.queue)
+
+
 @implements(score, SkatState)
 @inner
 def _score(state: SkatState, seat: int) -> int:
-    doublings = state.kontras + state.pushes + is_bock(state.rules, state.queue)
+    doublings = doublings_of(state)
     if state.kind == RAMSCH:
         return _ramsch_score(state, seat, doublings)
     if state.declarer == NOBODY:

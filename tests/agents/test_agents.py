@@ -15,10 +15,13 @@ GAMES = [Skat(), Skat(**EVERY_HOUSE_RULE), Ascenseur(max_cards=5), Ascenseur(pla
 GAMES += [random_rules(random.Random(seed)) for seed in range(4)]
 
 
-@pytest.mark.parametrize("game", GAMES, ids=range(len(GAMES)))
-@pytest.mark.parametrize("name", BUILT_IN)
+SMALL = {"mc": "mc:worlds=8", "pimc": "pimc:worlds=1", "ismcts": "ismcts:simulations=60"}
+PLAYERS = [(name, game) for name in BUILT_IN for game in GAMES if name != "pimc" or game.name == "skat"]
+
+
+@pytest.mark.parametrize(("name", "game"), PLAYERS, ids=[f"{name}-{GAMES.index(game)}" for name, game in PLAYERS])
 def test_a_move_is_legal_and_survives_a_reshuffle_of_the_hidden_cards(name, game):
-    agent = load_agent("mc:worlds=8" if name == "mc" else name, game)
+    agent = load_agent(SMALL.get(name, name), game)
     for turn, deal in enumerate(positions(game, 1, deals=12)):
         if not deal.is_over:
             view = deal.view(deal.seat_to_move)
@@ -89,7 +92,10 @@ def test_agents_by_name():
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("heuristik", r"did you mean heuristic\?\); choose from random, uniform, heuristic, mc, module:Class"),
+        (
+            "heuristik",
+            r"did you mean heuristic\?\); choose from random, uniform, heuristic, mc, pimc, ismcts, module:Class",
+        ),
         ("mcc:worlds=3", "unknown agent 'mcc'"),
         ("mc:world=3", "did you mean worlds"),
         ("mc:worlds=0", "from 1 to 100,000"),

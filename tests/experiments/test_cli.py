@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from support import DATA, skat_deal
+from support import DATA, HANDS, SKAT, skat_deal
+from tricklab.agents import solver
 from tricklab.experiments import tournament
 from tricklab.experiments.benchmarks.envs import bench_envs
 from tricklab.experiments.benchmarks.simulator import bench_simulator
+from tricklab.experiments.benchmarks.solver import bench_solver
 from tricklab.simulator import Skat, to_iss
 
 BOTS = """
@@ -113,6 +115,19 @@ def test_help_does_not_wait_for_the_simulator():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+def test_solve_answers_in_order_and_names_an_impossible_line(tricklab, tmp_path):
+    position = {"game": "clubs", "declarer": 0, "hands": HANDS, "skat": SKAT}
+    changes = [{}, {"skat": "CJ DQ"}, {"game": "Null"}, {"moves": "CJ SK"}, {"moves": "H7 HA"}, {"declarer": 3}]
+    (tmp_path / "deals.jsonl").write_text("\n".join(json.dumps(position | change) for change in changes))
+    done = tricklab("solve deals.jsonl --json --workers 3", status=2)
+    found = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(one["line"], one["wins"], "points" in one) for one in found] == [(1, 1, 1), (3, 0, 0), (5, 1, 1)]
+    assert found[0]["points"] == solver.points(skat_deal("pass,pass,18,clubs hand"))
+    for complaint in ("line 2: CJ is dealt twice", "line 4: move 2: SK is not legal", "line 6: declarer must be"):
+        assert complaint in done.stderr
+    assert "points" not in tricklab("solve deals.jsonl --wins", status=2).stdout
+
+
 def test_the_benchmark_has_its_rows():
     rows = {row["name"]: row for row in bench_simulator(scale=0.002)}
     for name in ("skat-random-deals", "ascenseur-random-deals"):
@@ -126,3 +141,10 @@ def test_the_environments_benchmark_has_its_rows():
         row = rows[f"{game}-observed-steps"]
         assert row["ratio"] == row["value"] / row["baseline"]
         assert rows[f"{game}-vector-steps"]["baseline"] is rows[f"{game}-single-steps"]["baseline"] is None
+
+
+def test_the_solvers_benchmark_has_its_rows():
+    rows = bench_solver(scale=0.02)
+    assert [(row["name"], row["positions"]) for row in rows] == [("wins", 20), ("points", 20), ("null", 4)]
+    assert rows[0]["nodes"] < rows[1]["nodes"]
+    assert all(row["median_ms"] <= row["worst_ms"] for row in rows)

@@ -1,0 +1,134 @@
+"""Perfect-information Monte Carlo: sample worlds, solve each with open cards, and choose by the real score."""
+
+import numpy as np
+
+from tricklab.simulator import Game, Skat
+from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
+from tricklab.simulator.compiled.jit import inner, kernel
+from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve, scratch
+from tricklab.simulator.contract import apply, legal_word
+from tricklab.simulator.errors import whole_number
+from tricklab.simulator.position import legal_masks
+from tricklab.simulator.skat.cards import RAMSCH
+from tricklab.simulator.skat.scoring import doublings_of
+from tricklab.simulator.skat.state import PLAYING, SkatState
+from tricklab.simulator.skat.values import table_score
+
+from ..base import CompiledAgent
+from ..beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
+from ..contract import heuristic_move, payoff
+from ..monte_carlo import MonteCarlo
+from ..rollouts import play_out
+from ..solver.api import own_search
+from ..solver.results import Results, best_result, first_win, list_results
+from ..solver.table import Search
+from ..weights import Weights
+from .rows import WEIGHTS_FILE
+
+MAX_FIRST_WORLDS = 1000
+
+_GROWTH = (1, 2, 4, 8, 12, 12, 12, 12, 12, 12)  # worlds that are solved at each trick, for each one at the first
+_ROLLOUT_WORLDS, _BIDDING_WORLDS = 24, 48  # likewise
+_MOST_CARDS_SOLVED = (4, 5, 6, 10, 10, 10, 10, 10, 10, 10)
+_TRUST, _WORLDS_FOR_HALF_TRUST = 0.75, 12  # the solver's share of a card's value; the rest is the rollouts'
+
+
+class _Sums(Struct):
+    """By card."""
+
+    rolled: Array = field(np.float64, 32)
+    solved: Array = field(np.float64, 32)
+
+
+@inner
+def _lead_with(world: SkatState, classic: int) -> float:
+    """The mover's `lead_over_table` after a game with that score."""
+    doublings = doublings_of(world)
+    lead = table_score(world.rules, classic, doublings, True) - table_score(world.rules, classic, doublings, False)
+    return lead if world.to_move == world.declarer else -lead / (world.players - 1)
+
+
+@inner
+def _solve_cards(search: Search, world: SkatState, cards: int, sums: _Sums) -> None:
+    """No card does better than the position, so for most of them one question is enough. The table shares the rest."""
+    results = reserve(Results)
+    list_results(world, results)
+    best = best_result(search, world, results, 0, results.listed - 1, first_win(results))
+    low, high = (0, best) if world.to_move == world.declarer else (best, results.listed - 1)
+    while cards:
+        after = clone(world)
+        apply(after, lowest(cards))
+        result = best_result(search, after, results, low, high, best)
+        sums.solved[lowest(cards)] += _lead_with(world, results.scores[result])
+        cards = without_lowest(cards)
+
+
+@inner
+def _best_of(cards: int, values: Array, usual: int) -> int:
+    best = usual if has(cards, usual) else lowest(cards)
+    while cards:
+        best = lowest(cards) if values[lowest(cards)] > values[best] else best
+        cards = without_lowest(cards)
+    return best
+
+
+@kernel
+def _choose_card(views: Array, worlds: Array, solved: int, most_cards: int, search: Search, weights: Weights) -> int:
+    """Rollouts in all the worlds pick the cards that are worth solving in the first `solved` of them."""
+    view, sums = views[0], scratch(_Sums)
+    legal, usual = legal_word(view, 0), heuristic_move(view, weights)
+    for place in range(len(worlds)):
+        cards = legal
+        while cards:
+            trial = clone(worlds[place])
+            play_out(trial, lowest(cards), weights)
+            sums.rolled[lowest(cards)] += payoff(trial, view)
+            cards = without_lowest(cards)
+    chosen = 0
+    for _ in range(min(most_cards, count(legal))):
+        chosen |= bit(_best_of(legal ^ chosen, sums.rolled, usual))
+    for place in range(solved):
+        _solve_cards(search, worlds[place], chosen, sums)
+    trust = _TRUST * solved / (solved + _WORLDS_FOR_HALF_TRUST)
+    for card in range(32):
+        sums.solved[card] = trust * sums.solved[card] / max(solved, 1) + (1 - trust) * sums.rolled[card] / len(worlds)
+    return _best_of(chosen, sums.solved, usual)
+
+
+class PIMC(CompiledAgent):
+    """Solves `worlds` deals at the first trick, and up to twelve times as many later.
+
+    Open cards make a game look worse than it is, so bids, discards and a Ramsch go by rollouts, as `mc`'s do.
+    `weighting` gives the `weights` of `View.sample` for a view, and applies to the play of the cards.
+    """
+
+    def __init__(self, worlds: int = 16, weighting: Weighting | None = None) -> None:
+        self.worlds = whole_number("worlds", worlds, 1, MAX_FIRST_WORLDS)
+        self.weighting = checked_weighting(weighting)
+        self.thread_safe = weighting is None
+
+    def prepare(self, game: Game) -> None:
+        if not isinstance(game, Skat):
+            raise ValueError("its solver is for Skat; ismcts plays both games")
+        deal = Skat().deal(seed=0)
+        deal._play_all(["18", "pass", "pass", "grand hand"])
+        view = deal.view(0)._states
+        _choose_card(view, believed_worlds(game, view, 0, 1, None), 0, 1, own_search(), WEIGHTS_FILE.weights)
+        super().prepare(game)
+
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        is_solvable = (views["phase"] == PLAYING) & (views["kind"] != RAMSCH)
+        others = np.empty(len(views) - np.count_nonzero(is_solvable), np.int64)
+        MonteCarlo(_BIDDING_WORLDS * self.worlds)._choose(game, views[~is_solvable], keys[~is_solvable], others)
+        moves[~is_solvable] = others
+        for row in np.flatnonzero(is_solvable).tolist():
+            moves[row] = self._card(game, views[row : row + 1], keys[row])
+
+    def _card(self, game: Game, view: Array, key: int) -> int:
+        (legal,) = legal_masks(game, view)[0].nonzero()
+        if len(legal) == 1:
+            return legal[0]
+        trick = int(view["tricks"].sum())
+        worlds = believed_worlds(game, view, key, min(_ROLLOUT_WORLDS * self.worlds, MAX_WORLDS), self.weighting)
+        solved = min(_GROWTH[trick] * self.worlds, len(worlds))
+        return _choose_card(view, worlds, solved, _MOST_CARDS_SOLVED[trick], own_search(), WEIGHTS_FILE.weights)

@@ -1,0 +1,107 @@
+"""The solver's questions in words."""
+
+import threading
+
+from tricklab.simulator import Deal, InvalidInput
+from tricklab.simulator.compiled.jit import kernel
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.errors import quoted, whole_number
+from tricklab.simulator.skat.cards import TOTAL_POINTS, is_null
+from tricklab.simulator.skat.position import SkatDeal
+from tricklab.simulator.skat.state import ACCEPTED, PLAYING
+from tricklab.simulator.skat.values import ALL_TRICKS, POINTS_TO_WIN
+
+from .ordering import fitted_merits
+from .questions import exact_points, final_bound
+from .results import declarer_wins
+from .table import LAST_ERA, Search, new_search
+
+_WINS, _POINTS, _REACHES, _SCHWARZ = range(4)
+_of_thread = threading.local()
+
+
+def own_search() -> Search:
+    """Each thread has a table of its own. What it holds stays true from one deal to the next."""
+    if not hasattr(_of_thread, "search"):
+        _of_thread.search = new_search(fitted_merits())
+    return _of_thread.search
+
+
+def forget() -> None:
+    """Empty this thread's table, and its count of nodes."""
+    search = own_search()
+    if search.era == LAST_ERA:
+        search.entries[:], search.era = 0, 0
+    search.era, search.nodes = search.era + 1, 0
+
+
+@kernel
+def _answer(search: Search, states: Array, question: int, points: int) -> int:
+    if question == _WINS:
+        return declarer_wins(search, states[0])
+    if question == _POINTS:
+        return exact_points(search, states[0], 0, TOTAL_POINTS, points)
+    goal = 3 * ALL_TRICKS if question == _SCHWARZ else points
+    return final_bound(search, states[0], goal, question == _SCHWARZ, False) >= goal
+
+
+def _checked(deal: Deal) -> SkatDeal:
+    if not isinstance(deal, SkatDeal):
+        raise InvalidInput(f"the solver takes a Skat deal with all its cards, not {quoted(deal)}")
+    if deal._state.phase < PLAYING:
+        raise InvalidInput(f"the solver begins at the first lead, and this deal is at the {deal.phase} decision")
+    if deal.declarer is None or deal._state.offer == ACCEPTED:
+        raise InvalidInput("the solver needs a game that a declarer plays: this one is a Ramsch, passed or given up")
+    return deal
+
+
+def _ask(deal: Deal, question: int, points: int = 0) -> int:
+    if is_null(_checked(deal)._state.kind) and question != _WINS:
+        raise InvalidInput("a null has no points and no schwarz: ask whether the declarer wins")
+    return _answer(own_search(), deal._states, question, points)
+
+
+def wins(deal: Deal) -> bool:
+    """Whether the declarer can force a win of the game as it stands: announcements, a Spitze and the bid count."""
+    return bool(_ask(deal, _WINS))
+
+
+def reaches(deal: Deal, points: int) -> bool:
+    """Whether the declarer can force that many card points, the skat included."""
+    return bool(_ask(deal, _REACHES, whole_number("points", points, 0, TOTAL_POINTS)))
+
+
+def makes_schwarz(deal: Deal) -> bool:
+    """Whether the declarer can force every trick."""
+    return bool(_ask(deal, _SCHWARZ))
+
+
+def points(deal: Deal) -> int:
+    """The declarer's card points at the end, the skat included, if both sides play for points alone."""
+    return _ask(deal, _POINTS, POINTS_TO_WIN)
+
+
+def _value(deal: Deal, guess: int) -> int:
+    return wins(deal) if is_null(deal._state.kind) else _ask(deal, _POINTS, guess)
+
+
+def _after(deal: Deal, card: str) -> Deal:
+    after = deal.copy()
+    after.play(card)
+    return after
+
+
+def card_values(deal: Deal) -> dict[str, int]:
+    """The declarer's `points` after each legal card, or in a null whether they win. The mover's best comes first."""
+    guess = _value(_checked(deal), POINTS_TO_WIN)
+    values = {card: _value(_after(deal, card), guess) for card in deal.legal_moves()}
+    return dict(sorted(values.items(), key=lambda item: abs(item[1] - guess)))
+
+
+def best_line(deal: Deal) -> list[str]:
+    """Cards to the end of the deal, each of which keeps the value that `card_values` goes by."""
+    value, line = _value(_checked(deal), POINTS_TO_WIN), []
+    while not deal.is_over:
+        line.append(next(card for card in deal.legal_moves() if _value(_after(deal, card), value) == value))
+        deal = _after(deal, line[-1])
+    return line

@@ -1,0 +1,36 @@
+"""Files of open-card positions: a JSON object to a line."""
+
+from collections.abc import Iterator
+
+from tricklab.simulator import InvalidInput, Skat
+from tricklab.simulator.errors import one_of, whole_number
+from tricklab.simulator.files import MAX_LINE_LENGTH, FilePath, read_lines
+from tricklab.simulator.skat.cards import KIND_NAMES, NULL
+from tricklab.simulator.skat.position import SkatDeal
+from tricklab.simulator.stored import entry, parse_json
+from tricklab.simulator.story import move_list
+
+_GAME = Skat(saxon_spitze=True)
+_AUCTIONS = (("pass", "pass", "18"), ("18", "pass", "pass"), ("pass", "18", "pass"))  # by declarer
+
+
+def read_position(line: str) -> SkatDeal:
+    """As a hand game bid at 18, so that 61 points win it."""
+    stored = parse_json(line)
+    kind = one_of("game", entry(stored, "game", str).strip().lower(), KIND_NAMES[: NULL + 1])
+    declarer = whole_number("declarer", entry(stored, "declarer", int), 0, 2)
+    deal = _GAME.deal(hands=entry(stored, "hands", list), skat=stored.get("skat"))
+    deal._play_all([*_AUCTIONS[declarer], f"{kind} hand"])
+    deal._play_all(move_list(_GAME, stored.get("moves") or ""))
+    return deal
+
+
+def read_positions(path: FilePath) -> Iterator[tuple[int, SkatDeal | InvalidInput]]:
+    """Each line's number, with its position or with what is wrong with it."""
+    for number, line in read_lines(path):
+        try:
+            if line is None:
+                raise InvalidInput(f"it is longer than {MAX_LINE_LENGTH:,} characters")
+            yield number, read_position(line)
+        except InvalidInput as error:
+            yield number, error
