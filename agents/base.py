@@ -25,6 +25,9 @@ class Agent:
     label: str | None = None
     """What results call this agent, if not by its class."""
 
+    version: str | None = None
+    """What results record of this agent beside its label, such as a hash of its weights."""
+
     needs_memory: bool = False
     """Set this to keep notes on `self`: each seat of each playing then gets its own deep copy of the agent."""
 

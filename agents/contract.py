@@ -59,6 +59,12 @@ def move_chance(state: State, move: int, weights: Weights) -> float:
 
 
 @per_game
+def margin(state: State, seat: int) -> float:
+    """By how much a seat did well in a finished deal, in finer steps than its score. A trainer leans on it at first."""
+    raise NotImplementedError
+
+
+@per_game
 def payoff(state: State, view: State) -> float:
     """What a finished deal is worth to the seat that was to move in `view`."""
     raise NotImplementedError

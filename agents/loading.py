@@ -2,7 +2,10 @@
 
 import importlib
 import inspect
+import os
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from tricklab.simulator import Game, InvalidInput
@@ -10,6 +13,7 @@ from tricklab.simulator.errors import quoted, unknown
 
 from .base import Agent, AgentError
 from .ismcts import ISMCTS
+from .learned.agent import Learned
 from .monte_carlo import MonteCarlo
 from .quick import Heuristic, Random, Uniform
 from .skat.pimc import PIMC
@@ -65,9 +69,17 @@ def _build(spec: str) -> Agent:
     name, _, options = spec.partition(":")
     if name.lower() in BUILT_IN:
         return _construct(name, BUILT_IN[name.lower()], options)
+    path, has_options, options = spec.rpartition(":")
+    if spec and os.path.exists(spec):  # noqa: PTH110 (Path's raises on a name that is too long)
+        return Learned(spec)
+    if has_options and "=" in options and os.path.exists(path):  # noqa: PTH110
+        return _construct(path, partial(Learned, path), options)
+    name, _, options = spec.partition(":")
     users = _USERS_CLASS.fullmatch(spec)
     if users is None:
-        raise InvalidInput(unknown("agent", name if "=" in options else spec, [*BUILT_IN, "module:Class"]))
+        raise InvalidInput(
+            unknown("agent", name if "=" in options else spec, [*BUILT_IN, "module:Class", "a trained run's folder"])
+        )
     return _construct(users["name"], _import_class(users["module"], users["name"]), users["options"] or "")
 
 
@@ -87,7 +99,7 @@ def _import_class(module_name: str, name: str) -> type[Agent]:
     return classes[name]
 
 
-def _construct(name: str, agent_class: type[Agent], text: str) -> Agent:
+def _construct(name: str, agent_class: Callable[..., Agent], text: str) -> Agent:
     parameters = inspect.signature(agent_class).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
     options = {}

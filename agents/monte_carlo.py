@@ -34,7 +34,7 @@ class _Gains(Struct):
 
 
 @inlined
-def _search(view: State, worlds: int, sampler: Sampler, weights: Weights, dice: Dice) -> int:
+def _search(view: State, worlds: int, caution: float, sampler: Sampler, weights: Weights, dice: Dice) -> int:
     usual, candidates = heuristic_move(view, weights), scratch(Options)
     list_candidates(view, usual, weights, candidates)
     if candidates.listed == 0 or (candidates.listed == 1 and candidates.moves[0] == usual):
@@ -57,18 +57,20 @@ def _search(view: State, worlds: int, sampler: Sampler, weights: Weights, dice: 
     best, best_gain = usual, 0.0
     for place in range(candidates.listed):
         spread = np.sqrt(max(gains.squares[place] - gains.sums[place] ** 2 / worlds, 0.0))
-        gain = gains.sums[place] - _CAUTION * spread
+        gain = gains.sums[place] - caution * spread
         if gain > best_gain:
             best, best_gain = candidates.moves[place], gain
     return best
 
 
 @kernel
-def _choose_by_search(views: Array, keys: Array, worlds: int, sampler: Sampler, weights: Weights, moves: Array) -> None:
+def _choose_by_search(
+    views: Array, keys: Array, worlds: int, caution: float, sampler: Sampler, weights: Weights, moves: Array
+) -> None:
     for row in range(len(views)):
         dice = scratch(Dice)
         dice.key = keys[row]
-        moves[row] = _search(views[row], worlds, sampler, weights, dice)
+        moves[row] = _search(views[row], worlds, caution, sampler, weights, dice)
 
 
 class MonteCarlo(CompiledAgent):
@@ -76,6 +78,9 @@ class MonteCarlo(CompiledAgent):
 
     def __init__(self, worlds: int = 128) -> None:
         self.worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
+        self._caution = _CAUTION
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        _choose_by_search(views, keys, self.worlds, new_sampler(), WEIGHTS_FILES[game.name].weights, moves)
+        _choose_by_search(
+            views, keys, self.worlds, self._caution, new_sampler(), WEIGHTS_FILES[game.name].weights, moves
+        )

@@ -1,5 +1,6 @@
 """The course of an episode, in compiled code: deal, let the agents move, stop where the learner decides."""
 
+from tricklab.agents.contract import margin
 from tricklab.agents.quick import NOT_QUICK, make_quick_move
 from tricklab.agents.weights import Weights
 from tricklab.simulator.compact import steps_left
@@ -42,7 +43,8 @@ def _begin(state: State, table: Table, blanks: Array, given: Array, setup: Setup
     if table.is_given:
         assign(state, given[0])
     else:
-        deal_afresh(state, blanks[0 if setup.by_matches else below(dice, len(blanks))], table.card_key, table.index, 0)
+        table.blank = 0 if setup.by_matches else below(dice, len(blanks))
+        deal_afresh(state, blanks[table.blank], table.card_key, table.index, 0)
     for player in range(MAX_PLAYERS):
         table.earned[player] = table.scores[player] = 0
     table.status, table.learner = PLAYING, EVERYONE
@@ -70,7 +72,7 @@ def _settle(state: State, table: Table, setup: Setup) -> None:
         if table.learner != EVERYONE and table.learner != player:
             continue
         if setup.reward == LEAD:
-            table.earned[player] += lead_over_table(state, seat)
+            table.earned[player] += lead_over_table(state, seat) + setup.shaping * margin(state, seat)
         elif setup.reward == SCORE:
             table.earned[player] += points
         elif setup.reward == WIN and not setup.by_matches:

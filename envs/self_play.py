@@ -41,7 +41,9 @@ class SelfPlay:
     def __init__(self, game: Game | str, size: int, **options: Any) -> None:
         if options.pop("on_illegal", "raise") != "raise":
             raise InvalidInput("in self-play an illegal action always raises, so on_illegal can't be chosen")
-        settings = Settings(game, on_illegal="raise", **options)
+        self._set_up(Settings(game, on_illegal="raise", **options), size)
+
+    def _set_up(self, settings: Settings, size: int) -> None:
         settings.setups["never_rests"] = True
         self.game = settings.game
         self.observation_space, self.action_space = settings.observation_space(), settings.action_space()
@@ -101,3 +103,21 @@ class SelfPlay:
     def _observed(self, frame: Frame) -> SelfPlayStep:
         players, ended = self._tables.rows["player"].astype(np.int64), self._tables.ended()
         return SelfPlayStep(self._tables.observations(frame), frame.masks, players, frame.rewards, ended)
+
+
+class MixedSelfPlay(SelfPlay):
+    """For our trainer. Each deal is drawn from some `blanks`, which may have different rules and sizes of table."""
+
+    def __init__(self, game: Game, blanks: Array, size: int) -> None:
+        settings = Settings(game, observation="compact", skip_forced=True, on_illegal="raise")
+        settings.blanks = blanks
+        self._set_up(settings, size)
+
+    def blanks_in_use(self) -> Array:
+        return self._tables.rows["blank"].copy()
+
+    def is_in(self, phases: int) -> Array:
+        return phases >> self._tables.states["phase"].astype(np.int64) & 1 == 1
+
+    def shape_rewards(self, weight: float) -> None:
+        self._tables.settings.setups["shaping"] = weight

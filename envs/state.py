@@ -21,6 +21,7 @@ class Setup(Struct):
     never_rests: bool = field(np.bool_)  # the next episode begins at once, and the last view of one is not written
     skips_forced: bool = field(np.bool_)
     reward: int = field(np.int8)
+    shaping: float = field(np.float64)  # the weight of a seat's `margin` beside its lead
     illegal_reward: float = field(np.float64)
     phases: int = field(np.int64)  # the set in which the learner decides
     situations: int = field(np.int64)  # the set that the filters let through
@@ -35,6 +36,7 @@ class Table(Struct):
     card_key: int = field(np.int64)
     dice_key: int = field(np.int64)
     index: int = field(np.int64)  # of this episode among those of its seed
+    blank: int = field(np.int64)  # that it was dealt from
     playing: int = field(np.int64)  # changes with every deal
     status: int = field(np.int8)
     is_stale: bool = field(np.bool_)  # its observation has still to be written

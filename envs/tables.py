@@ -54,7 +54,7 @@ class Tables:
         self.is_ready = False
         self._given = settings.blanks[:1]
         self._setup, self._weights = settings.setups[0], WEIGHTS_FILES[self.game.name].weights
-        self._columns = self.game.players if settings.seat == EVERYONE else 1
+        self._columns = int(settings.blanks["players"].max()) if settings.seat == EVERYONE else 1
         self._is_seeded = np.zeros(size, np.bool_)
 
     def __len__(self) -> int:

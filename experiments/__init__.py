@@ -1,4 +1,4 @@
-"""Tournaments, benchmarks and the command line."""
+"""Tournaments, training, benchmarks and the command line."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .tournaments.result import TournamentResult
     from .tournaments.run import tournament
+    from .training.calibration import calibrate
+    from .training.start import train
 
-__all__ = ["TournamentResult", "tournament"]
+__all__ = ["TournamentResult", "calibrate", "tournament", "train"]
 
 # Imported on first use, so that `tricklab --help` doesn't wait for numba.
-_HOMES = {"TournamentResult": ".tournaments.result", "tournament": ".tournaments.run"}
+_HOMES = {
+    "TournamentResult": ".tournaments.result",
+    "tournament": ".tournaments.run",
+    "calibrate": ".training.calibration",
+    "train": ".training.start",
+}
 
 
 def __getattr__(name: str) -> Any:

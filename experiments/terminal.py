@@ -38,3 +38,16 @@ def progress_bar(description: str, total: int, wanted: bool) -> Iterator[Callabl
     with Progress(console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=total)
         yield lambda steps: bar.advance(task, steps)
+
+
+@contextmanager
+def status_line(wanted: bool) -> Iterator[Callable[[str], None]]:
+    """Gives the function that rewrites a line at the foot of the terminal."""
+    console = Console(stderr=True, force_jupyter=False)
+    if not wanted or not console.is_terminal:
+        yield lambda text: None
+        return
+    from rich.live import Live
+
+    with Live(console=console, transient=True, auto_refresh=False, redirect_stdout=False) as live:
+        yield lambda text: live.update(Text(text), refresh=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import kernels
 from .compiled.dice import root_key
-from .compiled.struct import Array, copy_records, empty_records
+from .compiled.struct import Array, copy_records, empty_records, join_records
 from .encoding import Encoding
 from .errors import InvalidInput, quoted, whole_number
 from .position import Deal, View, legal_masks
@@ -61,8 +61,7 @@ class ViewBatch(Sequence[View]):
             if view.seat != view.seat_to_move:
                 why = "the deal is over" if view.is_over else f"seat {view.seat_to_move} is to move"
                 raise InvalidInput(f"seat {view.seat} has no move to make: {why}")
-        packed = bytearray().join(view._states.tobytes() for view in views)
-        return cls(views[0].game, np.ndarray(len(views), views[0]._states.dtype, packed))
+        return cls(views[0].game, join_records([view._states for view in views]))
 
     def __len__(self) -> int:
         return len(self._states)

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InvalidInput(ValueError):
@@ -45,3 +45,9 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InvalidInput(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}")
     return int(value)
+
+
+def real_number(name: str, value: object, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not (low <= value <= high):  # type: ignore[operator]
+        raise InvalidInput(f"{name} must be a number from {low:,} to {high:,}, not {quoted(value)}")
+    return float(value)

@@ -95,3 +95,21 @@ def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Make a folder, and keep other processes out of it. The claim ends with this one, however that ends."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / ".lock", blocking=False)
+    with _explained("write", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InvalidInput(f"another process is at work in {folder}") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -12,6 +12,7 @@ from ..contract import (
     draws_per_world,
     heuristic_move,
     list_candidates,
+    margin,
     move_chance,
     payoff,
     plausibility,
@@ -100,3 +101,10 @@ def _move_chance(state: AscenseurState, move: int, weights: Weights) -> float:
     _describe_moves(state, options)
     sharpness, whim = (_BET_SHARPNESS, _BET_WHIM) if state.phase == BETTING else (_CARD_SHARPNESS, _WHIM)
     return chance_of(move, options, weights, sharpness, whim)
+
+
+@implements(margin, AscenseurState)
+@inner
+def _margin(state: AscenseurState, seat: int) -> float:
+    """None: once a bet is lost, to miss it by less is worth nothing."""
+    return 0.0

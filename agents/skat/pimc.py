@@ -28,9 +28,14 @@ from .rows import WEIGHTS_FILE
 MAX_FIRST_WORLDS = 1000
 
 _GROWTH = (1, 2, 4, 8, 12, 12, 12, 12, 12, 12)  # worlds that are solved at each trick, for each one at the first
-_ROLLOUT_WORLDS, _BIDDING_WORLDS = 24, 48  # likewise
-_MOST_CARDS_SOLVED = (4, 5, 6, 10, 10, 10, 10, 10, 10, 10)
-_TRUST, _WORLDS_FOR_HALF_TRUST = 0.75, 12  # the solver's share of a card's value; the rest is the rollouts'
+_ROLLOUT_WORLDS, _BIDDING_WORLDS = 32, 32  # likewise
+_BIDDING_CAUTION = 1.5  # in standard errors; twice `mc`'s, since these are smaller and the rollouts' bias is not
+_MOST_CARDS_SOLVED = (3, 4, 6, 10, 10, 10, 10, 10, 10, 10)
+
+# The solver's share of a card's value, by trick, for a defender and a declarer; the rest is the rollouts'. From a
+# regression of real outcomes on both. With open cards the declarer never errs, which tells a defender little at first.
+_TRUST = ((0.05, 0.1, 0.15, 0.25, 0.4, 0.5, 0.5, 0.5, 0.5, 0.5), (0.25, 0.3, 0.35, 0.4, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5))
+_PURE = 0.999  # rollouts only break ties
 
 
 class _Sums(Struct):
@@ -73,7 +78,9 @@ def _best_of(cards: int, values: Array, usual: int) -> int:
 
 
 @kernel
-def _choose_card(views: Array, worlds: Array, solved: int, most_cards: int, search: Search, weights: Weights) -> int:
+def _choose_card(
+    views: Array, worlds: Array, solved: int, most_cards: int, trust: float, search: Search, weights: Weights
+) -> int:
     """Rollouts in all the worlds pick the cards that are worth solving in the first `solved` of them."""
     view, sums = views[0], scratch(_Sums)
     legal, usual = legal_word(view, 0), heuristic_move(view, weights)
@@ -89,7 +96,6 @@ def _choose_card(views: Array, worlds: Array, solved: int, most_cards: int, sear
         chosen |= bit(_best_of(legal ^ chosen, sums.rolled, usual))
     for place in range(solved):
         _solve_cards(search, worlds[place], chosen, sums)
-    trust = _TRUST * solved / (solved + _WORLDS_FOR_HALF_TRUST)
     for card in range(32):
         sums.solved[card] = trust * sums.solved[card] / max(solved, 1) + (1 - trust) * sums.rolled[card] / len(worlds)
     return _best_of(chosen, sums.solved, usual)
@@ -98,12 +104,16 @@ def _choose_card(views: Array, worlds: Array, solved: int, most_cards: int, sear
 class PIMC(CompiledAgent):
     """Solves `worlds` deals at the first trick, and up to twelve times as many later.
 
+    A card's value blends the solver's with that of rollouts, unless `pure`, which is the textbook's weaker form.
     Open cards make a game look worse than it is, so bids, discards and a Ramsch go by rollouts, as `mc`'s do.
     `weighting` gives the `weights` of `View.sample` for a view, and applies to the play of the cards.
     """
 
-    def __init__(self, worlds: int = 16, weighting: Weighting | None = None) -> None:
+    def __init__(self, worlds: int = 24, pure: bool = False, weighting: Weighting | None = None) -> None:
         self.worlds = whole_number("worlds", worlds, 1, MAX_FIRST_WORLDS)
+        self.pure = bool(whole_number("pure", int(pure) if isinstance(pure, bool) else pure, 0, 1))
+        self._bidder = MonteCarlo(_BIDDING_WORLDS * self.worlds)
+        self._bidder._caution = _BIDDING_CAUTION
         self.weighting = checked_weighting(weighting)
         self.thread_safe = weighting is None
 
@@ -113,13 +123,13 @@ class PIMC(CompiledAgent):
         deal = Skat().deal(seed=0)
         deal._play_all(["18", "pass", "pass", "grand hand"])
         view = deal.view(0)._states
-        _choose_card(view, believed_worlds(game, view, 0, 1, None), 0, 1, own_search(), WEIGHTS_FILE.weights)
+        _choose_card(view, believed_worlds(game, view, 0, 1, None), 0, 1, _PURE, own_search(), WEIGHTS_FILE.weights)
         super().prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         is_solvable = (views["phase"] == PLAYING) & (views["kind"] != RAMSCH)
         others = np.empty(len(views) - np.count_nonzero(is_solvable), np.int64)
-        MonteCarlo(_BIDDING_WORLDS * self.worlds)._choose(game, views[~is_solvable], keys[~is_solvable], others)
+        self._bidder._choose(game, views[~is_solvable], keys[~is_solvable], others)
         moves[~is_solvable] = others
         for row in np.flatnonzero(is_solvable).tolist():
             moves[row] = self._card(game, views[row : row + 1], keys[row])
@@ -131,4 +141,6 @@ class PIMC(CompiledAgent):
         trick = int(view["tricks"].sum())
         worlds = believed_worlds(game, view, key, min(_ROLLOUT_WORLDS * self.worlds, MAX_WORLDS), self.weighting)
         solved = min(_GROWTH[trick] * self.worlds, len(worlds))
-        return _choose_card(view, worlds, solved, _MOST_CARDS_SOLVED[trick], own_search(), WEIGHTS_FILE.weights)
+        declares = int(view[0]["declarer"] == view[0]["to_move"])
+        cards, trust = (len(legal), _PURE) if self.pure else (_MOST_CARDS_SOLVED[trick], _TRUST[declares][trick])
+        return _choose_card(view, worlds, solved, cards, trust, own_search(), WEIGHTS_FILE.weights)

@@ -4,7 +4,7 @@ from tricklab.simulator.compiled.bits import bit, count
 from tricklab.simulator.compiled.jit import implements, inner
 from tricklab.simulator.contract import legal_word, move_words
 from tricklab.simulator.generic import is_legal, lead_over_table
-from tricklab.simulator.skat.cards import ACES, NULL, RAMSCH, REVOLUTION, SAXON, TRUMPS, is_null
+from tricklab.simulator.skat.cards import ACES, NULL, RAMSCH, REVOLUTION, SAXON, TOTAL_POINTS, TRUMPS, is_null
 from tricklab.simulator.skat.moves import HAND, OUVERT, PASS, PICKUP, RUM, SCHNEIDER, SPITZE
 from tricklab.simulator.skat.scoring import card_points
 from tricklab.simulator.skat.state import (
@@ -17,7 +17,7 @@ from tricklab.simulator.skat.state import (
 )
 from tricklab.simulator.state import NOBODY
 
-from ..contract import can_trade_cards, draws_per_world, list_candidates, payoff, plausibility
+from ..contract import can_trade_cards, draws_per_world, list_candidates, margin, payoff, plausibility
 from ..options import MAX_OPTIONS, Options, add_option, add_options
 from ..weights import Weights
 from .contracts import DECLARE, is_worth_a_look, odds_of, would_bid
@@ -113,3 +113,13 @@ def _payoff(state: SkatState, view: SkatState) -> float:
     if state.kind == RAMSCH:
         return lead - _CARD_POINT * card_points(state, seat)
     return lead + _CARD_POINT * card_points(state, state.declarer) * (1 if seat == state.declarer else -1)
+
+
+@implements(margin, SkatState)
+@inner
+def _margin(state: SkatState, seat: int) -> float:
+    """In card points, with the defenders sharing theirs as they share the score."""
+    if state.declarer == NOBODY or is_null(state.kind) or state.played == 0:
+        return 0.0
+    ahead = card_points(state, state.declarer) - TOTAL_POINTS / 2
+    return ahead if seat == state.declarer else -ahead / 2

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import bench, replay, sheet, solve, tournament
+from . import bench, calibrate, replay, sheet, solve, tournament, train
 from .common import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -16,7 +16,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _verb in (tournament.tournament, replay.replay, sheet.sheet, solve.solve, bench.bench):
+for _verb in (
+    tournament.tournament,
+    replay.replay,
+    sheet.sheet,
+    solve.solve,
+    train.train,
+    calibrate.calibrate,
+    bench.bench,
+):
     app.command()(_verb)
 
 

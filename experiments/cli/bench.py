@@ -12,12 +12,14 @@ class Suite(StrEnum):
     SIMULATOR = "simulator"
     ENVS = "envs"
     SOLVER = "solver"
+    TRAINING = "training"
 
 
 _TITLES = {
     Suite.SIMULATOR: "Deals or games a second. The baseline is OpenSpiel, or for two cores, one.",
     Suite.ENVS: "Decisions a second on one core. The baseline is OpenSpiel.",
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
+    Suite.TRAINING: "Decisions or deals a second on all cores, and where the time goes. The baseline is MaskablePPO.",
 }
 
 

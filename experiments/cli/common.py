@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-CHECK_FAILED, BAD_INPUT = 1, 2
+CHECK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="skat or ascenseur.")]
 Rule = Annotated[

@@ -33,8 +33,10 @@ def _frame(columns: Any) -> pd.DataFrame:
 class TournamentResult:
     """Scores are in points per deal, and `low` and `high` are the ends of 95% intervals. `print` shows tables."""
 
-    def __init__(self, plan: Plan, anchor: int | None) -> None:
+    def __init__(self, plan: Plan, anchor: int | None, versions: dict[str, str]) -> None:
         self._plan, self._anchor = plan, anchor
+        self.versions = versions
+        """By label, for the agents that have one."""
         agents, pairs = len(plan.labels), len(plan.pairs)
         self._ratings, self._scores, self._wins = Moments(agents), Moments(agents), Moments(agents)
         self._diffs = Moments(pairs)
@@ -109,7 +111,7 @@ class TournamentResult:
         plan = self._plan
         setting = {"game": self.game.name, "rules": self.game.options, "seed": plan.seed, "cards": plan.cards}
         tables = {"ratings": self._rating_rows(), "pairs": self._pair_rows(), "style": self._style_rows()}
-        return {**RESULT_FORMAT, **setting, "deals": self.deals, "matches": self.matches} | {
+        return {**RESULT_FORMAT, **setting, "deals": self.deals, "matches": self.matches, "versions": self.versions} | {
             name: [{k: None if isinstance(v, float) and math.isnan(v) else v for k, v in row.items()} for row in rows]
             for name, rows in tables.items()
         }

@@ -54,7 +54,8 @@ def tournament(
         raise InvalidInput(unknown("anchor", anchor, labels))
 
     plan = Plan(game, labels, seed, observations, by_matches, None if cards is None else int(cards))
-    result = TournamentResult(plan, None if anchor is None else labels.index(anchor))
+    versions = {entrant.label: str(entrant.agent.version) for entrant in entrants if entrant.agent.version}
+    result = TournamentResult(plan, None if anchor is None else labels.index(anchor), versions)
     with progress_bar("playing", plan.playings // len(plan.tables), progress) as advance:
         stop = threading.Event()
         play = partial(play_shard, plan, entrants, stop=stop, advance=advance)

@@ -3,7 +3,7 @@
 An instance is never made: a value "of" such a class is an element of a NumPy array of its `dtype`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 import numba
@@ -69,6 +69,12 @@ def empty_records(length: int, dtype: np.dtype[Any]) -> Array:
 def copy_records(records: Array) -> Array:
     """`records.copy()`, as bytes. NumPy would copy a field at a time, which takes thirty times as long."""
     return np.ndarray(len(records), records.dtype, bytearray(records.tobytes()))
+
+
+def join_records(parts: Sequence[Array]) -> Array:
+    """`np.concatenate`, which would lose the records' own dtype."""
+    packed = bytearray().join(part.tobytes() for part in parts)
+    return np.ndarray(sum(map(len, parts)), parts[0].dtype, packed)
 
 
 @typeof_impl.register(_StructClass)  # type: ignore[untyped-decorator]

@@ -89,7 +89,7 @@ def test_told_where_the_cards_lie_pimc_never_gives_a_won_game_away():
     def truth(view):
         return [[word in pile for word in game.move_words[:32]] for pile in [*deal.hands, deal.skat]]
 
-    agents = [load_agent(PIMC(8, truth), game), load_agent(ISMCTS(20, truth), game)]
+    agents = [load_agent(PIMC(1, True, truth), game), load_agent(ISMCTS(20, truth), game)]
     for seed in range(25):
         deal = game.deal(seed)
         while not deal.is_over:

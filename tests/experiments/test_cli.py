@@ -14,6 +14,7 @@ from tricklab.experiments import tournament
 from tricklab.experiments.benchmarks.envs import bench_envs
 from tricklab.experiments.benchmarks.simulator import bench_simulator
 from tricklab.experiments.benchmarks.solver import bench_solver
+from tricklab.experiments.benchmarks.training import bench_training
 from tricklab.simulator import Skat, to_iss
 
 BOTS = """
@@ -148,3 +149,9 @@ def test_the_solvers_benchmark_has_its_rows():
     assert [(row["name"], row["positions"]) for row in rows] == [("wins", 20), ("points", 20), ("null", 4)]
     assert rows[0]["nodes"] < rows[1]["nodes"]
     assert all(row["median_ms"] <= row["worst_ms"] for row in rows)
+
+
+def test_the_training_benchmark_has_its_rows():
+    rows = {row["name"]: row for row in bench_training(scale=0.004)}
+    assert rows["skat-decisions"]["ratio"] == rows["skat-decisions"]["value"] / rows["skat-decisions"]["baseline"]
+    assert sum(rows[f"percent-{part}"]["value"] for part in ("tables", "acting", "learning")) == pytest.approx(100)

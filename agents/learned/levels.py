@@ -1,0 +1,36 @@
+"""The file in which `calibrate` keeps how much blur makes each level of a network."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tricklab.simulator import InvalidInput
+from tricklab.simulator.errors import real_number
+from tricklab.simulator.files import read_text, write_atomically
+from tricklab.simulator.stored import MAX_JSON_LENGTH, Format, check_format, entry, parse_json
+
+from .network import Network
+
+LEVELS = ("easy", "medium", "hard")
+LEVELS_FORMAT = Format("tricklab-levels", 1)
+LEVELS_FILE = "levels.json"  # in a run's folder
+
+
+def write_levels(folder: Path, network: Network, found: Mapping[str, Any]) -> None:
+    stored = {**LEVELS_FORMAT.stamp(), "sha256": network.sha256, **found}
+    write_atomically(folder / LEVELS_FILE, [json.dumps(stored, indent=2).encode(), b"\n"])
+
+
+def blur_of(level: str, folder: Path, network: Network) -> float:
+    file, remedy = folder / LEVELS_FILE, "`tricklab calibrate` makes them from a run's folder"
+    if not file.is_file():
+        raise InvalidInput(f"{folder} has no levels: {remedy}")
+    try:
+        stored = parse_json(read_text(file, MAX_JSON_LENGTH))
+        check_format(stored, LEVELS_FORMAT)
+        if stored.get("sha256") != network.sha256:
+            raise InvalidInput(f"its levels were measured on other weights: {remedy}")
+        return real_number("blur", entry(entry(stored, "levels", dict), level, dict).get("blur"), 0, 1)
+    except InvalidInput as error:
+        raise InvalidInput(f"cannot use {file}: {error}") from None

@@ -1,0 +1,29 @@
+"""What a trainer and a trained agent need to know of a game, beyond its contract."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tricklab.simulator import Game
+from tricklab.simulator.compiled.struct import Array
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    outputs: int
+    """Of a network. Its last stands for the lowest legal action from that number on, so it never jumps a bid."""
+    caution: Array
+    """By output: what a timid player adds to its logit."""
+    stakes: Callable[[Array], Array]
+    """For some blanks, the size of a typical score."""
+    blanks: Callable[[Any], Array]
+    """Every kind of lone deal that a rule set has, as often as a trainer should meet it."""
+    other_tables: Callable[[Any], list[Game]]
+    """The same rules at the tables of other sizes, where those play differently."""
+    random_rules: Callable[[np.random.Generator], Game]
+    recipe: Mapping[str, Any]
+    """The trainer's settings that differ from its defaults."""
+    gaps: Mapping[str, float]
+    """The leads over `heuristic` that the weaker levels aim for."""

@@ -1,0 +1,66 @@
+"""The trainer's speed on all cores, beside MaskablePPO with networks of the same size on our environment."""
+
+import sys
+from importlib.util import find_spec
+
+from tricklab.simulator import InvalidInput, Skat
+
+from ..training.clock import Clock
+from ..training.settings import Settings
+from ..workers import available_cores
+from .timing import Row, Work, scaled, timed_row
+
+_GAME = Skat(scoring="seeger")
+
+
+def _maskable_ppo(settings: Settings) -> Work | None:
+    """With our sizes of batch and our single epoch, which are far quicker than its defaults."""
+    if find_spec("sb3_contrib") is None:
+        print("tricklab: without the extra [sb3] there is no baseline", file=sys.stderr)
+        return None
+    import torch
+    from sb3_contrib import MaskablePPO
+
+    from tricklab.envs.sb3 import SB3VecEnv
+
+    env = SB3VecEnv("tricklab/Skat-v0", settings.tables, observation="compact", skip_forced=True, **_GAME.options)
+    layers = {"pi": [settings.width] * settings.depth, "vf": [settings.critic_width] * 2}
+    networks = {"net_arch": layers, "activation_fn": torch.nn.ReLU}
+    model = MaskablePPO(
+        "MlpPolicy",
+        env,
+        n_steps=settings.steps,
+        batch_size=settings.minibatch,
+        n_epochs=1,
+        policy_kwargs=networks,
+        device="cpu",
+    )
+
+    def work() -> int:
+        model.learn(settings.steps * settings.tables, reset_num_timesteps=False)
+        return settings.steps * settings.tables
+
+    return work
+
+
+def bench_training(scale: float = 1.0) -> list[Row]:
+    """Only decisions that are learned from count. A scale below 1 shortens the run."""
+    if find_spec("torch") is None:
+        raise InvalidInput("training needs torch: install tricklab with its extra [train]")
+    import torch
+
+    from ..training.ppo import Learner, Stage
+    from ..training.team import Team
+
+    torch.set_num_threads(available_cores())
+    settings = Settings.of(_GAME, {"tables": scaled(1024, scale), "minibatch": max(scaled(4096, scale), 64)})
+    learner = Learner(_GAME, settings, 0, 0, Team(torch.device("cpu")))
+    for _ in range(scaled(10, scale)):  # until it bids as a player does, its deals are not of the usual length
+        learner.iterate(Stage(0.0, 1.0))
+    rows = [
+        timed_row("skat-decisions", lambda: int(learner.iterate(Stage(0.0, 0.0))["decisions"]), _maskable_ppo(settings))
+    ]
+    learner.clock = clock = Clock()
+    rows.append(timed_row("skat-deals", lambda: int(learner.iterate(Stage(0.0, 0.0))["deals"])))
+    shares = {f"percent-{part}": 100 * seconds / clock.total for part, seconds in clock.seconds.items()}
+    return rows + [{"name": name, "value": share, "baseline": None, "ratio": None} for name, share in shares.items()]

@@ -1,0 +1,1 @@
+"""Self-play PPO. Only the modules that train import torch."""

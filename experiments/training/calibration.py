@@ -1,0 +1,75 @@
+"""Makes the three levels of a network, by measuring how much blur gives each its gap to a rival."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from tricklab.agents.learned.agent import Learned
+from tricklab.agents.learned.levels import write_levels
+from tricklab.agents.learned.network import SYLLABUSES, Network
+from tricklab.simulator import InvalidInput
+from tricklab.simulator.errors import real_number, whole_number
+from tricklab.simulator.files import FilePath
+from tricklab.simulator.game import MAX_SEED
+
+from ..tournaments.run import MAX_DEALS, tournament
+
+DEFAULT_DEALS = 10_000
+_HALVINGS = 7
+
+
+def calibrate(
+    folder: FilePath,
+    *,
+    easy: float | None = None,
+    medium: float | None = None,
+    rival: str = "heuristic",
+    deals: int = DEFAULT_DEALS,
+    cards: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: bool = True,
+) -> dict[str, dict[str, float]]:
+    """Write the levels of the newest network in a run's folder, which then load as "FOLDER:level=easy" and so on.
+
+    `easy` and `medium` are the leads over `rival` to aim for, in points a deal under the run's rules; `hard` is the
+    network as it is. Gives each level's `blur`, and its `lead` with `low` and `high`, from other deals than found it.
+    """
+    if not Path(folder).is_dir():
+        raise InvalidInput(f"{folder} is not the folder of a training run")
+    network = Network.load(folder)
+    given, gaps = {"medium": medium, "easy": easy}, SYLLABUSES[network.game].gaps
+    gaps = {name: gaps[name] if gap is None else real_number(name, gap, -10_000, 10_000) for name, gap in given.items()}
+    if gaps["easy"] >= gaps["medium"]:
+        raise InvalidInput(f"easy's lead must be below medium's, but they are {gaps['easy']:g} and {gaps['medium']:g}")
+    deals, seed = whole_number("deals", deals, 2, MAX_DEALS), whole_number("seed", seed, 0, MAX_SEED - 1)
+
+    def measure(blur: float, seed: int) -> dict[str, float]:
+        agents: list[Any] = [Learned(folder, blur=blur), rival]
+        result = tournament(network.rules, agents, deals, seed, cards=cards, workers=workers, progress=False)
+        (pair,) = result.to_dict()["pairs"]
+        if progress:
+            print(f"blur {blur:.4f}: {pair['diff']:+.2f} ({pair['low']:+.2f} to {pair['high']:+.2f})", file=sys.stderr)
+        return {"blur": blur, "lead": pair["diff"], "low": pair["low"], "high": pair["high"]}
+
+    leads = {blur: measure(blur, seed)["lead"] for blur in (0.0, 1.0)}
+    for name, gap in gaps.items():
+        if not leads[1] <= gap <= leads[0]:
+            raise InvalidInput(
+                f"{name} can't lead {rival} by {gap:+g}: this network's levels reach from {leads[1]:+.2f} to "
+                f"{leads[0]:+.2f}. Choose a lead between those, or train for longer"
+            )
+    blurs = {"hard": 0.0}
+    for name, gap in gaps.items():
+        low, high = 0.0, 1.0
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            if middle not in leads:
+                leads[middle] = measure(middle, seed)["lead"]
+            low, high = (middle, high) if leads[middle] > gap else (low, middle)
+        blurs[name] = round((low + high) / 2, 4)
+    levels = {name: measure(blur, seed + 1) for name, blur in blurs.items()}
+    write_levels(
+        Path(folder), network, {"rival": rival, "deals": deals, "cards": cards, "seed": seed, "levels": levels}
+    )
+    return levels

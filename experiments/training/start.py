@@ -1,0 +1,79 @@
+"""The `train` function: checks what it is given, before torch is loaded."""
+
+from __future__ import annotations
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tricklab.agents import load_agent
+from tricklab.agents.learned.agent import network_named
+from tricklab.simulator import Game, InvalidInput
+from tricklab.simulator.errors import one_of, quoted, real_number, whole_number
+from tricklab.simulator.files import FilePath
+from tricklab.simulator.game import MAX_SEED
+
+from ..workers import available_cores, checked_workers
+from .settings import Settings, read_config
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_MINUTES = 10
+
+
+def train(
+    game: Game,
+    out: FilePath,
+    *,
+    minutes: float | None = None,
+    deals: int | None = None,
+    seed: int = 0,
+    start: FilePath | None = None,
+    config: FilePath | None = None,
+    device: str = "cpu",
+    workers: int | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Train a network by self-play into the folder `out`, or go on with the run that is there.
+
+    It runs for `minutes` (10 by default) or for `deals`, counted from the run's beginning, and gives the learning
+    curve. `start` is a network to begin from: a file, a run's folder, or "net". `settings` are those of
+    docs/training.md, and override those of a `config` file.
+    """
+    if not isinstance(game, Game):
+        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
+    if minutes is not None and deals is not None:
+        raise InvalidInput("give minutes or deals, not both")
+    if deals is None:
+        minutes = real_number("minutes", DEFAULT_MINUTES if minutes is None else minutes, 0.001, 10**6)
+    else:
+        deals = whole_number("deals", deals, 1, 10**12)
+    seed, device = whole_number("seed", seed, 0, MAX_SEED), one_of("device", device, ("cpu", "cuda"))
+    network = None if start is None else network_named(start, game)
+    shape = {} if network is None else dict(zip(("depth", "width"), network.tensors["biases"].shape, strict=True))
+    chosen = Settings.of(game, shape | ({} if config is None else read_config(config)) | settings)
+    for rival in chosen.rivals:
+        load_agent(rival, game)
+    own_cores = max(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
+    threads = own_cores if workers is None else checked_workers(workers)
+    if not find_spec("torch") or not find_spec("tensorboard"):
+        raise InvalidInput("training needs torch and tensorboard: install tricklab with its extra [train]")
+
+    import pandas as pd
+    import torch
+
+    from .folder import CURVE
+    from .loop import Plan, run
+    from .team import joined
+
+    users_threads = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with joined(device) as team:
+            run(Plan(game, chosen, seed, deals, minutes, network, threads), Path(out), team, progress)
+            return team.from_leader(lambda: pd.read_csv(Path(out, CURVE)))
+    finally:
+        torch.set_num_threads(users_threads)

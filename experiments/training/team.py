@@ -1,0 +1,68 @@
+"""The processes that train together. Started by `torchrun`, each plays its own tables and all share their gradients."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import torch
+import torch.distributed as dist
+
+from tricklab.simulator import InvalidInput
+
+_Value = TypeVar("_Value")
+
+
+class Team:
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
+        self.size, self.rank = (dist.get_world_size(), dist.get_rank()) if dist.is_initialized() else (1, 0)
+
+    @property
+    def is_leader(self) -> bool:
+        """The leader alone reads and writes the run's folder."""
+        return self.rank == 0
+
+    def average(self, tensors: Sequence[torch.Tensor]) -> None:
+        if self.size > 1:
+            flat = torch.cat([tensor.flatten() for tensor in tensors])
+            dist.all_reduce(flat)
+            for tensor, total in zip(tensors, torch.split(flat, [tensor.numel() for tensor in tensors]), strict=True):
+                tensor.copy_(total.view_as(tensor) / self.size)
+
+    def gather(self, value: _Value) -> list[_Value]:
+        if self.size == 1:
+            return [value]
+        values: list[Any] = [None] * self.size
+        dist.all_gather_object(values, value)
+        return values
+
+    def from_leader(self, find: Callable[[], _Value]) -> _Value:
+        """What the leader finds. If it refuses its input, all do."""
+        found: Any = None
+        try:
+            found = find() if self.is_leader else None
+        except InvalidInput as error:
+            found = error
+        found = self.gather(found)[0]
+        if isinstance(found, InvalidInput):
+            raise found
+        return found
+
+
+@contextmanager
+def joined(device_name: str) -> Iterator[Team]:
+    if device_name == "cuda" and not torch.cuda.is_available():
+        raise InvalidInput("the device cuda is not available: this torch was built without it, or finds no GPU")
+    local_rank = int(os.environ.get("LOCAL_RANK", "0"))
+    device = torch.device("cuda", local_rank) if device_name == "cuda" else torch.device("cpu")
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    joins = int(os.environ.get("WORLD_SIZE", "1")) > 1 and not dist.is_initialized()
+    if joins:
+        dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield Team(device)
+    finally:
+        if joins:
+            dist.destroy_process_group()
