@@ -3,10 +3,22 @@
 from . import solver
 from .ascenseur.odds import one_card_odds
 from .base import Agent, AgentError
+from .external import External
 from .ismcts import ISMCTS
 from .learned.agent import Learned
 from .loading import load_agent
 from .policy import PolicyAgent
 from .skat.pimc import PIMC
 
-__all__ = ["ISMCTS", "PIMC", "Agent", "AgentError", "Learned", "PolicyAgent", "load_agent", "one_card_odds", "solver"]
+__all__ = [
+    "ISMCTS",
+    "PIMC",
+    "Agent",
+    "AgentError",
+    "External",
+    "Learned",
+    "PolicyAgent",
+    "load_agent",
+    "one_card_odds",
+    "solver",
+]

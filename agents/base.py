@@ -34,6 +34,9 @@ class Agent:
     thread_safe: bool = False
     """Set this if several threads may call the agent at once. Otherwise they take turns."""
 
+    _sha256: str | None = None  # of its weights
+    _most_views: int | None = None  # that a tournament hands it at once
+
     def prepare(self, game: Game) -> None:
         """Called before play begins, outside the timing. Raise ValueError for a game that you can't play."""
 

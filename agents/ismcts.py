@@ -167,7 +167,7 @@ class ISMCTS(CompiledAgent):
     def __init__(self, simulations: int = 2400, weighting: Weighting | None = None) -> None:
         self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
         self.weighting = checked_weighting(weighting)
-        self.thread_safe = weighting is None
+        self.thread_safe, self._most_views = weighting is None, 16
 
     def prepare(self, game: Game) -> None:
         self._search(game, game.batch(1, seed=0).waiting().views._states, 0, 1, None)

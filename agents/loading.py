@@ -12,6 +12,7 @@ from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.errors import quoted, unknown
 
 from .base import Agent, AgentError
+from .external import External
 from .ismcts import ISMCTS
 from .learned.agent import Learned
 from .monte_carlo import MonteCarlo
@@ -48,6 +49,10 @@ def load_agent(spec: str | Agent, game: Game) -> Agent:
     """
     if not isinstance(game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
+    return prepare_agent(build_agent(spec), label_of(spec), game)
+
+
+def build_agent(spec: str | Agent) -> Agent:
     if isinstance(spec, str):
         labelled = _LABELLED.fullmatch(spec)
         agent = _build((labelled["spec"] if labelled else spec).strip())
@@ -58,15 +63,21 @@ def load_agent(spec: str | Agent, game: Game) -> Agent:
         raise InvalidInput(f"an agent is a name or an Agent object, not {quoted(spec)}{hint}")
     if all(getattr(type(agent), name) is getattr(Agent, name) for name in ("act", "act_batch", "act_codes")):
         raise AgentError(f"{type(agent).__name__} must define act(self, view, rng)")
+    return agent
+
+
+def prepare_agent(agent: Agent, label: str, game: Game) -> Agent:
     try:
         agent.prepare(game)
     except Exception as error:
-        raise AgentError(f"agent {label_of(spec)} cannot play {game!r}: {error}") from error
+        raise AgentError(f"agent {label} cannot play {game!r}: {error}") from error
     return agent
 
 
 def _build(spec: str) -> Agent:
     name, _, options = spec.partition(":")
+    if name == "exec":
+        return External(options)
     if name.lower() in BUILT_IN:
         return _construct(name, BUILT_IN[name.lower()], options)
     path, has_options, options = spec.rpartition(":")
@@ -78,7 +89,11 @@ def _build(spec: str) -> Agent:
     users = _USERS_CLASS.fullmatch(spec)
     if users is None:
         raise InvalidInput(
-            unknown("agent", name if "=" in options else spec, [*BUILT_IN, "module:Class", "a trained run's folder"])
+            unknown(
+                "agent",
+                name if "=" in options else spec,
+                [*BUILT_IN, "module:Class", "exec:COMMAND", "a trained run's folder"],
+            )
         )
     return _construct(users["name"], _import_class(users["module"], users["name"]), users["options"] or "")
 

@@ -78,7 +78,7 @@ class MonteCarlo(CompiledAgent):
 
     def __init__(self, worlds: int = 128) -> None:
         self.worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
-        self._caution = _CAUTION
+        self._caution, self._most_views = _CAUTION, max(32_768 // self.worlds, 1)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         _choose_by_search(

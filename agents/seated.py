@@ -11,6 +11,7 @@ from tricklab.simulator.batch import Waiting, play_rows
 from tricklab.simulator.compiled.struct import Array, copy_records
 
 from .base import Agent, AgentError
+from .external import Fault
 
 
 class Seated:
@@ -18,12 +19,17 @@ class Seated:
         self.label, self.agent = label, agent
         self._copies: dict[tuple[int, int], tuple[int, Agent]] = {}
 
-    def answer(self, waiting: Waiting, playings: Array) -> Array:
-        """The agent's moves. `playings` has a number for each row of the batch, which changes with its deal."""
+    def answer(self, waiting: Waiting, playings: Array | None) -> Array:
+        """The agent's moves. `playings` has a number for each row of the batch, which changes with its deal.
+
+        Without them the agent is asked itself, as one that is a seat's own copy already.
+        """
         try:
-            if self.agent.needs_memory:
+            if self.agent.needs_memory and playings is not None:
                 return self._answer_from_memory(waiting, playings)
             return self.agent.act_codes(waiting.views, waiting.dice)
+        except Fault:
+            raise
         except IllegalMove as error:
             raise AgentError(f"agent {self.label} made an illegal move: {error}") from error
         except (Exception, SystemExit) as error:

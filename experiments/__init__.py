@@ -4,17 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .tournaments.files import run_experiment
     from .tournaments.result import TournamentResult
-    from .tournaments.run import tournament
+    from .tournaments.run import load_tournament, tournament
     from .training.calibration import calibrate
     from .training.start import train
 
-__all__ = ["TournamentResult", "calibrate", "tournament", "train"]
+__all__ = ["TournamentResult", "calibrate", "load_tournament", "run_experiment", "tournament", "train"]
 
 # Imported on first use, so that `tricklab --help` doesn't wait for numba.
 _HOMES = {
     "TournamentResult": ".tournaments.result",
     "tournament": ".tournaments.run",
+    "load_tournament": ".tournaments.run",
+    "run_experiment": ".tournaments.files",
     "calibrate": ".training.calibration",
     "train": ".training.start",
 }

@@ -6,6 +6,7 @@ import gzip
 import io
 import os
 import secrets
+import tomllib
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,7 +16,7 @@ from typing import Any
 from .errors import InvalidInput
 
 FilePath = str | os.PathLike[str]
-MAX_LINE_LENGTH = 100_000
+MAX_LINE_LENGTH = MAX_TOML_BYTES = 100_000
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
 
@@ -53,6 +54,13 @@ def read_text(path: FilePath, max_bytes: int) -> str:
     if "\0" in text:
         raise InvalidInput(f"{os.fspath(path)} is not a text file; from a spreadsheet, save it as CSV")
     return text
+
+
+def read_toml(path: FilePath, example: str = "") -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, MAX_TOML_BYTES).replace("\r\n", "\n").replace("\r", "\n"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InvalidInput(f"{os.fspath(path)} is not valid TOML: {error}{example and f'; {example}'}") from None
 
 
 def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:

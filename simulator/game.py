@@ -238,3 +238,16 @@ class Game(ABC):
     @abstractmethod
     def _style(self, counts: Mapping[str, int]) -> dict[str, tuple[int, int]]:
         """The shares that a player of this game asks for, as (part, whole), from "deals" and the sums of `_tally`."""
+
+    @property
+    @abstractmethod
+    def _group_names(self) -> Mapping[str, Sequence[str]]:
+        """The ways of breaking results down, each with its groups."""
+
+    @abstractmethod
+    def _groups(self, facts: Mapping[str, Array]) -> dict[str, Array]:
+        """For each of those ways, the group by seat and deal."""
+
+    @abstractmethod
+    def _dealt_piles(self, states: Array) -> dict[str, Array]:
+        """The cards of finished deals as they were dealt: `hand_0` and so on, and the other keywords of `deal`."""

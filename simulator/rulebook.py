@@ -1,19 +1,17 @@
 """Games by name, with their options from text or from a TOML file."""
 
 import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .ascenseur.game import Ascenseur
 from .errors import InvalidInput, quoted, unknown
-from .files import FilePath, read_text
+from .files import FilePath, read_toml
 from .game import Game
 from .options import value_from_text
 from .skat.game import Skat
 
 GAMES: dict[str, type[Game]] = {game.name: game for game in (Skat, Ascenseur)}
-MAX_RULE_FILE_BYTES = 100_000
 
 
 def game_class(name: object) -> type[Game]:
@@ -42,11 +40,7 @@ def _option_name(text: str) -> str:
 
 def _read_rule_file(game: str, file: FilePath) -> dict[str, Any]:
     """Options stand at the top, or in a table named after the game; so one file can serve both games."""
-    try:
-        content = tomllib.loads(read_text(file, MAX_RULE_FILE_BYTES).replace("\r\n", "\n").replace("\r", "\n"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = 'write one option a line, such as kontra = true or scoring = "seeger"'
-        raise InvalidInput(f"{os.fspath(file)} is not valid TOML: {error}; {hint}") from None
+    content = read_toml(file, 'write one option a line, such as kontra = true or scoring = "seeger"')
     entries = {_option_name(name): value for name, value in content.items()}
     tables = {name: entries.pop(name) for name in GAMES if isinstance(entries.get(name), Mapping)}
     if tables and game not in tables:

@@ -25,9 +25,9 @@ DEAL_FORMAT = Format("tricklab-deal", 1)
 MATCH_FORMAT = Format("tricklab-match", 1)
 
 
-def parse_json(text: str) -> dict[str, Any]:
-    if not isinstance(text, str | bytes) or len(text) > MAX_JSON_LENGTH:
-        raise InvalidInput(f"expected JSON text of at most {MAX_JSON_LENGTH:,} characters")
+def parse_json(text: str, longest: int = MAX_JSON_LENGTH) -> dict[str, Any]:
+    if not isinstance(text, str | bytes) or len(text) > longest:
+        raise InvalidInput(f"expected JSON text of at most {longest:,} characters")
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError) as error:

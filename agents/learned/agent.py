@@ -37,6 +37,7 @@ class Learned(CompiledAgent):
         if level is not None:
             self.blur = blur_of(one_of("level", level, LEVELS), Path(path), self.network)
         self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)
+        self._sha256 = self.network.sha256
         tensors, layout = self.network.tensors, self.network.rules.observation_layout("compact")
         places = np.r_[tuple(layout[part] for part in _KINDS_OF_DECISION if part in layout)]
         self._layers = Layers(
@@ -76,7 +77,7 @@ class _Shipped(CompiledAgent):
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         bot = _shipped(game.name, self._level)
-        self.version = bot.version
+        self.version, self._sha256 = bot.version, bot._sha256
         bot._choose(game, views, keys, moves)
 
 

@@ -115,7 +115,7 @@ class PIMC(CompiledAgent):
         self._bidder = MonteCarlo(_BIDDING_WORLDS * self.worlds)
         self._bidder._caution = _BIDDING_CAUTION
         self.weighting = checked_weighting(weighting)
-        self.thread_safe = weighting is None
+        self.thread_safe, self._most_views = weighting is None, 16
 
     def prepare(self, game: Game) -> None:
         if not isinstance(game, Skat):

@@ -60,7 +60,7 @@ def _heuristic_tournament(game: Game, cards: int | None, deals: int, workers: in
     def work() -> int:
         result = tournament(game, ["heuristic"] * 2, deals, cards=cards, workers=workers, progress=False)
         passed = result.to_dict()["style"][0].get("passed", 0)
-        return round(result._plan.playings * (1 - passed))
+        return round(result._playings * (1 - passed))
 
     return work
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import bench, calibrate, replay, sheet, solve, tournament, train
+from . import bench, calibrate, engine, experiment, replay, sheet, solve, tournament, train
 from .common import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app = typer.Typer(
 )
 for _verb in (
     tournament.tournament,
+    experiment.experiment,
+    engine.engine,
     replay.replay,
     sheet.sheet,
     solve.solve,

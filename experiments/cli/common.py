@@ -16,9 +16,25 @@ Rule = Annotated[
 RuleFile = Annotated[
     Path | None, typer.Option("--rules", metavar="FILE", help="A TOML file of options. --rule overrides it.")
 ]
-Workers = Annotated[int | None, typer.Option(metavar="N", help="Threads.  [default: all cores]")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Threads or processes.  [default: all cores]")]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Keep every deal here. The same command then goes on where it stopped."),
+]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the results as one page.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the results alone, as JSON.")]
 
 
 def complain(message: str) -> None:
     print(f"tricklab: {message}", file=sys.stderr)
+
+
+def check_report(report: Path | None, out: Path | None) -> None:
+    """Before the run, and not after it."""
+    from tricklab.simulator import InvalidInput
+
+    if report is not None and report.suffix.lower() not in (".html", ".htm"):
+        raise InvalidInput(f"the report's name must end in .html, and {report} doesn't")
+    if report is not None and not report.parent.is_dir() and report.parent != out:
+        raise InvalidInput(f"cannot write {report}: there is no folder {report.parent}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .common import GameName, Json, Rule, RuleFile, Workers
+from .common import Cluster, GameName, Json, Out, Report, Rule, RuleFile, Workers, check_report
 
 
 def tournament(
@@ -14,8 +14,8 @@ def tournament(
         list[str],
         typer.Argument(
             metavar="AGENT...",
-            help="Two or more of random, uniform, heuristic, mc, pimc, ismcts, mc:worlds=200, module:Class. "
-            "label=agent names one.",
+            help="Two or more of random, uniform, heuristic, mc, pimc, ismcts, easy, medium, hard, net, "
+            "mc:worlds=200, a run's folder, module:Class, exec:COMMAND. label=agent names one.",
         ),
     ],
     deals: Annotated[int | None, typer.Option(metavar="N", help="Duplicate deals.  [default: 1000]")] = None,
@@ -25,6 +25,27 @@ def tournament(
     rule: Rule = None,
     rules: RuleFile = None,
     anchor: Annotated[str | None, typer.Option(metavar="AGENT", help="The agent whose rating is 0.")] = None,
+    rivals: Annotated[
+        int | None, typer.Option(metavar="K", help="How many others each agent meets.  [default: all, or 6 if over 10]")
+    ] = None,
+    until_decided: Annotated[
+        bool, typer.Option("--until-decided", help="Stop once each pair has a better agent, or no gap of interest.")
+    ] = False,
+    gap: Annotated[float | None, typer.Option(metavar="G", help="The smallest of interest.  [default: 1]")] = None,
+    alpha: Annotated[
+        float | None, typer.Option(metavar="A", help="The chance of a false winner.  [default: 0.05]")
+    ] = None,
+    beta: Annotated[float | None, typer.Option(metavar="B", help="That of missing the gap.  [default: 0.05]")] = None,
+    precision: Annotated[
+        float | None, typer.Option(metavar="P", help="Stop once every pair is known to within P.")
+    ] = None,
+    on_fault: Annotated[str, typer.Option(metavar="ACTION", help="If a program fails: stop or forfeit.")] = "stop",
+    timeout: Annotated[
+        float | None, typer.Option(metavar="S", help="A program's seconds a move.  [default: 10]")
+    ] = None,
+    out: Out = None,
+    report: Report = None,
+    cluster: Cluster = None,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
@@ -32,16 +53,36 @@ def tournament(
     from tricklab.simulator.rulebook import game_class, read_options
 
     from ..terminal import show
+    from ..tournaments import report as reports
     from ..tournaments import run
-    from ..tournaments.report import report
 
+    check_report(report, out)
     rule_set = game_class(game)(**read_options(game, rules, rule or ()))
     sys.path.append("")  # for module:Class; last, so that a stray file can't stand in for a library
     with contextlib.redirect_stdout(sys.stderr):  # what an agent prints is no result
         result = run.tournament(
-            rule_set, agents, deals, seed, matches=matches, cards=cards, anchor=anchor, workers=workers
+            rule_set,
+            agents,
+            deals,
+            seed,
+            matches=matches,
+            cards=cards,
+            anchor=anchor,
+            rivals=rivals,
+            until_decided=until_decided,
+            gap=gap,
+            alpha=alpha,
+            beta=beta,
+            precision=precision,
+            on_fault=on_fault,
+            timeout=timeout,
+            out=out,
+            workers=workers,
+            cluster=cluster,
         )
     if as_json:
         print(json.dumps(result.to_dict()))
     else:
-        show(report(result))
+        show(reports.report(result))
+    if report is not None:
+        result.write_report(report)

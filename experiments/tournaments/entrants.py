@@ -1,5 +1,6 @@
 """An agent in a tournament: labelled, timed, and kept from racing itself."""
 
+import sys
 import threading
 import time
 from collections import Counter
@@ -10,15 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from tricklab.agents import Agent, load_agent
-from tricklab.agents.loading import label_of
-from tricklab.agents.quick import NOT_QUICK, style_of, take_turns
+from tricklab.agents import Agent, AgentError
+from tricklab.agents.external import External, Fault, checked_timeout
+from tricklab.agents.loading import build_agent, label_of, prepare_agent
+from tricklab.agents.quick import NOT_QUICK, Heuristic, style_of, take_turns
 from tricklab.agents.seated import Seated
 from tricklab.simulator import DealBatch, Game, InvalidInput
+from tricklab.simulator.batch import Waiting
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.errors import quoted
 
-MAX_AGENTS = 64
+from .occasion import MAX_AGENTS
 
 
 @dataclass(frozen=True)
@@ -26,17 +29,29 @@ class Entrant:
     label: str
     agent: Agent
     turnstile: AbstractContextManager[Any]
+    spec: str | None
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        version = self.agent.version and str(self.agent.version)
+        return {"label": self.label, "spec": self.spec, "version": version, "sha256": self.agent._sha256}
 
 
-def enter(specs: Sequence[str | Agent], game: Game) -> list[Entrant]:
+def enter(
+    specs: Sequence[str | Agent], game: Game, timeout: float | None = None, labels: Sequence[str] | None = None
+) -> list[Entrant]:
     if isinstance(specs, str) or not isinstance(specs, Sequence) or not 2 <= len(specs) <= MAX_AGENTS:
         given = len(specs) if isinstance(specs, list | tuple) else quoted(specs)
         raise InvalidInput(f"a tournament needs a list of 2 to {MAX_AGENTS} agents, not {given}")
+    timeout = None if timeout is None else checked_timeout(timeout)
     entrants: list[Entrant] = []
     copies: Counter[str] = Counter()
     lock = threading.Lock()  # one for all: two agents may share a model, or a module's state
-    for spec in specs:
-        agent, label = load_agent(spec, game), label_of(spec)
+    for place, spec in enumerate(specs):
+        agent, label = build_agent(spec), label_of(spec) if labels is None else labels[place]
+        if isinstance(agent, External) and timeout is not None:
+            agent.timeout = timeout
+        prepare_agent(agent, label, game)
         if style_of(agent) != NOT_QUICK:  # compile it outside the timing
             take_turns(game.batch(0), np.empty(0, np.int64), style_of(agent))
         if not label or not label.isprintable():
@@ -45,21 +60,25 @@ def enter(specs: Sequence[str | Agent], game: Game) -> list[Entrant]:
         while unique in (entrant.label for entrant in entrants):
             copies[label] += 1
             unique = f"{label}#{copies[label] + 1}"
-        entrants.append(Entrant(unique, agent, nullcontext() if agent.thread_safe else lock))
+        turnstile = nullcontext() if agent.thread_safe else lock
+        entrants.append(Entrant(unique, agent, turnstile, spec if isinstance(spec, str) else None))
     return entrants
 
 
 class Side:
-    """An entrant at the tables of one batch. `players` has, for each row, a bit for each player that it is."""
+    """An entrant at the tables of one batch. `players` has, for each row, a bit for each player that it is.
 
-    def __init__(self, entrant: Entrant, batch: DealBatch, players: Array) -> None:
+    `faults`, by row and player, is where forfeits are marked. Without it a fault stops the run.
+    """
+
+    def __init__(self, entrant: Entrant, batch: DealBatch, players: Array, faults: Array | None) -> None:
         self.seconds, self.moves = 0.0, 0
-        self._batch, self._players, self._turnstile = batch, players, entrant.turnstile
+        self._batch, self._players, self._turnstile, self._faults = batch, players, entrant.turnstile, faults
         self._seated, self._style = Seated(entrant.label, entrant.agent), style_of(entrant.agent)
 
-    def move(self) -> int:
+    def move(self, stop: threading.Event) -> int:
         """Move wherever it is this entrant's turn, and count the moves."""
-        made = self._ask() if self._style == NOT_QUICK else self._take_turns()
+        made = self._ask(stop) if self._style == NOT_QUICK else self._take_turns()
         self.moves += made
         return made
 
@@ -69,13 +88,40 @@ class Side:
         self.seconds += time.perf_counter() - start
         return made
 
-    def _ask(self) -> int:
-        batch = self._batch
-        waiting = batch.waiting(self._players)
-        if len(waiting.rows):
+    def _ask(self, stop: threading.Event) -> int:
+        """A program, or an agent that searches, gets a few views at a time, so that the run can stop in between."""
+        batch, agent = self._batch, self._seated.agent
+        rows, views, dice = batch.waiting(self._players)
+        step = 1 if isinstance(agent, External) else agent._most_views or max(len(rows), 1)
+        for at in range(0, len(rows), step):
+            if stop.is_set():
+                break
+            part = slice(at, at + step)
+            waiting = Waiting(rows, views, dice) if step >= len(rows) else Waiting(rows[part], views[part], dice[part])
             with self._turnstile:
                 start = time.perf_counter()
-                moves = self._seated.answer(waiting, batch._states["number"])
+                moves = self._ask_program(waiting) if isinstance(agent, External) else self._answer(waiting)
                 self.seconds += time.perf_counter() - start
             self._seated.submit(batch.play, waiting.rows, moves)
-        return len(waiting.rows)
+        return len(rows)
+
+    def _answer(self, waiting: Waiting) -> Array:
+        return self._seated.answer(waiting, self._batch._states["number"])
+
+    def _ask_program(self, waiting: Waiting) -> Array:
+        """After a forfeit the heuristic finishes the deal in that seat."""
+        row, view = waiting.rows[0], waiting.views[0]
+        chair = row, view.players[view.seat]
+        try:
+            if self._faults is None or not self._faults[chair]:
+                return self._answer(waiting)
+        except Fault as fault:
+            index = self._batch._indices[row]
+            deal = f"match {index}, deal {view.deal_number - 1}" if self._batch._length > 1 else f"deal {index}"
+            story = f"{view.game._seat_name(view.seat)} with {' '.join(view.hand) or 'no cards in view'}"
+            message = f"agent {self._seated.label} failed in {deal}, as {story}, after {len(view.moves)} moves: {fault}"
+            if self._faults is None:
+                raise AgentError(message) from None
+            print(f"tricklab: forfeit: {message}", file=sys.stderr)
+            self._faults[chair] = True
+        return Heuristic().act_codes(waiting.views, waiting.dice)

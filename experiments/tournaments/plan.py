@@ -1,4 +1,4 @@
-"""What a tournament plays: the seatings of each pair, and the shards that the work is cut into."""
+"""What a tournament plays: its pairs, the seatings of each, and the shards that the work is cut into."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,10 @@ from tricklab.simulator import DealBatch, Game
 from tricklab.simulator.compiled.struct import Array
 
 # Shards start small, so that a short run uses every core, and grow, so that a long one spends little in Python.
-_FIRST_SHARD, _FIRST_MATCH_SHARD, _LARGEST_SHARD, _SHARDS_PER_SIZE = 16, 1, 512, 4
+_FIRST_SHARD, _FIRST_MATCH_SHARD, _LARGEST_SHARD, _SHARDS_PER_SIZE = 16, 1, 512, 6
+_MOST_ROWS = 200_000  # in a shard of more than one observation
+
+Pairs = tuple[tuple[int, int], ...]
 
 
 def seatings(players: int) -> Array:
@@ -21,18 +24,30 @@ def seatings(players: int) -> Array:
     return np.array(list(dict.fromkeys(tuple(table) for table in tables)), np.int64)
 
 
+def pairings(agents: int, rivals: int) -> Pairs:
+    """Each agent meets its neighbours in the order of entry, and others at growing steps round that ring.
+
+    So any two are joined by a short chain, and by more than one, which is what shows up a cycle.
+    """
+    steps: set[int] = set()
+    for step in np.geomspace(1, max(agents // 3, 1), -(-rivals // 2)):
+        steps.add(max(round(step), max(steps, default=0) + 1))
+    return tuple(
+        (a, b) for a, b in combinations(range(agents), 2) if rivals >= agents - 1 or {b - a, agents - b + a} & steps
+    )
+
+
 @dataclass(frozen=True)
 class Plan:
     game: Game
     labels: tuple[str, ...]
+    pairs: Pairs
     seed: int
     observations: int  # deals, or matches
     by_matches: bool
     cards: int | None
-
-    @cached_property
-    def pairs(self) -> list[tuple[int, int]]:
-        return list(combinations(range(len(self.labels)), 2))
+    forfeits: bool  # a program's fault costs it the deal, and doesn't stop the run
+    keeps_moves: bool
 
     @cached_property
     def tables(self) -> Array:
@@ -44,19 +59,36 @@ class Plan:
         return self.game.match_length if self.by_matches else 1
 
     @property
+    def rows_each(self) -> int:
+        """The playings in one observation."""
+        return self.deals_each * len(self.pairs) * len(self.tables)
+
+    @property
     def playings(self) -> int:
-        return self.observations * self.deals_each * len(self.pairs) * len(self.tables)
+        return self.observations * self.rows_each
+
+    @cached_property
+    def players(self) -> Array:
+        """By [deal of a match, seat]."""
+        return np.array([self.game._players_in(number) for number in range(self.deals_each)])
+
+    @cached_property
+    def agents(self) -> Array:
+        """By [seat, playing], for one observation. Playings go by deal, then pair, then table."""
+        by_player = np.array(self.pairs, np.int16)[:, self.tables]
+        return by_player[:, :, self.players].transpose(3, 2, 0, 1).reshape(self.game.players, -1)
 
     def shards(self) -> Iterator[range]:
         """They begin at the same places whatever the workers and the total, so batches do too."""
-        start, size = 0, _FIRST_MATCH_SHARD if self.by_matches else _FIRST_SHARD
+        largest = max(min(_LARGEST_SHARD, _MOST_ROWS // self.rows_each), 1)
+        start, size = 0, min(_FIRST_MATCH_SHARD if self.by_matches else _FIRST_SHARD, largest)
         while True:
             for _ in range(_SHARDS_PER_SIZE):
                 if start >= self.observations:
                     return
                 yield range(start, min(start + size, self.observations))
                 start += size
-            size = min(2 * size, _LARGEST_SHARD)
+            size = min(2 * size, largest)
 
     def batch(self, shard: range) -> DealBatch:
         """A row for each table of each observation."""

@@ -10,13 +10,20 @@ from tricklab.simulator.compiled.struct import Array
 CONFIDENCE = 0.95
 
 
+def margins(variances: Array, observations: Array | int, confidence: float = CONFIDENCE) -> Array:
+    """Half the width of Student's t interval for a mean; NaN before the second observation."""
+    return stdtrit(np.subtract(observations, 1), (1 + confidence) / 2) * np.sqrt(
+        variances / np.maximum(observations, 1)
+    )
+
+
 class Moments:
     """The running means and spreads of some columns, merged a shard at a time in constant memory."""
 
-    def __init__(self, columns: int) -> None:
+    def __init__(self, *shape: int) -> None:
         self.observations = 0
-        self.means = np.zeros(columns)
-        self._squares = np.zeros(columns)  # of the distances from the mean
+        self.means = np.zeros(shape)
+        self._squares = np.zeros(shape)  # of the distances from the mean
 
     def add(self, rows: Array) -> None:
         before, added, means = self.observations, len(rows), rows.mean(axis=0)
@@ -25,27 +32,45 @@ class Moments:
         self._squares += ((rows - means) ** 2).sum(axis=0) + gap**2 * before * added / self.observations
         self.means += gap * added / self.observations
 
-    def intervals(self) -> list[tuple[float, float, float]]:
-        """Each column's mean, with the ends of its Student's t interval; NaN after a single observation."""
-        n = self.observations
-        margins = stdtrit(n - 1, (1 + CONFIDENCE) / 2) * np.sqrt(self._squares / (n * (n - 1))) if n > 1 else np.nan
-        return list(
-            zip(self.means.tolist(), (self.means - margins).tolist(), (self.means + margins).tolist(), strict=True)
-        )
+    @property
+    def variances(self) -> Array:
+        return self._squares / max(self.observations - 1, 1)
+
+    def intervals(self, confidence: float = CONFIDENCE) -> list[list[float]]:
+        """Each column's mean, with the ends of its interval."""
+        margin = margins(self.variances, self.observations, confidence)
+        return np.stack([self.means, self.means - margin, self.means + margin], axis=1).tolist()
 
 
-def by_agent(values: Array, pairs: Sequence[tuple[int, int]], agents: int) -> Array:
-    """From [observation, pair, side] to each agent's mean over its pairs."""
-    sums = np.zeros((len(values), agents))
-    for pair, members in enumerate(pairs):
-        sums[:, members] += values[:, pair]
-    return sums / (agents - 1)
+def ratio_intervals(sums: Array) -> Array:
+    """A mean over seats, with an interval that still takes a whole observation as its unit, by [end, ...].
 
-
-def fit_ratings(diffs: Array, pairs: Sequence[tuple[int, int]], agents: int, anchor: int | None) -> Array:
-    """Each observation's least-squares ratings. The fit is linear, so their mean is the fit to the mean diffs.
-
-    When every pair has played, an agent's rating is the sum of its leads over the number of agents.
+    `sums` is over the observations: of the values, of their counts, of the three products of those, and of having any.
     """
-    ratings = by_agent(np.stack([diffs, -diffs], axis=2), pairs, agents) * (agents - 1) / agents
-    return ratings if anchor is None else ratings - ratings[:, [anchor]]
+    values, counts, squares, products, count_squares, having = sums
+    means = values / np.maximum(counts, 1)
+    spread = (squares - 2 * means * products + means**2 * count_squares).clip(0) / np.maximum(counts, 1) ** 2
+    margin = margins(spread * having**2 / np.maximum(having - 1, 1), having)
+    return np.stack([means, means - margin, means + margin])
+
+
+class Design:
+    """Which pairs play. Least squares is linear, so the mean of the observations' fits is the fit to the means."""
+
+    def __init__(self, pairs: Sequence[tuple[int, int]], agents: int, anchor: int | None) -> None:
+        members = np.eye(agents)[np.array(pairs)]  # [pair, side, agent]
+        self._signs, self._anchor = members[:, 0] - members[:, 1], anchor
+        self._fit = self._signs @ np.linalg.pinv(self._signs.T @ self._signs, rcond=1e-10, hermitian=True)
+        self._shares = (members / members.sum(axis=(0, 1))).reshape(-1, agents)
+
+    def ratings(self, diffs: Array) -> Array:
+        ratings = diffs @ self._fit
+        return ratings if self._anchor is None else ratings - ratings[:, [self._anchor]]
+
+    def surpluses(self, diffs: Array) -> Array:
+        """By how much each diff is above what the ratings expect."""
+        return (diffs - diffs @ self._fit @ self._signs.T).round(9)
+
+    def by_agent(self, values: Array) -> Array:
+        """From [observation, pair, side] to each agent's mean over its pairs."""
+        return values.reshape(len(values), -1) @ self._shares

@@ -1,9 +1,9 @@
-"""A tournament's result as tables for a terminal."""
+"""A tournament's result as tables of text."""
 
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich.console import Console, Group
 from rich.text import Text
@@ -14,11 +14,18 @@ if TYPE_CHECKING:
     from .result import TournamentResult
 
 
-def _interval(low: float | None, high: float | None, spec: str) -> str:
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    labels: int = 1  # the columns of text, before those of numbers
+
+
+def interval(low: float | None, high: float | None, spec: str) -> str:
     return "n/a" if low is None else f"{low:{spec}} to {high:{spec}}"
 
 
-def _heading(found: dict[str, Any], result: TournamentResult) -> str:
+def heading(found: dict[str, Any], result: TournamentResult) -> str:
     deals = f"{found['deals']:,} deal{'s' * (found['deals'] > 1)}"
     if found["matches"]:
         deals = f"{found['matches']:,} match{'es' * (found['matches'] > 1)}, {deals} in all"
@@ -26,33 +33,60 @@ def _heading(found: dict[str, Any], result: TournamentResult) -> str:
     return f"{result.game!r}: {deals}{cards}, each at {len(result._plan.tables)} tables a pair, seed {found['seed']}"
 
 
-def report(result: TournamentResult) -> Group:
-    found = result.to_dict()
+def notes(found: dict[str, Any]) -> list[str]:
+    endings = {"decided": "It ended once every pair was decided.", "precise": "It ended once it was precise enough."}
+    lines = [endings[found["stopped"]]] if found["stopped"] else []
+    lines += [
+        f"{agent} forfeited {seats:,} seat{'s' * (seats > 1)} by faults." for agent, seats in found["faults"].items()
+    ]
+    return lines + [
+        f"Not transitive: {row['a']} does {row['surplus']:+.2f} against {row['b']} beyond what the ratings expect."
+        for row in sorted(
+            (row for row in found["diagnostics"] if row["intransitive"]), key=lambda r: -abs(r["surplus"])
+        )[:1]
+    ]
+
+
+def summary_tables(found: dict[str, Any]) -> list[Table]:
+    """The ratings and the pairs come first."""
     ratings = [
         [
             row["agent"],
             f"{row['rating']:+.2f}",
-            _interval(row["low"], row["high"], "+.2f"),
+            interval(row["low"], row["high"], "+.2f"),
             f"{row['mean_score']:.2f}",
             f"{row['ms_per_move']:.2f}" if row["ms_per_move"] >= 0.1 else f"{row['ms_per_move']:.4f}",
         ]
         for row in found["ratings"]
     ]
-    pairs = [[p["a"], p["b"], f"{p['diff']:+.2f}", _interval(p["low"], p["high"], "+.2f")] for p in found["pairs"]]
-    tables = [
-        table("Ratings, in points per deal", ["agent", "rating", "95% interval", "mean score", "ms a move"], ratings),
-        table("Pairs", ["a", "b", "a's lead", "95% interval"], pairs, labels=2),
-    ]
+    header = ["agent", "rating", "95% interval", "mean score", "ms a move"]
+    tables = [Table("Ratings, in points per deal", header, ratings), _pairs_table(found)]
     if found["matches"]:
         wins = [
-            [row["agent"], f"{row['match_wins']:.1%}", _interval(row["match_wins_low"], row["match_wins_high"], ".1%")]
+            [row["agent"], f"{row['match_wins']:.1%}", interval(row["match_wins_low"], row["match_wins_high"], ".1%")]
             for row in found["ratings"]
         ]
-        tables.append(table("Matches", ["agent", "won", "95% interval"], wins))
-    return Group(Text(_heading(found, result), style="bold"), *tables, _style_table(found["style"]))
+        tables.append(Table("Matches", ["agent", "won", "95% interval"], wins))
+    return [*tables, _style_table(found["style"])]
 
 
-def _style_table(rows: list[dict[str, Any]]) -> Group:
+def _pairs_table(found: dict[str, Any]) -> Table:
+    rows, has_verdicts = [], found["diagnostics"][0]["verdict"] is not None
+    for pair, check in zip(found["pairs"], found["diagnostics"], strict=True):
+        row = [pair["a"], pair["b"], f"{pair['diff']:+.2f}", interval(pair["low"], pair["high"], "+.2f")]
+        verdict = {"a": "a is better", "b": "b is better"}.get(check["verdict"], check["verdict"])
+        rows.append([*row, "-" if check["saving"] is None else f"{check['saving']:.1f} x", *[verdict] * has_verdicts])
+    header = ["a", "b", "a's lead", "95% interval", "saving", *["verdict"] * has_verdicts]
+    return Table("Pairs, and how many times the deals it would take without duplicate seating", header, rows, 2)
+
+
+def report(result: TournamentResult) -> Group:
+    found = result.to_dict()
+    tables, remarks = (table(*parts) for parts in summary_tables(found)), [Text(f"\n{note}") for note in notes(found)]
+    return Group(Text(heading(found, result), style="bold"), *tables, *remarks)
+
+
+def _style_table(rows: list[dict[str, Any]]) -> Table:
     """A share and the share of it that was won stand in one cell, to keep the table narrow."""
 
     def percent(share: float | None) -> str:
@@ -68,7 +102,7 @@ def _style_table(rows: list[dict[str, Any]]) -> Group:
         for row in rows
     ]
     title = "Style" + ": kinds as shares of the games declared (and won)" * any(n.endswith("_won") for n in rows[0])
-    return table(title, ["agent", *(name.replace("_", " ") for name in names)], cells)
+    return Table(title, ["agent", *(name.replace("_", " ") for name in names)], cells)
 
 
 def as_text(result: TournamentResult) -> str:

@@ -1,23 +1,33 @@
-"""The `tournament` function: checks what it is given, and spreads the shards over threads."""
+"""The `tournament` function: checks what it is given, and gathers the shards from the disk or from a crew."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from tricklab.agents import Agent
+from tricklab.agents import Agent, External
 from tricklab.simulator import Game, InvalidInput
-from tricklab.simulator.errors import quoted, unknown, whole_number
+from tricklab.simulator.errors import one_of, quoted, whole_number
+from tricklab.simulator.files import FilePath, claimed
 from tricklab.simulator.game import MAX_SEED
 
 from ..terminal import progress_bar
-from ..workers import checked_workers, in_order
-from .entrants import enter
-from .plan import Plan
+from ..workers import checked_workers
+from .crews import Finished, on_cluster, on_this_machine
+from .entrants import Entrant, enter
+from .occasion import MAX_AGENTS, MAX_DEALS, Occasion
+from .plan import Plan, pairings
 from .result import TournamentResult
-from .shard import play_shard
+from .stopping import Stopping
+from .summary import summarise
 
-DEFAULT_DEALS = 1000
-MAX_DEALS = 1_000_000_000
+if TYPE_CHECKING:
+    from .store import Store
+
+DEFAULT_DEALS, DEFAULT_MOST_DEALS = 1000, 1_000_000
+_LARGEST_ROUND_ROBIN, _RIVALS_IN_A_LEAGUE = 10, 6
 
 
 def tournament(
@@ -29,45 +39,149 @@ def tournament(
     matches: int | None = None,
     cards: int | None = None,
     anchor: str | None = None,
+    rivals: int | None = None,
+    until_decided: bool = False,
+    gap: float | None = None,
+    alpha: float | None = None,
+    beta: float | None = None,
+    precision: float | None = None,
+    on_fault: str = "stop",
+    timeout: float | None = None,
+    out: FilePath | None = None,
     workers: int | None = None,
+    processes: bool | None = None,
+    cluster: Any = None,
     progress: bool = True,
 ) -> TournamentResult:
     """Rate agents against each other on duplicate deals. The result depends on the seed, not on the workers.
 
-    Give `deals` (1,000 by default) or whole `matches`. Where the rules need matches, `deals` is rounded up to
-    whole ones, and to at least two. `cards` fixes the size of Ascenseur's hands. `anchor` names the agent whose
-    rating is 0; otherwise the ratings' mean is. `workers` is the number of threads, by default one for each core.
-    The progress bar shows only where standard error is a terminal.
+    Give `deals` (1,000 by default) or whole `matches`. Where the rules need matches, `deals` is rounded up to whole
+    ones, and to at least two. With `until_decided` or `precision` they are the most that are played. `out` is a folder
+    that keeps every deal, and from which the same call goes on. `cluster` is a Dask client, or its scheduler's address.
+    docs/tournaments.md explains the rest.
     """
-    if not isinstance(game, Game):
-        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
-    observations, by_matches = _observations(game, deals, matches)
-    seed = whole_number("seed", seed, 0, MAX_SEED)
     workers = checked_workers(workers)
-    if cards is not None:
-        game._lone_blanks(cards)  # refuses a size that the game doesn't have
-        if by_matches:
-            raise InvalidInput("cards can't be fixed in matches, whose hand sizes follow their schedule")
-    entrants = enter(agents, game)
-    labels = tuple(entrant.label for entrant in entrants)
-    if anchor is not None and anchor not in labels:
-        raise InvalidInput(unknown("anchor", anchor, labels))
+    asked: dict[str, Any] = {
+        "matches": matches,
+        "cards": cards,
+        "anchor": anchor,
+        "rivals": rivals,
+        "on_fault": on_fault,
+    }
+    asked |= {"until_decided": until_decided, "gap": gap, "alpha": alpha, "beta": beta, "precision": precision}
+    with ExitStack() as stack:
+        occasion, entrants = _set_up(stack, game, agents, deals, seed, timeout=timeout, out=out, **asked)
+        plan = occasion.plan
+        store = None
+        if out is not None:
+            from .store import Store
 
-    plan = Plan(game, labels, seed, observations, by_matches, None if cards is None else int(cards))
-    versions = {entrant.label: str(entrant.agent.version) for entrant in entrants if entrant.agent.version}
-    result = TournamentResult(plan, None if anchor is None else labels.index(anchor), versions)
-    with progress_bar("playing", plan.playings // len(plan.tables), progress) as advance:
-        stop = threading.Event()
-        play = partial(play_shard, plan, entrants, stop=stop, advance=advance)
-        for shard in in_order(play, plan.shards(), workers, 2, stop.set):
-            result._add(shard)
+            stack.enter_context(claimed(Path(out)))
+            store = Store(Path(out), plan)
+            store.begin(occasion)
+
+        advance = stack.enter_context(progress_bar("playing", plan.playings // len(plan.tables), progress))
+        crew = partial(on_this_machine, plan, entrants, workers=workers, processes=processes, advance=advance)
+        if cluster is not None:
+            crew = partial(on_cluster, plan, entrants, cluster=cluster, advance=advance)
+        result = TournamentResult(occasion, store)
+        for finished in stack.enter_context(closing(_gather(plan, store, crew, advance))):
+            if result._add(*finished):
+                break
     return result
 
 
-def _observations(game: Game, deals: int | None, matches: int | None) -> tuple[int, bool]:
+def _set_up(
+    stack: ExitStack,
+    game: Game,
+    agents: Sequence[str | Agent],
+    deals: int | None = None,
+    seed: int = 0,
+    *,
+    matches: int | None = None,
+    cards: int | None = None,
+    anchor: str | None = None,
+    rivals: int | None = None,
+    on_fault: str = "stop",
+    timeout: float | None = None,
+    out: FilePath | None = None,
+    **when_to_stop: Any,
+) -> tuple[Occasion, list[Entrant]]:
+    if not isinstance(game, Game):
+        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
+    stopping = Stopping.checked(**when_to_stop)
+    observations, by_matches = _observations(game, deals, matches, stopping)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    forfeits = one_of("on_fault", on_fault, ("stop", "forfeit")) == "forfeit"
+    if cards is not None:
+        game._lone_blanks(cards)  # refuses a size that the game doesn't have
+        cards = int(cards)
+        if by_matches:
+            raise InvalidInput("cards can't be fixed in matches, whose hand sizes follow their schedule")
+    entrants = enter(agents, game, timeout)
+    for entrant in entrants:
+        if isinstance(entrant.agent, External):
+            stack.callback(entrant.agent.close)
+    labels, rivals = tuple(entrant.label for entrant in entrants), _rivals(len(entrants), rivals)
+    pairs = pairings(len(labels), rivals)
+    plan = Plan(game, labels, pairs, seed, observations, by_matches, cards, forfeits, keeps_moves=out is not None)
+    return Occasion(plan, [entrant.facts for entrant in entrants], rivals, anchor, stopping, timeout), entrants
+
+
+def check_tournament(**arguments: Any) -> None:
+    """Refuse what `tournament` would refuse, without playing."""
+    with ExitStack() as stack:
+        _set_up(stack, **arguments)
+
+
+def load_tournament(folder: FilePath) -> TournamentResult:
+    """The result in a tournament's folder, as far as it has been played. It needs none of the agents."""
+    from .store import Store, stored_occasion
+
+    occasion = stored_occasion(Path(folder))
+    plan, store = occasion.plan, Store(Path(folder), occasion.plan)
+    result = TournamentResult(occasion, store)
+    for played in store.beginning(plan.observations):
+        if result._add(played, summarise(plan, played)):
+            break
+    if not result.deals:
+        raise InvalidInput(f"the tournament in {folder} has no finished shard yet")
+    return result
+
+
+def _rivals(agents: int, asked: int | None) -> int:
+    if asked is None:
+        return agents - 1 if agents <= _LARGEST_ROUND_ROBIN else _RIVALS_IN_A_LEAGUE
+    return min(whole_number("rivals", asked, 2, MAX_AGENTS), agents - 1)
+
+
+def _observations(game: Game, deals: int | None, matches: int | None, stopping: Stopping) -> tuple[int, bool]:
     if matches is not None:
         if deals is not None:
             raise InvalidInput("give the number of deals or of matches, not both")
         return whole_number("matches", matches, 1, MAX_DEALS // game.match_length), True
-    deals = DEFAULT_DEALS if deals is None else whole_number("deals", deals, 1, MAX_DEALS)
+    if deals is None:
+        deals = DEFAULT_MOST_DEALS if stopping.is_asked else DEFAULT_DEALS
+    deals = whole_number("deals", deals, 1, MAX_DEALS)
     return (max(-(-deals // game.match_length), 2), True) if game.needs_matches else (deals, False)
+
+
+def _gather(
+    plan: Plan,
+    store: "Store | None",
+    crew: Callable[[Iterator[range]], Generator[Finished, None, None]],
+    advance: Callable[[int], None],
+) -> Generator[Finished, None, None]:
+    """The shards in order: those on the disk up to the first that is missing, and from there on played."""
+    shards = plan.shards()
+    for shard in shards:
+        played = store and store.read(shard)
+        if not played:
+            with closing(crew(chain([shard], shards))) as finishing:
+                for finished in finishing:
+                    if store and not store.read(finished[0].shard):
+                        store.write(finished[0])
+                    yield finished
+            return
+        advance(len(shard) * plan.deals_each * len(plan.pairs))
+        yield played, summarise(plan, played)

@@ -1,86 +1,98 @@
 """Plays one shard: every pair, at each of its tables, on the same cards."""
 
 import threading
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from tricklab.simulator import DealBatch
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.texts import moves_as_text, piles_as_text
 
 from .entrants import Entrant, Side
 from .plan import Plan
 
 
 class Stopped(Exception):
-    """Another shard failed, or the user interrupted."""
+    """Another shard failed, the answer is known, or the user interrupted."""
 
 
 @dataclass
-class Playings:
-    """One deal of each observation of a shard, at all of one pair's tables."""
+class Played:
+    """Columns with a row for each playing, by observation, then deal of the match, then pair, then table."""
 
     shard: range
-    pair: int
-    number: int  # of the deal in its match
-    players: Array  # by seat
-    scores: Array  # by row and player
-    facts: dict[str, Array]
-
-
-@dataclass
-class ShardResult:
-    scores: Array  # [observation, pair, side]: the mean per player and deal
-    wins: Array  # likewise: the share of the matches that the side won
+    numbers: dict[str, Array]
     seconds: Array  # by agent
     moves: Array
-    counts: list[Counter[str]]
-    playings: list[Playings]
+    texts: dict[str, Any] = field(default_factory=dict)  # the cards and the moves, as Arrow arrays
 
 
 def play_shard(
     plan: Plan, entrants: Sequence[Entrant], shard: range, stop: threading.Event, advance: Callable[[int], None]
-) -> ShardResult:
-    shape, agents = (len(shard), len(plan.pairs), 2), len(entrants)
-    result = ShardResult(
-        np.zeros(shape), np.zeros(shape), np.zeros(agents), np.zeros(agents), [Counter() for _ in entrants], []
-    )
+) -> Played:
+    played = Played(shard, {}, np.zeros(len(entrants)), np.zeros(len(entrants)))
     sides = np.stack([plan.tables == side for side in (0, 1)])  # [side, table, player]
-    weights = sides.reshape(2, -1).T
     player_bits = np.tile(sides @ (1 << np.arange(plan.game.players)), len(shard))
-    for pair, members in enumerate(plan.pairs):
+    numbers, texts = [], []
+    for members in plan.pairs:
         batch = plan.batch(shard)
-        seated = [Side(entrants[agent], batch, bits) for agent, bits in zip(members, player_bits, strict=True)]
-        totals = np.zeros((len(batch), plan.game.players), np.int64)
-        for number in range(plan.deals_each):
+        faults = np.zeros((len(batch), plan.game.players), np.bool_) if plan.forfeits else None
+        seated = [Side(entrants[agent], batch, bits, faults) for agent, bits in zip(members, player_bits, strict=True)]
+        for _ in range(plan.deals_each):
             _play_deals(seated, stop)
-            scores, facts = batch.scores, plan.game._facts(batch._states)
-            totals += scores
-            result.playings.append(Playings(shard, pair, number, batch.players, scores.astype(np.int32), facts))
-            at_seats = sides[:, :, batch.players[: plan.game.seats]].transpose(0, 2, 1)  # [side, seat, table]
-            _count(plan, facts, np.tile(at_seats, len(shard)), [result.counts[agent] for agent in members])
+            numbers.append(_numbers(plan, batch, faults))
+            texts.append(_texts(batch) if plan.keeps_moves else {})
             advance(len(shard))
             batch.next_deals()
-        result.scores[:, pair] = totals.reshape(len(shard), -1) @ weights / (sides[0].sum() * plan.deals_each)
-        if plan.by_matches:
-            winners = totals == totals.max(axis=1, keepdims=True)
-            shares = winners / winners.sum(axis=1, keepdims=True)
-            result.wins[:, pair] = (shares.reshape(len(shard), -1, 1) * weights).sum(axis=1) / len(plan.tables)
         for agent, side in zip(members, seated, strict=True):
-            result.seconds[agent] += side.seconds
-            result.moves[agent] += side.moves
-    return result
+            played.seconds[agent] += side.seconds
+            played.moves[agent] += side.moves
+    order: Array = np.arange(len(shard) * plan.rows_each).reshape(len(plan.pairs), plan.deals_each, len(shard), -1)
+    order = order.transpose(2, 1, 0, 3).ravel()
+    played.numbers = {name: np.concatenate([part[name] for part in numbers])[order] for name in numbers[0]}
+    if plan.keeps_moves:
+        import pyarrow as pa
+
+        played.texts = {name: pa.concat_arrays([part[name] for part in texts]).take(order) for name in texts[0]}
+    return played
 
 
 def _play_deals(seated: Sequence[Side], stop: threading.Event) -> None:
     """The lockstep loop: on each tick every agent gets all the views that wait for it."""
-    while sum(side.move() for side in seated):
-        if stop.is_set():
-            raise Stopped
+    while sum(side.move(stop) for side in seated) and not stop.is_set():
+        pass
+    if stop.is_set():
+        raise Stopped
 
 
-def _count(plan: Plan, facts: dict[str, Array], at_seats: Array, counts: Sequence[Counter[str]]) -> None:
-    for name, happened in {"deals": True, **plan.game._tally(facts)}.items():
-        for side, counter in zip(at_seats, counts, strict=True):
-            counter[name] += int(np.count_nonzero(side & happened))
+def forfeit_score(plan: Plan) -> int:
+    """So low that nothing which the fault did to the others' scores can make up for it."""
+    lowest, highest = plan.game._score_bounds()
+    return lowest - (plan.game.players - 1) * (highest - lowest)
+
+
+def _numbers(plan: Plan, batch: DealBatch, faults: Array | None) -> dict[str, Array]:
+    """Clears the faults, for the next deal."""
+    scores, players = batch.scores.astype(np.int32), batch.players.tolist()
+    columns = {f"score_{seat}": scores[:, player] for seat, player in enumerate(players)}
+    if faults is not None:
+        scores[faults] = forfeit_score(plan)
+        columns |= {f"fault_{seat}": faults[:, player].copy() for seat, player in enumerate(players)}
+        faults[:] = False
+    if plan.by_matches and plan.keeps_moves:
+        columns |= {f"total_{seat}": batch._states["totals"][:, player].copy() for seat, player in enumerate(players)}
+    return columns | plan.game._facts(batch._states)
+
+
+def _texts(batch: DealBatch) -> dict[str, Any]:
+    import pyarrow as pa
+
+    game, states = batch.game, batch._states
+    texts = {name: piles_as_text(game, piles) for name, piles in game._dealt_piles(states).items()}
+    return {
+        name: pa.LargeStringArray.from_buffers(len(states), *map(pa.py_buffer, parts))
+        for name, parts in (texts | {"moves": moves_as_text(game, states)}).items()
+    }

@@ -12,7 +12,8 @@ from tricklab.simulator.errors import real_number, whole_number
 from tricklab.simulator.files import FilePath
 from tricklab.simulator.game import MAX_SEED
 
-from ..tournaments.run import MAX_DEALS, tournament
+from ..tournaments.occasion import MAX_DEALS
+from ..tournaments.run import tournament
 
 DEFAULT_DEALS = 10_000
 _HALVINGS = 7

@@ -1,16 +1,13 @@
 """What can be set about a training run."""
 
 import dataclasses
-import tomllib
 from collections.abc import Mapping
 from typing import Any, Self
 
 from tricklab.agents.learned.network import SYLLABUSES
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.errors import quoted, real_number, unknown, whole_number
-from tricklab.simulator.files import FilePath, read_text
 
-_MAX_CONFIG_BYTES = 100_000
 _MAX_DECISIONS = 4_000_000  # in an iteration, whose observations are all kept
 
 
@@ -71,10 +68,3 @@ class Settings:
         if settings.heuristic_share + settings.past_share > 0.9:
             raise InvalidInput("heuristic_share and past_share must leave the learner a tenth of the seats")
         return settings
-
-
-def read_config(path: FilePath) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path, _MAX_CONFIG_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not valid TOML: {error}") from None

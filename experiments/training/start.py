@@ -11,11 +11,11 @@ from tricklab.agents import load_agent
 from tricklab.agents.learned.agent import network_named
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.errors import one_of, quoted, real_number, whole_number
-from tricklab.simulator.files import FilePath
+from tricklab.simulator.files import FilePath, read_toml
 from tricklab.simulator.game import MAX_SEED
 
 from ..workers import available_cores, checked_workers
-from .settings import Settings, read_config
+from .settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +54,7 @@ def train(
     seed, device = whole_number("seed", seed, 0, MAX_SEED), one_of("device", device, ("cpu", "cuda"))
     network = None if start is None else network_named(start, game)
     shape = {} if network is None else dict(zip(("depth", "width"), network.tensors["biases"].shape, strict=True))
-    chosen = Settings.of(game, shape | ({} if config is None else read_config(config)) | settings)
+    chosen = Settings.of(game, shape | ({} if config is None else read_toml(config)) | settings)
     for rival in chosen.rivals:
         load_agent(rival, game)
     own_cores = max(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)

@@ -242,3 +242,15 @@ class Ascenseur(Game):
         shares = {"bets_made": "made", "took_too_many": "over", "took_too_few": "under", "bet_zero": "zero"}
         among_all = {share: (counts[name], counts["deals"]) for share, name in shares.items()}
         return among_all | {"zero_made": (counts["zero_made"], counts["zero"])}
+
+    @property
+    def _group_names(self) -> Mapping[str, Sequence[str]]:
+        seats = [*(f"seat {seat}" for seat in range(self.players - 1)), "dealer"]
+        return {"seat": seats, "cards": [str(cards + 1) for cards in range(cast(int, self.max_cards))]}
+
+    def _groups(self, facts: Mapping[str, Array]) -> dict[str, Array]:
+        return {"seat": np.arange(self.players)[:, None], "cards": facts["cards"] - 1}
+
+    def _dealt_piles(self, states: Array) -> dict[str, Array]:
+        turned = states["turns_card"].astype(np.int64) << states["turned"].clip(0)
+        return {f"hand_{seat}": states["played_by"][:, seat] for seat in range(self.players)} | {"turned": turned}

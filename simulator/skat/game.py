@@ -280,10 +280,20 @@ class Skat(Game):
         return deal._list_entry().row(self._rules, names)
 
     def _facts(self, states: Array) -> dict[str, Array]:
-        return statistics.facts(states)
+        return statistics.facts(states) | ({"queue": states["queue"].copy()} if self.bock else {})
 
     def _tally(self, facts: Mapping[str, Array]) -> dict[str, Array]:
         return statistics.tally(facts)
 
     def _style(self, counts: Mapping[str, int]) -> dict[str, tuple[int, int]]:
         return statistics.style(self._rules, counts)
+
+    @property
+    def _group_names(self) -> Mapping[str, Sequence[str]]:
+        return statistics.GROUP_NAMES
+
+    def _groups(self, facts: Mapping[str, Array]) -> dict[str, Array]:
+        return statistics.groups(facts)
+
+    def _dealt_piles(self, states: Array) -> dict[str, Array]:
+        return dict(zip(("hand_0", "hand_1", "hand_2", "skat"), states["dealt"].T, strict=True))

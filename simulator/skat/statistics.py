@@ -13,12 +13,18 @@ from .cards import CLUBS, GRAND, KIND_NAMES, NULL, RAMSCH, REVOLUTION, SAXON
 from .declarations import declarations_in_use
 from .moves import HAND
 from .scoring import card_points, declarer_score
-from .state import Rules, SkatState
+from .state import SEAT_NAMES, Rules, SkatState
 
 GAME_NAMES = (*KIND_NAMES, "passed")
 _PASSED = len(KIND_NAMES)
 _FACTS = ("game", "declarer", "bid", "hand", "kontras", "points", "tricks", "won")
 _GROUPS = {"suit": (0, CLUBS), "grand": (GRAND, GRAND), "null": (NULL, REVOLUTION), "saxon": (SAXON, SAXON)}
+GROUP_NAMES = {
+    "seat": SEAT_NAMES,
+    "role": ("declarer", "defender", "neither"),
+    "kind": (*(f"{group} {verb}" for group in _GROUPS for verb in ("declared", "defended")), "ramsch", "passed"),
+}
+_FIRST_GROUP = np.array([0, 0, 0, 0, 2, 6, 4, 4, 8, 9])  # of the kinds above, for each of the GAME_NAMES
 
 
 @implements(situation, SkatState)
@@ -73,6 +79,12 @@ def tally(facts: Mapping[str, Array]) -> dict[str, Array]:
         counts[group] = declared & ((first <= game) & (game <= last))
         counts[f"{group}_won"] = counts[group] & won
     return counts | {"hand": declared & facts["hand"], "hand_won": declared & (facts["hand"] & won)}
+
+
+def groups(facts: Mapping[str, Array]) -> dict[str, Array]:
+    seats, has_declarer = np.arange(3)[:, None], facts["declarer"] != NOBODY
+    defends = has_declarer & (facts["declarer"] != seats)
+    return {"seat": seats, "role": np.where(has_declarer, defends, 2), "kind": _FIRST_GROUP[facts["game"]] + defends}
 
 
 def style(rules: Rules, counts: Mapping[str, int]) -> dict[str, tuple[int, int]]:

@@ -207,7 +207,7 @@ def test_a_faulty_agent_is_named(method, body, message):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"agents": ["random"]}, "2 to 64 agents, not 1"),
+        ({"agents": ["random"]}, "2 to 256 agents, not 1"),
         ({"agents": "random"}, "a list of"),
         ({"agents": ["=random", "random"]}, "not empty"),
         ({"game": "skat"}, "a rule set such as"),

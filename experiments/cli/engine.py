@@ -1,0 +1,32 @@
+import contextlib
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from .common import CHECK_FAILED
+
+
+def engine(
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help="Such as hard, or to check a program, exec:COMMAND.")],
+    check: Annotated[bool, typer.Option("--check", help="Play some deals with it, and say what goes wrong.")] = False,
+) -> None:
+    """Let an agent answer JSON Lines on standard input, for an app in any language."""
+    from tricklab.agents.engine import Engine
+
+    sys.path.append("")  # for module:Class
+    replies = sys.stdout
+    with contextlib.redirect_stdout(sys.stderr):  # what an agent prints is no reply
+        if not check:
+            for answer in Engine(agent).answers(sys.stdin.buffer):
+                print(json.dumps(answer), file=replies, flush=True)
+            return
+        from ..checker import check_agent
+
+        failures = 0
+        for game, complaint in check_agent(agent):
+            print(f"{game}: {complaint or 'ok'}", file=replies, flush=True)
+            failures += complaint is not None
+    if failures:
+        raise typer.Exit(CHECK_FAILED)

@@ -1,0 +1,90 @@
+"""Experiment files: a tournament, several, or a sweep over rules and agents, in TOML."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice, product
+from pathlib import Path
+from typing import Any
+
+from tricklab.simulator import InvalidInput
+from tricklab.simulator.errors import quoted, unknown
+from tricklab.simulator.files import FilePath, read_toml
+from tricklab.simulator.rulebook import game_class
+from tricklab.simulator.stored import Format, check_format
+
+from .result import TournamentResult
+from .run import check_tournament, tournament
+
+EXPERIMENT_FORMAT = Format("tricklab-experiment", 1)
+MAX_TOURNAMENTS = 1000
+_SETTINGS = (
+    *("game", "rules", "agents", "deals", "matches", "seed", "cards", "anchor", "rivals"),
+    *("until_decided", "gap", "alpha", "beta", "precision", "on_fault", "timeout"),
+)
+
+
+def _table(name: str, value: Any) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InvalidInput(f"{name} must be a table, not {quoted(value)}")
+    return value
+
+
+def _merged(*parts: Mapping[str, Any]) -> dict[str, Any]:
+    rules = {name: value for part in parts for name, value in _table("rules", part.get("rules", {})).items()}
+    return {name: value for part in parts for name, value in part.items()} | {"rules": rules}
+
+
+def _swept(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    sweep = _merged(_table("sweep", settings.pop("sweep", {})))
+    rules = sweep.pop("rules")
+    for name, values in (*sweep.items(), *rules.items()):
+        if not isinstance(values, list) or not values:
+            raise InvalidInput(f"in a sweep, {name} must be a list of the values to try, not {quoted(values)}")
+    choices = [[{name: value} for value in values] for name, values in sweep.items()]
+    choices += [[{"rules": {name: value}} for value in values] for name, values in rules.items()]
+    return (_merged(settings, *chosen) for chosen in product(*choices))
+
+
+def _arguments(settings: dict[str, Any]) -> dict[str, Any]:
+    for name in settings:
+        if name not in _SETTINGS:
+            raise InvalidInput(unknown("setting", name, [*_SETTINGS, "sweep", "tournament"]))
+    for name in ("game", "agents"):
+        if name not in settings:
+            raise InvalidInput(f"{name} is missing")
+    arguments = settings | {"game": game_class(settings["game"])(**settings["rules"])}
+    del arguments["rules"]
+    check_tournament(**arguments)
+    return arguments
+
+
+def read_experiment(path: FilePath) -> list[dict[str, Any]]:
+    """The arguments of each tournament. All are checked before any is played."""
+    content = read_toml(path)
+    try:
+        stamp = {name: content.pop(name, usual) for name, usual in EXPERIMENT_FORMAT.stamp().items()}
+        check_format(stamp, EXPERIMENT_FORMAT)
+        listed = content.pop("tournament", [{}])
+        tables = [_table("tournament", table) for table in (listed if isinstance(listed, list) else [listed])]
+        found = list(islice((x for table in tables for x in _swept(_merged(content, table))), MAX_TOURNAMENTS + 1))
+        if not 0 < len(found) <= MAX_TOURNAMENTS:
+            raise InvalidInput(f"it must describe from 1 to {MAX_TOURNAMENTS:,} tournaments")
+        return [_arguments(settings) for settings in found]
+    except InvalidInput as error:
+        raise InvalidInput(f"{path}: {error}") from None
+
+
+def run_experiment(
+    path: FilePath,
+    *,
+    out: FilePath | None = None,
+    workers: int | None = None,
+    cluster: Any = None,
+    progress: bool = True,
+) -> list[TournamentResult]:
+    """Play the tournaments of a TOML file. `out` gets a folder for each, numbered from 1."""
+    return list(results_of(path, out, workers=workers, cluster=cluster, progress=progress))
+
+
+def results_of(path: FilePath, out: FilePath | None, **how: Any) -> Iterator[TournamentResult]:
+    for number, arguments in enumerate(read_experiment(path), 1):
+        yield tournament(**arguments, out=None if out is None else Path(out, str(number)), **how)

@@ -1,0 +1,61 @@
+"""What the figures need of a shard. It comes from the stored columns alone, so a run that is read back agrees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tricklab.simulator.compiled.struct import Array
+
+from .plan import Plan
+from .shard import Played
+
+
+@dataclass
+class Summary:
+    scores: Array  # [observation, pair, side]: the mean per player and deal
+    wins: Array  # likewise: the share of the matches that the side won
+    parts: Array  # [observation, pair, table]: what each table adds to the pair's diff
+    counts: dict[str, Array]  # by agent
+    groups: dict[str, Array]  # by way of breaking down: `Ratios` sums, by [sum, agent, group]
+
+
+def summarise(plan: Plan, played: Played) -> Summary:
+    game, observations = plan.game, len(played.shard)
+    scores = np.stack([played.numbers[f"score_{seat}"] for seat in range(game.players)])
+    faults = np.stack([played.numbers.get(f"fault_{seat}", scores[0] & 0) for seat in range(game.players)]) > 0
+    sides = np.stack([plan.tables == side for side in (0, 1)], axis=2)  # [table, player, side]
+    totals = _by_player(plan, scores)
+    by_table = np.einsum("optk,tks->opts", totals, sides / (sides[..., 0].sum() * plan.deals_each))
+    wins = np.zeros((observations, len(plan.pairs), 2))
+    if plan.by_matches:
+        has_faulted = np.einsum("optk,tks,tjs->optj", _by_player(plan, faults), sides, sides) > 0
+        standing = np.where(has_faulted, -np.inf, totals)
+        winners = standing == standing.max(axis=3, keepdims=True)
+        wins = np.einsum("optk,tks->ops", winners / winners.sum(axis=3, keepdims=True), sides / len(plan.tables))
+
+    agents, facts = np.tile(plan.agents[: game.seats], observations), played.numbers
+    counts = {
+        name: np.bincount(agents[np.broadcast_to(happened, agents.shape)], minlength=len(plan.labels))
+        for name, happened in {"deals": agents >= 0, "faults": faults[: game.seats], **game._tally(facts)}.items()
+    }
+    leads = ((scores * game.players - scores.sum(axis=0)) / (game.players - 1))[: game.seats]
+    owners = np.arange(observations).repeat(plan.rows_each) * len(plan.labels) + agents
+    groups = {
+        way: _ratio_sums(leads, owners * len(names) + codes, (observations, len(plan.labels), len(names)))
+        for way, codes in game._groups(facts).items()
+        for names in [game._group_names[way]]
+    }
+    return Summary(by_table.sum(axis=2), wins, by_table[..., 0] - by_table[..., 1], counts, groups)
+
+
+def _by_player(plan: Plan, by_seat: Array) -> Array:
+    """From [seat, row] to the sums over each match, by [observation, pair, table, player]."""
+    values = by_seat.reshape(len(by_seat), -1, plan.deals_each, len(plan.pairs), len(plan.tables))
+    seats = np.argsort(plan.players, axis=1)
+    return np.moveaxis(sum(values[seats[deal], :, deal].astype(np.float64) for deal in range(len(seats))), 0, 3)  # type: ignore[arg-type]
+
+
+def _ratio_sums(values: Array, cells: Array, shape: tuple[int, ...]) -> Array:
+    size = int(np.prod(shape))
+    sums, counts = (np.bincount(cells.ravel(), w, size).reshape(shape) for w in (values.ravel(), None))
+    return np.stack([part.sum(axis=0) for part in (sums, counts, sums**2, sums * counts, counts**2, counts > 0)])
