@@ -38,6 +38,6 @@ SYLLABUS = Syllabus(
     blanks=lambda game: game._lone_blanks(None),
     other_tables=_other_tables,
     random_rules=_random_rules,
-    recipe={"other_tables": 0.5, "trace": 0.8, "taught_contracts": 0.0, "barrier": 0.01},
+    recipe={"other_tables": 0.5, "trace": 0.8, "taught_contracts": 0.0, "barrier": 0.01, "guidance": 0.0},
     gaps={"easy": -0.8, "medium": 0.7},
 )

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from .report import Table, heading, interval, notes, summary_tables
 
@@ -27,6 +28,8 @@ _STYLE = """<style>
 .tricklab th, .tricklab td { padding: 0.25em 0.7em; text-align: right; border-bottom: 1px solid #dde1e7 }
 .tricklab td, .tricklab small { white-space: nowrap } .tricklab .name { text-align: left }
 .tricklab .matrix td, .tricklab .matrix th { padding: 0.2em 0.35em; font-size: 0.9em }
+.tricklab .matrix .name { white-space: nowrap; max-width: 13em; overflow: hidden; font-weight: normal }
+.tricklab img { margin-top: 1em }
 .tricklab pre { background: #f2f4f7; padding: 0.7em; white-space: pre-wrap; color: #1c2330 }
 </style>"""
 
@@ -55,10 +58,13 @@ def _picture(figure: Figure, description: str) -> str:
     return f'<img alt="{description}" src="data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}">'
 
 
+def _shortened(name: str, longest: int) -> str:
+    return name if len(name) <= longest else f"...{name[3 - longest :]}"
+
+
 def _plotted(name: str) -> str:
     """Letters that the plot's font may lack are left to the tables."""
-    text = "".join(letter if ord(letter) < 0x500 else "?" for letter in name).replace("$", r"\$")
-    return text if len(text) <= 32 else f"...{text[-29:]}"
+    return "".join(letter if ord(letter) < 0x500 else "?" for letter in _shortened(name, 32)).replace("$", r"\$")
 
 
 def _ratings_plot(result: TournamentResult) -> str:
@@ -82,6 +88,9 @@ def _convergence_plot(result: TournamentResult) -> str:
         lines += axes.plot(course.deals, course.rating, marker=".")
         axes.fill_between(course.deals, course.low, course.high, alpha=0.15)
     axes.set(xscale="log", xlabel="deals", ylabel="rating")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_minor_formatter("")
     figure.legend(lines, [_plotted(name) for name in shown], loc="outside right upper", frameon=False)
     return _picture(figure, "The ratings after more and more deals")
 
@@ -100,7 +109,7 @@ def _matrix(found: dict[str, Any]) -> str:
             text = f"<b><u>{diff:+.2f}</u></b>" if check["intransitive"] else f"{diff:+.2f}"
             cells[a, b] = f'<td style="background:{colour}" title="{interval(low, high, "+.2f")}">{text}</td>'
     rows = (
-        [*_cells("th", [f"{place}. {a}"], 1), *(cells.get((a, b), "<td></td>") for b in agents)]
+        [*_cells("th", [f"{place}. {_shortened(a, 22)}"], 1), *(cells.get((a, b), "<td></td>") for b in agents)]
         for place, a in enumerate(agents, 1)
     )
     note = "Each row's lead over the column's agent. An underlined one is clearly not what the ratings expect."

@@ -40,7 +40,7 @@ def notes(found: dict[str, Any]) -> list[str]:
         f"{agent} forfeited {seats:,} seat{'s' * (seats > 1)} by faults." for agent, seats in found["faults"].items()
     ]
     return lines + [
-        f"Not transitive: {row['a']} does {row['surplus']:+.2f} against {row['b']} beyond what the ratings expect."
+        f"Not transitive: the lead of {row['a']} over {row['b']} is {row['surplus']:+.2f} off what the ratings expect."
         for row in sorted(
             (row for row in found["diagnostics"] if row["intransitive"]), key=lambda r: -abs(r["surplus"])
         )[:1]

@@ -32,7 +32,7 @@ class Experience(NamedTuple):
     log_chances: Array
     values: Array
     advantages: Array
-    lessons: Array  # the heuristic's outputs, while it teaches
+    lessons: Array  # the heuristic's output where it was asked, and else -1
     rows: Array
     deals: int
 
@@ -132,7 +132,7 @@ class Tables:
     def play(self, model: Model, past: Model, shaping: float, is_taught: bool, clock: Clock) -> Experience:
         batch, shape, everywhere = self._batch, (self.settings.steps, self.settings.tables), np.arange(len(self._batch))
         observations, masks, cards = self._flags
-        outputs, lessons, players = np.zeros((3, *shape), np.int64)
+        outputs, lessons, players = np.full((3, *shape), -1)
         log_chances, values, advantages = np.empty((3, *shape), np.float32)
         rewards, ended = np.empty((*shape, self._seated.shape[1]), np.float32), np.empty(shape, np.bool_)
         actions = np.empty(len(batch), np.int64)
@@ -142,7 +142,8 @@ class Tables:
                 step = self._step
                 observations[at], cards[at] = step.observations, batch.hidden_cards().reshape(len(batch), -1)
                 movers = self._seated[everywhere, step.players]
-                movers[self._has_taught_contract & batch.is_in(self._contract_phases)] = _HEURISTIC
+                is_contract = batch.is_in(self._contract_phases)
+                movers[self._has_taught_contract & is_contract] = _HEURISTIC
                 clock.book("tables")
 
                 seen = model.as_input(step.observations)
@@ -156,7 +157,11 @@ class Tables:
                 clock.book("acting")
 
                 is_heuristic = movers == _HEURISTIC
-                asked = everywhere if is_taught else np.flatnonzero(is_heuristic)
+                asked = (
+                    everywhere
+                    if is_taught
+                    else np.flatnonzero(is_heuristic | is_contract & (self.settings.guidance > 0))
+                )
                 lessons[at, asked] = batch.actions_of("heuristic", asked)
                 actions[is_heuristic] = lessons[at, is_heuristic]
                 stakes, players[at] = (

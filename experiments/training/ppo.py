@@ -95,8 +95,8 @@ class Learner:
             - gain
             + curiosity * (settings.barrier * rarity - settings.entropy * entropy)
         )
-        if stage.teaching:
-            loss = loss - stage.teaching * log_chances[output == column(seen.lessons)[owner]].sum() / len(rows)
+        if teaching := max(stage.teaching, curiosity * settings.guidance):
+            loss = loss - teaching * log_chances[output == column(seen.lessons)[owner]].sum() / len(rows)
 
         model.zero_grad()
         loss.backward()

@@ -28,18 +28,19 @@ class Settings:
     minibatch: int = _setting(4096, 64, 1_000_000)
 
     muon_rate: float = _setting(0.01, 0, 1)
-    adam_rate: float = _setting(1e-3, 0, 1)
+    adam_rate: float = _setting(2e-3, 0, 1)
     clip: float = _setting(0.2, 0, 1)
-    trace: float = _setting(0.7, 0, 1)
+    trace: float = _setting(0.45, 0, 1)
     value_weight: float = _setting(1.0, 0, 100)
     entropy: float = _setting(0.04, 0, 1)
     barrier: float = _setting(0.001, 0, 1)
-    shaping: float = _setting(0.5, 0, 100)
+    guidance: float = _setting(0.1, 0, 1)
+    shaping: float = _setting(1.5, 0, 100)
     taught_deals: int = _setting(100_000, 0, 10**12)
 
     heuristic_share: float = _setting(0.1, 0, 1)
     past_share: float = _setting(0.08, 0, 1)
-    taught_contracts: float = _setting(0.1, 0, 1)
+    taught_contracts: float = _setting(0.25, 0, 1)
     other_tables: float = _setting(0.0, 0, 1)
     other_rules: float = _setting(0.0, 0, 1)
 

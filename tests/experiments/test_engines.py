@@ -109,8 +109,12 @@ def test_an_id_stands_for_one_seat_of_one_playing_and_no_shell_is_used(tmp_path)
 
 @pytest.mark.parametrize(
     ("spec", "message"),
-    [("exec:", "needs a command"), ("exec:no-such-program", "cannot start"), ("exec:'x", "cannot read the command")]
-    + [(program(sys.executable, "-c", "print(input()[:0] + '{}')"), "when it was greeted, expected the format")],
+    [
+        ("exec:", "needs a command"),
+        ("exec:no-such-program", "cannot start"),
+        ("exec:'x", "cannot read the command"),
+        (program(sys.executable, "-c", "print(input()[:0] + '{}')"), "when it was greeted, expected the format"),
+    ],
     ids=range(4),
 )
 def test_a_program_that_does_not_start(spec, message):
