@@ -6,9 +6,9 @@ LAYERS := simulator agents envs experiments
 .PHONY: demo test check bench
 
 demo: .venv/core
-	$(BIN)/tricklab tournament skat mc heuristic random --deals 200 --rule scoring=seeger
+	$(BIN)/tricklab tournament skat hard medium easy mc heuristic random --deals 100 --rule scoring=seeger
 	@echo
-	$(BIN)/tricklab tournament ascenseur mc heuristic random --deals 200 --cards 10
+	$(BIN)/tricklab tournament ascenseur hard medium easy mc heuristic random --deals 100 --cards 10
 
 test: .venv/dev
 	$(BIN)/pytest
@@ -23,7 +23,7 @@ check: .venv/dev
 	$(BIN)/python tools/check_imports.py
 
 bench: .venv/dev
-	$(BIN)/tricklab bench simulator
+	for suite in simulator envs solver training; do $(BIN)/tricklab bench $$suite || exit; done
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -14,7 +14,7 @@ from tricklab.simulator.errors import quoted, unknown
 from .base import Agent, AgentError
 from .external import External
 from .ismcts import ISMCTS
-from .learned.agent import Learned
+from .learned.agent import Easy, Hard, Learned, Medium, Net
 from .monte_carlo import MonteCarlo
 from .quick import Heuristic, Random, Uniform
 from .skat.pimc import PIMC
@@ -26,6 +26,10 @@ BUILT_IN: dict[str, type[Agent]] = {
     "mc": MonteCarlo,
     "pimc": PIMC,
     "ismcts": ISMCTS,
+    "easy": Easy,
+    "medium": Medium,
+    "hard": Hard,
+    "net": Net,
 }
 
 _LABELLED = re.compile(r"(?P<label>[^:=]*)=(?P<spec>.*)", re.DOTALL)

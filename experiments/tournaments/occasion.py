@@ -7,7 +7,7 @@ from typing import Any
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.errors import unknown
 
-from .plan import Plan
+from .plan import Plan, usual_rivals
 from .stopping import Stopping
 
 MAX_AGENTS = 256
@@ -36,7 +36,7 @@ class Occasion:
             text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
             words += ["--rule", f"{name}={text}"]
         options = {"matches" if plan.by_matches else "deals": plan.observations, "seed": plan.seed, "cards": plan.cards}
-        options |= {"rivals": self.rivals if self.rivals < len(self.agents) - 1 or len(self.agents) > 2 else None}
+        options |= {"rivals": None if self.rivals == usual_rivals(len(self.agents)) else self.rivals}
         others = {"anchor": self.anchor, "precision": asked.precision, "timeout": self.timeout}
         others |= {"on-fault": "forfeit" if plan.forfeits else None}
         if asked.gap is not None:

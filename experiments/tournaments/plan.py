@@ -13,6 +13,7 @@ from tricklab.simulator.compiled.struct import Array
 # Shards start small, so that a short run uses every core, and grow, so that a long one spends little in Python.
 _FIRST_SHARD, _FIRST_MATCH_SHARD, _LARGEST_SHARD, _SHARDS_PER_SIZE = 16, 1, 512, 6
 _MOST_ROWS = 200_000  # in a shard of more than one observation
+_LARGEST_ROUND_ROBIN, _RIVALS_IN_A_LEAGUE = 10, 6
 
 Pairs = tuple[tuple[int, int], ...]
 
@@ -22,6 +23,10 @@ def seatings(players: int) -> Array:
     blocks = np.arange(players) >= (players + 1) // 2
     tables = [np.roll(sides, turn) for sides in (blocks, ~blocks) for turn in range(players)]
     return np.array(list(dict.fromkeys(tuple(table) for table in tables)), np.int64)
+
+
+def usual_rivals(agents: int) -> int:
+    return agents - 1 if agents <= _LARGEST_ROUND_ROBIN else _RIVALS_IN_A_LEAGUE
 
 
 def pairings(agents: int, rivals: int) -> Pairs:

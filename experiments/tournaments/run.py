@@ -18,7 +18,7 @@ from ..workers import checked_workers
 from .crews import Finished, on_cluster, on_this_machine
 from .entrants import Entrant, enter
 from .occasion import MAX_AGENTS, MAX_DEALS, Occasion
-from .plan import Plan, pairings
+from .plan import Plan, pairings, usual_rivals
 from .result import TournamentResult
 from .stopping import Stopping
 from .summary import summarise
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from .store import Store
 
 DEFAULT_DEALS, DEFAULT_MOST_DEALS = 1000, 1_000_000
-_LARGEST_ROUND_ROBIN, _RIVALS_IN_A_LEAGUE = 10, 6
 
 
 def tournament(
@@ -150,9 +149,7 @@ def load_tournament(folder: FilePath) -> TournamentResult:
 
 
 def _rivals(agents: int, asked: int | None) -> int:
-    if asked is None:
-        return agents - 1 if agents <= _LARGEST_ROUND_ROBIN else _RIVALS_IN_A_LEAGUE
-    return min(whole_number("rivals", asked, 2, MAX_AGENTS), agents - 1)
+    return usual_rivals(agents) if asked is None else min(whole_number("rivals", asked, 2, MAX_AGENTS), agents - 1)
 
 
 def _observations(game: Game, deals: int | None, matches: int | None, stopping: Stopping) -> tuple[int, bool]:

@@ -29,6 +29,8 @@ class Stage(NamedTuple):
 
 class Learner:
     def __init__(self, game: Game, settings: Settings, seed: int, iteration: int, team: Team) -> None:
+        # Once it has freed a block of this size, glibc reuses smaller ones, and spares a page fault for each 4 KB.
+        np.empty(31 << 20, np.uint8)
         self.settings, self.team, self.clock = settings, team, Clock()
         self.rng = np.random.default_rng([seed, iteration, team.rank])
         self.tables = tables = Tables(game, settings, self.rng)
