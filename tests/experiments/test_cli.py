@@ -63,7 +63,7 @@ def test_tables_keep_a_label_as_text(tricklab):
     ("arguments", "message"),
     [
         ("tournament bridge random random", "choose from skat, ascenseur"),
-        ("tournament skat random hard", "choose from random, uniform"),
+        ("tournament skat random expert", "choose from random, uniform"),
         ("tournament skat random random --rule contra=1", "did you mean kontra"),
         ("tournament skat random random --rule scoring=best", "one of classic, seeger"),
         ("tournament skat random random --rules missing.toml", "cannot read missing.toml"),
