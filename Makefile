@@ -6,9 +6,13 @@ LAYERS := simulator agents envs experiments
 .PHONY: demo test check bench
 
 demo: .venv/core
-	$(BIN)/tricklab tournament skat hard medium easy mc heuristic random --deals 100 --rule scoring=seeger
+	$(BIN)/tricklab tournament skat mc heuristic random --deals 200 --rule scoring=seeger
 	@echo
-	$(BIN)/tricklab tournament ascenseur hard medium easy mc heuristic random --deals 100 --cards 10
+	$(BIN)/tricklab tournament skat hard medium easy --deals 2000 --rule scoring=seeger
+	@echo
+	$(BIN)/tricklab tournament ascenseur mc heuristic random --deals 200 --cards 10
+	@echo
+	$(BIN)/tricklab tournament ascenseur hard medium easy --deals 2000 --cards 10
 
 test: .venv/dev
 	$(BIN)/pytest
