@@ -29,7 +29,7 @@ _STYLE = """<style>
 .tricklab td, .tricklab small { white-space: nowrap } .tricklab .name { text-align: left }
 .tricklab .matrix td, .tricklab .matrix th { padding: 0.2em 0.35em; font-size: 0.9em }
 .tricklab .matrix .name { white-space: nowrap; max-width: 13em; overflow: hidden; font-weight: normal }
-.tricklab img { margin-top: 1em }
+.tricklab img { margin-top: 1em } .tricklab table, .tricklab tr { color: #1c2330; background: #fff }
 .tricklab pre { background: #f2f4f7; padding: 0.7em; white-space: pre-wrap; color: #1c2330 }
 </style>"""
 
