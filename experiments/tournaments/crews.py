@@ -5,9 +5,8 @@ import sys
 import sysconfig
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from importlib.metadata import version
 from importlib.util import find_spec
 from types import ModuleType
@@ -16,7 +15,7 @@ from typing import Any
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.errors import quoted
 
-from ..workers import in_order
+from ..workers import in_order, results_in_order
 from .entrants import Entrant, enter
 from .plan import Plan
 from .shard import Played, play_shard
@@ -107,21 +106,10 @@ def _in_turn(
     advance: Callable[[int], None],
 ) -> Iterator[Finished]:
     """`workers` is asked again and again, since a cluster grows and shrinks."""
-    under_way: deque[Any] = deque()
-    waiting = iter(shards)
-    try:
-        while True:
-            for _, shard in zip(range(2 * workers() + 1 - len(under_way)), waiting, strict=False):
-                under_way.append(submit(shard))
-            if not under_way:
-                return
-            played, summary = under_way.popleft().result()
+    with closing(results_in_order(submit, shards, lambda: 2 * workers() + 1)) as results:
+        for played, summary in results:
             advance(len(played.shard) * plan.deals_each * len(plan.pairs))
             yield played, summary
-    finally:
-        for future in under_way:
-            if hasattr(future, "release"):  # Dask's; a pool of processes is killed as a whole
-                future.cancel()
 
 
 def _users_modules(entrants: Sequence[Entrant]) -> list[ModuleType]:
