@@ -9,7 +9,9 @@ from tricklab.agents.learned.network import SYLLABUSES
 from tricklab.agents.policy import phases_of
 from tricklab.envs.self_play import MixedSelfPlay
 from tricklab.simulator import Game
+from tricklab.simulator.compiled.bits import lowest, without_lowest
 from tricklab.simulator.compiled.dice import Dice, fraction
+from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array, Struct, field, join_records, scratch
 from tricklab.simulator.state import MAX_PLAYERS
@@ -53,26 +55,31 @@ def _mixed_blanks(game: Game, settings: Settings, rng: np.random.Generator) -> A
 
 @kernel
 def _draw_actions(
-    logits: Array, masks: Array, key: int, folded: Array, outputs: Array, log_chances: Array, actions: Array
+    rows: Array, logits: Array, masks: Array, key: int, folded: Array, outputs: Array, log_chances: Array, actions: Array
 ) -> None:
-    """Fold each mask to the network's outputs, and draw one of them by its logit."""
+    """In some rows, fold the mask to the network's outputs, and draw one of them by its logit."""
     dice, last = scratch(Dice), logits.shape[1] - 1
     dice.key = key
-    for row in range(len(logits)):
-        lowest = last
-        while lowest + 1 < masks.shape[1] and not masks[row, lowest]:
-            lowest += 1
+    for place in range(len(rows)):
+        row, lowest_bid = rows[place], last
+        mask, legal = masks[row], folded[row]
+        while lowest_bid + 1 < len(mask) and not mask[lowest_bid]:
+            lowest_bid += 1
+        for output in range(last):
+            legal[output] = mask[output]
+        legal[last] = mask[lowest_bid]
         top, total, chosen = -np.inf, 0.0, 0
-        for output in range(last + 1):
-            folded[row, output] = masks[row, output if output < last else lowest]
-            if folded[row, output]:
-                logit = logits[row, output]
+        for start in range(0, last + 1, 64):
+            left = gather(legal, start)
+            while left:
+                output, left = start + lowest(left), without_lowest(left)
+                logit = logits[place, output]
                 total, top = (total * np.exp(top - logit), logit) if logit > top else (total, top)
                 odds = np.exp(logit - top)
                 total += odds
                 chosen = output if fraction(dice) * total <= odds else chosen
-        outputs[row], actions[row] = chosen, chosen if chosen < last else lowest
-        log_chances[row] = logits[row, chosen] - top - np.log(total)
+        outputs[row], actions[row] = chosen, chosen if chosen < last else lowest_bid
+        log_chances[row] = logits[place, chosen] - top - np.log(total)
 
 
 class _Following(Struct):
@@ -102,18 +109,19 @@ def _estimate_advantages(
 
 
 class Tables:
-    def __init__(self, game: Game, settings: Settings, rng: np.random.Generator) -> None:
+    def __init__(self, game: Game, settings: Settings, size: int, rng: np.random.Generator) -> None:
         self.settings, self._rng, self.outputs = settings, rng, SYLLABUSES[game.name].outputs
         blanks = _mixed_blanks(game, settings, rng)
-        self._batch, self._stakes = MixedSelfPlay(game, blanks, settings.tables), SYLLABUSES[game.name].stakes(blanks)
+        self._batch, self._stakes = MixedSelfPlay(game, blanks, size), SYLLABUSES[game.name].stakes(blanks)
         self._step = self._batch.reset(seed=int(rng.integers(2**62)))
         self._contract_phases = phases_of(game, "bids")
         self.inputs, self.cards = self._step.observations.shape[1], self._batch.hidden_cards()[0].size
         self._seated: Array = np.zeros(self._step.rewards.shape, np.int8)
-        self._has_taught_contract = np.zeros(settings.tables, np.bool_)
-        self._seat(np.arange(settings.tables))
-        shape = settings.steps, settings.tables
-        self._flags = [np.empty((*shape, size), np.int8) for size in (self.inputs, self.outputs, self.cards)]
+        self._has_taught_contract = np.zeros(size, np.bool_)
+        self._seat(np.arange(size))
+        widths = self.inputs, self.outputs, self.cards
+        self._flags = [np.zeros((settings.steps, size, width), np.int8) for width in widths]
+        self._batch.actions_of("heuristic")  # compiles it, which is not to count as training time
 
     def _seat(self, rows: Array) -> None:
         """Strangers come in company: at a table that has any, each seat is theirs by the toss of a coin."""
@@ -124,16 +132,12 @@ class Tables:
         self._seated[rows] = np.array([_HEURISTIC, _PAST, _LEARNER])[kinds][:, None] * (draws[:, 2:] < crowd)
         self._has_taught_contract[rows] = draws[:, 1] < settings.taught_contracts
 
-    def warm_up(self) -> None:
-        """Compile what `play` needs, so that it doesn't count as training time."""
-        self._batch.actions_of("heuristic")
-
     @torch.inference_mode()
     def play(self, model: Model, past: Model, shaping: float, is_taught: bool, clock: Clock) -> Experience:
-        batch, shape, everywhere = self._batch, (self.settings.steps, self.settings.tables), np.arange(len(self._batch))
+        batch, shape, everywhere = self._batch, (self.settings.steps, len(self._batch)), np.arange(len(self._batch))
         observations, masks, cards = self._flags
         outputs, lessons, players = np.full((3, *shape), -1)
-        log_chances, values, advantages = np.empty((3, *shape), np.float32)
+        log_chances, values, advantages = np.zeros((3, *shape), np.float32)
         rewards, ended = np.empty((*shape, self._seated.shape[1]), np.float32), np.empty(shape, np.bool_)
         actions = np.empty(len(batch), np.int64)
         batch.shape_rewards(shaping)
@@ -144,30 +148,22 @@ class Tables:
                 movers = self._seated[everywhere, step.players]
                 is_contract = batch.is_in(self._contract_phases)
                 movers[self._has_taught_contract & is_contract] = _HEURISTIC
+                is_asked = is_taught | (movers == _HEURISTIC) | is_contract & (self.settings.guidance > 0)
+                lessons[at, is_asked] = actions[is_asked] = batch.actions_of("heuristic", np.flatnonzero(is_asked))
                 clock.book("tables")
 
-                seen = model.as_input(step.observations)
-                logits, features = model.policy(seen)
-                values[at] = model.critic(features, model.as_input(cards[at])).cpu().numpy()
-                if len(rows := np.flatnonzero(movers == _PAST)):
-                    padded = np.resize(rows, -(-len(rows) // 32) * 32)  # torch prepares a routine for each new size
-                    logits[rows] = past.policy(seen[padded])[0][: len(rows)]
-                drawn = masks[at], outputs[at], log_chances[at], actions
-                _draw_actions(logits.float().cpu().numpy(), step.masks, int(self._rng.integers(2**62)), *drawn)
+                for mover, network in ((_LEARNER, model), (_PAST, past)):
+                    if len(rows := np.flatnonzero(movers == mover)):
+                        padded = np.resize(rows, -(-len(rows) // 32) * 32)  # torch prepares a routine for each size
+                        logits, features = network.policy(model.as_input(step.observations[padded]))
+                        if mover == _LEARNER:
+                            values[at, padded] = model.critic(features, model.as_input(cards[at, padded])).cpu().numpy()
+                        key, drawn = int(self._rng.integers(2**62)), (masks[at], outputs[at], log_chances[at], actions)
+                        _draw_actions(rows, logits.float().cpu().numpy(), step.masks, key, *drawn)
                 clock.book("acting")
 
-                is_heuristic = movers == _HEURISTIC
-                asked = (
-                    everywhere
-                    if is_taught
-                    else np.flatnonzero(is_heuristic | is_contract & (self.settings.guidance > 0))
-                )
-                lessons[at, asked] = batch.actions_of("heuristic", asked)
-                actions[is_heuristic] = lessons[at, is_heuristic]
-                stakes, players[at] = (
-                    self._stakes[batch.blanks_in_use()],
-                    np.where(movers == _LEARNER, step.players, -1),
-                )
+                stakes = self._stakes[batch.blanks_in_use()]
+                players[at] = np.where(movers == _LEARNER, step.players, -1)
                 self._step = step = batch.step(actions)
                 rewards[at], ended[at] = step.rewards / stakes[:, None], step.ended
                 self._seat(np.flatnonzero(step.ended))

@@ -88,7 +88,7 @@ class _Run:
         self.plan, self.folder, self.team, self.progress = plan, folder, team, progress and team.is_leader
         checkpoint = team.from_leader(folder.open)
         self.counts = Counts(**checkpoint[1]) if checkpoint else Counts()
-        self.learner = Learner(plan.game, plan.settings, plan.seed, self.counts.iteration, team)
+        self.learner = Learner(plan.game, plan.settings, plan.seed, self.counts.iteration, team, plan.threads)
         if checkpoint:
             restore(self.learner, checkpoint[0])
         elif plan.start:
@@ -99,7 +99,6 @@ class _Run:
 
     def finish(self) -> None:
         plan, counts, team, learner = self.plan, self.counts, self.team, self.learner
-        learner.tables.warm_up()
         with status_line(self.progress) as show, _deferred_interrupt() as interrupt:
             while (stage := _stage(plan, counts)).done < 1:
                 began = time.perf_counter()

@@ -2,6 +2,11 @@
 
 import copy
 from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from itertools import chain
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +23,8 @@ from .team import Team
 
 _FLAT_SHARE = 0.3  # of a run, before the rates fall to 0
 _LAST_ENTROPY = 0.2  # as a share of the first
+_PART = 2048  # decisions that go through the network at once. More would not stay in the cache
+_FEWEST_TABLES = 256  # of a thread. With fewer, it would mostly wait for Python's lock
 
 
 class Stage(NamedTuple):
@@ -28,41 +35,65 @@ class Stage(NamedTuple):
 
 
 class Learner:
-    def __init__(self, game: Game, settings: Settings, seed: int, iteration: int, team: Team) -> None:
+    """Each of its threads plays tables of its own, and works out its share of every minibatch."""
+
+    def __init__(self, game: Game, settings: Settings, seed: int, iteration: int, team: Team, threads: int = 1) -> None:
         # Once it has freed a block of this size, glibc reuses smaller ones, and spares a page fault for each 4 KB.
         np.empty(31 << 20, np.uint8)
         self.settings, self.team, self.clock = settings, team, Clock()
         self.rng = np.random.default_rng([seed, iteration, team.rank])
-        self.tables = tables = Tables(game, settings, self.rng)
+        rooms = max(min(threads, settings.tables // _FEWEST_TABLES), 1) if team.device.type == "cpu" else 1
+        self.rooms = [Tables(game, settings, settings.tables // rooms, rng) for rng in self.rng.spawn(rooms)]
+        self._pool = ThreadPoolExecutor(rooms, initializer=torch.set_num_threads, initargs=[threads // rooms])
+        self._each: Any = self._pool.map if rooms > 1 else map
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            self.model = Model(tables.inputs, tables.outputs, tables.cards, settings, team.device)
+            first = self.rooms[0]
+            self.model = Model(first.inputs, first.outputs, first.cards, settings, team.device)
         self.past, self.optimisers = copy.deepcopy(self.model), self.model.optimisers()
 
     def iterate(self, stage: Stage) -> dict[str, float]:
         """Gives the counts of deals and decisions, and the means of the losses."""
-        settings, policy = self.settings, self.model.policy
+        settings, model = self.settings, self.model
         for optimiser, rate in zip(self.optimisers, (settings.muon_rate, settings.adam_rate), strict=True):
             optimiser.param_groups[0]["lr"] = rate * min((1 - stage.done) / (1 - _FLAT_SHARE), 1)
-        seen = self.tables.play(
-            self.model, self.past, settings.shaping * (1 - stage.done), stage.teaching > 0, self.clock
-        )
 
-        shares = self.team.gather((len(seen.rows), seen.deals, seen.observations.max(axis=0), seen.masks.max(axis=0)))
-        counts, deals, inputs, outputs = zip(*shares, strict=True)
-        for known, met in ((policy.known_inputs, inputs), (policy.known_outputs, outputs)):
+        def play(room: Tables) -> Experience:
+            clock = self.clock if room is self.rooms[0] else Clock()
+            return room.play(model, self.past, settings.shaping * (1 - stage.done), stage.teaching > 0, clock)
+
+        played = list(self._each(play, self.rooms))
+        own = [(len(seen.rows), seen.deals, seen.observations.max(axis=0), seen.masks.max(axis=0)) for seen in played]
+        counts, deals, inputs, outputs = zip(*chain(*self.team.gather(own)), strict=True)
+        for known, met in ((model.policy.known_inputs, inputs), (model.policy.known_outputs, outputs)):
             known[np.flatnonzero(np.max(met, axis=0))] = 1
-        size = min(settings.minibatch, *counts)
-        batches: Any = (
-            self.rng.permutation(seen.rows)[: min(counts) // max(size, 1) * size].reshape(-1, size) if size else []
-        )
-        losses: Counter[str] = Counter()
-        for rows in batches:
-            losses.update(self._learn(seen, np.sort(rows), stage))
-        self.clock.book("learning")
-        return {"deals": sum(deals), "decisions": sum(counts)} | {name: x / len(batches) for name, x in losses.items()}
 
-    def _learn(self, seen: Experience, rows: Array, stage: Stage) -> dict[str, float]:
+        # Equal minibatches that use nearly every decision, in parts of few sizes: torch prepares a routine for each.
+        steps = max(round(min(counts) * len(played) / settings.minibatch), 1)
+        parts = -(-min(counts) // steps // _PART) if model.device.type == "cpu" else 1
+        size = min(counts) // steps // max(parts, 1)
+        shape = steps, parts, size // 32 * 32 or size
+        shares = [self.rng.permutation(seen.rows)[: prod(shape)].reshape(shape) for seen in played]
+        losses: Counter[str] = Counter()
+        for share in zip(*shares, strict=True) if size else ():
+            work = [(stage, seen, np.sort(rows)) for seen, own in zip(played, share, strict=True) for rows in own]
+            gradients, found = zip(*self._each(self._gradients, *zip(*work, strict=True)), strict=True)
+            self._step(gradients)
+            losses.update(found[0])
+        self.clock.book("learning")
+        counted = {"deals": sum(deals), "decisions": prod(shape) * len(counts)}
+        return counted | {name: total / steps for name, total in losses.items()}
+
+    def _step(self, gradients: Sequence[Sequence[torch.Tensor]]) -> None:
+        means = [reduce(torch.Tensor.add_, parts).div_(len(parts)) for parts in zip(*gradients, strict=True)]
+        self.team.average(means)
+        for values, mean in zip(self.model.parameters(), means, strict=True):
+            values.grad = mean
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+        for optimiser in self.optimisers:
+            optimiser.step()
+
+    def _gradients(self, stage: Stage, seen: Experience, rows: Array) -> tuple[Sequence[torch.Tensor], dict[str, float]]:
         settings, model = self.settings, self.model
 
         def column(values: Array) -> torch.Tensor:
@@ -100,11 +131,6 @@ class Learner:
         if teaching := max(stage.teaching, curiosity * settings.guidance):
             loss = loss - teaching * log_chances[output == column(seen.lessons)[owner]].sum() / len(rows)
 
-        model.zero_grad()
-        loss.backward()
-        self.team.average([values.grad for values in model.parameters() if values.grad is not None])
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        for optimiser in self.optimisers:
-            optimiser.step()
         clipped = ((ratios - 1).abs() > settings.clip).float().mean()
-        return {"value_loss": value_loss.item(), "entropy": entropy.item(), "clipped": clipped.item()}
+        found = {"value_loss": value_loss.item(), "entropy": entropy.item(), "clipped": clipped.item()}
+        return torch.autograd.grad(loss, list(model.parameters())), found
