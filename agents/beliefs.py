@@ -1,15 +1,15 @@
 """Worlds that a searcher believes in: they fit its view, and explain what the other seats have done."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tricklab.simulator import Game, InvalidInput, View, ViewBatch
-from tricklab.simulator.compiled.bits import bit, count
 from tricklab.simulator.compiled.dice import Dice, below, fraction
-from tricklab.simulator.compiled.jit import inlined, inner, kernel
-from tricklab.simulator.compiled.struct import Array, assign, clone, empty_records, scratch
+from tricklab.simulator.compiled.jit import inlined, kernel
+from tricklab.simulator.compiled.struct import Array, assign, clone, empty_records
 from tricklab.simulator.contract import apply, rewind
 from tricklab.simulator.errors import quoted
 from tricklab.simulator.generic import draw_world, prepare_sampler
@@ -23,6 +23,9 @@ from .weights import Weights
 
 Weighting = Callable[[View], Any]
 """From a view to the `weights` that `View.sample` takes."""
+
+Weigh = Callable[[Array, int, Array], None]
+"""Multiplies the odds of each world in a pool by the chance that a seat would have bet and played there as it did."""
 
 MAX_WORLDS = 10_000
 _DRAWS_PER_WORLD = 3
@@ -41,19 +44,20 @@ def draw_plausible_world(world: State, view: State, sampler: Sampler, weights: W
     return total
 
 
-@inner
-def _likelihood(world: State, seat: int, weights: Weights) -> float:
-    """The chance that a seat would have bet and played as it did, with the cards of this world."""
-    state, chance = clone(world), 1.0
-    rewind(state)
-    for entry in range(state.logged, world.logged):
-        if state.to_move == seat:
-            chance *= move_chance(state, world.moves[entry], weights)
-        apply(state, world.moves[entry])
-    return chance
+@kernel
+def _weigh_by_heuristic(weights: Weights, pool: Array, seat: int, odds: Array) -> None:
+    for place in range(len(pool)):
+        world, chance = pool[place], 1.0
+        state = clone(world)
+        rewind(state)
+        for entry in range(state.logged, world.logged):
+            if state.to_move == seat:
+                chance *= move_chance(state, world.moves[entry], weights)
+            apply(state, world.moves[entry])
+        odds[place] *= chance
 
 
-@inner
+@kernel
 def _resample(pool: Array, odds: Array, picked: Array, dice: Dice) -> None:
     """At even steps through the pool's weight, into a shuffled order."""
     total = 0.0
@@ -70,29 +74,36 @@ def _resample(pool: Array, odds: Array, picked: Array, dice: Dice) -> None:
 
 
 @kernel
-def _draw_believed_worlds(
-    views: Array, key: int, sampler: Sampler, weights: Weights, pool: Array, spare: Array, odds: Array, worlds: Array
-) -> None:
-    """Few draws explain all seats at once. So it takes a seat at a time, and deals the other cards anew after each."""
-    view, dice = views[0], scratch(Dice)
-    dice.key = key
-    prepare_sampler(view, sampler)
+def _fill_pool(views: Array, sampler: Sampler, weights: Weights, dice: Dice, pool: Array, odds: Array) -> bool:
+    """Tells whether the worlds' cards may be traded."""
+    prepare_sampler(views[0], sampler)
     for place in range(len(pool)):
-        odds[place] = draw_plausible_world(pool[place], view, sampler, weights, dice)
-    explained = bit(view.viewer)
-    for seat in range(view.seats):
-        if seat == view.viewer:
-            continue
-        for place in range(len(pool)):
-            odds[place] *= _likelihood(pool[place], seat, weights)
-        explained |= bit(seat)
-        if count(explained) < view.seats and can_trade_cards(view):
-            _resample(pool, odds, spare, dice)
-            pool, spare = spare, pool
-            for place in range(len(pool)):
-                odds[place] = 1.0
-                trade_cards(sampler, pool[place].hands, ~explained, dice)
-    _resample(pool, odds, worlds, dice)
+        odds[place] = draw_plausible_world(pool[place], views[0], sampler, weights, dice)
+    return can_trade_cards(views[0])
+
+
+@kernel
+def _trade(pool: Array, sampler: Sampler, places: int, dice: Dice) -> None:
+    for place in range(len(pool)):
+        trade_cards(sampler, pool[place].hands, places, dice)
+
+
+def worlds_explained_by(weigh: Weigh, game: Game, views: Array, key: int, wanted: int) -> Array:
+    """Few draws explain all seats at once. So it takes a seat at a time, and deals the other cards anew after each."""
+    pool, spare = (empty_records(_DRAWS_PER_WORLD * wanted, views.dtype) for _ in range(2))
+    odds, sampler, dice, viewer = np.empty(len(pool)), new_sampler(), Dice.zeroed(), int(views[0]["viewer"])
+    dice.key, explained = key, 1 << viewer
+    can_trade = _fill_pool(views, sampler, WEIGHTS_FILES[game.name].weights, dice, pool, odds)
+    for seat in range(game.seats):
+        if seat != viewer:
+            weigh(pool, seat, odds)
+            explained |= 1 << seat
+            if can_trade and explained.bit_count() < game.seats:
+                _resample(pool, odds, spare, dice)
+                pool, spare, odds[:] = spare, pool, 1.0
+                _trade(pool, sampler, ~explained, dice)
+    _resample(pool, odds, spare[:wanted], dice)
+    return spare[:wanted]
 
 
 def checked_weighting(weighting: Weighting | None) -> Weighting | None:
@@ -106,7 +117,5 @@ def believed_worlds(game: Game, views: Array, key: int, wanted: int, weighting: 
     if weighting is not None:
         view = ViewBatch(game, views)[0]
         return weighted_worlds(view, weighting(view), key, wanted)
-    pool, spare = (empty_records(_DRAWS_PER_WORLD * wanted, views.dtype) for _ in range(2))
-    worlds, weights = empty_records(wanted, views.dtype), WEIGHTS_FILES[game.name].weights
-    _draw_believed_worlds(views, key, new_sampler(), weights, pool, spare, np.empty(len(pool)), worlds)
-    return worlds
+    weights = WEIGHTS_FILES[game.name].weights
+    return worlds_explained_by(partial(_weigh_by_heuristic, weights), game, views, key, wanted)

@@ -29,6 +29,15 @@ def describe_moves(state: State, options: Options) -> None:
 
 
 @per_game
+def hint_at_moves(view: State, weights: Weights, options: Options) -> int:
+    """List cues for a network, and give the heuristic's move. Where `describe_moves` applies, they are its cues.
+
+    Stored networks depend on these cues and on the heuristic's weights, so neither can change.
+    """
+    raise NotImplementedError
+
+
+@per_game
 def list_candidates(view: State, usual: int, weights: Weights, options: Options) -> None:
     """List the moves that are worth a search's time, given the heuristic's `usual` one."""
     raise NotImplementedError
@@ -67,4 +76,10 @@ def margin(state: State, seat: int) -> float:
 @per_game
 def payoff(state: State, view: State) -> float:
     """What a finished deal is worth to the seat that was to move in `view`."""
+    raise NotImplementedError
+
+
+@per_game
+def worth(state: State, seat: int) -> float:
+    """`payoff` without what only breaks ties: the figure that advice gives as a move's value."""
     raise NotImplementedError

@@ -23,6 +23,10 @@ class Syllabus:
     other_tables: Callable[[Any], list[Game]]
     """The same rules at the tables of other sizes, where those play differently."""
     random_rules: Callable[[np.random.Generator], Game]
+    worlds: int
+    """That `hard` searches in, within 20 ms a move."""
+    is_worth_searching: Callable[[Array], Array]
+    """For some views."""
     recipe: Mapping[str, Any]
     """The trainer's settings that differ from its defaults."""
     gaps: Mapping[str, float]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tricklab.simulator import View
+from tricklab.simulator.display import heading, seat_facts, shown_trick
 from tricklab.simulator.errors import one_of
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
@@ -22,28 +23,6 @@ def render(view: View | None, mode: str | None) -> Any:
     if mode == "human":
         print(text, end="\n\n")
     return text if mode == "ansi" else None
-
-
-def heading(view: View) -> str:
-    deals = view.deal_number + view.deals_left
-    in_match = f"deal {view.deal_number} of {deals}, " * (deals > 1)
-    return f"{type(view.game).__name__}: {in_match}{view._headline()}"
-
-
-def shown_trick(view: View) -> tuple[str, list[tuple[int, str]]]:
-    """The trick in progress, or else the last one: what to call it, and its seats and cards."""
-    if view.trick:
-        return "trick", view.history[-len(view.trick) :]
-    return "last trick", view.history[-view.game.seats :] if any(view.tricks) else []
-
-
-def seat_facts(view: View, seat: int) -> tuple[str, list[str | None], str]:
-    """A seat's name, its cards with None for each unseen one, and what it has said and taken."""
-    held, note = view._about_seat(seat)
-    seen: list[str | None] = [*(view.hand if seat == view.seat else view.open_hands.get(seat, []))]
-    if view.deal_number + view.deals_left > 1:
-        note = ", ".join(filter(None, [note, f"total {view.standings[seat]}"]))
-    return view.game._seat_name(seat) + " (you)" * (seat == view.seat), seen + [None] * (held - len(seen)), note
 
 
 def as_text(view: View) -> str:

@@ -116,6 +116,10 @@ class MixedSelfPlay(SelfPlay):
     def blanks_in_use(self) -> Array:
         return self._tables.rows["blank"].copy()
 
+    def orders(self) -> Array:
+        """Of the suits in each observation."""
+        return self._tables.rows["order"].copy()
+
     def is_in(self, phases: int) -> Array:
         return phases >> self._tables.states["phase"].astype(np.int64) & 1 == 1
 

@@ -1,19 +1,37 @@
-"""Tournaments, training, benchmarks and the command line."""
+"""Tournaments, training, analysis, benchmarks and the command line."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .analysis.advice import Advice, advise
+    from .analysis.archive import load_archive
+    from .analysis.review import review
     from .tournaments.files import run_experiment
     from .tournaments.result import TournamentResult
     from .tournaments.run import load_tournament, tournament
     from .training.calibration import calibrate
     from .training.start import train
 
-__all__ = ["TournamentResult", "calibrate", "load_tournament", "run_experiment", "tournament", "train"]
+__all__ = [
+    "Advice",
+    "TournamentResult",
+    "advise",
+    "calibrate",
+    "load_archive",
+    "load_tournament",
+    "review",
+    "run_experiment",
+    "tournament",
+    "train",
+]
 
 # Imported on first use, so that `tricklab --help` doesn't wait for numba.
 _HOMES = {
+    "Advice": ".analysis.advice",
+    "advise": ".analysis.advice",
+    "load_archive": ".analysis.archive",
+    "review": ".analysis.review",
     "TournamentResult": ".tournaments.result",
     "tournament": ".tournaments.run",
     "load_tournament": ".tournaments.run",

@@ -1,5 +1,6 @@
 """Tables and progress bars. Users' text is never read as markup."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -24,6 +25,13 @@ def show(content: RenderableType) -> None:
     if not console.is_terminal:
         console.width = 200  # a file or a pipe has no edge to wrap at
     console.print(content)
+
+
+def as_text(*parts: RenderableType) -> str:
+    text = io.StringIO()
+    console = Console(file=text, width=200, force_jupyter=False, color_system=None)
+    console.print(Group(*(Text(part) if isinstance(part, str) else part for part in parts)))
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from .ascenseur.game import Ascenseur
 from .batch import DealBatch, DiceBatch, ViewBatch
 from .errors import IllegalMove, InvalidInput, UnknownMove
 from .game import Game
+from .hand import Hand
 from .keeper import read_sheet
 from .match import Match
 from .position import Deal, View
@@ -22,6 +23,7 @@ __all__ = [
     "DealBatch",
     "DiceBatch",
     "Game",
+    "Hand",
     "IllegalMove",
     "InvalidInput",
     "Match",

@@ -42,6 +42,7 @@ class Game(ABC):
     """Every move of the game under any rules. A move's place here is its number, or code."""
 
     _cards: ClassVar[Deck]
+    _spare_pile: ClassVar[str]  # the name of the cards that nobody holds
     _phases: ClassVar[tuple[str, ...]]
     _state_type: ClassVar[type[State]]
     _observation_type: ClassVar[type[Struct]]

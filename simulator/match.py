@@ -86,6 +86,13 @@ class Match:
     def __repr__(self) -> str:
         return f"<Match of {self.game!r}: {len(self.deals)} of {self.game.match_length} deals, {self.totals}>"
 
+    def _repr_html_(self) -> str:
+        return self.sheet._repr_html_()
+
+    def _names_at(self, deal: Deal) -> list[str]:
+        """By seat."""
+        return [self.names[player] for player in deal.players[: self.game.seats]]
+
     def _append(self, deal: Deal) -> None:
         """Go on with a recorded deal in place of the one that the seed would give."""
         if deal.game != self.game or (self._deals and not self._deals[-1].is_over):

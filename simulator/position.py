@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,7 +14,10 @@ from .compiled.dice import key_from
 from .compiled.struct import Array, copy_records, empty_records
 from .encoding import Encoding
 from .errors import IllegalMove, InvalidInput, UnknownMove, whole_number
+from .files import FilePath, write_atomically
+from .hand import Hand
 from .sampling import Sampler
+from .sheet import checked_names
 from .state import HIDDEN, NOBODY
 from .stored import VIEW_FORMAT
 from .weighted_sampling import checked_weights, new_weighting
@@ -122,6 +125,22 @@ class Position:
         """How many deals of the match follow this one."""
         return int(self._state.length) - self.deal_number
 
+    def to_svg(self) -> str:
+        """The picture that a notebook shows."""
+        from .pictures.table import draw_position  # which imports this module
+
+        return draw_position(self)
+
+    _repr_svg_ = to_svg
+
+    def _sorted(self, cards: int) -> list[str]:
+        """As a player would hold them in this deal: the trumps, and then suit by suit."""
+        raise NotImplementedError
+
+    def _aside(self) -> tuple[str, list[str]]:
+        """The known cards that lie apart from the hands, and what they are called."""
+        raise NotImplementedError
+
     def _by_seat(self, name: str) -> list[int]:
         return self._state[name][: self.game.seats].tolist()
 
@@ -178,9 +197,9 @@ class Deal(Position, ABC):
     """A deal with all its cards. It is for whoever runs the game: agents get a `View`."""
 
     @property
-    def hands(self) -> list[list[str]]:
+    def hands(self) -> list[Hand]:
         """The cards that each seat holds now."""
-        return [self.game._cards.words(hand) for hand in self._by_seat("hands")]
+        return [Hand(self.game._cards.words(hand)) for hand in self._by_seat("hands")]
 
     @property
     def scores(self) -> list[int]:
@@ -212,6 +231,25 @@ class Deal(Position, ABC):
         kernels.turn_into_views(states, whole_number("seat", seat, 0, self.game.seats - 1))
         return self.game._view_type(self.game, states)
 
+    def before(self, number: int) -> Deal:
+        """The deal as it stood before a move. The first is number 1."""
+        moves = self.moves
+        earlier = self.game._deal_given(self._dealt_cards(), self._match_entry())
+        earlier._play_all(moves[: whole_number("the number of a move", number, 1, len(moves) + 1) - 1])
+        return earlier
+
+    def write_page(
+        self, path: FilePath, names: Sequence[str] | None = None, notes: Mapping[int, str] | None = None
+    ) -> None:
+        """One HTML page that steps through the deal, with `names` by seat and `notes` by the number of a move."""
+        from .pictures.page import as_page  # which imports this module
+
+        if names is not None and len(names := checked_names(names)) != self.game.seats:
+            raise InvalidInput(f"give {self.game.seats} names, one for each seat, not {len(names)}")
+        last = len(self.moves)
+        texts = {whole_number("a note's move", number, 1, last): str(note) for number, note in (notes or {}).items()}
+        write_atomically(path, [as_page(self, names, texts).encode(errors="replace")])
+
     def copy(self) -> Self:
         return type(self)(self.game, copy_records(self._states))
 
@@ -236,6 +274,10 @@ class Deal(Position, ABC):
         """The cards as they were dealt, under the keywords of the game's `deal`."""
 
     @abstractmethod
+    def _explanation(self, names: Sequence[str]) -> list[str]:
+        """How the scores of a finished deal come about, in a few lines. `names` are by seat."""
+
+    @abstractmethod
     def _report(self) -> dict[str, Any]:
         """What `replay` says of the deal, besides its scores."""
 
@@ -251,8 +293,8 @@ class View(Position, ABC):
         return int(self._state["viewer"])
 
     @property
-    def hand(self) -> list[str]:
-        return self.game._cards.words(self._state["hands"][self.seat])
+    def hand(self) -> Hand:
+        return Hand(self.game._cards.words(self._state["hands"][self.seat]))
 
     @property
     def open_hands(self) -> dict[int, list[str]]:

@@ -1,6 +1,6 @@
 """What comes of playing a recorded game through the simulator."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,8 @@ class ReplayedGame:
     disagreement: str | None
     """How our result differs from the recorded one, if it does."""
     _rebuild: Callable[[], Deal] = field(repr=False, compare=False)
+    names: Sequence[str] | None = None
+    """Of the players, by seat, where the record has them."""
 
     def deal(self) -> Deal:
         """The deal as it stood when the record ended."""

@@ -62,4 +62,5 @@ def _read_ours(reader: RecordReader, number: int, line: str) -> Iterator[Replaye
     if recorded is not None and (not deal.is_over or recorded != deal.scores):
         ours = f"score {deal.scores}" if deal.is_over else "don't finish the deal"
         disagreement = f"the moves {ours}, but the record says {quoted(recorded)}"
-    yield ReplayedGame(number, summary, disagreement, deal.copy)
+    names = None if reader.match is None else reader.match._names_at(deal)
+    yield ReplayedGame(number, summary, disagreement, deal.copy, names)

@@ -128,9 +128,16 @@ class ScoreSheet:
             columns.append([f"| {text}" for text in ("working", *(row.working for row in self._rows))])
         head, *body = ("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
         legend = ", ".join(filter(None, ["/".join(first.by_player), "score", "total"]))
+        return "\n".join([head, "-" * _width(head), *body, "", f"Under each name: {legend}", self._verdict()])
+
+    def _repr_html_(self) -> str:
+        from .pictures.sheet import draw_sheet  # which imports this module
+
+        return draw_sheet(self)
+
+    def _verdict(self) -> str:
         best = f"{' and '.join(self.leaders)} with {max(self.totals.values())}"
-        verdict = f"Winner: {best}" if self.is_finished else f"Unfinished. In the lead: {best}"
-        return "\n".join([head, "-" * _width(head), *body, "", f"Under each name: {legend}", verdict])
+        return f"Winner: {best}" if self.is_finished else f"Unfinished. In the lead: {best}"
 
 
 def _as_text(cell: Any) -> Any:

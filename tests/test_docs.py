@@ -1,11 +1,18 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import random
 import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
-from support import ROOT
-from tricklab.simulator import load_game, read_records, read_sheet
+from support import ROOT, finish_match
+from tricklab.experiments.cli import app
+from tricklab.simulator import Skat, load_game, read_records, read_sheet, write_records
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -25,6 +32,37 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
     names = {"__name__": "example"}
     for example in blocks(page, "python"):
         exec(compile(example, page.name, "exec"), names)
+
+
+# The last of two equal options counts. The long examples are cut short with these.
+REDUCED = {
+    "tournament": "--deals 2",
+    "train": "--minutes 0.001 --from net --config tiny.toml",
+    "calibrate": "--deals 400 --worlds 0",
+    "advise": "--worlds 64",
+    "review": "--worlds 64",
+}
+
+
+def test_the_commands_run(tmp_path, monkeypatch):
+    """In one folder, with the training page first: the others use its run."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    shutil.copytree(ROOT / "examples", "examples")
+    Path("tiny.toml").write_text("tables = 64\nsteps = 32\nevaluations = 1\nevaluation_deals = 2\nmuon_rate = 0.001")
+    Path("bots.py").write_text("from tricklab.agents.quick import Heuristic\nclass Mine(Heuristic): pass")
+    Path("positions.jsonl").write_text(*blocks(ROOT / "docs/solver.md", "json"))
+    write_records("games.jsonl", finish_match(Skat(length=1).match(1, ["Anna", "Ben", "Carl"]), random.Random(1)))
+    for name in ("new", "old"):
+        shutil.copytree(ROOT / "agents/learned/bots/skat", f"runs/{name}")
+    pages = sorted(PAGES, key=lambda page: page.name != "training.md")
+    lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tricklab ")]
+    assert {verb for verb, *_ in commands} >= {*REDUCED, "play", "solve", "engine"}
+    for verb, *words in commands:
+        expanded = [found for word in words for found in (map(str, Path().glob(word)) if "*" in word else [word])]
+        done = CliRunner().invoke(app, [verb, *expanded, *REDUCED.get(verb, "").split()], catch_exceptions=False)
+        assert done.exit_code == 0, (verb, words, done.output)
 
 
 def test_the_example_files_are_read(tmp_path):

@@ -11,12 +11,14 @@ from ..contract import (
     describe_moves,
     draws_per_world,
     heuristic_move,
+    hint_at_moves,
     list_candidates,
     margin,
     move_chance,
     payoff,
     plausibility,
     tame_word,
+    worth,
 )
 from ..options import Options, add_options, best_option, chance_of
 from ..weights import Weights
@@ -56,6 +58,15 @@ def _heuristic_move(state: AscenseurState, weights: Weights) -> int:
     return best_option(options, weights)
 
 
+@implements(hint_at_moves, AscenseurState)
+@inner
+def _hint_at_moves(view: AscenseurState, weights: Weights, options: Options) -> int:
+    if view.phase == BETTING and view.indian:
+        return indian_bet(view)
+    _describe_moves(view, options)
+    return best_option(options, weights)
+
+
 @implements(list_candidates, AscenseurState)
 @inner
 def _list_candidates(view: AscenseurState, usual: int, weights: Weights, options: Options) -> None:
@@ -83,10 +94,16 @@ def _can_trade_cards(view: AscenseurState) -> bool:
     return True
 
 
+@implements(worth, AscenseurState)
+@inner
+def _worth(state: AscenseurState, seat: int) -> float:
+    return float(score(state, seat))
+
+
 @implements(payoff, AscenseurState)
 @inner
 def _payoff(state: AscenseurState, view: AscenseurState) -> float:
-    return float(score(state, view.to_move))
+    return _worth(state, view.to_move)
 
 
 @implements(move_chance, AscenseurState)

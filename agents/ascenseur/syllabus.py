@@ -8,6 +8,7 @@ from tricklab.simulator.ascenseur.state import FIRST_BET, MOVE_WORDS
 from ..syllabus import Syllabus
 
 _SIZES = range(3, 8)
+_MOST_TRICKS_SEARCHED = 7  # with more to come, luck drowns what a search can find in its time
 _OF_THE_TABLE = ("players", "max_cards", "no_trump_rounds")
 
 
@@ -38,6 +39,8 @@ SYLLABUS = Syllabus(
     blanks=lambda game: game._lone_blanks(None),
     other_tables=_other_tables,
     random_rules=_random_rules,
+    worlds=384,
+    is_worth_searching=lambda views: views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED,
     recipe={"other_tables": 0.5, "trace": 0.8, "taught_contracts": 0.0, "barrier": 0.01, "guidance": 0.0},
     gaps={"easy": -0.8, "medium": 0.7},
 )

@@ -2,58 +2,70 @@
 
 from functools import cache
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.errors import one_of, real_number
+from tricklab.simulator.errors import one_of, real_number, whole_number
 from tricklab.simulator.files import FilePath
 from tricklab.simulator.position import new_sampler
 
 from ..base import CompiledAgent
 from ..monte_carlo import MonteCarlo
-from .inference import NOT_LEARNED, Layers, Room, choose_moves
-from .levels import LEVELS, blur_of
+from .forward import layers_of
+from .imagination import Imagination
+from .inference import NOT_LEARNED, choose_moves
+from .levels import LEVELS, read_level
+from .lookahead import MAX_WORLDS, search
 from .network import SYLLABUSES, Network
 
 _SHIPPED = Path(__file__).with_name("bots")
-_KINDS_OF_DECISION = ("phase", "kind", "betting")  # parts of the compact observation
+_MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 
 
 class Learned(CompiledAgent):
     """Plays the likeliest move of the network in a file, or of the newest in a run's folder.
 
-    `level` is one that `calibrate` has measured. `blur`, from 0 to 1, sets the same weakness directly. A kind of
-    decision that the network never met in training is left to `mc`.
+    `level` is one that `calibrate` has made. Or set one of its two parts directly: `blur`, from 0 to 1, weakens the
+    network, and `worlds` lets it search in up to so many sampled deals. A kind of decision that the network never met
+    in training is left to `mc`.
     """
 
-    def __init__(self, path: FilePath, level: str | None = None, blur: float | None = None) -> None:
-        if level is not None and blur is not None:
-            raise InvalidInput("give a level or a blur, not both")
+    def __init__(
+        self, path: FilePath, level: str | None = None, blur: float | None = None, worlds: int | None = None
+    ) -> None:
+        if (level is not None) + (blur is not None) + (worlds is not None) > 1:
+            raise InvalidInput("give just one of level, blur and worlds")
         self.network, self._path = Network.load(path), path
-        self.blur = 0.0 if blur is None else real_number("blur", blur, 0, 1)
         if level is not None:
-            self.blur = blur_of(one_of("level", level, LEVELS), Path(path), self.network)
+            blur, worlds = read_level(one_of("level", level, LEVELS), Path(path), self.network)
+        self.blur = 0.0 if blur is None else real_number("blur", blur, 0, 1)
+        self.worlds = 0 if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
         self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)
-        self._sha256 = self.network.sha256
-        tensors, layout = self.network.tensors, self.network.rules.observation_layout("compact")
-        places = np.r_[tuple(layout[part] for part in _KINDS_OF_DECISION if part in layout)]
-        self._layers = Layers(
-            **{name: tensors[name] for name in Layers._fields[:-2]},
-            strange_inputs=places[tensors["known_inputs"][places] == 0],
-            caution=SYLLABUSES[self.network.game].caution,
-        )
+        self.version += f"+worlds{self.worlds}" * (self.worlds > 0)
+        self._sha256, self._layers = self.network.sha256, layers_of(self.network)
+        self._most_views = _MOST_SEARCHES if self.worlds else None
 
-    def _room(self, game: Game) -> Room:
-        observation, mask = (np.empty(size, np.int8) for size in (len(self._layers.first), len(game.move_words)))
-        return Room(observation, mask, np.empty_like(self._layers.biases), np.empty_like(self._layers.head_bias))
-
-    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+    def _imagination(self, game: Game) -> Imagination:
         if game.name != self.network.game:
             raise InvalidInput(f"the network in {self._path} is for {self.network.game}, not for {game.name}")
-        choose_moves(views, keys, self._layers, self.blur, new_sampler(), self._room(game), moves)
+        return Imagination(game, self._layers)
+
+    def prepare(self, game: Game) -> None:
+        super().prepare(game)
+        if self.worlds:
+            imagination, view = self._imagination(game), game.batch(1, seed=0).waiting().views._states
+            imagination.finish(imagination.worlds(view, 0, 1), imagination.opinion(view)[0][:1])
+
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        imagination = self._imagination(game)
+        choose_moves(views, keys, self._layers, self.blur, new_sampler(), imagination.room, moves)
+        if self.worlds:
+            syllabus = SYLLABUSES[game.name]
+            stakes = syllabus.stakes(views)
+            for row in np.flatnonzero(syllabus.is_worth_searching(views) & (moves != NOT_LEARNED)):
+                moves[row] = search(imagination, views[row : row + 1], int(keys[row]), self.worlds, stakes[row])
         if len(rows := np.flatnonzero(moves == NOT_LEARNED)):
             searched = np.empty(len(rows), np.int64)
             MonteCarlo()._choose(game, views[rows], keys[rows], searched)
@@ -61,8 +73,8 @@ class Learned(CompiledAgent):
 
 
 @cache
-def _shipped(game: str, level: str | None) -> Learned:
-    return Learned(_SHIPPED / game, level)
+def shipped(game: str, level: str | None = None, worlds: int | None = None) -> Learned:
+    return Learned(_SHIPPED / game, level, worlds=worlds)
 
 
 def network_named(name: FilePath, game: Game) -> Network:
@@ -73,12 +85,19 @@ def network_named(name: FilePath, game: Game) -> Network:
 
 
 class _Shipped(CompiledAgent):
-    _level: ClassVar[str | None]
+    _level: str | None
+    _worlds: int | None = None
+
+    def _bot(self, game: Game) -> Learned:
+        bot = shipped(game.name, self._level, self._worlds)
+        self.version, self._sha256, self._most_views = bot.version, bot._sha256, bot._most_views
+        return bot
+
+    def prepare(self, game: Game) -> None:
+        self._bot(game).prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        bot = _shipped(game.name, self._level)
-        self.version, self._sha256 = bot.version, bot._sha256
-        bot._choose(game, views, keys, moves)
+        self._bot(game)._choose(game, views, keys, moves)
 
 
 class Net(_Shipped):
@@ -94,4 +113,8 @@ class Medium(_Shipped):
 
 
 class Hard(_Shipped):
-    _level = "hard"
+    """The network with search. Fewer `worlds` than its own make it quicker and weaker."""
+
+    def __init__(self, worlds: int | None = None) -> None:
+        self._level = "hard" if worlds is None else None
+        self._worlds = None if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)

@@ -1,17 +1,16 @@
-"""A network's moves, in compiled code. Sums go in a fixed order, so a move never depends on the batch that it is in."""
-
-from typing import NamedTuple
-
-import numpy as np
+"""A network's moves, in compiled code."""
 
 from tricklab.simulator.compiled.bits import bit, highest, lowest, without_lowest
 from tricklab.simulator.compiled.dice import Dice, fraction
 from tricklab.simulator.compiled.jit import inlined, inner, kernel
-from tricklab.simulator.compiled.struct import Array, clone, scratch
-from tricklab.simulator.contract import constrain
-from tricklab.simulator.encoding import encode, to_move
+from tricklab.simulator.compiled.struct import Array, clone, reserve, scratch
+from tricklab.simulator.contract import constrain, legal_word, move_words
+from tricklab.simulator.encoding import encode
 from tricklab.simulator.sampling import Sampler
 from tricklab.simulator.state import State
+
+from .choices import CUES, Choices, list_choices, logit_of
+from .forward import Layers, Room, forward
 
 NOT_LEARNED = -1
 
@@ -19,47 +18,39 @@ NOT_LEARNED = -1
 _FORGETTING, _MISJUDGING, _CAUTION = 1.0, 30.0, 30.0
 
 
-class Layers(NamedTuple):
-    first: Array
-    hidden: Array
-    biases: Array
-    head: Array
-    head_bias: Array
-    known_outputs: Array
-    strange_inputs: Array  # the places of flags that mean a kind of decision that the network has never met
-    caution: Array
-
-
-class Room(NamedTuple):
-    observation: Array
-    mask: Array
-    activations: Array  # by layer
-    logits: Array
-
-
 @inlined
-def _layer(inputs: Array, weights: Array, bias: Array, sums: Array) -> None:
-    """Takes the ReLU of its inputs. Most of them are then 0, and cost nothing."""
-    for output in range(len(sums)):
-        sums[output] = bias[output]
-    for start in range(0, len(inputs), 64):
-        active = 0
-        for place in range(min(64, len(inputs) - start)):
-            active |= (inputs[np.uint64(start + place)] > 0) << place
-        while active:
-            place = start + lowest(active)
-            value, row = np.float32(inputs[place]), weights[place]
-            for output in range(len(sums)):
-                sums[output] += value * row[output]
-            active = without_lowest(active)
+def forced_move(state: State) -> int:
+    """The only legal move, or -1."""
+    if move_words(state) > 1:
+        return -1
+    moves = legal_word(state, 0)
+    return -1 if without_lowest(moves) else lowest(moves)
 
 
 @inner
-def forward(layers: Layers, room: Room) -> None:
-    _layer(room.observation, layers.first, layers.biases[0], room.activations[0])
-    for depth in range(len(layers.hidden)):
-        _layer(room.activations[depth], layers.hidden[depth], layers.biases[depth + 1], room.activations[depth + 1])
-    _layer(room.activations[len(layers.hidden)], layers.head, layers.head_bias, room.logits)
+def weigh_choices(view: State, layers: Layers, room: Room, choices: Choices) -> None:
+    """Keeps the moves that the network knows, with their logits: none, in a kind of decision that it never met."""
+    order, kept = encode(view, True, room.observation, room.mask), 0
+    choices.listed = 0
+    for place in layers.strange_inputs:
+        if room.observation[place]:
+            return
+    list_choices(view, order, room.mask, len(layers.known_outputs), layers.heuristic, choices)
+    forward(layers, room, CUES + choices.outputs[choices.listed - 1] + 1)
+    for place in range(choices.listed):
+        output = choices.outputs[place]
+        choices.logits[kept] = logit_of(output, choices.cues[place], room.sums)
+        choices.moves[kept], choices.outputs[kept] = choices.moves[place], output
+        kept += layers.known_outputs[output] > 0
+    choices.listed = kept
+
+
+@inlined
+def favourite(choices: Choices) -> int:
+    best = 0
+    for place in range(choices.listed):
+        best = place if choices.logits[place] > choices.logits[best] else best
+    return choices.moves[best] if choices.listed else NOT_LEARNED
 
 
 @inner
@@ -81,40 +72,21 @@ def _misremember(view: State, sampler: Sampler, chance: float, dice: Dice) -> No
             cards = without_lowest(cards)
 
 
-@inner
-def _best_action(layers: Layers, room: Room, blur: float, dice: Dice) -> int:
-    """The misjudgement has a limit, so a move that is far worse than the best is never made."""
-    for place in layers.strange_inputs:
-        if room.observation[place]:
-            return NOT_LEARNED
-    legal = best = 0
-    for action in range(len(room.mask)):
-        legal += room.mask[action]
-        best += action * room.mask[action]
-    if legal == 1:
-        return best
-    forward(layers, room)
-    best, best_merit, last = NOT_LEARNED, -np.inf, len(room.logits) - 1
-    for action in range(len(room.mask)):
-        output = min(action, last)
-        if room.mask[action] and layers.known_outputs[output]:
-            merit = room.logits[output] + blur * (_CAUTION * layers.caution[output] + _MISJUDGING * fraction(dice))
-            if merit > best_merit:
-                best, best_merit = action, merit
-            if output == last:
-                break
-    return best
-
-
 @kernel
 def choose_moves(
     views: Array, keys: Array, layers: Layers, blur: float, sampler: Sampler, room: Room, moves: Array
 ) -> None:
+    """The misjudgement has a limit, so a move that is far worse than the best is never made."""
+    choices = reserve(Choices)
     for row in range(len(views)):
         view, dice = clone(views[row]), scratch(Dice)
-        dice.key = keys[row]
+        dice.key, moves[row] = keys[row], forced_move(view)
+        if moves[row] >= 0:
+            continue
         if blur > 0:
             _misremember(view, sampler, blur * _FORGETTING, dice)
-        order = encode(view, True, room.observation, room.mask)
-        action = _best_action(layers, room, blur, dice)
-        moves[row] = NOT_LEARNED if action == NOT_LEARNED else to_move(view, order, action)
+        weigh_choices(view, layers, room, choices)
+        for place in range(choices.listed):
+            caution = layers.caution[choices.outputs[place]]
+            choices.logits[place] += blur * (_CAUTION * caution + _MISJUDGING * fraction(dice))
+        moves[row] = favourite(choices)

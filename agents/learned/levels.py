@@ -1,4 +1,4 @@
-"""The file in which `calibrate` keeps how much blur makes each level of a network."""
+"""The file in which `calibrate` keeps how much blur or search makes each level of a network."""
 
 import json
 from collections.abc import Mapping
@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from tricklab.simulator import InvalidInput
-from tricklab.simulator.errors import real_number
+from tricklab.simulator.errors import real_number, whole_number
 from tricklab.simulator.files import read_text, write_atomically
 from tricklab.simulator.stored import MAX_JSON_LENGTH, Format, check_format, entry, parse_json
 
+from .lookahead import MAX_WORLDS
 from .network import Network
 
 LEVELS = ("easy", "medium", "hard")
@@ -22,7 +23,8 @@ def write_levels(folder: Path, network: Network, found: Mapping[str, Any]) -> No
     write_atomically(folder / LEVELS_FILE, [json.dumps(stored, indent=2).encode(), b"\n"])
 
 
-def blur_of(level: str, folder: Path, network: Network) -> float:
+def read_level(level: str, folder: Path, network: Network) -> tuple[float, int]:
+    """Its blur and its worlds."""
     file, remedy = folder / LEVELS_FILE, "`tricklab calibrate` makes them from a run's folder"
     if not file.is_file():
         raise InvalidInput(f"{folder} has no levels: {remedy}")
@@ -31,6 +33,7 @@ def blur_of(level: str, folder: Path, network: Network) -> float:
         check_format(stored, LEVELS_FORMAT)
         if stored.get("sha256") != network.sha256:
             raise InvalidInput(f"its levels were measured on other weights: {remedy}")
-        return real_number("blur", entry(entry(stored, "levels", dict), level, dict).get("blur"), 0, 1)
+        parts = entry(entry(stored, "levels", dict), level, dict)
+        return real_number("blur", parts.get("blur"), 0, 1), whole_number("worlds", parts.get("worlds"), 0, MAX_WORLDS)
     except InvalidInput as error:
         raise InvalidInput(f"cannot use {file}: {error}") from None

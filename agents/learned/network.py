@@ -23,6 +23,7 @@ from tricklab.simulator.stored import Format, check_format, entry, parse_json
 
 from ..ascenseur.syllabus import SYLLABUS as ASCENSEUR
 from ..skat.syllabus import SYLLABUS as SKAT
+from .choices import CUES
 
 SYLLABUSES = {"skat": SKAT, "ascenseur": ASCENSEUR}
 NETWORK_FORMAT = Format("tricklab-network", 1)
@@ -105,7 +106,7 @@ class Network:
         biases = self.tensors.get("biases", np.empty(0))
         depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
         shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
-        shapes |= {"head": (width, outputs), "head_bias": (outputs,)}
+        shapes |= {"head": (width, CUES + outputs), "head_bias": (CUES + outputs,)}
         for name, shape in (shapes | {"known_inputs": (inputs,), "known_outputs": (outputs,)}).items():
             tensor = self.tensors.get(name)
             if tensor is None or tensor.shape != shape or tensor.dtype != np.float32:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tricklab.simulator import Game, Skat
+from tricklab.simulator import Deal, Game, Skat
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inner, kernel
 from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve, scratch
@@ -68,6 +68,24 @@ def _solve_cards(search: Search, world: SkatState, cards: int, sums: _Sums) -> N
         cards = without_lowest(cards)
 
 
+@kernel
+def _solve_legal_cards(deals: Array, search: Search, sums: _Sums) -> None:
+    _solve_cards(search, deals[0], legal_word(deals[0], 0), sums)
+
+
+def open_card_leads(deal: Deal) -> Array | None:
+    """By card, the mover's lead over the table under perfect play with open cards. None where the solver can't say."""
+    if not isinstance(deal.game, Skat) or not _is_solvable(deal._states)[0]:
+        return None
+    sums = _Sums.zeroed()
+    _solve_legal_cards(deal._states, own_search(), sums)
+    return sums.solved.copy()
+
+
+def _is_solvable(states: Array) -> Array:
+    return (states["phase"] == PLAYING) & (states["kind"] != RAMSCH)
+
+
 @inner
 def _best_of(cards: int, values: Array, usual: int) -> int:
     best = usual if has(cards, usual) else lowest(cards)
@@ -127,7 +145,7 @@ class PIMC(CompiledAgent):
         super().prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        is_solvable = (views["phase"] == PLAYING) & (views["kind"] != RAMSCH)
+        is_solvable = _is_solvable(views)
         others = np.empty(len(views) - np.count_nonzero(is_solvable), np.int64)
         self._bidder._choose(game, views[~is_solvable], keys[~is_solvable], others)
         moves[~is_solvable] = others

@@ -17,7 +17,7 @@ from tricklab.simulator.skat.state import (
 )
 from tricklab.simulator.state import NOBODY
 
-from ..contract import can_trade_cards, draws_per_world, list_candidates, margin, payoff, plausibility
+from ..contract import can_trade_cards, draws_per_world, list_candidates, margin, payoff, plausibility, worth
 from ..options import MAX_OPTIONS, Options, add_option, add_options
 from ..weights import Weights
 from .contracts import DECLARE, is_worth_a_look, odds_of, would_bid
@@ -103,11 +103,17 @@ def _can_trade_cards(view: SkatState) -> bool:
     return False
 
 
+@implements(worth, SkatState)
+@inner
+def _worth(state: SkatState, seat: int) -> float:
+    return lead_over_table(state, seat)
+
+
 @implements(payoff, SkatState)
 @inner
 def _payoff(state: SkatState, view: SkatState) -> float:
     seat, by_points = view.to_move, view.phase == PLAYING
-    lead = lead_over_table(state, seat)
+    lead = _worth(state, seat)
     if not by_points or is_null(state.kind):
         return lead
     if state.kind == RAMSCH:

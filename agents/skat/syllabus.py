@@ -35,6 +35,8 @@ SYLLABUS = Syllabus(
     blanks=_blanks,
     other_tables=lambda game: [],
     random_rules=_random_rules,
+    worlds=160,
+    is_worth_searching=lambda views: np.ones(len(views), np.bool_),
     recipe={},
     gaps={"easy": -5.5, "medium": 5.5},
 )

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from . import bench, calibrate, engine, experiment, replay, sheet, solve, tournament, train
+from . import advise, bench, calibrate, engine, experiment, play, replay, review, sheet, solve, tournament, train
 from .common import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -17,6 +17,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _verb in (
+    play.play,
+    advise.advise,
+    review.review,
     tournament.tournament,
     experiment.experiment,
     engine.engine,

@@ -13,6 +13,7 @@ class Suite(StrEnum):
     ENVS = "envs"
     SOLVER = "solver"
     TRAINING = "training"
+    ISMCTS = "ismcts"
 
 
 _TITLES = {
@@ -20,13 +21,14 @@ _TITLES = {
     Suite.ENVS: "Decisions a second on one core. The baseline is OpenSpiel.",
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
     Suite.TRAINING: "Decisions or deals a second on all cores, and where the time goes. The baseline is MaskablePPO.",
+    Suite.ISMCTS: "The lead over OpenSpiel's ISMCTS in points a round of Ascenseur, and milliseconds a move.",
 }
 
 
 def bench(
     suite: Annotated[Suite, typer.Argument(metavar="SUITE", help=f"{', '.join(Suite)}.")], as_json: Json = False
 ) -> None:
-    """Measure speeds, beside their baselines in the same run."""
+    """Measure speeds, or the strength of hard, beside their baselines in the same run."""
     from ..terminal import show, table
 
     rows = getattr(import_module(f"tricklab.experiments.benchmarks.{suite}"), f"bench_{suite}")()

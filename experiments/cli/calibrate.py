@@ -15,6 +15,9 @@ def calibrate(
         float | None, typer.Option(metavar="LEAD", help="Over the rival.  [default: Skat -5.5, Ascenseur -0.8]")
     ] = None,
     medium: Annotated[float | None, typer.Option(metavar="LEAD", help="[default: Skat 5.5, Ascenseur 0.7]")] = None,
+    worlds: Annotated[
+        int | None, typer.Option(metavar="N", help="That hard searches in, or 0.  [default: Skat 160, Ascenseur 384]")
+    ] = None,
     rival: Annotated[str, typer.Option(metavar="AGENT")] = "heuristic",
     deals: Annotated[int, typer.Option(metavar="N", help="For each of about 18 measurements.")] = 10_000,
     cards: Annotated[int | None, typer.Option(metavar="K", help="Ascenseur: one hand size for all deals.")] = None,
@@ -29,13 +32,27 @@ def calibrate(
     sys.path.append("")  # for a rival that is named as module:Class
     with contextlib.redirect_stdout(sys.stderr):
         levels = calibration.calibrate(
-            folder, easy=easy, medium=medium, rival=rival, deals=deals, cards=cards, seed=seed, workers=workers
+            folder,
+            easy=easy,
+            medium=medium,
+            worlds=worlds,
+            rival=rival,
+            deals=deals,
+            cards=cards,
+            seed=seed,
+            workers=workers,
         )
     if as_json:
         print(json.dumps({"levels": levels}))
         return
     rows = [
-        [f"{folder}:level={name}", f"{x['blur']:.3f}", f"{x['lead']:+.2f}", f"{x['low']:+.2f} to {x['high']:+.2f}"]
+        [
+            f"{folder}:level={name}",
+            f"{x['blur']:.3f}",
+            f"{x['worlds']}",
+            f"{x['lead']:+.2f}",
+            f"{x['low']:+.2f} to {x['high']:+.2f}",
+        ]
         for name, x in levels.items()
     ]
-    show(table(f"Leads over {rival}, in points per deal", ["agent", "blur", "lead", "95% interval"], rows))
+    show(table(f"Leads over {rival}, in points per deal", ["agent", "blur", "worlds", "lead", "95% interval"], rows))

@@ -23,6 +23,9 @@ Out = Annotated[
 ]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the results as one page.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")]
+Network = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="A run's folder or a network's file, to judge in place of net.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the results alone, as JSON.")]
 
 

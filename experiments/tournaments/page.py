@@ -147,6 +147,10 @@ def _article(result: TournamentResult, in_full: bool) -> str:
     return f'<div class="tricklab">{"".join(parts)}</div>'
 
 
+def tables_in_html(tables: Iterable[Table]) -> str:
+    return f'{_STYLE}<div class="tricklab">{"".join(map(_section, tables))}</div>'
+
+
 def as_fragment(result: TournamentResult) -> str:
     return _STYLE + _article(result, in_full=False)
 

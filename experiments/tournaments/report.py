@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import io
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rich.console import Console, Group
+from rich.console import Group
 from rich.text import Text
 
 from ..terminal import table
@@ -103,9 +102,3 @@ def _style_table(rows: list[dict[str, Any]]) -> Table:
     ]
     title = "Style" + ": kinds as shares of the games declared (and won)" * any(n.endswith("_won") for n in rows[0])
     return Table(title, ["agent", *(name.replace("_", " ") for name in names)], cells)
-
-
-def as_text(result: TournamentResult) -> str:
-    text = io.StringIO()
-    Console(file=text, width=200, force_jupyter=False, color_system=None).print(report(result))
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

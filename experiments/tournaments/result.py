@@ -185,9 +185,10 @@ class TournamentResult:
         write_atomically(path, [as_page([self]).encode()])
 
     def __repr__(self) -> str:
-        from .report import as_text
+        from ..terminal import as_text
+        from .report import report
 
-        return as_text(self)
+        return as_text(report(self))
 
     def _repr_html_(self) -> str:
         from .page import as_fragment

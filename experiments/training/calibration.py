@@ -6,6 +6,7 @@ from typing import Any
 
 from tricklab.agents.learned.agent import Learned
 from tricklab.agents.learned.levels import write_levels
+from tricklab.agents.learned.lookahead import MAX_WORLDS
 from tricklab.agents.learned.network import SYLLABUSES, Network
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.errors import real_number, whole_number
@@ -17,6 +18,7 @@ from ..tournaments.run import tournament
 
 DEFAULT_DEALS = 10_000
 _HALVINGS = 7
+_SEARCH_COST = 100  # search is measured on one in so many of the deals
 
 
 def calibrate(
@@ -24,6 +26,7 @@ def calibrate(
     *,
     easy: float | None = None,
     medium: float | None = None,
+    worlds: int | None = None,
     rival: str = "heuristic",
     deals: int = DEFAULT_DEALS,
     cards: int | None = None,
@@ -33,8 +36,9 @@ def calibrate(
 ) -> dict[str, dict[str, float]]:
     """Write the levels of the newest network in a run's folder, which then load as "FOLDER:level=easy" and so on.
 
-    `easy` and `medium` are the leads over `rival` to aim for, in points a deal under the run's rules; `hard` is the
-    network as it is. Gives each level's `blur`, and its `lead` with `low` and `high`, from other deals than found it.
+    `easy` and `medium` are the leads over `rival` to aim for, in points a deal under the run's rules; `hard` searches
+    in up to so many `worlds`, and with 0 is the network alone. Gives each level's `blur` and `worlds`, and its `lead`
+    with `low` and `high`, from other deals than found it.
     """
     if not Path(folder).is_dir():
         raise InvalidInput(f"{folder} is not the folder of a training run")
@@ -45,13 +49,17 @@ def calibrate(
         raise InvalidInput(f"easy's lead must be below medium's, but they are {gaps['easy']:g} and {gaps['medium']:g}")
     deals, seed = whole_number("deals", deals, 2, MAX_DEALS), whole_number("seed", seed, 0, MAX_SEED - 1)
 
-    def measure(blur: float, seed: int) -> dict[str, float]:
-        agents: list[Any] = [Learned(folder, blur=blur), rival]
-        result = tournament(network.rules, agents, deals, seed, cards=cards, workers=workers, progress=False)
+    searched = SYLLABUSES[network.game].worlds if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
+
+    def measure(blur: float, seed: int, worlds: int = 0) -> dict[str, float]:
+        agents: list[Any] = [Learned(folder, worlds=worlds) if worlds else Learned(folder, blur=blur), rival]
+        length = max(deals // _SEARCH_COST, 2) if worlds else deals
+        result = tournament(network.rules, agents, length, seed, cards=cards, workers=workers, progress=False)
         (pair,) = result.to_dict()["pairs"]
         if progress:
-            print(f"blur {blur:.4f}: {pair['diff']:+.2f} ({pair['low']:+.2f} to {pair['high']:+.2f})", file=sys.stderr)
-        return {"blur": blur, "lead": pair["diff"], "low": pair["low"], "high": pair["high"]}
+            what = f"{worlds} worlds" if worlds else f"blur {blur:.4f}"
+            print(f"{what}: {pair['diff']:+.2f} ({pair['low']:+.2f} to {pair['high']:+.2f})", file=sys.stderr)
+        return {"blur": blur, "worlds": worlds, "lead": pair["diff"], "low": pair["low"], "high": pair["high"]}
 
     leads = {blur: measure(blur, seed)["lead"] for blur in (0.0, 1.0)}
     for name, gap in gaps.items():
@@ -69,7 +77,7 @@ def calibrate(
                 leads[middle] = measure(middle, seed)["lead"]
             low, high = (middle, high) if leads[middle] > gap else (low, middle)
         blurs[name] = round((low + high) / 2, 4)
-    levels = {name: measure(blur, seed + 1) for name, blur in blurs.items()}
+    levels = {name: measure(blur, seed + 1, searched * (name == "hard")) for name, blur in blurs.items()}
     write_levels(
         Path(folder), network, {"rival": rival, "deals": deals, "cards": cards, "seed": seed, "levels": levels}
     )

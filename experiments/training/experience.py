@@ -5,18 +5,18 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from tricklab.agents.learned.choices import MAX_CHOICES
 from tricklab.agents.learned.network import SYLLABUSES
 from tricklab.agents.policy import phases_of
+from tricklab.agents.quick import WEIGHTS_FILES
 from tricklab.envs.self_play import MixedSelfPlay
 from tricklab.simulator import Game
-from tricklab.simulator.compiled.bits import lowest, without_lowest
-from tricklab.simulator.compiled.dice import Dice, fraction
-from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.struct import Array, Struct, field, join_records, scratch
+from tricklab.simulator.compiled.struct import Array, Struct, copy_records, field, join_records, scratch
 from tricklab.simulator.state import MAX_PLAYERS
 
 from .clock import Clock
+from .decisions import CHOICE, DECISION, draw_actions, note_choices
 from .model import Model
 from .settings import Settings
 
@@ -28,13 +28,12 @@ class Experience(NamedTuple):
     """A row for each decision, and the `rows` of those to learn from."""
 
     observations: Array
-    masks: Array  # by output
     cards: Array  # hidden, for the critic
-    outputs: Array
-    log_chances: Array
+    decisions: Array  # of `DECISION`
     values: Array
     advantages: Array
-    lessons: Array  # the heuristic's output where it was asked, and else -1
+    is_contract: Array
+    choices: Array  # of `CHOICE`: those of all decisions, one after the other
     rows: Array
     deals: int
 
@@ -51,35 +50,6 @@ def _mixed_blanks(game: Game, settings: Settings, rng: np.random.Generator) -> A
             blanks = syllabus.blanks(rules)
             parts.append(blanks[rng.permutation(len(blanks))[np.arange(wanted) % len(blanks)]])
     return join_records(parts)
-
-
-@kernel
-def _draw_actions(
-    rows: Array, logits: Array, masks: Array, key: int, folded: Array, outputs: Array, log_chances: Array, actions: Array
-) -> None:
-    """In some rows, fold the mask to the network's outputs, and draw one of them by its logit."""
-    dice, last = scratch(Dice), logits.shape[1] - 1
-    dice.key = key
-    for place in range(len(rows)):
-        row, lowest_bid = rows[place], last
-        mask, legal = masks[row], folded[row]
-        while lowest_bid + 1 < len(mask) and not mask[lowest_bid]:
-            lowest_bid += 1
-        for output in range(last):
-            legal[output] = mask[output]
-        legal[last] = mask[lowest_bid]
-        top, total, chosen = -np.inf, 0.0, 0
-        for start in range(0, last + 1, 64):
-            left = gather(legal, start)
-            while left:
-                output, left = start + lowest(left), without_lowest(left)
-                logit = logits[place, output]
-                total, top = (total * np.exp(top - logit), logit) if logit > top else (total, top)
-                odds = np.exp(logit - top)
-                total += odds
-                chosen = output if fraction(dice) * total <= odds else chosen
-        outputs[row], actions[row] = chosen, chosen if chosen < last else lowest_bid
-        log_chances[row] = logits[place, chosen] - top - np.log(total)
 
 
 class _Following(Struct):
@@ -119,9 +89,20 @@ class Tables:
         self._seated: Array = np.zeros(self._step.rewards.shape, np.int8)
         self._has_taught_contract = np.zeros(size, np.bool_)
         self._seat(np.arange(size))
-        widths = self.inputs, self.outputs, self.cards
-        self._flags = [np.zeros((settings.steps, size, width), np.int8) for width in widths]
-        self._batch.actions_of("heuristic")  # compiles it, which is not to count as training time
+        self._observations, self._cards = (
+            np.zeros((settings.steps, size, n), np.int8) for n in (self.inputs, self.cards)
+        )
+        self._weights, self._choices = WEIGHTS_FILES[game.name].weights, np.zeros(size * MAX_CHOICES, CHOICE)
+        self._list_choices(
+            np.zeros(size, DECISION), np.zeros(size, np.int64)
+        )  # so that compiling doesn't count as training
+
+    def _list_choices(self, decisions: Array, actions: Array) -> Array:
+        """Those of the decisions that are due. The actions are the heuristic's."""
+        tables = self._batch.views()._states, self._batch.orders(), self._step.masks
+        return copy_records(
+            self._choices[: note_choices(*tables, self.outputs, self._weights, decisions, self._choices, actions)]
+        )
 
     def _seat(self, rows: Array) -> None:
         """Strangers come in company: at a table that has any, each seat is theirs by the toss of a coin."""
@@ -133,33 +114,30 @@ class Tables:
         self._has_taught_contract[rows] = draws[:, 1] < settings.taught_contracts
 
     @torch.inference_mode()
-    def play(self, model: Model, past: Model, shaping: float, is_taught: bool, clock: Clock) -> Experience:
+    def play(self, model: Model, past: Model, shaping: float, clock: Clock) -> Experience:
         batch, shape, everywhere = self._batch, (self.settings.steps, len(self._batch)), np.arange(len(self._batch))
-        observations, masks, cards = self._flags
-        outputs, lessons, players = np.full((3, *shape), -1)
-        log_chances, values, advantages = np.zeros((3, *shape), np.float32)
-        rewards, ended = np.empty((*shape, self._seated.shape[1]), np.float32), np.empty(shape, np.bool_)
+        observations, cards, decisions, choices = self._observations, self._cards, np.zeros(shape, DECISION), []
+        (values, advantages), (ended, is_contract) = np.zeros((2, *shape), np.float32), np.zeros((2, *shape), np.bool_)
+        rewards, players = np.empty((*shape, self._seated.shape[1]), np.float32), np.empty(shape, np.int64)
         actions = np.empty(len(batch), np.int64)
         batch.shape_rewards(shaping)
         with model.precision():
             for at in range(len(observations)):
                 step = self._step
                 observations[at], cards[at] = step.observations, batch.hidden_cards().reshape(len(batch), -1)
-                movers = self._seated[everywhere, step.players]
-                is_contract = batch.is_in(self._contract_phases)
-                movers[self._has_taught_contract & is_contract] = _HEURISTIC
-                is_asked = is_taught | (movers == _HEURISTIC) | is_contract & (self.settings.guidance > 0)
-                lessons[at, is_asked] = actions[is_asked] = batch.actions_of("heuristic", np.flatnonzero(is_asked))
+                movers, is_contract[at] = self._seated[everywhere, step.players], batch.is_in(self._contract_phases)
+                movers[self._has_taught_contract & is_contract[at]] = _HEURISTIC
+                choices.append(self._list_choices(decisions[at], actions))
                 clock.book("tables")
 
                 for mover, network in ((_LEARNER, model), (_PAST, past)):
                     if len(rows := np.flatnonzero(movers == mover)):
                         padded = np.resize(rows, -(-len(rows) // 32) * 32)  # torch prepares a routine for each size
-                        logits, features = network.policy(model.as_input(step.observations[padded]))
+                        heads, features = network.policy(model.as_input(step.observations[padded]))
                         if mover == _LEARNER:
                             values[at, padded] = model.critic(features, model.as_input(cards[at, padded])).cpu().numpy()
-                        key, drawn = int(self._rng.integers(2**62)), (masks[at], outputs[at], log_chances[at], actions)
-                        _draw_actions(rows, logits.float().cpu().numpy(), step.masks, key, *drawn)
+                        key = int(self._rng.integers(2**62))
+                        draw_actions(rows, heads.float().cpu().numpy(), key, decisions[at], choices[-1], actions)
                 clock.book("acting")
 
                 stakes = self._stakes[batch.blanks_in_use()]
@@ -168,7 +146,11 @@ class Tables:
                 rewards[at], ended[at] = step.rewards / stakes[:, None], step.ended
                 self._seat(np.flatnonzero(step.ended))
         _estimate_advantages(players, values, rewards, ended, self.settings.trace, advantages)
-        columns = (*self._flags, outputs, log_chances, values, advantages, lessons.clip(max=self.outputs - 1))
-        flat = [column.reshape(-1, *column.shape[2:]) for column in columns]
+        decisions["first"] += np.cumsum([0, *map(len, choices[:-1])])[:, None]
+        flat = [
+            by_step.reshape(-1, *by_step.shape[2:])
+            for by_step in (observations, cards, decisions, values, advantages, is_contract)
+        ]
+        rest = join_records(choices), np.flatnonzero(~np.isnan(advantages)), int(ended.sum())
         clock.book("tables")
-        return Experience(*flat, np.flatnonzero(~np.isnan(advantages)), int(ended.sum()))  # type: ignore[arg-type,call-arg]
+        return Experience._make([*flat, *rest])

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tricklab.agents.learned.choices import CUES
 from tricklab.agents.learned.network import Network
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
@@ -26,7 +27,7 @@ class Policy(nn.Module):
         sizes = pairwise([inputs] + [settings.width] * settings.depth)
         layers = [nn.Linear(*size) for size in sizes]
         self.layers: Any = nn.ModuleList(layers)
-        self.head = nn.Linear(settings.width, outputs)
+        self.head = nn.Linear(settings.width, CUES + outputs)
         for layer in layers:
             nn.init.kaiming_normal_(layer.weight)
         nn.init.zeros_(self.head.weight)
@@ -34,7 +35,7 @@ class Policy(nn.Module):
         self.register_buffer("known_outputs", torch.zeros(outputs))
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits, and the features that they come from."""
+        """The weights of the cues and then the outputs, and the features that both come from."""
         features = observations
         for layer in self.layers:
             features = layer(features).relu_()

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from tricklab.agents.learned.choices import CUE_UNIT, CUES
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array
 
@@ -44,7 +45,7 @@ class Learner:
         self.rng = np.random.default_rng([seed, iteration, team.rank])
         rooms = max(min(threads, settings.tables // _FEWEST_TABLES), 1) if team.device.type == "cpu" else 1
         self.rooms = [Tables(game, settings, settings.tables // rooms, rng) for rng in self.rng.spawn(rooms)]
-        self._pool = ThreadPoolExecutor(rooms, initializer=torch.set_num_threads, initargs=[threads // rooms])
+        self._pool = ThreadPoolExecutor(rooms, initializer=torch.set_num_threads, initargs=(threads // rooms,))
         self._each: Any = self._pool.map if rooms > 1 else map
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
@@ -60,13 +61,22 @@ class Learner:
 
         def play(room: Tables) -> Experience:
             clock = self.clock if room is self.rooms[0] else Clock()
-            return room.play(model, self.past, settings.shaping * (1 - stage.done), stage.teaching > 0, clock)
+            return room.play(model, self.past, settings.shaping * (1 - stage.done), clock)
 
         played = list(self._each(play, self.rooms))
-        own = [(len(seen.rows), seen.deals, seen.observations.max(axis=0), seen.masks.max(axis=0)) for seen in played]
+        known = len(model.policy.known_outputs)
+        own = [
+            (
+                len(seen.rows),
+                seen.deals,
+                seen.observations.max(axis=0),
+                np.bincount(seen.choices["output"], minlength=known),
+            )
+            for seen in played
+        ]
         counts, deals, inputs, outputs = zip(*chain(*self.team.gather(own)), strict=True)
-        for known, met in ((model.policy.known_inputs, inputs), (model.policy.known_outputs, outputs)):
-            known[np.flatnonzero(np.max(met, axis=0))] = 1
+        for flags, met in ((model.policy.known_inputs, inputs), (model.policy.known_outputs, outputs)):
+            flags[np.flatnonzero(np.max(met, axis=0))] = 1
 
         # Equal minibatches that use nearly every decision, in parts of few sizes: torch prepares a routine for each.
         steps = max(round(min(counts) * len(played) / settings.minibatch), 1)
@@ -93,43 +103,50 @@ class Learner:
         for optimiser in self.optimisers:
             optimiser.step()
 
-    def _gradients(self, stage: Stage, seen: Experience, rows: Array) -> tuple[Sequence[torch.Tensor], dict[str, float]]:
+    def _gradients(
+        self, stage: Stage, seen: Experience, rows: Array
+    ) -> tuple[Sequence[torch.Tensor], dict[str, float]]:
         settings, model = self.settings, self.model
 
-        def column(values: Array) -> torch.Tensor:
-            return torch.from_numpy(values[rows]).to(model.device)
+        def tensor(values: Array) -> torch.Tensor:
+            return torch.from_numpy(np.ascontiguousarray(values)).to(model.device)
 
         with model.precision():
-            logits, features = model.policy(model.as_input(seen.observations[rows]))
+            heads, features = model.policy(model.as_input(seen.observations[rows]))
             values = model.critic(features, model.as_input(seen.cards[rows]))
 
-        # Few outputs are legal, so only those are kept: `owner` is the row of each.
-        owner, output = (
-            torch.from_numpy(part).to(model.device) for part in np.nonzero(seen.masks[rows].view(np.bool_))
-        )
-        legal, zeros = logits[owner, output].float(), torch.zeros_like(values)
-        legal = legal - zeros.scatter_reduce(0, owner, legal.detach(), "amax", include_self=False)[owner]
-        log_chances = legal - zeros.index_add(0, owner, legal.exp()).log()[owner]
-        chosen = log_chances[output == column(seen.outputs)[owner]]
+        # The choices of all these decisions, one after the other: `owner` is the decision of each.
+        decisions = seen.decisions.take(rows)
+        listed = decisions["listed"]
+        firsts = listed.cumsum() - listed
+        choices = seen.choices.take((decisions["first"] - firsts).repeat(listed) + np.arange(listed.sum()))
+        owner, zeros = tensor(np.arange(len(rows)).repeat(listed)), torch.zeros_like(values)
+        logits = heads.flatten().gather(0, owner * heads.shape[1] + CUES + tensor(choices["output"])).float()
+        logits = logits + CUE_UNIT * (heads[:, :CUES].float().index_select(0, owner) * tensor(choices["cues"])).sum(1)
+        logits = logits - zeros.scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)[owner]
+        log_chances = logits - zeros.index_add(0, owner, logits.exp()).log().gather(0, owner)
+        chosen, taught = (log_chances.gather(0, tensor(firsts + decisions[name])) for name in ("drawn", "usual"))
 
-        advantages = column(seen.advantages)
-        value_loss = torch.nn.functional.huber_loss(values, column(seen.values) + advantages, delta=3.0)
+        advantages = tensor(seen.advantages[rows])
+        value_loss = torch.nn.functional.huber_loss(values, tensor(seen.values[rows]) + advantages, delta=3.0)
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-6)
-        ratios = (chosen - column(seen.log_chances)).exp()
+        ratios = (chosen - tensor(decisions["log_chance"])).exp()
         gain = torch.minimum(
             ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages
         ).mean()
         entropy = -(log_chances.exp() * log_chances).sum() / len(rows)
         # Entropy alone lets a move's chance sink so low that it is never tried again.
-        rarity = -(log_chances / owner.bincount()[owner]).sum() / len(rows)
+        rarity = -(log_chances / tensor(listed.repeat(listed))).sum() / len(rows)
         curiosity = 1 - (1 - _LAST_ENTROPY) * stage.done
         loss = (
             settings.value_weight * value_loss
             - gain
             + curiosity * (settings.barrier * rarity - settings.entropy * entropy)
         )
-        if teaching := max(stage.teaching, curiosity * settings.guidance):
-            loss = loss - teaching * log_chances[output == column(seen.lessons)[owner]].sum() / len(rows)
+        loss = (
+            loss
+            - (taught * (curiosity * settings.guidance * tensor(seen.is_contract[rows])).clamp(stage.teaching)).mean()
+        )
 
         clipped = ((ratios - 1).abs() > settings.clip).float().mean()
         found = {"value_loss": value_loss.item(), "entropy": entropy.item(), "clipped": clipped.item()}

@@ -57,6 +57,7 @@ class Ascenseur(Game):
     name: ClassVar = "ascenseur"
     move_words: ClassVar = MOVE_WORDS
     _cards: ClassVar = DECK
+    _spare_pile: ClassVar = "stock"
     _phases: ClassVar = PHASE_NAMES
     _state_type: ClassVar = AscenseurState
     _observation_type: ClassVar = AscenseurObservation

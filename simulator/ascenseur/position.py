@@ -1,11 +1,12 @@
 """Ascenseur's deals and views, in words."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..cards import SUIT_NAMES
 from ..compiled.bits import count
 from ..position import Deal, Position, View
-from .sheet import forbidden_bet, weight
+from .sheet import forbidden_bet, weight, working
 from .state import DECK, NO_BET, NO_CARD, STOCK, SUIT_LENGTH
 
 if TYPE_CHECKING:
@@ -51,6 +52,13 @@ class AscenseurPosition(Position):
         """The hand sizes of the rounds that follow this one."""
         return list(self.game.schedule[self.deal_number :]) if self.deals_left else []
 
+    def _sorted(self, cards: int) -> list[str]:
+        trumps = int(self._state.trumps)
+        return DECK.words(cards & trumps) + DECK.words(cards & ~trumps)
+
+    def _aside(self) -> tuple[str, list[str]]:
+        return "turned", [self.turned] if self.turned else []
+
     def _headline(self) -> str:
         trump = f"{self.trump} are trumps ({self.turned} turned)" if self.trump else "no trumps"
         return ", ".join(filter(None, [f"{self.cards} card{'s' * (self.cards > 1)}", trump, self.weight]))
@@ -70,6 +78,10 @@ class AscenseurDeal(AscenseurPosition, Deal):
     def stock(self) -> list[str]:
         """The cards that were neither dealt nor turned."""
         return DECK.words(self._state.hands[STOCK])
+
+    def _explanation(self, names: Sequence[str]) -> list[str]:
+        calls = zip(names, self.bets, self.tricks, strict=True)
+        return [f"{name} bet {bet} and took {tricks}: {working(self.game, bet, tricks)}" for name, bet, tricks in calls]
 
     def _dealt_cards(self) -> dict[str, Any]:
         return {"hands": [self._held(seat) for seat in range(self.game.players)], "turned": self.turned}

@@ -20,6 +20,13 @@ def forbidden_bet(game: "Ascenseur", cards: int, earlier_bets: int) -> int | Non
     return None if bet == NO_BET else bet
 
 
+def working(game: "Ascenseur", bet: int, tricks: int) -> str:
+    score = round_score(game._rules, bet, tricks)
+    if bet == tricks:
+        return f"{round_score(game._rules, 0, 0)} + {f'{game.per_trick} x ' * (game.per_trick > 1)}{bet} = {score}"
+    return f"{abs(bet - tricks)} off x -{game.miss_penalty} = {score}" if score else "missed, so 0"
+
+
 def round_row(
     game: "Ascenseur", number: int, names: Sequence[str], bets: Sequence[int], tricks: Sequence[int]
 ) -> SheetRow:

@@ -65,6 +65,7 @@ class Skat(Game):
     name: ClassVar = "skat"
     move_words: ClassVar = MOVE_WORDS
     _cards: ClassVar = DECK
+    _spare_pile: ClassVar = "skat"
     _phases: ClassVar = PHASE_NAMES
     _state_type: ClassVar = SkatState
     _observation_type: ClassVar = SkatObservation

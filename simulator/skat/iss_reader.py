@@ -118,7 +118,8 @@ class IssReader:
             for name, what, value in (compared if is_decided else ())
             if recorded.get(name, value) != value
         ]
-        return ReplayedGame(number, summary, "; ".join(differences) or None, partial(self._deal_of, moves))
+        names = [tags["P0"], tags["P1"], tags["P2"]] if tags.keys() >= {"P0", "P1", "P2"} else None
+        return ReplayedGame(number, summary, "; ".join(differences) or None, partial(self._deal_of, moves), names)
 
     def _why_refused(self, step: int) -> str:
         deal, move = SkatDeal(self._game, self._states), move_of(step)

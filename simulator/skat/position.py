@@ -1,10 +1,11 @@
 """Skat's deals and views, in words."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..compiled.bits import has
+from ..compiled.bits import count, has, members_of
 from ..position import Deal, Position, View, seat_or_none
-from .cards import DECK, KIND_NAMES, RAMSCH, UNDECIDED, is_null
+from .cards import BEATERS, DECK, GRAND, KIND_NAMES, RAMSCH, SUIT_OF, TRUMPS, UNDECIDED, is_null
 from .knowledge import cards_in
 from .moves import MOVE_WORDS, SKAT_SHOWN, TERMS_DECLARED, declaration_words
 from .outcome import Outcome, RamschOutcome
@@ -67,6 +68,18 @@ class SkatPosition(Position):
         """The cards in the skat now. In a view it is empty unless the seat laid them down."""
         return DECK.words(self._state.hands[SKAT])
 
+    def _sorted(self, cards: int) -> list[str]:
+        kind = GRAND if self.kind is None else self._state.kind
+
+        def place(card: int) -> tuple[int, int, int]:
+            suit = int(SUIT_OF[kind, card])
+            return -has(TRUMPS[kind], card), -(suit & -suit), count(BEATERS[kind, card])
+
+        return [DECK.names[card] for card in sorted(members_of(cards), key=place)]
+
+    def _aside(self) -> tuple[str, list[str]]:
+        return "skat", self.skat
+
     def _headline(self) -> str:
         parts = [f"{self.declaration}, bid {self.bid}" if self.declaration else self.kind or "no game yet"]
         if self.is_over and not self.kind:
@@ -120,6 +133,16 @@ class SkatDeal(SkatPosition, Deal):
         game = declaration_words(outcome.kind, int(TERMS_DECLARED[state.declaration]) | outcome.terms & SKAT_SHOWN)
         counted = None if outcome.was_given or is_null(outcome.kind) else outcome.points
         return ListEntry(number, queue, game, outcome, [self.players[self.declarer]], self.kontras, points=counted)
+
+    def _explanation(self, names: Sequence[str]) -> list[str]:
+        if self.kind is None:
+            return ["All passed, so nobody scores."]
+        if self.declarer is None:
+            points = ", ".join(f"{name} {card_points(self._state, seat)}" for seat, name in enumerate(names))
+            return [f"Ramsch. Card points: {points}.", self.working]
+        verb = "wins" if self.scores[self.declarer] > 0 else "loses"
+        counted = "" if self._list_entry().points is None else f" with {self.points} card points"
+        return [f"{names[self.declarer]} {verb} {self.declaration}{counted}.", self.working]
 
     def _dealt_cards(self) -> dict[str, Any]:
         *hands, skat = (DECK.text(cards) for cards in self._state.dealt)

@@ -15,7 +15,7 @@ GAMES = [Skat(), Skat(**EVERY_HOUSE_RULE), Ascenseur(max_cards=5), Ascenseur(pla
 GAMES += [random_rules(random.Random(seed)) for seed in range(4)]
 
 
-SMALL = {"mc": "mc:worlds=8", "pimc": "pimc:worlds=1", "ismcts": "ismcts:simulations=60"}
+SMALL = {"mc": "mc:worlds=8", "pimc": "pimc:worlds=1", "ismcts": "ismcts:simulations=60", "hard": "hard:worlds=4"}
 PLAYERS = [(name, game) for name in BUILT_IN for game in GAMES if name != "pimc" or game.name == "skat"]
 
 

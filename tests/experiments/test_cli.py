@@ -12,6 +12,7 @@ from support import DATA, HANDS, SKAT, skat_deal
 from tricklab.agents import solver
 from tricklab.experiments import tournament
 from tricklab.experiments.benchmarks.envs import bench_envs
+from tricklab.experiments.benchmarks.ismcts import bench_ismcts
 from tricklab.experiments.benchmarks.simulator import bench_simulator
 from tricklab.experiments.benchmarks.solver import bench_solver
 from tricklab.experiments.benchmarks.training import bench_training
@@ -155,3 +156,9 @@ def test_the_training_benchmark_has_its_rows():
     rows = {row["name"]: row for row in bench_training(scale=0.004)}
     assert rows["skat-decisions"]["ratio"] == rows["skat-decisions"]["value"] / rows["skat-decisions"]["baseline"]
     assert sum(rows[f"percent-{part}"]["value"] for part in ("tables", "acting", "learning")) == pytest.approx(100)
+
+
+def test_hard_meets_open_spiels_ismcts():
+    (row,) = bench_ismcts(scale=0)
+    assert row["low"] <= row["value"] <= row["high"]
+    assert row["deals"] == 2

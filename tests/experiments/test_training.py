@@ -15,20 +15,22 @@ import pandas as pd
 import pytest
 import torch
 from safetensors.numpy import save_file
+from scipy.special import log_softmax
 
 from support import EVERY_HOUSE_RULE, positions, skat_deal
-from tricklab.agents import Learned, PolicyAgent, load_agent
-from tricklab.agents.learned.inference import choose_moves
+from tricklab.agents import Learned, load_agent
 from tricklab.agents.learned.network import Network, read_tensors
+from tricklab.agents.quick import WEIGHTS_FILES
 from tricklab.experiments import calibrate, tournament, train
+from tricklab.experiments.training.decisions import CHOICE, DECISION, draw_actions, note_choices
 from tricklab.experiments.training.experience import _estimate_advantages
 from tricklab.experiments.training.folder import RUN_FORMAT, learners_tensors, restore
 from tricklab.experiments.training.model import Policy
 from tricklab.experiments.training.ppo import Learner, Stage
 from tricklab.experiments.training.settings import Settings
 from tricklab.experiments.training.team import Team
-from tricklab.simulator import Ascenseur, InvalidInput, Skat
-from tricklab.simulator.position import new_sampler
+from tricklab.simulator import Ascenseur, InvalidInput, Skat, ViewBatch
+from tricklab.simulator.encoding import Encoding, translated
 
 GAME = Ascenseur(max_cards=4)
 TINY = {"width": 32, "critic_width": 32, "tables": 64, "steps": 48, "minibatch": 256, "evaluation_deals": 20}
@@ -73,27 +75,33 @@ def test_advantages_follow_each_players_own_decisions():
 
 
 def test_playing_agrees_with_torch(skat_run):
-    agent, policy = Learned(skat_run), Policy(700, 193, Settings.of(Skat(), TINY))
+    """The trainer's own draws, whose chances it notes, against the logits of the compiled network."""
+    game, settings = Skat(), Settings.of(Skat(), TINY)
+    policy, imagination = Policy(700, 193, settings), Learned(skat_run)._imagination(game)
     tensors, _ = read_tensors(skat_run / "checkpoint.safetensors", RUN_FORMAT)
     policy.load_state_dict({n[13:]: torch.tensor(t) for n, t in tensors.items() if n.startswith("model/policy.")})
+    deals = [deal for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
+    views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
+    observations, masks, orders = Encoding(Skat, "compact").encode(views._states)
+    heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
+    decisions, choices, actions = np.zeros(len(views), DECISION), np.zeros(10**4, CHOICE), np.zeros(len(views), int)
+    note_choices(views._states, orders, masks, 193, WEIGHTS_FILES["skat"].weights, decisions, choices, actions)
+    draw_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
+    drawn = translated(views._states, orders, actions, are_actions=True)
+    opinions = [imagination.opinion(view._states) for view in views]
+    compiled = [log_softmax(logits)[moves == move][0] for (moves, logits), move in zip(opinions, drawn, strict=True)]
+    assert np.std(compiled) > 0.3
+    assert np.allclose(compiled, decisions["log_chance"], atol=0.01)
 
-    def logits_of(observations):
-        return policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
 
-    in_torch = PolicyAgent(
-        lambda seen, masks: np.where(masks[:, :193], logits_of(seen), -np.inf).argmax(axis=1), "compact"
-    )
-    views = [
-        deal.view(deal.seat_to_move) for deal in positions(Skat(), 1, deals=6) if deal.phase in ("play", "discard")
-    ]
-    assert len(views) > 50
-    assert agent.act_batch(views, [0] * len(views)) == in_torch.act_batch(views, [0] * len(views))
-    room = agent._room(Skat())
-    room.observation[:] = views[0].observation("compact")
-    choose_moves(
-        views[0]._states, np.zeros(1, np.int64), agent._layers, 0.0, new_sampler(), room, np.zeros(1, np.int64)
-    )
-    assert np.allclose(room.logits, logits_of(room.observation), atol=1e-4)
+def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
+    settings = Settings.of(Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0})
+    learner = Learner(Skat(), settings, 0, 0, Team(torch.device("cpu")), threads=2)
+    learner.model.dtype = torch.float32
+    torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
+    found = learner.iterate(Stage(0, 0))
+    assert (len(learner.rooms), found["clipped"]) == (2, 0)
+    assert found["decisions"] > 256 * 32
 
 
 def test_search_takes_the_decisions_that_a_network_never_met(skat_run):
@@ -216,11 +224,13 @@ def test_calibrated_levels_keep_their_gaps_and_their_weights(run, tmp_path):
         load_agent(f"{folder}:level=easy", GAME)
     with pytest.raises(InvalidInput, match=r"medium can't lead heuristic by \+9"):
         calibrate(folder, medium=9, deals=50, progress=False)
-    levels = calibrate(folder, easy=-1.2, medium=-0.6, deals=3000, progress=False)
+    levels = calibrate(folder, easy=-1.2, medium=-0.6, worlds=0, deals=3000, progress=False)
     assert [levels[name]["lead"] for name in ("easy", "medium")] == pytest.approx([-1.2, -0.6], abs=0.25)
     result = tournament(GAME, [f"{name}={folder}:level={name}" for name in ("easy", "medium", "hard")], 1000, seed=9)
     assert result.ratings.agent.tolist() == ["hard", "medium", "easy"]
     assert result.to_dict()["versions"]["hard"] == json.loads((folder / "levels.json").read_text())["sha256"][:12]
+    assert calibrate(folder, easy=-1.2, medium=-0.6, worlds=8, deals=200, progress=False)["hard"]["worlds"] == 8
+    assert load_agent(f"{folder}:level=hard", GAME).worlds == 8
     shutil.copy(min((folder / "history").iterdir()), folder / "weights.safetensors")
     with pytest.raises(InvalidInput, match="measured on other weights"):
         load_agent(f"{folder}:level=easy", GAME)

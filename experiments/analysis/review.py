@@ -1,0 +1,172 @@
+"""Which decisions of a recorded game cost most, and whether the player could have known."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tricklab.agents.learned.imagination import Imagination
+from tricklab.agents.learned.network import SYLLABUSES
+from tricklab.agents.skat.pimc import open_card_leads
+from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat, kernels
+from tricklab.simulator.compiled.dice import root_key
+from tricklab.simulator.compiled.struct import Array, copy_records
+from tricklab.simulator.errors import quoted, whole_number
+from tricklab.simulator.files import FilePath
+from tricklab.simulator.game import MAX_SEED
+from tricklab.simulator.position import HIDDEN_WORD
+from tricklab.simulator.sheet import name_key
+
+from ..workers import checked_workers, in_order
+from .archive import intact_deals
+from .trials import batches, checked_worlds, imagination_for, interval, outcomes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_WORLDS = 1024
+COLUMNS = "number seat player phase move verdict better loss low high open_best open_loss".split()  # noqa: SIM905
+_MOST_MOVES, _CHALLENGERS, _GLANCE = 12, 2, 16  # a glance takes one in so many of the worlds
+_MISTAKE, _HINDSIGHT = 0.05, 0.3  # the least losses that count, as shares of a typical score
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A game to review."""
+
+    id: Any
+    deal: Deal
+    names: Sequence[str]
+
+    @classmethod
+    def of(cls, game_id: Any, deal: Deal, names: Sequence[str] | None) -> Subject:
+        return cls(game_id, deal, names or [deal.game._seat_name(seat) for seat in range(deal.game.seats)])
+
+    @classmethod
+    def recorded(cls, game: ReplayedGame, deal: Deal) -> Subject:
+        if "scores" not in game.summary:  # ISS records give the classic score, but their players compete by Seeger's
+            moves, deal = deal.moves, Skat(scoring="seeger")._deal_given(deal._dealt_cards(), None)
+            deal._play_all(moves)
+        return cls.of(game.summary["id"], deal, game.names)
+
+
+class Reviewer:
+    def __init__(self, player: str | None, worlds: int, seed: int, network: FilePath | None) -> None:
+        if player is not None and not isinstance(player, str):
+            raise InvalidInput(f"player must be a name, not {quoted(player)}")
+        self.worlds, self.seed = checked_worlds(worlds), whole_number("seed", seed, 0, MAX_SEED)
+        self.player, self.network = player, network
+
+    def seats_in(self, subject: Subject) -> list[int]:
+        wanted = self.player and name_key(self.player)
+        return [seat for seat, name in enumerate(subject.names) if wanted in (None, name_key(name))]
+
+    def decisions(self, subject: Subject) -> list[dict[str, Any]]:
+        """A row for each move that had an alternative."""
+        imagination, seats = imagination_for(subject.deal.game, self.network), self.seats_in(subject)
+        deal, rows = subject.deal.before(1), []
+        for number, (seat, move) in enumerate(subject.deal.history, 1):
+            if seat in seats and len(deal.legal_moves()) > 1:
+                row = {"number": number, "seat": seat, "player": subject.names[seat], "phase": deal.phase, "move": move}
+                rows.append(
+                    dict.fromkeys(COLUMNS) | row | self._judged(imagination, deal, _plan_from(subject.deal, number))
+                )
+            deal.play(move)
+        return rows
+
+    def _judged(self, imagination: Imagination, deal: Deal, plan: list[int]) -> dict[str, Any]:
+        game, view = deal.game, deal.view(deal.seat_to_move or 0)
+        known = imagination.opinion(view._states)[0].tolist() or [game.move_code(word) for word in view.legal_moves]
+        others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
+        stake, found = float(SYLLABUSES[game.name].stakes(view._states)[0]), dict[str, Any](loss=0.0, open_loss=0.0)
+        if not len(others):
+            return found
+
+        # The challengers are picked in other worlds than they are measured in, or the luckiest would look too good.
+        key = root_key(self.seed, f"glance at move {len(view.moves)}")
+        glance = _gains(imagination, [imagination.worlds(view._states, key, self.worlds // _GLANCE)], plan, others)[
+            :, 0
+        ]
+        if hopeful := [at for at in np.argsort(-glance)[:_CHALLENGERS] if glance[at] > _MISTAKE * stake / 2]:
+            gains = _gains(imagination, list(batches(imagination, view, self.worlds, self.seed)), plan, others[hopeful])
+            (loss, low, high), better = max(zip(map(interval, gains), others[hopeful], strict=True))
+            if loss > 0:
+                found |= {"better": game.move_words[better], "loss": loss, "low": low, "high": high}
+                found["verdict"] = "mistake" if low > 0 and loss > _MISTAKE * stake else None
+
+        # With open cards: by the solver where it applies, and else by how the network finishes this very deal.
+        solved = open_card_leads(deal)
+        gains = (
+            _gains(imagination, [deal._states], plan, others)[:, 0]
+            if solved is None
+            else solved[others] - solved[plan[0]]
+        )
+        if gains.max() > 0:
+            found |= {"open_best": game.move_words[others[gains.argmax()]], "open_loss": float(gains.max())}
+        if gains.max() > _HINDSIGHT * stake and not found.get("verdict"):
+            found["verdict"] = "hindsight"
+        return found
+
+
+def _plan_from(deal: Deal, number: int) -> list[int]:
+    """A move. A card that is laid down belongs with what the seat does next, before any other moves."""
+    (seat, _), *_ = history = deal.history[number - 1 :]
+    is_laid_down = deal.before(number + 1).view((seat + 1) % deal.game.seats).moves[-1] == HIDDEN_WORD
+    plan = [deal.game.move_code(history[0][1])]
+    return plan + _plan_from(deal, number + 1) if is_laid_down and history[1:] and history[1][0] == seat else plan
+
+
+def _gains(imagination: Imagination, drawn: list[Array], plan: list[int], others: Array) -> Array:
+    """By move and batch, over the move that was made. That is finished by the network or by the plan, as is better."""
+    values = np.stack([outcomes(imagination, worlds, np.r_[plan[0], others])[0] for worlds in drawn], axis=1)
+    if len(plan) > 1:
+        planned = []
+        for worlds in map(copy_records, drawn):
+            for move in plan[:-1]:
+                kernels.play(worlds, np.arange(len(worlds)), np.full(len(worlds), move))
+            planned.append(outcomes(imagination, worlds, np.array(plan[-1:]))[0, 0])
+        values[0] = max(values[0], np.array(planned), key=np.sum)
+    return values[1:] - values[0]
+
+
+def _subjects(games: Any) -> Iterator[Subject]:
+    if isinstance(games, Deal):
+        yield Subject.of(1, games, None)
+    elif isinstance(games, Match):
+        for deal in games._deals:
+            yield Subject.of(deal.deal_number, deal, games._names_at(deal))
+    elif isinstance(games, str | os.PathLike):
+        yield from (Subject.recorded(*recorded) for recorded in intact_deals(games))
+    else:
+        raise InvalidInput(f"review takes a deal, a match or the name of a file, not {quoted(games)}")
+
+
+def review(
+    games: Deal | Match | FilePath,
+    *,
+    player: str | None = None,
+    worlds: int = DEFAULT_WORLDS,
+    seed: int = 0,
+    network: FilePath | None = None,
+    workers: int | None = None,
+) -> pd.DataFrame:
+    """A row for each decision in a deal, a match, or a file of ISS records or ours; or for each of one `player`'s.
+
+    The `verdict` is "mistake" where a `better` move was to be found from what the player knew, at the expected `loss`.
+    It is "hindsight" where the move was wrong only with open cards, which show `open_best` and `open_loss`.
+    """
+    import pandas as pd
+
+    reviewer = Reviewer(player, worlds, seed, network)
+
+    def rows_of(subject: Subject) -> list[dict[str, Any]]:
+        return [{"id": subject.id} | row for row in reviewer.decisions(subject)]
+
+    found = list(in_order(rows_of, filter(reviewer.seats_in, _subjects(games)), checked_workers(workers), 2))
+    if player is not None and not found:
+        raise InvalidInput(f"nobody in these games is named {quoted(player)}")
+    return pd.DataFrame([row for rows in found for row in rows], columns=["id", *COLUMNS])

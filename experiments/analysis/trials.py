@@ -1,0 +1,64 @@
+"""What moves are worth, by the network's playings in worlds that fit a view."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tricklab.agents.learned.agent import Learned, shipped
+from tricklab.agents.learned.imagination import Imagination, distinct, results_of
+from tricklab.simulator import Game, View
+from tricklab.simulator.compiled.dice import root_key
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.errors import whole_number
+from tricklab.simulator.files import FilePath
+
+from ..tournaments.ratings import margins
+
+MIN_WORLDS, MAX_WORLDS = 64, 1_000_000
+_BATCH, _FEWEST_BATCHES = 128, 4
+_MOVES_KEPT, _HOPELESS = 6, 2.0  # beyond so many moves, one is dropped that trails by so many margins
+
+
+def checked_worlds(worlds: int) -> int:
+    return whole_number("worlds", worlds, MIN_WORLDS, MAX_WORLDS)
+
+
+def imagination_for(game: Game, network: FilePath | None) -> Imagination:
+    return (shipped(game.name) if network is None else Learned(network))._imagination(game)
+
+
+def interval(by_batch: Array) -> tuple[float, float, float]:
+    """The mean and its interval. The worlds of a batch come from one pool, so only batches are independent."""
+    known = by_batch[~np.isnan(by_batch)]
+    mean, margin = float(known.mean()), float(margins(known.var(ddof=1), len(known)))
+    return mean, mean - margin, mean + margin
+
+
+def batches(imagination: Imagination, view: View, worlds: int, seed: int, reads_moves: bool = True) -> Iterator[Array]:
+    number = max(worlds // _BATCH, _FEWEST_BATCHES)
+    for batch in range(number):
+        key = root_key(seed, f"batch {batch} of move {len(view.moves)}")
+        yield imagination.worlds(view._states, key, worlds // number, reads_moves)
+
+
+def outcomes(imagination: Imagination, worlds: Array, moves: Array) -> Array:
+    """By move, the means of its value, its success, and its payoff, which breaks ties."""
+    drawn, counts = distinct(worlds)
+    ends, payoffs = imagination.finish(drawn, moves)
+    values, successes = (part.reshape(payoffs.shape) for part in results_of(ends, int(worlds[0]["to_move"])))
+    return np.stack([values, successes, payoffs]) @ (counts / counts.sum())
+
+
+def try_moves(imagination: Imagination, drawn: list[Array], moves: Array) -> Array:
+    """`outcomes` for each batch, by [kind, move, batch]. NaN where a move had been dropped."""
+    found, live = np.full((3, len(moves), len(drawn)), np.nan), np.arange(len(moves))
+    for batch, worlds in enumerate(drawn):
+        found[:, live, batch] = outcomes(imagination, worlds, moves[live])
+        if batch + 1 >= _FEWEST_BATCHES and len(live) > _MOVES_KEPT:
+            values = found[0, live, : batch + 1]
+            order = np.argsort(-values.mean(axis=1), kind="stable")
+            deficits = values[order[0]] - values
+            has_hope = deficits.mean(axis=1) < _HOPELESS * margins(deficits.var(axis=1, ddof=1), batch + 1)
+            has_hope[order[:_MOVES_KEPT]] = True
+            live = live[has_hope]
+    return found

@@ -1,0 +1,48 @@
+import inspect
+import json
+from typing import Annotated, Any
+
+import typer
+
+from .common import GameName, Json, Network, Rule, RuleFile
+
+
+def _cards(text: str) -> Any:
+    return typer.Option(metavar="CARDS", help=text)
+
+
+def advise(
+    game: GameName,
+    seat: Annotated[int, typer.Option(metavar="N", help="From 0, which leads first: forehand, or the dealer's left.")],
+    hand: Annotated[str, _cards('As it was dealt, such as "CJ SJ H10".')] = "",
+    moves: Annotated[str, typer.Option(metavar="TEXT", help='Of all seats so far, such as "18 hold pass".')] = "",
+    turned: Annotated[str | None, typer.Option(metavar="CARD", help="Ascenseur: it makes trumps.")] = None,
+    skat: Annotated[str | None, _cards("Skat: the two that were taken up, if this seat has seen them.")] = None,
+    shown: Annotated[str | None, _cards("An open declarer's ten, or the others' in an Indian round.")] = None,
+    pooled: Annotated[str | None, _cards("Revolution: the ten that came from the other defender.")] = None,
+    bock: Annotated[bool, typer.Option("--bock", help="Skat: the deal is of a Bock round.")] = False,
+    schieberamsch: Annotated[bool, typer.Option("--schieberamsch", help="Skat: of such a round.")] = False,
+    rule: Rule = None,
+    rules: RuleFile = None,
+    worlds: Annotated[int | None, typer.Option(metavar="N", help="Sampled deals.  [default: 2048 or more]")] = None,
+    ignore_moves: Annotated[
+        bool, typer.Option("--ignore-moves", help="Read nothing into the others' bids, bets and choices of card.")
+    ] = False,
+    network: Network = None,
+    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Rank the legal moves from what one player knows, and show where the unseen cards probably lie."""
+    from tricklab.simulator import InvalidInput
+    from tricklab.simulator.rulebook import game_class, read_options
+
+    from ..analysis import advice
+
+    rule_set: Any = game_class(game)(**read_options(game, rules, rule or ()))
+    told = {"turned": turned, "skat": skat, "shown": shown, "pooled": pooled, "bock": bock}
+    told = {name: value for name, value in (told | {"schieberamsch": schieberamsch}).items() if value}
+    for name in told.keys() - inspect.signature(rule_set.view).parameters:
+        raise InvalidInput(f"--{name} has no meaning in {type(rule_set).__name__}")
+    view = rule_set.view(seat, hand, moves, **told)
+    found = advice.advise(view, worlds=worlds, seed=seed, read_moves=not ignore_moves, network=network)
+    print(json.dumps(found.to_dict()) if as_json else found)

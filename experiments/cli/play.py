@@ -1,0 +1,43 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import INTERRUPTED, GameName, Rule, RuleFile, complain
+
+
+def play(
+    game: GameName,
+    player: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A person at the table. May be repeated.  [default: You]")
+    ] = None,
+    level: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AGENT", help="easy, medium, hard or any agent. Repeat it to mix.  [default: medium]"),
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The match's record.  [default: GAME-match.jsonl]")
+    ] = None,
+    rule: Rule = None,
+    rules: RuleFile = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="[default: by chance]")] = None,
+) -> None:
+    """Play a match in the terminal. It is saved as you go, and the same command goes on with it.
+
+    Set its length with --rule length=6 in Skat, and --rule max_cards=5 in Ascenseur.
+    """
+    from tricklab.simulator.rulebook import game_class, read_options
+
+    from ..table.host import Host
+    from ..table.seating import seat_everyone
+
+    options = read_options(game, rules, rule or ())
+    sys.path.append("")  # for module:Class
+    seating = seat_everyone(game_class(game), options, player or [], level or [], seed, save)
+    try:
+        Host(seating).run()
+    except KeyboardInterrupt:
+        print()
+        complain(f"stopped; the match is in {seating.file}, and the same command goes on with it")
+        raise typer.Exit(INTERRUPTED) from None

@@ -1,0 +1,89 @@
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .common import BAD_INPUT, CHECK_FAILED, Json, Network, Workers, complain
+
+_HINDSIGHTS_SHOWN = 1
+
+
+def review(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="ISS records or tricklab's own; plain, .gz or .bz2.")],
+    player: Annotated[str | None, typer.Option(metavar="NAME", help="Only this player's decisions.")] = None,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="The mistakes to show for each game.")] = 3,
+    pages: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write a page for each game, to step through.")
+    ] = None,
+    worlds: Annotated[int, typer.Option(metavar="N", help="Sampled deals for a doubtful move.")] = 1024,
+    network: Network = None,
+    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Mark the decisions that cost most in recorded games: mistakes, and moves that were wrong only with open cards.
+
+    Exits with 1 if any record is broken; the others are still reviewed.
+    """
+    from tricklab.simulator import BrokenRecord
+    from tricklab.simulator.display import heading
+    from tricklab.simulator.errors import quoted
+    from tricklab.simulator.files import write_atomically
+    from tricklab.simulator.pictures.page import as_page
+
+    from ..analysis.archive import recorded_deals
+    from ..analysis.review import Reviewer, Subject
+    from ..workers import checked_workers, in_order
+
+    reviewer, counts = Reviewer(player, worlds, seed, network), Counter[str]()
+
+    def work(found: Any) -> tuple[Any, Any, list[dict[str, Any]]]:
+        if isinstance(found, BrokenRecord):
+            return found, None, []
+        subject = Subject.recorded(*found)
+        return found[0], subject, reviewer.decisions(subject)
+
+    for game, subject, rows in in_order(work, recorded_deals(file), checked_workers(workers), 2):
+        if subject is None:
+            counts["broken"] += 1
+            complain(str(game))
+        elif reviewer.seats_in(subject):
+            counts.update(["games", *(row["verdict"] or "sound" for row in rows)])
+            if as_json:
+                print(json.dumps({"id": subject.id, "line": game.line, "decisions": rows}), flush=True)
+            else:
+                lines = [f"Game {quoted(subject.id)}. {heading(subject.deal)}", *map(_in_words, _costliest(rows, top))]
+                print("\n  ".join(lines if lines[1:] else [*lines, "nothing to remark on"]), flush=True)
+            if pages is not None:
+                pages.mkdir(parents=True, exist_ok=True)
+                notes = {row["number"]: _in_words(row) for row in rows if row["verdict"]}
+                page = as_page(subject.deal, subject.names, notes).encode(errors="replace")
+                write_atomically(pages / f"line-{game.line}.html", [page])
+    if not counts["games"]:
+        complain(f"{file} holds no games" + ("" if player is None else f" of anyone named {quoted(player)}"))
+        raise typer.Exit(BAD_INPUT)
+    if not as_json:
+        verdicts = f"{counts['mistake']:,} mistaken, {counts['hindsight']:,} wrong only with open cards"
+        print(f"\n{counts['games']:,} reviewed. Decisions: {counts['sound']:,} sound, {verdicts}")
+    if counts["broken"]:
+        raise typer.Exit(CHECK_FAILED)
+
+
+def _costliest(rows: list[dict[str, Any]], top: int) -> list[dict[str, Any]]:
+    chosen = []
+    for verdict, cost, most in (("mistake", "loss", top), ("hindsight", "open_loss", _HINDSIGHTS_SHOWN)):
+        chosen += sorted((row for row in rows if row["verdict"] == verdict), key=lambda row: -row[cost])[:most]
+    return sorted(chosen, key=lambda row: row["number"])
+
+
+def _in_words(row: dict[str, Any]) -> str:
+    name = "".join(letter if letter.isprintable() else "?" for letter in row["player"][:40])
+    start = f"move {row['number']}, {name}, {'discard ' * (row['phase'] == 'discard')}{row['move']}"
+    if row["verdict"] == "hindsight":
+        return f"{start}: wrong only with open cards, where {row['open_best']} gains {row['open_loss']:.0f}"
+    gain = f"{row['loss']:.1f} ({row['low']:.1f} to {row['high']:.1f})"
+    return f"{start}: mistake; {row['better']} gains {gain}" + (
+        ", though not as the cards lay" * (not row["open_loss"])
+    )

@@ -1,0 +1,65 @@
+"""Studies of Ascenseur bets. The rules are the usual ones for four, unless a `game` is given."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tricklab.agents import Agent, one_card_odds
+from tricklab.agents.learned.imagination import results_of
+from tricklab.simulator import Ascenseur
+from tricklab.simulator.ascenseur.state import FIRST_BET
+
+from ..analysis.trials import imagination_for
+from .playing import by_seat, checked_game, self_play
+
+_RANKS = "23456789TJQKA"
+
+
+def ascenseur_seats(
+    deals: int, game: Ascenseur | None = None, agent: str | Agent = "net", seed: int = 0, cards: int | None = None
+) -> pd.DataFrame:
+    """A row for each seat of an agent's self-play, through the hand sizes of a match or at one of `cards`.
+
+    `excess` is the sum of all bets less the cards: above 0 in a heavy round, and below in a light one.
+    """
+    game = checked_game(game, Ascenseur, Ascenseur())
+    batch = self_play(game, deals, agent, seed, cards)[0]
+    sizes, bets, tricks, total = (batch._states[name].astype(int) for name in ("cards", "bets", "tricks", "bet_total"))
+
+    def columns(seat: int) -> dict[str, Any]:
+        own = {"bet": bets[:, seat], "tricks": tricks[:, seat], "made": bets[:, seat] == tricks[:, seat]}
+        return {"players": game.players, "cards": sizes, "excess": total - sizes, **own}
+
+    return by_seat(batch, columns)
+
+
+def one_card_table() -> pd.DataFrame:
+    """The exact `chance` of taking a one-card round's trick, before any bet: by table, card, and whether one `leads`.
+
+    The `share` is how often one is dealt such a card. The turned card only takes one trump away, so it is the two.
+    """
+    cards = [("S" + rank, 3) for rank in _RANKS] + [("H" + rank, 1) for rank in _RANKS[1:]]
+    rows = [
+        (players, seat == 0, card[0] == "H", _RANKS.index(card[1]) + 2, alike / 51, float(one_card_odds(view)))
+        for players in range(3, 8)
+        for seat in (0, 1)
+        for card, alike in cards
+        for view in [Ascenseur(players=players).view(seat, card, turned="H2")]
+    ]
+    return pd.DataFrame(rows, columns=["players", "leads", "is_trump", "rank", "share", "chance"])
+
+
+def zero_bets(deals: int, game: Ascenseur | None = None, seed: int = 0, cards: int | None = None) -> pd.DataFrame:
+    """Each bet of `net`'s self-play that could be 0 is played both ways: the `gain` is 0's over its best other bet."""
+    game = checked_game(game, Ascenseur, Ascenseur())
+    (_, rows, states), imagination = self_play(game, deals, "net", seed, cards, "bet"), imagination_for(game, None)
+    found = []
+    for place, seat in enumerate(states["to_move"].tolist()):
+        deal = game._deal_type(game, states[place : place + 1])
+        moves = imagination.opinion(deal.view(seat)._states)[0]
+        if FIRST_BET in moves and len(moves) > 1:
+            both = np.array([FIRST_BET, moves[moves != FIRST_BET][0]])
+            (zero, other), _ = results_of(imagination.finish(deal._states, both)[0], seat)
+            found.append((rows[place], seat, game.players, deal.cards, moves[0] == FIRST_BET, zero - other))
+    return pd.DataFrame(found, columns=["deal", "seat", "players", "cards", "chosen", "gain"])

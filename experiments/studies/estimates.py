@@ -1,0 +1,69 @@
+"""Means and regressions with 95% intervals. All rows of one `deal` count as one observation."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tricklab.simulator import InvalidInput
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.errors import quoted, unknown
+
+from ..tournaments.ratings import margins, ratio_intervals
+
+
+def check_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
+    if not isinstance(frame, pd.DataFrame) or frame.empty:
+        raise InvalidInput(f"expected a DataFrame with some rows, not {quoted(frame)}")
+    for name in names:
+        if name not in frame:
+            raise InvalidInput(unknown("column", name, map(str, frame.columns)))
+
+
+def _numbers(frame: pd.DataFrame, name: str) -> Array:
+    if not pd.api.types.is_numeric_dtype(frame[name]):
+        raise InvalidInput(f"the column {name} must hold numbers, not {frame[name].dtype}")
+    return frame[name].to_numpy(float, na_value=np.nan)
+
+
+def _observations(frame: pd.DataFrame) -> Array:
+    return frame["deal"].to_numpy() if "deal" in frame else np.arange(len(frame))
+
+
+def estimate(frame: pd.DataFrame, value: str, by: str | Sequence[str] = (), fewest: int = 2) -> pd.DataFrame:
+    """The `mean` of a column with `low` and `high`, and the number of `rows`, for each group that has the `fewest`."""
+    groups = [by] if isinstance(by, str) else list(by)
+    check_columns(frame, [value, *groups])
+    keys = [frame[name].to_numpy() for name in groups] or [np.full(len(frame), value)]
+    own = pd.Series(_numbers(frame, value)).groupby([*keys, _observations(frame)]).agg(["sum", "count"])
+    totals, counts = own["sum"], own["count"]
+    parts = pd.concat([totals, counts, totals**2, totals * counts, counts**2, counts > 0], axis=1).astype(float)
+    sums = parts.groupby(level=list(range(len(keys)))).sum()
+    table = pd.DataFrame(ratio_intervals(sums.to_numpy().T).T, sums.index, ["mean", "low", "high"])
+    if pd.api.types.is_bool_dtype(frame[value]):
+        table = _widened_shares(table, sums.iloc[:, 5].to_numpy())
+    table = table.assign(rows=sums.iloc[:, 1].astype(int)).rename_axis(groups or ["of"])
+    table.attrs["is_share"] = pd.api.types.is_bool_dtype(frame[value])
+    return table[table.rows >= fewest]
+
+
+def _widened_shares(table: pd.DataFrame, observations: Array) -> pd.DataFrame:
+    """A share of none or of all has no spread, but is not certain: it gets the exact binomial bound."""
+    reach = 1 - 0.025 ** (1 / np.maximum(observations, 1))
+    low, high = table.low.where(table["mean"] < 1, 1 - reach), table.high.where(table["mean"] > 0, reach)
+    return table.assign(low=low.clip(0, 1), high=high.clip(0, 1))
+
+
+def regression(frame: pd.DataFrame, value: str, terms: Sequence[str]) -> pd.DataFrame:
+    """By least squares, what one more of each term adds to a column while the other terms stay as they are."""
+    check_columns(frame, [value, *terms])
+    frame = frame.dropna(subset=[value, *terms])
+    design = np.column_stack([*(_numbers(frame, term) for term in terms), np.ones(len(frame))])
+    if np.linalg.matrix_rank(design) < design.shape[1]:
+        raise InvalidInput("one of these terms is constant, or follows from the others")
+    inverse, values = np.linalg.inv(design.T @ design), _numbers(frame, value)
+    slopes = inverse @ design.T @ values
+    pulls = pd.DataFrame(design @ inverse * (values - design @ slopes)[:, None]).groupby(_observations(frame)).sum()
+    margin = margins((pulls.to_numpy() ** 2).sum(axis=0) * len(pulls), len(pulls))
+    table = pd.DataFrame({"mean": slopes, "low": slopes - margin, "high": slopes + margin})
+    return table.iloc[:-1].set_axis(pd.Index(terms, name="term"))

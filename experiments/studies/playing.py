@@ -1,0 +1,49 @@
+"""Deals in which one agent plays every seat."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tricklab.agents import Agent, load_agent
+from tricklab.agents.seated import Seated
+from tricklab.simulator import DealBatch, Game, InvalidInput
+from tricklab.simulator.batch import MAX_BATCH
+from tricklab.simulator.compiled.struct import Array, join_records
+from tricklab.simulator.errors import quoted, whole_number
+
+
+def checked_game(game: Any, kind: type[Game], usual: Game) -> Any:
+    if game is not None and not isinstance(game, kind):
+        raise InvalidInput(f"this study is of {kind.__name__}, not of {quoted(game)}")
+    return game or usual
+
+
+def checked_deals(deals: int) -> int:
+    return whole_number("deals", deals, 2, MAX_BATCH)
+
+
+def self_play(
+    game: Game, deals: int, agent: str | Agent, seed: int, cards: int | None = None, phase: str | None = None
+) -> tuple[DealBatch, Array, Array]:
+    """The finished deals. Also their rows and states wherever a decision of some `phase` was due."""
+    batch, seated = game.batch(checked_deals(deals), seed, cards), Seated("under study", load_agent(agent, game))
+    rows, states = [np.empty(0, np.int64)], [batch._states[:0]]
+    while len((waiting := batch.waiting()).rows):
+        if phase is not None:
+            rows.append(np.flatnonzero(batch._states["phase"] == game._phases.index(phase)))
+            states.append(batch._states.take(rows[-1]))
+        seated.submit(batch.play, waiting.rows, seated.answer(waiting, batch._states["number"]))
+    return batch, np.concatenate(rows), join_records(states)
+
+
+def by_seat(batch: DealBatch, columns: Callable[[int], dict[str, Any]]) -> pd.DataFrame:
+    """A row for each seat of each deal, with its score, its lead over the others' mean, and more `columns`."""
+    scores = batch.scores[:, batch.players]
+    leads = (scores * batch.game.players - scores.sum(axis=1, keepdims=True)) / (batch.game.players - 1)
+    parts = [
+        {"deal": np.arange(len(batch)), "seat": seat, **columns(seat), "score": scores[:, seat], "lead": leads[:, seat]}
+        for seat in range(batch.game.seats)
+    ]
+    return pd.concat(map(pd.DataFrame, parts)).sort_values(["deal", "seat"], ignore_index=True)

@@ -1,0 +1,99 @@
+"""Plots of estimates. They need no pyplot, and a notebook shows them as small pictures."""
+
+import io
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+from PIL import Image
+
+from .estimates import check_columns
+
+_PANEL, _MOST_LABELS_ACROSS = 4.4, 30  # inches, and letters
+
+
+class _Plot(Figure):
+    def _repr_png_(self) -> bytes:
+        drawn, packed = io.BytesIO(), io.BytesIO()
+        self.savefig(drawn, format="png", dpi=90, facecolor="white")
+        Image.open(drawn).convert("RGB").quantize(64, Image.Quantize.MAXCOVERAGE).save(packed, "png", optimize=True)
+        return packed.getvalue()
+
+
+def _plain(text: object) -> str:
+    return str(text).replace("$", r"\$")  # or matplotlib would read it as a formula
+
+
+def _style(axes: Axes, title: str) -> None:
+    axes.set_title(_plain(title), loc="left", fontsize=10.5)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+
+
+def _labels(table: pd.DataFrame) -> "pd.Index[str]":
+    return table.index.get_level_values(0).unique().astype(str)
+
+
+def _lies_down(table: pd.DataFrame) -> bool:
+    lengths = _labels(table).str.len().to_numpy()
+    return bool(lengths.max() > 3 and lengths.sum() > _MOST_LABELS_ACROSS)
+
+
+def _draw(axes: Axes, table: pd.DataFrame) -> None:
+    labels, lies_down = _labels(table), _lies_down(table)
+    series = list(table.groupby(level=1, sort=False)) if table.index.nlevels > 1 else [("", table)]
+    is_ordered = pd.api.types.is_numeric_dtype(table.index.get_level_values(0))
+    for number, (name, rows) in enumerate(series):
+        places = labels.get_indexer(rows.index.get_level_values(0).astype(str)) + 0.06 * (
+            number - len(series) / 2 + 0.5
+        )
+        errors = np.abs([rows["mean"] - rows.low, rows.high - rows["mean"]])
+        style = {"fmt": "o-" if is_ordered else "o", "markersize": 4, "linewidth": 1.2, "label": _plain(name)}
+        if lies_down:
+            axes.errorbar(rows["mean"], places, xerr=errors, **style)  # type: ignore[arg-type]
+        else:
+            axes.errorbar(places, rows["mean"], yerr=errors, **style)  # type: ignore[arg-type]
+    groups, values = (axes.yaxis, axes.xaxis) if lies_down else (axes.xaxis, axes.yaxis)
+    groups.set_ticks(range(len(labels)), [_plain(label) for label in labels])
+    groups.set_inverted(lies_down)
+    if not lies_down:
+        groups.set_label_text(_plain(table.index.names[0] or ""))
+    if table.attrs.get("is_share"):
+        values.set_major_formatter(PercentFormatter(1))
+    elif table.low.min() < 0 < table.high.max():
+        (axes.axvline if lies_down else axes.axhline)(0, color="grey", linewidth=0.8)
+    if len(series) > 1:
+        axes.legend(title=_plain(table.index.names[1] or ""), frameon=False, fontsize=9)
+
+
+def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
+    """A panel for each title, side by side. A table's first index goes along an axis, and a second picks the colour."""
+    for table in panels.values():
+        check_columns(table, ["mean", "low", "high"])
+    height = max([3.2, *(0.9 + 0.22 * len(_labels(table)) for table in panels.values() if _lies_down(table))])
+    figure = _Plot((max(_PANEL * len(panels), 6), height), layout="constrained")
+    for place, (title, table) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(1, len(panels), place)
+        _draw(axes, table)
+        _style(axes, title)
+    return figure
+
+
+def plot_curve(curve: pd.DataFrame, marks: pd.DataFrame | None = None) -> Figure:
+    """The learning curve that `train` gives. `marks` are estimates to draw across it, such as other agents' leads."""
+    check_columns(curve, ["deals", "rival", "lead", "low", "high"])
+    figure = _Plot((7, 3.8), layout="constrained")
+    axes = figure.add_subplot(xlabel="deals of training")
+    for rival, rows in curve.groupby("rival", sort=False):
+        axes.plot(rows.deals, rows.lead, "o-", markersize=4, label=f"the run, over {_plain(rival)}")
+        axes.fill_between(rows.deals, rows.low, rows.high, alpha=0.2)
+    for number, (name, mark) in enumerate(() if marks is None else marks.iterrows(), curve.rival.nunique()):
+        axes.axhline(mark["mean"], color=f"C{number}", linewidth=1, label=_plain(name))
+        axes.axhspan(mark.low, mark.high, color=f"C{number}", alpha=0.12, linewidth=0)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    figure.legend(frameon=False, loc="outside right center")
+    _style(axes, "Lead in points a deal, with 95% intervals")
+    return figure

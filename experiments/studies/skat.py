@@ -1,0 +1,81 @@
+"""Studies of Skat hands. The rules are the official ones with Seeger-Fabian scoring, unless a `game` is given."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tricklab.agents import Agent, solver
+from tricklab.agents.learned.imagination import results_of
+from tricklab.agents.skat.valuation import holes
+from tricklab.simulator import Skat
+from tricklab.simulator.compiled.bits import set_of
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.game import checked_seed
+from tricklab.simulator.skat.cards import ACES, ALL_CARDS, CLUBS, DECK, JACKS, NULL, SUIT_OF, TRUMPS
+from tricklab.simulator.skat.moves import FIRST_DECLARATION, PICKUP
+from tricklab.simulator.skat.state import HAND_SIZE
+
+from ..analysis.trials import imagination_for
+from .playing import by_seat, checked_deals, checked_game, self_play
+
+_USUAL = Skat(scoring="seeger")
+_NULL_RANKS = np.array(["789TJQKA".index(name[1]) for name in DECK.names])
+_AUCTIONS = (["pass", "pass", "18"], ["18", "pass", "pass"], ["pass", "18", "pass"])
+
+
+def _holding(hands: Array) -> dict[str, Any]:
+    """`trumps` counts the jacks and the longest suit."""
+    jacks, aces, *suits = (np.bitwise_count(hands & cards).astype(int) for cards in (JACKS, ACES, *TRUMPS[: CLUBS + 1]))
+    return {"jacks": jacks, "trumps": np.max(suits, axis=0), "aces": aces}
+
+
+def skat_seats(deals: int, game: Skat | None = None, agent: str | Agent = "net", seed: int = 0) -> pd.DataFrame:
+    """A row for each seat of an agent's self-play: its dealt `jacks`, `trumps` and `aces`, and how it fared."""
+    game = checked_game(game, Skat, _USUAL)
+    batch = self_play(game, deals, agent, seed)[0]
+    facts = game._facts(batch._states)
+    played = {"game": np.array(game._fact_labels["game"])[facts["game"]], "bid": facts["bid"], "hand": facts["hand"]}
+
+    def columns(seat: int) -> dict[str, Any]:
+        own = {"declares": facts["declarer"] == seat, **played, "declarer_won": facts["won"]}
+        return _holding(batch._states["dealt"][:, seat]) | own
+
+    return by_seat(batch, columns)
+
+
+def hand_or_pickup(deals: int, game: Skat | None = None, seed: int = 0) -> pd.DataFrame:
+    """Each game of `net`'s self-play is played both ways: the `gain` is its best hand game's over taking the skat."""
+    game = checked_game(game, Skat, _USUAL)
+    (_, rows, states), imagination = (
+        self_play(game, deals, "net", seed, phase="pickup"),
+        imagination_for(game, None),
+    )
+    found = []
+    for place, seat in enumerate(states["to_move"].tolist()):
+        deal = game._deal_type(game, states[place : place + 1])
+        moves = imagination.opinion(deal.view(seat)._states)[0]
+        from_hand = moves[moves >= FIRST_DECLARATION][0]
+        (kept, taken), _ = results_of(imagination.finish(deal._states, np.array([from_hand, PICKUP]))[0], seat)
+        found.append((seat, deal.bid, game.move_words[from_hand], moves[0] == from_hand, kept - taken))
+    frame = pd.DataFrame(found, columns=["seat", "bid", "hand_game", "chosen", "gain"])
+    return pd.DataFrame({"deal": rows, **_holding(states["dealt"][np.arange(len(rows)), frame.seat])}).join(frame)
+
+
+def null_hands(deals: int, seed: int = 0) -> pd.DataFrame:
+    """Hands of mostly low cards, played as null hand: whether `net` has `won`, and whether it `holds` with open cards.
+
+    A suit is safe if each of its cards has no more of the others' cards below it than of one's own. `unsafe_suits`
+    counts those that are not, and `holes` adds up by how much their cards miss that.
+    """
+    rng, imagination, found = np.random.default_rng(checked_seed(seed)), imagination_for(_USUAL, None), []
+    for number in range(checked_deals(deals)):
+        order = np.argsort(_NULL_RANKS + rng.uniform(1, 3) * rng.standard_normal(len(_NULL_RANKS)))
+        hand, rest, seat = set_of(order[:HAND_SIZE].tolist()), rng.permutation(order[HAND_SIZE:]).tolist(), number % 3
+        hands = [DECK.text(set_of(rest[start : start + HAND_SIZE])) for start in (0, HAND_SIZE)]
+        deal = _USUAL.deal(hands=[*hands[:seat], DECK.text(hand), *hands[seat:]])
+        deal._play_all([*_AUCTIONS[seat], "null hand"])
+        gaps = [int(holes(hand & int(suit), ALL_CARDS & ~hand)) for suit in np.unique(SUIT_OF[NULL])]
+        _, (won,) = results_of(imagination.finish(deal._states, np.array([-1]))[0], seat)
+        found.append((number, seat, DECK.text(hand), np.count_nonzero(gaps), sum(gaps), bool(won), solver.wins(deal)))
+    return pd.DataFrame(found, columns=["deal", "seat", "cards", "unsafe_suits", "holes", "won", "holds"])

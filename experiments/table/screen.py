@@ -1,0 +1,59 @@
+"""What a person at the table is shown."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from tricklab.simulator import View
+from tricklab.simulator.display import heading, seat_facts, shown_trick
+
+_SUITS = {"C": ("♣", "green"), "S": ("♠", "bright_blue"), "H": ("♥", "bright_red"), "D": ("♦", "dark_orange")}
+_GREYED = "bright_black"
+_MOST_NUMBERS = 14  # of the bids, which run to several hundred
+
+
+def in_colour(move: str, is_greyed: bool = False) -> Text:
+    """A card with its suit's sign and colour, and any other move as it is."""
+    if len(move) != 2 or move[0] not in _SUITS:
+        return Text(move)
+    sign, colour = _SUITS[move[0]]
+    return Text(sign + move[1].replace("T", "10"), _GREYED if is_greyed else f"bold {colour}")
+
+
+def row_of(cards: Iterable[str | None], greyed: Collection[str] = ()) -> Text:
+    return Text(" ").join(in_colour(card, card in greyed) for card in cards if card)
+
+
+def _choices(view: View, hand: Sequence[str | None]) -> Text:
+    legal = view.legal_moves
+    if set(legal) <= set(hand):
+        return row_of(card for card in hand if card in legal)
+    words = [Text(move) for move in legal]
+    if view.phase == "bid" and len(words) > _MOST_NUMBERS:
+        words[_MOST_NUMBERS - 2 : -1] = [Text("...")]
+    if view.phase == "bet" and (forbidden := getattr(view, "forbidden_bet", None)) is not None:
+        words.insert(forbidden, Text(f"({forbidden} is forbidden)", _GREYED))
+    return Text(", ").join(words)
+
+
+def table_for(view: View, names: Sequence[str]) -> Group:
+    """`names` are by seat."""
+    seats, own = Table.grid(padding=(0, 2)), seat_facts(view, view.seat)[1]
+    for seat, name in enumerate(names):
+        title, cards, note = seat_facts(view, seat)
+        shown = row_of(cards) if seat != view.seat else Text()
+        seats.add_row(Text(name, "bold" * (seat == view.seat)), Text(title.removesuffix(" (you)")), Text(note), shown)
+    lines = Table.grid(padding=(0, 2))
+    called, aside = view._aside()
+    for label, pile in ((called, aside), ("skat shown", getattr(view, "shown_skat", []))):
+        if pile:
+            lines.add_row(label, row_of(pile))
+    if view.trick:
+        trick = [Text.assemble(in_colour(card), f" {names[seat]}") for seat, card in shown_trick(view)[1]]
+        lines.add_row("trick", Text(", ").join(trick))
+    unplayable = set(view.hand) - set(view.legal_moves) if view.phase == "play" else set()
+    lines.add_row("your hand", row_of(own, unplayable) if any(own) else Text("hidden from you until all have bet"))
+    lines.add_row("legal", _choices(view, own))
+    return Group(Text(f"\n{heading(view)}", "bold"), seats, lines)
