@@ -8,11 +8,11 @@ LAYERS := simulator agents envs experiments
 demo: .venv/core
 	$(BIN)/tricklab tournament skat mc heuristic random --deals 200 --rule scoring=seeger
 	@echo
-	$(BIN)/tricklab tournament skat hard medium easy --deals 2000 --rule scoring=seeger
+	$(BIN)/tricklab tournament skat hard:worlds=16 medium easy --deals 60 --rule scoring=seeger
 	@echo
 	$(BIN)/tricklab tournament ascenseur mc heuristic random --deals 200 --cards 10
 	@echo
-	$(BIN)/tricklab tournament ascenseur hard medium easy --deals 2000 --cards 10
+	$(BIN)/tricklab tournament ascenseur hard:worlds=16 medium easy --deals 100 --cards 10
 
 test: .venv/dev
 	$(BIN)/pytest

@@ -41,6 +41,13 @@ SYLLABUS = Syllabus(
     random_rules=_random_rules,
     worlds=384,
     is_worth_searching=lambda views: views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED,
-    recipe={"other_tables": 0.5, "trace": 0.8, "taught_contracts": 0.0, "barrier": 0.01, "guidance": 0.0},
+    recipe={
+        "minibatch": 4096,
+        "other_tables": 0.5,
+        "trace": 0.8,
+        "taught_contracts": 0.0,
+        "barrier": 0.01,
+        "guidance": 0.0,
+    },
     gaps={"easy": -0.8, "medium": 0.7},
 )

@@ -12,6 +12,7 @@ from tricklab.simulator.files import FilePath
 from tricklab.simulator.position import new_sampler
 
 from ..base import CompiledAgent
+from ..beliefs import believed_worlds
 from ..monte_carlo import MonteCarlo
 from .forward import layers_of
 from .imagination import Imagination
@@ -57,6 +58,7 @@ class Learned(CompiledAgent):
         if self.worlds:
             imagination, view = self._imagination(game), game.batch(1, seed=0).waiting().views._states
             imagination.finish(imagination.worlds(view, 0, 1), imagination.opinion(view)[0][:1])
+            believed_worlds(game, view, 0, 1, None)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         imagination = self._imagination(game)

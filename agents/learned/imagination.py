@@ -7,13 +7,13 @@ from tricklab.simulator.compiled.bits import lowest
 from tricklab.simulator.compiled.jit import inlined, kernel
 from tricklab.simulator.compiled.struct import Array, assign, clone, empty_records, reserve
 from tricklab.simulator.contract import apply, legal_word, outcome, rewind
-from tricklab.simulator.generic import take_view
+from tricklab.simulator.generic import lead_over_table, take_view
 from tricklab.simulator.kernels import draw_worlds
 from tricklab.simulator.position import new_sampler
 from tricklab.simulator.state import NOBODY, State
 
 from ..beliefs import worlds_explained_by
-from ..contract import payoff, worth
+from ..contract import heuristic_move, payoff, worth
 from .choices import Choices
 from .forward import Layers, Room, room_for
 from .inference import NOT_LEARNED, favourite, forced_move, weigh_choices
@@ -70,16 +70,23 @@ def _next_move(state: State, layers: Layers, room: Room, choices: Choices) -> in
 
 
 @kernel
-def _finish(worlds: Array, moves: Array, layers: Layers, room: Room, ends: Array, payoffs: Array) -> None:
+def _finish(
+    worlds: Array, moves: Array, has_strangers: bool, layers: Layers, room: Room, ends: Array, payoffs: Array
+) -> None:
     choices = reserve(Choices)
     for world in range(len(worlds)):
         for place in range(len(moves)):
-            state, move = ends[place * len(worlds) + world], moves[place]
+            state, seat = ends[place * len(worlds) + world], worlds[world].to_move
             assign(state, worlds[world])
+            if moves[place] >= 0:
+                apply(state, moves[place])
             while state.to_move != NOBODY:
-                apply(state, _next_move(state, layers, room, choices) if move < 0 else move)
-                move = -1
-            payoffs[place, world] = payoff(state, worlds[world])
+                if has_strangers and state.to_move != seat:
+                    apply(state, heuristic_move(state, layers.heuristic))
+                else:
+                    apply(state, _next_move(state, layers, room, choices))
+            tie_break = payoff(state, worlds[world]) - worth(state, seat)
+            payoffs[place, world] = lead_over_table(state, seat) + tie_break
 
 
 @kernel
@@ -133,8 +140,11 @@ class Imagination:
     def _weigh(self, pool: Array, seat: int, odds: Array) -> None:
         _weigh(pool, seat, *self._network, odds)
 
-    def finish(self, worlds: Array, moves: Array) -> tuple[Array, Array]:
-        """By move and then world: the finished deals, and the mover's payoffs. A move of -1 is the network's own."""
+    def finish(self, worlds: Array, moves: Array, has_strangers: bool = False) -> tuple[Array, Array]:
+        """By move and then world: the finished deals, and the mover's leads. A move of -1 is the network's own.
+
+        With strangers, the heuristic plays the other seats.
+        """
         ends, payoffs = empty_records(len(moves) * len(worlds), worlds.dtype), np.empty((len(moves), len(worlds)))
-        _finish(worlds, moves, *self._network, ends, payoffs)
+        _finish(worlds, moves, has_strangers, *self._network, ends, payoffs)
         return ends, payoffs

@@ -1,9 +1,16 @@
-"""Search with a network: try its likelier moves in worlds that it believes in, and let it finish each deal."""
+"""Search with a network: try its likelier moves in worlds that it believes in, and let it finish each deal.
+
+In half of the worlds the others are strangers, who play as the heuristic does. Otherwise the search would count on
+replies that only this network makes.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.compiled.struct import Array, copy_records
 
+from ..beliefs import believed_worlds
 from .imagination import Imagination, distinct
 from .inference import NOT_LEARNED
 
@@ -34,12 +41,29 @@ def _contenders(payoffs: Array, counts: Array, logits: Array, stake: float) -> A
     return np.r_[best, [place for place in np.flatnonzero(hopes > _TRIFLE * stake) if place != best]].astype(np.int64)
 
 
-def _race(imagination: Imagination, worlds: Array, moves: Array, logits: Array, stake: float) -> Array:
+def _rounds(imagination: Imagination, view: Array, key: int, worlds: int) -> Iterator[list[tuple[Array, Array, bool]]]:
+    """Worlds with their counts, and whether they have strangers. Each half is believed in by its own kind of player."""
+    own = imagination.worlds(view, key, -(-worlds // 2))
+    strange = believed_worlds(imagination.game, view, key, -(-worlds // 2), None)
+    halves = distinct(own), distinct(strange)
+    rounds = -(-sum(len(counts) for _, counts in halves) // _ROUND)
+    for first in range(rounds):
+        yield [
+            (copy_records(drawn[first::rounds]), counts[first::rounds], bool(half))
+            for half, (drawn, counts) in enumerate(halves)
+        ]
+
+
+def _race(
+    imagination: Imagination, view: Array, key: int, worlds: int, moves: Array, logits: Array, stake: float
+) -> Array:
     """The places of the moves that are left, the best first."""
-    (drawn, counts), left, payoffs = distinct(worlds), np.arange(len(moves)), np.empty((len(moves), 0))
-    for start in range(0, len(drawn), _ROUND):
-        payoffs = np.hstack([payoffs, imagination.finish(drawn[start : start + _ROUND], moves[left])[1]])
-        kept = _contenders(payoffs, counts[: payoffs.shape[1]], logits[left], stake)
+    left, payoffs, counts = np.arange(len(moves)), np.empty((len(moves), 0)), np.empty(0)
+    for halves in _rounds(imagination, view, key, worlds):
+        for drawn, own_counts, has_strangers in halves:
+            payoffs = np.hstack([payoffs, imagination.finish(drawn, moves[left], has_strangers)[1]])
+            counts = np.r_[counts, own_counts]
+        kept = _contenders(payoffs, counts, logits[left], stake)
         left, payoffs = left[kept], payoffs[kept]
         if len(left) == 1:
             break
@@ -51,8 +75,7 @@ def search(imagination: Imagination, view: Array, key: int, worlds: int, stake: 
     moves, logits = imagination.opinion(view)
     left = np.flatnonzero(logits > _LEAST_LOGIT)[:_MOST_MOVES]
     if len(left) > 1 and worlds > _GLANCE:
-        glance = imagination.worlds(view, ~key, _GLANCE)
-        left = np.union1d(0, _race(imagination, glance, moves[left], logits[left], stake))
+        left = np.union1d(0, _race(imagination, view, ~key, _GLANCE, moves[left], logits[left], stake))
     if len(left) > 1:
-        left = left[_race(imagination, imagination.worlds(view, key, worlds), moves[left], logits[left], stake)]
+        left = left[_race(imagination, view, key, worlds, moves[left], logits[left], stake)]
     return moves[left[0]] if len(left) else NOT_LEARNED

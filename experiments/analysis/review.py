@@ -82,7 +82,8 @@ class Reviewer:
         game, view = deal.game, deal.view(deal.seat_to_move or 0)
         known = imagination.opinion(view._states)[0].tolist() or [game.move_code(word) for word in view.legal_moves]
         others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
-        stake, found = float(SYLLABUSES[game.name].stakes(view._states)[0]), dict[str, Any](loss=0.0, open_loss=0.0)
+        stake = float(SYLLABUSES[game.name].stakes(view._states)[0])
+        found: dict[str, Any] = {"loss": 0.0, "open_loss": 0.0}
         if not len(others):
             return found
 

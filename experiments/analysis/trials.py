@@ -14,7 +14,7 @@ from tricklab.simulator.files import FilePath
 
 from ..tournaments.ratings import margins
 
-MIN_WORLDS, MAX_WORLDS = 64, 1_000_000
+MIN_WORLDS, MAX_WORLDS = 64, 100_000
 _BATCH, _FEWEST_BATCHES = 128, 4
 _MOVES_KEPT, _HOPELESS = 6, 2.0  # beyond so many moves, one is dropped that trails by so many margins
 
@@ -42,7 +42,7 @@ def batches(imagination: Imagination, view: View, worlds: int, seed: int, reads_
 
 
 def outcomes(imagination: Imagination, worlds: Array, moves: Array) -> Array:
-    """By move, the means of its value, its success, and its payoff, which breaks ties."""
+    """By move, the means of its value, its success, and its lead in finer steps, which breaks ties."""
     drawn, counts = distinct(worlds)
     ends, payoffs = imagination.finish(drawn, moves)
     values, successes = (part.reshape(payoffs.shape) for part in results_of(ends, int(worlds[0]["to_move"])))

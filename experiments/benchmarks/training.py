@@ -53,7 +53,9 @@ def bench_training(scale: float = 1.0) -> list[Row]:
     from ..training.team import Team
 
     torch.set_num_threads(available_cores())
-    settings = Settings.of(_GAME, {"tables": scaled(1024, scale), "minibatch": max(scaled(4096, scale), 64)})
+    settings = Settings.of(
+        _GAME, {"tables": scaled(Settings.tables, scale), "minibatch": max(scaled(Settings.minibatch, scale), 64)}
+    )
     learner = Learner(_GAME, settings, 0, 0, Team(torch.device("cpu")), available_cores())
     for _ in range(scaled(10, scale)):  # until it bids as a player does, its deals are not of the usual length
         learner.iterate(Stage(0.0, 1.0))

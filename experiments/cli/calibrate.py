@@ -16,7 +16,7 @@ def calibrate(
     ] = None,
     medium: Annotated[float | None, typer.Option(metavar="LEAD", help="[default: Skat 5.5, Ascenseur 0.7]")] = None,
     worlds: Annotated[
-        int | None, typer.Option(metavar="N", help="That hard searches in, or 0.  [default: Skat 160, Ascenseur 384]")
+        int | None, typer.Option(metavar="N", help="That hard searches in, or 0.  [default: Skat 192, Ascenseur 384]")
     ] = None,
     rival: Annotated[str, typer.Option(metavar="AGENT")] = "heuristic",
     deals: Annotated[int, typer.Option(metavar="N", help="For each of about 18 measurements.")] = 10_000,

@@ -66,14 +66,20 @@ def _draw(axes: Axes, table: pd.DataFrame) -> None:
     elif table.low.min() < 0 < table.high.max():
         (axes.axvline if lies_down else axes.axhline)(0, color="grey", linewidth=0.8)
     if len(series) > 1:
-        axes.legend(title=_plain(table.index.names[1] or ""), frameon=False, fontsize=9)
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.2), "ncols": 5, "columnspacing": 0.8}
+        axes.legend(title=_plain(table.index.names[1] or ""), frameon=False, fontsize=9, **below)
 
 
 def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
     """A panel for each title, side by side. A table's first index goes along an axis, and a second picks the colour."""
     for table in panels.values():
         check_columns(table, ["mean", "low", "high"])
-    height = max([3.2, *(0.9 + 0.22 * len(_labels(table)) for table in panels.values() if _lies_down(table))])
+    height = max(
+        [
+            3.7 if any(table.index.nlevels > 1 for table in panels.values()) else 3.2,
+            *(0.9 + 0.22 * len(_labels(table)) for table in panels.values() if _lies_down(table)),
+        ]
+    )
     figure = _Plot((max(_PANEL * len(panels), 6), height), layout="constrained")
     for place, (title, table) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), place)

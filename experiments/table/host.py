@@ -4,7 +4,7 @@ import contextlib
 import shlex
 
 import numpy as np
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from tricklab.agents.seated import Seated
@@ -65,10 +65,10 @@ class Host:
     def _tell(self, news: Text) -> None:
         """What all at the table may know."""
         self._news = [*self._news[-3 * self.match.game.players :], news]
-        self.console.print(news)
+        self.console.print(news, crop=False)
 
     def _show_sheet(self) -> None:
-        self.console.print(Text(f"\n{self.match.sheet!r}"), soft_wrap=True)
+        self._tell(Text(f"\n{self.match.sheet!r}", no_wrap=True, overflow="ignore"))
 
     def _play_deal(self, deal: Deal) -> None:
         self._tell(Text(f"\nDeal {deal.deal_number} of {self.match.game.match_length}", "bold underline"))
@@ -116,7 +116,7 @@ class Host:
             if self.console.is_terminal and self._at_the_keys is not None:
                 self.console.clear()
                 self.console.file.write("\x1b[3J")  # and what has scrolled out of sight
-                self.console.print(*self._news, sep="\n")
+                self.console.print(Group(*self._news), crop=False)
             if (
                 self._read(f"\n{self.match.names[player]}'s turn: press Enter when only you can see. ").lower()
                 == "quit"

@@ -93,16 +93,14 @@ class Tables:
             np.zeros((settings.steps, size, n), np.int8) for n in (self.inputs, self.cards)
         )
         self._weights, self._choices = WEIGHTS_FILES[game.name].weights, np.zeros(size * MAX_CHOICES, CHOICE)
-        self._list_choices(
-            np.zeros(size, DECISION), np.zeros(size, np.int64)
-        )  # so that compiling doesn't count as training
+        # This compiles it, which is not to count as training time.
+        self._list_choices(np.zeros(size, DECISION), np.zeros(size, np.int64))
 
     def _list_choices(self, decisions: Array, actions: Array) -> Array:
         """Those of the decisions that are due. The actions are the heuristic's."""
         tables = self._batch.views()._states, self._batch.orders(), self._step.masks
-        return copy_records(
-            self._choices[: note_choices(*tables, self.outputs, self._weights, decisions, self._choices, actions)]
-        )
+        noted = note_choices(*tables, self.outputs, self._weights, decisions, self._choices, actions)
+        return copy_records(self._choices[:noted])
 
     def _seat(self, rows: Array) -> None:
         """Strangers come in company: at a table that has any, each seat is theirs by the toss of a coin."""

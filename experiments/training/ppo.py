@@ -35,6 +35,11 @@ class Stage(NamedTuple):
     teaching: float  # the weight of imitating the heuristic
 
 
+def _met_in(seen: Experience, outputs: int) -> tuple[Array, Array]:
+    """Above 0 for each input that was ever on, and each output that was ever legal."""
+    return seen.observations.max(axis=0), np.bincount(seen.choices["output"], minlength=outputs)
+
+
 class Learner:
     """Each of its threads plays tables of its own, and works out its share of every minibatch."""
 
@@ -64,16 +69,7 @@ class Learner:
             return room.play(model, self.past, settings.shaping * (1 - stage.done), clock)
 
         played = list(self._each(play, self.rooms))
-        known = len(model.policy.known_outputs)
-        own = [
-            (
-                len(seen.rows),
-                seen.deals,
-                seen.observations.max(axis=0),
-                np.bincount(seen.choices["output"], minlength=known),
-            )
-            for seen in played
-        ]
+        own = [(len(seen.rows), seen.deals, *_met_in(seen, self.rooms[0].outputs)) for seen in played]
         counts, deals, inputs, outputs = zip(*chain(*self.team.gather(own)), strict=True)
         for flags, met in ((model.policy.known_inputs, inputs), (model.policy.known_outputs, outputs)):
             flags[np.flatnonzero(np.max(met, axis=0))] = 1
@@ -138,15 +134,9 @@ class Learner:
         # Entropy alone lets a move's chance sink so low that it is never tried again.
         rarity = -(log_chances / tensor(listed.repeat(listed))).sum() / len(rows)
         curiosity = 1 - (1 - _LAST_ENTROPY) * stage.done
-        loss = (
-            settings.value_weight * value_loss
-            - gain
-            + curiosity * (settings.barrier * rarity - settings.entropy * entropy)
-        )
-        loss = (
-            loss
-            - (taught * (curiosity * settings.guidance * tensor(seen.is_contract[rows])).clamp(stage.teaching)).mean()
-        )
+        exploring = curiosity * (settings.barrier * rarity - settings.entropy * entropy)
+        teaching = (curiosity * settings.guidance * tensor(seen.is_contract[rows])).clamp(min=stage.teaching)
+        loss = settings.value_weight * value_loss - gain + exploring - (teaching * taught).mean()
 
         clipped = ((ratios - 1).abs() > settings.clip).float().mean()
         found = {"value_loss": value_loss.item(), "entropy": entropy.item(), "clipped": clipped.item()}

@@ -25,7 +25,7 @@ class Settings:
 
     tables: int = _setting(1024, 1, 100_000)
     steps: int = _setting(96, 16, 10_000)
-    minibatch: int = _setting(4096, 64, 1_000_000)
+    minibatch: int = _setting(8192, 64, 1_000_000)
 
     muon_rate: float = _setting(0.01, 0, 1)
     adam_rate: float = _setting(2e-3, 0, 1)

@@ -55,7 +55,7 @@ def test_the_intervals_hold_the_exact_value_about_19_times_in_20():
 
 @pytest.mark.parametrize("game", [Skat(**EVERY_HOUSE_RULE), Ascenseur(players=7, **EVERY_VARIANT)], ids=range(2))
 def test_it_ranks_every_legal_move_at_any_point(game):
-    phases = {deal.phase: deal for deal in positions(game, 1, deals=40) if not deal.is_over}
+    phases = {deal.phase: deal.copy() for deal in positions(game, 1, deals=40) if not deal.is_over}
     for deal in phases.values():
         view = deal.view(deal.seat_to_move)
         advice = advise(view, worlds=64)

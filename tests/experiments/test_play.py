@@ -28,8 +28,8 @@ def play(arguments, *lines):
 
 
 def first_legal_move(screen):
-    plain = re.sub(r"\x1b\[[\d;?]*\w|\(\d+ is forbidden\), ", "", screen)
-    move = re.findall(r"legal +([^,\r]+)", plain)[-1].strip()
+    plain = re.sub(r"\(\d+ is forbidden\), ", "", re.sub(r"\x1b\[[\d;?]*\w", "", screen))
+    move = re.findall(r"legal  +([^,\r]+)", plain)[-1].strip()
     return move.split()[0] if move[0] in "♣♠♥♦" else move
 
 
@@ -37,10 +37,10 @@ def sit_down(arguments, stop_at_deal=None):
     """Plays by what the screen offers, and gives the exit status and all that was shown."""
     shown, colours = "", {"TERM": "xterm-256color", "NO_COLOR": ""}
     with pexpect.spawn(
-        TRICKLAB, ["play", *arguments.split()], 300, encoding="utf-8", dimensions=(50, 200), env=os.environ | colours
+        TRICKLAB, ["play", *arguments.split()], 120, encoding="utf-8", dimensions=(50, 200), env=os.environ | colours
     ) as child:
         child.delaybeforesend = None
-        while child.expect([r"\n[a-z ]+> ", pexpect.EOF]) == 0:
+        while child.expect([r"[a-z]> ", pexpect.EOF]) == 0:
             shown += child.before
             child.sendintr() if f"Deal {stop_at_deal} of" in shown else child.sendline(first_legal_move(child.before))
         shown += child.before

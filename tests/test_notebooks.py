@@ -1,0 +1,42 @@
+"""The notebooks run in a real kernel, at a reduced size, and are committed small and with the outputs of a full run."""
+
+import shutil
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from support import ROOT
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+REDUCED = {
+    "1": "deals = 20",
+    "2": "deals = 3000",
+    "3": "deals = 400",
+    "4": "",
+    "5": "minutes = 0.02; deals = 50; searched_deals = 2",
+}
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
+def test_it_runs(file, tmp_path):
+    notebook = nbformat.read(file, 4)
+    (sizes,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
+    sizes.source += f"\n{REDUCED[file.name[0]]}"
+    folder = shutil.copytree(file.parent, tmp_path / "notebooks", ignore=shutil.ignore_patterns("runs"))
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
+    kinds = {kind for cell in code_cells(notebook) for output in cell.outputs for kind in output.get("data", ())}
+    assert kinds & {"image/png", "image/svg+xml"}
+
+
+@pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
+def test_it_is_small_and_was_run_from_top_to_bottom(file):
+    cells = code_cells(nbformat.read(file, 4))
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    assert not any(output.output_type == "error" for cell in cells for output in cell.outputs)
+    assert file.stat().st_size < 250_000
