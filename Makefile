@@ -15,7 +15,7 @@ demo: .venv/core
 	$(BIN)/tricklab tournament ascenseur hard:worlds=16 medium easy --deals 100 --cards 10
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # mypy doesn't follow the folder mapping of pyproject.toml, so it reads the packages through links.
 check: .venv/dev

@@ -119,6 +119,7 @@ class External(Agent):
     """Runs `command`, without a shell and once for each thread. It has `timeout` seconds for a move."""
 
     needs_memory = thread_safe = True
+    _most_views = 1
 
     def __init__(self, command: str, timeout: float = DEFAULT_TIMEOUT) -> None:
         try:

@@ -63,9 +63,7 @@ class Settings:
         self.game = game = checked_game(game, rules)
         self.encoding = Encoding(type(game), observation)
         self.by_matches = one_of("episode", episode, ("deal", "match")) == "match"
-        if self.by_matches and cards is not None:
-            raise InvalidInput("cards can't be fixed in matches, whose hand sizes follow their schedule")
-        self.blanks = game._match_blanks() if self.by_matches else game._lone_blanks(cards)
+        self.blanks = game._blanks(self.by_matches, cards)
         self.reward_function = reward if callable(reward) else None
         self.seat = EVERYONE
         self.agents: list[Seated] = []

@@ -1,6 +1,7 @@
 """Tables and progress bars. Users' text is never read as markup."""
 
 import io
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -34,11 +35,15 @@ def as_text(*parts: RenderableType) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
+def _live_console(wanted: bool) -> Console | None:
+    """Jupyter asks for colours as a terminal does, but can't take a line back."""
+    return Console(stderr=True, force_jupyter=False) if wanted and sys.stderr and sys.stderr.isatty() else None
+
+
 @contextmanager
 def progress_bar(description: str, total: int, wanted: bool) -> Iterator[Callable[[int], None]]:
     """Gives the function that moves the bar on. Any thread may call it."""
-    console = Console(stderr=True, force_jupyter=False)
-    if not wanted or not console.is_terminal:
+    if not (console := _live_console(wanted)):
         yield lambda steps: None
         return
     from rich.progress import Progress
@@ -51,8 +56,7 @@ def progress_bar(description: str, total: int, wanted: bool) -> Iterator[Callabl
 @contextmanager
 def status_line(wanted: bool) -> Iterator[Callable[[str], None]]:
     """Gives the function that rewrites a line at the foot of the terminal."""
-    console = Console(stderr=True, force_jupyter=False)
-    if not wanted or not console.is_terminal:
+    if not (console := _live_console(wanted)):
         yield lambda text: None
         return
     from rich.live import Live

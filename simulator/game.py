@@ -158,7 +158,12 @@ class Game(ABC):
         """For each value of the contract's `situation`, the words that a filter may ask for it by."""
         return {0: {}}
 
-    def _match_blanks(self) -> Array:
+    def _blanks(self, by_matches: bool, cards: int | None) -> Array:
+        """Those of a match, or of lone deals."""
+        if not by_matches:
+            return self._lone_blanks(cards)
+        if cards is not None:
+            raise InvalidInput("cards can't be fixed in matches, whose hand sizes follow their schedule")
         blanks = self._template.repeat(self.match_length)
         for number in range(self.match_length):
             blanks[number : number + 1] = self._blank(number, self.match_length)

@@ -100,13 +100,11 @@ class Advice:
     def _bidding_tables(self) -> list[Table]:
         if self._plan is None:
             return []
-        limit, rows = (
-            self._plan.limit,
-            [
-                [row["game"], f"{row['share']:.0%}", f"{row['value']:+.1f}", _span(row), f"{row['success']:.0%}"]
-                for row in self._plan.games
-            ],
-        )
+        rows = [
+            [row["game"], f"{row['share']:.0%}", f"{row['value']:+.1f}", _span(row), f"{row['success']:.0%}"]
+            for row in self._plan.games
+        ]
+        limit = self._plan.limit
         verdict = f"Bid up to {limit}, most likely for {self._plan.game}" if limit else "Pass with this hand"
         title = f"{verdict}. As declarer at the lowest bid:"
         return [Table(title, ["game", "how often", "value", "95% interval", "won"], rows, 1)]

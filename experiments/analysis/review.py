@@ -89,9 +89,8 @@ class Reviewer:
 
         # The challengers are picked in other worlds than they are measured in, or the luckiest would look too good.
         key = root_key(self.seed, f"glance at move {len(view.moves)}")
-        glance = _gains(imagination, [imagination.worlds(view._states, key, self.worlds // _GLANCE)], plan, others)[
-            :, 0
-        ]
+        glanced_at = imagination.worlds(view._states, key, self.worlds // _GLANCE)
+        glance = _gains(imagination, [glanced_at], plan, others)[:, 0]
         if hopeful := [at for at in np.argsort(-glance)[:_CHALLENGERS] if glance[at] > _MISTAKE * stake / 2]:
             gains = _gains(imagination, list(batches(imagination, view, self.worlds, self.seed)), plan, others[hopeful])
             (loss, low, high), better = max(zip(map(interval, gains), others[hopeful], strict=True))

@@ -42,14 +42,18 @@ def _lies_down(table: pd.DataFrame) -> bool:
     return bool(lengths.max() > 3 and lengths.sum() > _MOST_LABELS_ACROSS)
 
 
+def _height(table: pd.DataFrame) -> float:
+    legend = 0.5 * (table.index.nlevels > 1)
+    return max(3.2, 0.9 + 0.22 * len(_labels(table)) * _lies_down(table)) + legend
+
+
 def _draw(axes: Axes, table: pd.DataFrame) -> None:
     labels, lies_down = _labels(table), _lies_down(table)
     series = list(table.groupby(level=1, sort=False)) if table.index.nlevels > 1 else [("", table)]
     is_ordered = pd.api.types.is_numeric_dtype(table.index.get_level_values(0))
     for number, (name, rows) in enumerate(series):
-        places = labels.get_indexer(rows.index.get_level_values(0).astype(str)) + 0.06 * (
-            number - len(series) / 2 + 0.5
-        )
+        shift = 0.06 * (number - len(series) / 2 + 0.5)  # keeps the bars of the series apart
+        places = labels.get_indexer(rows.index.get_level_values(0).astype(str)) + shift
         errors = np.abs([rows["mean"] - rows.low, rows.high - rows["mean"]])
         style = {"fmt": "o-" if is_ordered else "o", "markersize": 4, "linewidth": 1.2, "label": _plain(name)}
         if lies_down:
@@ -74,12 +78,7 @@ def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
     """A panel for each title, side by side. A table's first index goes along an axis, and a second picks the colour."""
     for table in panels.values():
         check_columns(table, ["mean", "low", "high"])
-    height = max(
-        [
-            3.7 if any(table.index.nlevels > 1 for table in panels.values()) else 3.2,
-            *(0.9 + 0.22 * len(_labels(table)) for table in panels.values() if _lies_down(table)),
-        ]
-    )
+    height = max(map(_height, panels.values()), default=1)
     figure = _Plot((max(_PANEL * len(panels), 6), height), layout="constrained")
     for place, (title, table) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), place)

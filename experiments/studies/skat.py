@@ -47,11 +47,8 @@ def skat_seats(deals: int, game: Skat | None = None, agent: str | Agent = "net",
 def hand_or_pickup(deals: int, game: Skat | None = None, seed: int = 0) -> pd.DataFrame:
     """Each game of `net`'s self-play is played both ways: the `gain` is its best hand game's over taking the skat."""
     game = checked_game(game, Skat, _USUAL)
-    (_, rows, states), imagination = (
-        self_play(game, deals, "net", seed, phase="pickup"),
-        imagination_for(game, None),
-    )
-    found = []
+    _, rows, states = self_play(game, deals, "net", seed, phase="pickup")
+    imagination, found = imagination_for(game, None), []
     for place, seat in enumerate(states["to_move"].tolist()):
         deal = game._deal_type(game, states[place : place + 1])
         moves = imagination.opinion(deal.view(seat)._states)[0]

@@ -92,7 +92,7 @@ class Side:
         """A program, or an agent that searches, gets a few views at a time, so that the run can stop in between."""
         batch, agent = self._batch, self._seated.agent
         rows, views, dice = batch.waiting(self._players)
-        step = 1 if isinstance(agent, External) else agent._most_views or max(len(rows), 1)
+        step = agent._most_views or max(len(rows), 1)
         for at in range(0, len(rows), step):
             if stop.is_set():
                 break

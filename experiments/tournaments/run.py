@@ -113,10 +113,8 @@ def _set_up(
     seed = whole_number("seed", seed, 0, MAX_SEED)
     forfeits = one_of("on_fault", on_fault, ("stop", "forfeit")) == "forfeit"
     if cards is not None:
-        game._lone_blanks(cards)  # refuses a size that the game doesn't have
+        game._blanks(by_matches, cards)  # refuses a size that can't be played
         cards = int(cards)
-        if by_matches:
-            raise InvalidInput("cards can't be fixed in matches, whose hand sizes follow their schedule")
     entrants = enter(agents, game, timeout)
     for entrant in entrants:
         if isinstance(entrant.agent, External):

@@ -78,7 +78,7 @@ class Learner:
         steps = max(round(min(counts) * len(played) / settings.minibatch), 1)
         parts = -(-min(counts) // steps // _PART) if model.device.type == "cpu" else 1
         size = min(counts) // steps // max(parts, 1)
-        shape = steps, parts, size // 32 * 32 or size
+        shape = steps, parts, size - size % min(2 ** max(size.bit_length() - 5, 0), 32)
         shares = [self.rng.permutation(seen.rows)[: prod(shape)].reshape(shape) for seen in played]
         losses: Counter[str] = Counter()
         for share in zip(*shares, strict=True) if size else ():
