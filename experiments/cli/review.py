@@ -54,7 +54,8 @@ def review(
             if as_json:
                 print(json.dumps({"id": subject.id, "line": game.line, "decisions": rows}), flush=True)
             else:
-                lines = [f"Game {quoted(subject.id)}. {heading(subject.deal)}", *map(_in_words, _costliest(rows, top))]
+                place = f"Line {game.line}" + f", game {quoted(subject.id)}" * (subject.id != game.line)
+                lines = [f"{place}. {heading(subject.deal)}", *map(_in_words, _costliest(rows, top))]
                 print("\n  ".join(lines if lines[1:] else [*lines, "nothing to remark on"]), flush=True)
             if pages is not None:
                 pages.mkdir(parents=True, exist_ok=True)
@@ -84,6 +85,5 @@ def _in_words(row: dict[str, Any]) -> str:
     if row["verdict"] == "hindsight":
         return f"{start}: wrong only with open cards, where {row['open_best']} gains {row['open_loss']:.0f}"
     gain = f"{row['loss']:.1f} ({row['low']:.1f} to {row['high']:.1f})"
-    return f"{start}: mistake; {row['better']} gains {gain}" + (
-        ", though not as the cards lay" * (not row["open_loss"])
-    )
+    luck = ", though not as the cards lay" * (not row["open_loss"])
+    return f"{start}: mistake; {row['better']} gains {gain}{luck}"

@@ -22,8 +22,10 @@ from .seating import Seating
 
 _HINT_WORLDS, _HINTS = 512, 5
 _LONGEST_LINE = 200
-_HELP = """Type a move: a card such as CJ, h10 or 7s, a bid or a bet such as 18, or a word such as pass. Enter alone
-makes the only legal move. Or type: hint, moves (those so far), sheet, help, quit."""
+_HELP = (
+    "Type a move: a card such as CJ, h10 or 7s, a bid or a bet such as 18, or a word such as pass. "
+    "Enter alone makes the only legal move. Or type: hint, moves (those so far), sheet, help, quit."
+)
 
 
 class _LeftError(Exception):

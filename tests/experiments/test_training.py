@@ -17,7 +17,7 @@ import torch
 from safetensors.numpy import save_file
 from scipy.special import log_softmax
 
-from support import EVERY_HOUSE_RULE, positions, skat_deal
+from support import DATA, EVERY_HOUSE_RULE, positions, skat_deal
 from tricklab.agents import Learned, load_agent
 from tricklab.agents.learned.network import Network, read_tensors
 from tricklab.agents.quick import WEIGHTS_FILES
@@ -160,6 +160,17 @@ def test_after_ctrl_c_and_after_a_kill_the_same_command_goes_on(tmp_path):
     assert log.iteration.tolist() == list(range(1, len(log) + 1))
     assert log.deals.iloc[-2] < 12_000 <= log.deals.iloc[-1]
     assert len(pd.read_csv(curve)) == len(list((tmp_path / "run/history").iterdir())) == 20
+
+
+def test_a_stored_run_of_version_1_has_its_levels_and_goes_on(tmp_path):
+    folder = shutil.copytree(DATA / "run-v1", tmp_path / "run")
+    easy, medium, hard = (load_agent(f"{folder}:level={name}", GAME) for name in ("easy", "medium", "hard"))
+    assert (easy.blur > medium.blur > 0, hard.worlds) == (True, 4)
+    before = pd.read_csv(folder / "log.csv")
+    quick_run(GAME, folder, deals=3500, **TINY | {"width": 8, "depth": 2, "critic_width": 8, "evaluations": 1})
+    after = pd.read_csv(folder / "log.csv")
+    assert after[: len(before)].equals(before)
+    assert after.deals.iloc[-1] >= 3500 > before.deals.iloc[-1]
 
 
 def test_two_processes_train_one_network(tmp_path):
