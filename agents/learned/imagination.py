@@ -4,8 +4,19 @@ import numpy as np
 
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.bits import lowest
+from tricklab.simulator.compiled.dice import subkey
 from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.struct import Array, assign, clone, empty_records, reserve
+from tricklab.simulator.compiled.struct import (
+    Array,
+    Struct,
+    assign,
+    clone,
+    copy_records,
+    empty_records,
+    field,
+    reserve,
+    scratch,
+)
 from tricklab.simulator.contract import apply, legal_word, outcome, rewind
 from tricklab.simulator.generic import lead_over_table, take_view
 from tricklab.simulator.kernels import draw_worlds
@@ -21,6 +32,7 @@ from .inference import NOT_LEARNED, favourite, forced_move, weigh_choices
 # The others are not this network. They are taken to follow it loosely, and now and then not at all.
 _SHARPNESS, _WHIM = 0.5, 0.1
 _FLOOR = 2.0  # times the mean odds
+_MEMO_SIZE = 4096
 
 
 @inlined
@@ -35,10 +47,27 @@ def _chance_of(move: int, choices: Choices) -> float:
     return (1 - _WHIM) * own / total + _WHIM / choices.listed if choices.listed else 1.0
 
 
+class _Memo(Struct):
+    """Late in a deal many worlds give a seat the same cards, and so the same past."""
+
+    tags: Array = field(np.int64, _MEMO_SIZE)
+    chances: Array = field(np.float64, _MEMO_SIZE)
+
+
 @kernel
-def _weigh(pool: Array, seat: int, layers: Layers, room: Room, odds: Array) -> None:
+def _hash_views(pool: Array, seat: int, spare: Array, its_words: Array, keys: Array) -> None:
+    for place in range(len(pool)):
+        take_view(spare[0], pool[place], seat)
+        key = 0
+        for word in its_words:
+            key = subkey(key, word)
+        keys[place] = key
+
+
+@kernel
+def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, room: Room, odds: Array) -> None:
     """Most worlds soon fall far below the mean. Those pool their odds, and only one in so many is followed further."""
-    choices, total, pooled = reserve(Choices), 0.0, 0.5
+    choices, memo, total, pooled = reserve(Choices), scratch(_Memo), 0.0, 0.5
     for place in range(len(pool)):
         world, floor = pool[place], _FLOOR * total / (place + 1)
         state, view = clone(world), clone(world)
@@ -50,9 +79,13 @@ def _weigh(pool: Array, seat: int, layers: Layers, room: Room, odds: Array) -> N
                     odds[place], pooled = (floor, pooled - 1) if pooled >= 1 else (0.0, pooled)
                 if odds[place] == 0:
                     break
-                take_view(view, state, seat)
-                weigh_choices(view, layers, room, choices)
-                odds[place] *= _chance_of(world.moves[entry], choices)
+                key = subkey(view_keys[place], entry)
+                slot = key & _MEMO_SIZE - 1
+                if memo.tags[slot] != key:
+                    take_view(view, state, seat)
+                    weigh_choices(view, layers, room, choices)
+                    memo.tags[slot], memo.chances[slot] = key, _chance_of(world.moves[entry], choices)
+                odds[place] *= memo.chances[slot]
             apply(state, world.moves[entry])
         total += odds[place]
 
@@ -138,7 +171,9 @@ class Imagination:
         return worlds_explained_by(self._weigh, self.game, view, key, wanted)
 
     def _weigh(self, pool: Array, seat: int, odds: Array) -> None:
-        _weigh(pool, seat, *self._network, odds)
+        spare, view_keys = copy_records(pool[:1]), np.empty(len(pool), np.int64)
+        _hash_views(pool, seat, spare, spare.view(np.int64), view_keys)
+        _weigh(pool, seat, view_keys, *self._network, odds)
 
     def finish(self, worlds: Array, moves: Array, has_strangers: bool = False) -> tuple[Array, Array]:
         """By move and then world: the finished deals, and the mover's leads. A move of -1 is the network's own.

@@ -31,6 +31,9 @@ def enable_caching(dispatcher: Any) -> None:
     try:
         if _is_writable(numba.config.CACHE_DIR):  # numba's fallback would not be keyed on the sources
             dispatcher.enable_caching()
+            # numba numbers a function's files from 1, so two processes could store different games under one name.
+            files = dispatcher._cache._cache_file
+            files._data_name = lambda _, numbered=files._data_name: numbered(secrets.randbits(48))
     finally:
         numba.config.CACHE_DIR = users_folder
 
