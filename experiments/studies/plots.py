@@ -49,7 +49,7 @@ def _height(table: pd.DataFrame) -> float:
 
 def _draw(axes: Axes, table: pd.DataFrame) -> None:
     labels, lies_down = _labels(table), _lies_down(table)
-    series = list(table.groupby(level=1, sort=False)) if table.index.nlevels > 1 else [("", table)]
+    series = list(table.groupby(level=1)) if table.index.nlevels > 1 else [("", table)]
     is_ordered = pd.api.types.is_numeric_dtype(table.index.get_level_values(0))
     for number, (name, rows) in enumerate(series):
         shift = 0.06 * (number - len(series) / 2 + 0.5)  # keeps the bars of the series apart

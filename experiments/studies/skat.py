@@ -13,13 +13,14 @@ from tricklab.simulator.compiled.bits import set_of
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.game import checked_seed
 from tricklab.simulator.skat.cards import ACES, ALL_CARDS, CLUBS, DECK, JACKS, NULL, SUIT_OF, TRUMPS
-from tricklab.simulator.skat.moves import FIRST_DECLARATION, PICKUP
+from tricklab.simulator.skat.moves import DECLARATION_MOVE, FIRST_DECLARATION, HAND, PICKUP
 from tricklab.simulator.skat.state import HAND_SIZE
 
 from ..analysis.trials import imagination_for
 from .playing import by_seat, checked_deals, checked_game, self_play
 
 _USUAL = Skat(scoring="seeger")
+_WORLDS = 8
 _NULL_RANKS = np.array(["789TJQKA".index(name[1]) for name in DECK.names])
 _AUCTIONS = (["pass", "pass", "18"], ["18", "pass", "pass"], ["pass", "18", "pass"])
 
@@ -45,14 +46,22 @@ def skat_seats(deals: int, game: Skat | None = None, agent: str | Agent = "net",
 
 
 def hand_or_pickup(deals: int, game: Skat | None = None, seed: int = 0) -> pd.DataFrame:
-    """Each game of `net`'s self-play is played both ways: the `gain` is its best hand game's over taking the skat."""
+    """Each game of `net`'s self-play is played both ways: the `gain` is a hand game's over taking the skat.
+
+    That is `net`'s own where it has `chosen` one, and otherwise the plain one that does best in a few sampled worlds.
+    """
     game = checked_game(game, Skat, _USUAL)
     _, rows, states = self_play(game, deals, "net", seed, phase="pickup")
     imagination, found = imagination_for(game, None), []
+    plain = [move for (_, terms), move in DECLARATION_MOVE.items() if terms == HAND]
     for place, seat in enumerate(states["to_move"].tolist()):
         deal = game._deal_type(game, states[place : place + 1])
-        moves = imagination.opinion(deal.view(seat)._states)[0]
-        from_hand = moves[moves >= FIRST_DECLARATION][0]
+        view = deal.view(seat)._states
+        moves = imagination.opinion(view)[0]
+        from_hand = moves[0]
+        if from_hand < FIRST_DECLARATION:  # its ranking of games that it never plays would be no guide
+            games, worlds = moves[np.isin(moves, plain)], imagination.worlds(view, place, _WORLDS, reads_moves=False)
+            from_hand = games[imagination.finish(worlds, games)[1].sum(axis=1).argmax()]
         (kept, taken), _ = results_of(imagination.finish(deal._states, np.array([from_hand, PICKUP]))[0], seat)
         found.append((seat, deal.bid, game.move_words[from_hand], moves[0] == from_hand, kept - taken))
     frame = pd.DataFrame(found, columns=["seat", "bid", "hand_game", "chosen", "gain"])
