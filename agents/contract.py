@@ -38,6 +38,12 @@ def hint_at_moves(view: State, weights: Weights, options: Options) -> int:
 
 
 @per_game
+def is_beyond_self_play(view: State) -> bool:
+    """Whether moves that no network makes have led far from all that one has seen. The heuristic then decides."""
+    raise NotImplementedError
+
+
+@per_game
 def list_candidates(view: State, usual: int, weights: Weights, options: Options) -> None:
     """List the moves that are worth a search's time, given the heuristic's `usual` one."""
     raise NotImplementedError

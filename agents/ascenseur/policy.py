@@ -12,6 +12,7 @@ from ..contract import (
     draws_per_world,
     heuristic_move,
     hint_at_moves,
+    is_beyond_self_play,
     list_candidates,
     margin,
     move_chance,
@@ -65,6 +66,12 @@ def _hint_at_moves(view: AscenseurState, weights: Weights, options: Options) -> 
         return indian_bet(view)
     _describe_moves(view, options)
     return best_option(options, weights)
+
+
+@implements(is_beyond_self_play, AscenseurState)
+@inner
+def _is_beyond_self_play(view: AscenseurState) -> bool:
+    return False
 
 
 @implements(list_candidates, AscenseurState)

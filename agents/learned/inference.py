@@ -9,6 +9,7 @@ from tricklab.simulator.encoding import encode
 from tricklab.simulator.sampling import Sampler
 from tricklab.simulator.state import State
 
+from ..contract import is_beyond_self_play
 from .choices import CUES, Choices, list_choices, logit_of
 from .forward import Layers, Room, forward
 
@@ -37,11 +38,12 @@ def weigh_choices(view: State, layers: Layers, room: Room, choices: Choices) -> 
             return
     list_choices(view, order, room.mask, len(layers.known_outputs), layers.heuristic, choices)
     forward(layers, room, CUES + choices.outputs[choices.listed - 1] + 1)
+    is_bound = is_beyond_self_play(view)
     for place in range(choices.listed):
         output = choices.outputs[place]
         choices.logits[kept] = logit_of(output, choices.cues[place], room.sums)
         choices.moves[kept], choices.outputs[kept] = choices.moves[place], output
-        kept += layers.known_outputs[output] > 0
+        kept += layers.known_outputs[output] > 0 and (place == choices.usual or not is_bound)
     choices.listed = kept
 
 

@@ -1,16 +1,25 @@
 """A network's cues for a bid, a discard or a declaration: the prospects of each family of games."""
 
-from tricklab.simulator.compiled.bits import count, lowest, without_lowest
+from tricklab.simulator.compiled.bits import count, lowest, span, without_lowest
 from tricklab.simulator.compiled.jit import implements, inlined, inner
 from tricklab.simulator.compiled.struct import Array, clone
 from tricklab.simulator.contract import legal_word
 from tricklab.simulator.skat.cards import CLUBS, GRAND, NULL, RAMSCH, TRUMPS
-from tricklab.simulator.skat.moves import FIRST_DECLARATION, HAND, HOLD, KIND_DECLARED, TERMS_DECLARED, VALUE_BID
+from tricklab.simulator.skat.moves import (
+    FIRST_BID,
+    FIRST_BID_ABOVE,
+    FIRST_DECLARATION,
+    HAND,
+    HOLD,
+    KIND_DECLARED,
+    TERMS_DECLARED,
+    VALUE_BID,
+)
 from tricklab.simulator.skat.scoring import matadors_of
 from tricklab.simulator.skat.state import CHOOSING, DECLARING, DISCARDING, HOLDING, PLAYING, SkatState
 from tricklab.simulator.skat.values import game_value
 
-from ..contract import describe_moves, heuristic_move, hint_at_moves, list_candidates
+from ..contract import describe_moves, heuristic_move, hint_at_moves, is_beyond_self_play, list_candidates
 from ..options import Options, add_option, best_option
 from ..weights import Weights
 from .contracts import best_discards, is_worth_a_look, odds_of
@@ -20,6 +29,7 @@ from .valuation import chance
 
 # Suit games, grands and nulls have three cues at each of three stages, and a declaration has two besides.
 _PER_FAMILY, _PER_STAGE, _IS_SENSIBLE, _HAS_TERMS = 3, 9, 27, 28
+_HIGHEST_COMMON_BID = 48
 
 
 @inlined
@@ -63,14 +73,8 @@ def _describe_games(view: SkatState, usual: int, weights: Weights, options: Opti
         move, cues = options.moves[place], options.cues[place]
         if move >= FIRST_DECLARATION:
             kind = min(KIND_DECLARED[move], NULL)
-            _note(
-                view,
-                kind,
-                stage,
-                odds_of(kind, view.hands[seat], view.laid[seat], seat, stage, weights),
-                view.bid,
-                cues,
-            )
+            odds = odds_of(kind, view.hands[seat], view.laid[seat], seat, stage, weights)
+            _note(view, kind, stage, odds, view.bid, cues)
             cues[_IS_SENSIBLE], cues[_HAS_TERMS] = 1, TERMS_DECLARED[move] & ~HAND != 0
         else:
             _note_hand(view, view.bid, weights, cues)
@@ -93,3 +97,14 @@ def _hint_at_moves(view: SkatState, weights: Weights, options: Options) -> int:
     elif view.phase == CHOOSING or view.phase == DECLARING:
         _describe_games(view, usual, weights, options)
     return usual
+
+
+@implements(is_beyond_self_play, SkatState)
+@inner
+def _is_beyond_self_play(view: SkatState) -> bool:
+    """In self-play only a great hand is still there at a high bid, so a network would hold a jump to one with any."""
+    skipped = 0
+    if view.phase <= HOLDING and view.bid > _HIGHEST_COMMON_BID:
+        for word in range(len(view.named)):
+            skipped |= view.in_use[word] & ~view.named[word] & span(word, FIRST_BID, FIRST_BID_ABOVE[view.bid])
+    return skipped != 0

@@ -60,7 +60,10 @@ def _games(imagination: Imagination, view: SkatView, bid: int, worlds: int, seed
 
 
 def plan_bidding(imagination: Imagination, view: Any, worlds: int, seed: int) -> BiddingPlan:
-    """From the hand and the seat alone. The limit is where the gains, added up from the lowest value, are greatest."""
+    """From the hand and the seat alone. The limit is where the gains, added up from the lowest value, are greatest.
+
+    They count by their lower bounds: a hopeless hand is mostly outbid, so its gains are near 0 and noisy.
+    """
     ladder: list[dict[str, Any]] = []
     for below, value in zip([0, *view.game.bid_ladder], view.game.bid_ladder, strict=False):
         facing, stay = _facing(view, below, value)
@@ -70,7 +73,7 @@ def plan_bidding(imagination: Imagination, view: Any, worlds: int, seed: int) ->
         )
         if len(ladder) >= _MISSES and all(step["gain"] <= 0 for step in ladder[-_MISSES:]):
             break
-    rungs = int(np.argmax(np.cumsum([0, *(step["gain"] for step in ladder)])))
+    rungs = int(np.argmax(np.cumsum([0, *(step["low"] for step in ladder)])))
     limit = ladder[rungs - 1]["bid"] if rungs else 0
     game = _games(imagination, view, limit, worlds, seed)[0]["game"] if limit else None
     return BiddingPlan(limit, game, ladder, _games(imagination, view, ladder[0]["bid"], worlds, seed))

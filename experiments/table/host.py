@@ -22,6 +22,7 @@ from .seating import Seating
 
 _HINT_WORLDS, _HINTS = 512, 5
 _LONGEST_LINE = 200
+_LEAVING = ("quit", "exit")
 _HELP = (
     "Type a move: a card such as CJ, h10 or 7s, a bid or a bet such as 18, or a word such as pass. "
     "Enter alone makes the only legal move. Or type: hint, moves (those so far), sheet, help, quit."
@@ -119,10 +120,8 @@ class Host:
                 self.console.clear()
                 self.console.file.write("\x1b[3J")  # and what has scrolled out of sight
                 self.console.print(Group(*self._news), crop=False)
-            if (
-                self._read(f"\n{self.match.names[player]}'s turn: press Enter when only you can see. ").lower()
-                == "quit"
-            ):
+            answer = self._read(f"\n{self.match.names[player]}'s turn: press Enter when only you can see. ")
+            if answer.lower() in _LEAVING:
                 raise _LeftError
         self._at_the_keys = player
 
@@ -139,7 +138,7 @@ class Host:
                     self._say(str(error))
 
     def _obeys(self, command: str, view: View, names: list[str]) -> bool:
-        if command in ("quit", "exit"):
+        if command in _LEAVING:
             raise _LeftError
         if command == "hint":
             advice = advise(view, worlds=_HINT_WORLDS)

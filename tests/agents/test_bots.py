@@ -65,6 +65,14 @@ def test_the_cues_that_stored_networks_depend_on_stay_as_they_are(game):
     assert np.abs(choices["cues"]).sum(axis=0).tolist() == pytest.approx(stored, rel=0.002)
 
 
+@pytest.mark.parametrize("name", ["easy", "net", "hard"])
+def test_a_bot_is_not_lured_by_a_jump_to_a_bid_that_it_cannot_cover(name):
+    bot, deals = load_agent(name, Skat()), [deal.copy() for deal in Skat().batch(60, 1)]
+    for deal in deals:
+        deal.play("216")
+    assert {bot.act(deal.view(0), 0) for deal in deals} == {"pass"}
+
+
 def test_playing_needs_no_torch():
     script = """
 import sys
