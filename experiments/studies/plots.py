@@ -70,8 +70,8 @@ def _draw(axes: Axes, table: pd.DataFrame) -> None:
     elif table.low.min() < 0 < table.high.max():
         (axes.axvline if lies_down else axes.axhline)(0, color="grey", linewidth=0.8)
     if len(series) > 1:
-        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.2), "ncols": 5, "columnspacing": 0.8}
-        axes.legend(title=_plain(table.index.names[1] or ""), frameon=False, fontsize=9, **below)
+        below = {"bbox_to_anchor": (0.5, -0.2), "ncols": 5, "columnspacing": 0.8}
+        axes.legend(title=_plain(table.index.names[1] or ""), loc="upper center", frameon=False, fontsize=9, **below)
 
 
 def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
