@@ -80,6 +80,7 @@ def test_playing_agrees_with_torch(skat_run):
     tensors, _ = read_tensors(skat_run / "checkpoint.safetensors", RUN_FORMAT)
     policy.load_state_dict({n[13:]: torch.tensor(t) for n, t in tensors.items() if n.startswith("model/policy.")})
     deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
+    deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # high jumps are left to the heuristic
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
     observations, masks, orders = Encoding(Skat, "compact").encode(views._states)
     heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
