@@ -12,10 +12,16 @@ from .struct import Array
 
 
 def _store(context: Any, builder: Any, kind: Any, width: int, array: Any, place: Any, bits: Any) -> Any:
-    flags = builder.bitcast(builder.trunc(bits, ir.IntType(width)), ir.VectorType(ir.IntType(1), width))
-    as_bytes = builder.zext(flags, ir.VectorType(ir.IntType(8), width))
-    start = builder.gep(context.make_array(kind)(context, builder, array).data, [place])
-    builder.store(as_bytes, builder.bitcast(start, as_bytes.type.as_pointer()), align=1)
+    """In pieces whose sizes are powers of two. Without AVX-512, LLVM aborts on vectors of 12, 13 or 52 bits."""
+    start, done = builder.gep(context.make_array(kind)(context, builder, array).data, [place]), 0
+    while done < width:
+        size = 1 << (width - done).bit_length() - 1
+        piece = builder.trunc(builder.lshr(bits, bits.type(done)), ir.IntType(size))
+        flags = builder.bitcast(piece, ir.VectorType(ir.IntType(1), size))
+        as_bytes = builder.zext(flags, ir.VectorType(ir.IntType(8), size))
+        target = builder.gep(start, [bits.type(done)])
+        builder.store(as_bytes, builder.bitcast(target, as_bytes.type.as_pointer()), align=1)
+        done += size
     return context.get_dummy_value()
 
 
