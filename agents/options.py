@@ -1,15 +1,14 @@
 """A short list of moves, each with cues that a row of weights turns into its merit."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from tricklab.simulator.compiled.bits import lowest, without_lowest
-from tricklab.simulator.compiled.jit import inlined, inner
+from tricklab.simulator.compiled.jit import handwritten, inlined, inner
+from tricklab.simulator.compiled.numba_internals import Block, Site
 from tricklab.simulator.compiled.struct import Array, Struct, field
 
 from .weights import Weights, numbers
@@ -25,25 +24,20 @@ class Options(Struct):
     cues: Array = numbers(MAX_OPTIONS, MAX_CUES)
 
 
-def _dot(typing: Any, first: Any, second: Any) -> Any:
-    """A dot product in a fixed order. LLVM would pick its own for each processor, and results would differ."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, lanes = ir.VectorType(ir.FloatType(), MAX_CUES).as_pointer(), MAX_CUES
-        rows = (context.make_array(kind)(context, builder, row) for kind, row in zip(signature.args, args, strict=True))
-        sums = builder.fmul(*(builder.load(builder.bitcast(row.data, vector), align=4) for row in rows))
-        while lanes := lanes // 2:
-            halves = (ir.VectorType(ir.IntType(32), lanes)(list(range(at, at + lanes))) for at in (0, lanes))
-            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, half) for half in halves))
-        return builder.extract_element(sums, ir.IntType(32)(0))
-
-    return types.float32(first, second), emit
+def _emit_dot(site: Site, *rows: Block) -> Any:
+    vector, start = ir.VectorType(ir.FloatType(), MAX_CUES), ir.IntType(64)(0)
+    factors = []
+    for row in rows:
+        stored = ir.VectorType(row.data.type.pointee, MAX_CUES)
+        values = site.builder.load(site.pointer(row, start, stored, MAX_CUES), align=1)
+        factors.append(values if stored == vector else site.builder.sitofp(values, vector))
+    return site.sum_of_lanes(site.builder.fmul(*factors))
 
 
-if TYPE_CHECKING:
-    dot: Callable[[Array, Array], float]
-else:
-    dot = intrinsic(_dot)
+@handwritten(lambda first, second: types.float32(first, second), _emit_dot)
+def dot(first: Array, second: Array) -> float:
+    """The dot product of two rows of MAX_CUES floats or bytes, added in the same order on every processor."""
+    raise NotImplementedError
 
 
 @inlined

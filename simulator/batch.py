@@ -19,13 +19,16 @@ if TYPE_CHECKING:
     from .game import Game
 
 MAX_BATCH = 2_000_000
+_INT64 = np.dtype(np.int64)
 
 
 def whole_numbers(name: str, values: Any) -> Array:
     array = np.asarray(values)
+    if array.dtype is _INT64 and array.ndim == 1 and array.flags.carray:
+        return array
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise InvalidInput(f"{name} must be a flat list of whole numbers, not {quoted(values)}")
-    return array if array.dtype == np.int64 and array.flags.carray else np.array(array, np.int64)
+    return np.array(array, np.int64)
 
 
 def deal_at(game: Game, states: Array, row: int) -> Deal:

@@ -53,8 +53,12 @@ def _write_mask(view: State, order: int, mask: Array) -> None:
     whole, spare = len(mask) >> 6, len(mask) & 63
     last = legal_word(view, whole) if whole < words else 0
     spread_word(mask, len(mask) - 64, last << 63 - spare << 1)  # the whole words then overwrite the overlap
-    for word in range(whole):
-        spread_word(mask, 64 * word, actions if word == 0 else legal_word(view, word) if word < words else 0)
+    spread_word(mask, 0, actions)
+    for word in range(1, whole):
+        if word < words:
+            spread_word(mask, 64 * word, legal_word(view, word))
+        else:
+            spread_word(mask, 64 * word, 0)
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from .compiled.bits import count, has, nth
 from .compiled.dice import Dice, below, pick, subkey
-from .compiled.jit import inlined, inner
+from .compiled.jit import inlined, inner, outlined
 from .compiled.struct import assign, scratch
 from .contract import apply, carry_over, constrain, deal_cards, hide, invent_past, legal_word, move_words, score
 from .sampling import Sampler, count_layouts, draw_layout
@@ -72,23 +72,29 @@ def continue_match(state: State, previous: State) -> None:
     carry_over(state, previous)
 
 
+@inlined
+def lead_given_total(own: int, total: int, players: int) -> float:
+    """A score less the mean of the others', given the sum of all."""
+    return (own * players - total) / (players - 1)
+
+
 @inner
 def lead_over_table(state: State, seat: int) -> float:
     """A seat's score less the mean of the others'. A Skat defender's own classic score is always 0."""
     total = 0
     for other in range(state.players):
         total += score(state, other)
-    return (score(state, seat) * state.players - total) / (state.players - 1)
+    return lead_given_total(score(state, seat), total, state.players)
 
 
-@inner
+@outlined
 def prepare_sampler(view: State, sampler: Sampler) -> bool:
     """Get ready to draw worlds for a view, and tell whether any fits it."""
     constrain(view, sampler)
     return count_layouts(sampler)
 
 
-@inner
+@outlined
 def draw_world(world: State, view: State, sampler: Sampler, dice: Dice) -> None:
     """Make `world` a whole deal, past included, of which `view` is a view."""
     assign(world, view)

@@ -113,11 +113,16 @@ def draw_worlds(views: Array, sampler: Sampler, key: int, worlds: Array) -> bool
 
 
 @kernel
+def fill_sampler(views: Array, sampler: Sampler) -> None:
+    """Write down what the first view knows of the unseen cards."""
+    constrain(views[0], sampler)
+
+
+@kernel
 def draw_weighted_worlds(
     views: Array, weights: Array, sampler: Sampler, weighting: Weighting, key: int, worlds: Array
 ) -> bool:
-    """Like `draw_worlds`, with weights by place and card."""
-    constrain(views[0], sampler)
+    """Like `draw_worlds`, with weights by place and card. `fill_sampler` comes first."""
     if not weigh_layouts(sampler, weighting, weights, len(views[0].hands)):
         return False
     dice = scratch(Dice)

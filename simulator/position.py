@@ -46,8 +46,9 @@ def new_sampler() -> Sampler:
 
 def weighted_worlds(view: View, weights: Any, key: int, wanted: int) -> Array:
     checked = checked_weights(weights, view.game.seats, len(view.game._cards.names))
-    worlds = empty_records(wanted, view._states.dtype)
-    if not kernels.draw_weighted_worlds(view._states, checked, new_sampler(), new_weighting(), key, worlds):
+    worlds, sampler = empty_records(wanted, view._states.dtype), new_sampler()
+    kernels.fill_sampler(view._states, sampler)
+    if not kernels.draw_weighted_worlds(view._states, checked, sampler, new_weighting(sampler), key, worlds):
         raise InvalidInput("these weights are 0 for every layout that fits the view")
     return worlds
 

@@ -6,17 +6,25 @@ card's group is drawn in proportion to the number of ways to finish, which `coun
 Nothing is ever rejected, so a tight position is as quick as a loose one.
 """
 
+from math import prod
+
 import numpy as np
 
 from .compiled.bits import bit, count, has
 from .compiled.dice import Dice, fraction, pick, pick_several
 from .compiled.jit import inner
 from .compiled.struct import Array, Struct, field, scratch
+from .state import MAX_PLAYERS
 
-MAX_PLACES = 8
-_MAX_GROUPS = 8  # four suits in Ascenseur; in Skat, the seven subsets of three hidden places
+MAX_PLACES = MAX_PLAYERS + 1
 _MAX_CARDS = 52
-_MAX_POSITIONS = 14**4  # 0 to 13 cards left in each of four suits; Skat's seven groups of 22 cards need fewer
+# The most cards that can be unseen, and the groups that they can form: the suits of a whole deck, where only voids are
+# known; or the subsets of three hidden places, as of Skat's 22 cards.
+_LARGEST_CASES = ((_MAX_CARDS, 4), (22, 2**3))
+_MAX_GROUPS = max(groups for _, groups in _LARGEST_CASES)
+_MAX_POSITIONS = max(  # which come of groups that are as nearly equal as can be
+    prod((cards + group) // groups + 1 for group in range(groups)) for cards, groups in _LARGEST_CASES
+)
 
 
 class Sampler(Struct):

@@ -74,7 +74,7 @@ def left_of(state: State, seat: int) -> int:
 @inlined
 def following(state: State, hand: int) -> int:
     """The cards of the suit that was led, or else all."""
-    return hand & state.led if hand & state.led else hand
+    return hand & (state.led | -(hand & state.led == 0))
 
 
 @inlined

@@ -4,33 +4,34 @@ A layout's chance is in proportion to the product of its weights. As in `samplin
 the draw is exact and rejects nothing. Here a position is the room that is left in each place.
 """
 
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .compiled.bits import bit, has, nth
 from .compiled.dice import Dice, fraction
 from .compiled.jit import inlined, inner
-from .compiled.struct import Array, Struct, empty_records, field, scratch
+from .compiled.struct import Array, Struct, field, scratch
 from .errors import InvalidInput
 from .sampling import MAX_PLACES, Sampler
 
-_MAX_POSITIONS = 7**6 * 10  # seven players with six cards each, and nine in the stock
-_MAX_CARDS = 52
 
-
-class Weighting(Struct):
-    odds: Array = field(np.float64, _MAX_CARDS, MAX_PLACES)  # of the nth unseen card
-    strides: Array = field(np.int64, MAX_PLACES)
-    ways: Array = field(np.float64, _MAX_POSITIONS)
+class Weighting(NamedTuple):
+    odds: Array  # by the rank of an unseen card, and place
+    strides: Array
+    ways: Array  # by position
 
 
 class _Rooms(Struct):
     left: Array = field(np.int64, MAX_PLACES)
 
 
-def new_weighting() -> Weighting:
-    return empty_records(1, Weighting.dtype)[0]
+def new_weighting(sampler: Sampler) -> Weighting:
+    """With tables of the sizes that a filled sampler's places call for."""
+    rooms = sampler.room.tolist()
+    positions = prod(room + 1 for room in rooms)
+    return Weighting(np.empty((sum(rooms), MAX_PLACES)), np.empty(MAX_PLACES, np.int64), np.empty(positions))
 
 
 def checked_weights(weights: Any, seats: int, cards: int) -> Array:

@@ -66,11 +66,11 @@ def check_records(batch):
         assert reader.read(stored) == deal, line
 
 
-def soak(deals, seed, matches_at_once=500):
+def soak(deals, seed, matches_at_once=500, draw_rules=random_rules):
     """Gives the number of deals checked, and how often each phase came up."""
     rng, dice, done, phases = random.Random(seed), np.random.default_rng(seed), 0, Counter()
     while done < deals:
-        game = random_rules(rng)
+        game = draw_rules(rng)
         batch = game.match_batch(matches_at_once, rng.getrandbits(32))
         agents = [load_agent(name, game) for name in ("random", "uniform", "heuristic")]
         mix = dice.dirichlet([2, 1, 1])

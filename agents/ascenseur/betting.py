@@ -3,7 +3,7 @@
 from tricklab.simulator.ascenseur.knowledge import unseen_cards
 from tricklab.simulator.ascenseur.state import FIRST_BET, SUIT_LENGTH, SUIT_OF, AscenseurState, beaters_of
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
-from tricklab.simulator.compiled.jit import inner
+from tricklab.simulator.compiled.jit import inner, outlined
 from tricklab.simulator.compiled.struct import overlay, reserve
 from tricklab.simulator.generic import is_legal
 
@@ -12,7 +12,7 @@ from .rows import BetCues, bet_row
 from .strength import Survey, take_survey
 
 
-@inner
+@outlined
 def describe_bets(state: AscenseurState, options: Options) -> None:
     hand, survey = state.hands[state.to_move], reserve(Survey)
     take_survey(state, survey)

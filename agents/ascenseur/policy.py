@@ -2,7 +2,7 @@
 
 from tricklab.simulator.ascenseur.state import BETTING, AscenseurState
 from tricklab.simulator.compiled.bits import lowest, span, without_lowest
-from tricklab.simulator.compiled.jit import implements, inlined, inner
+from tricklab.simulator.compiled.jit import implements, inlined, inner, outlined
 from tricklab.simulator.compiled.struct import reserve
 from tricklab.simulator.contract import legal_word, move_words, score
 
@@ -47,7 +47,7 @@ def _describe_moves(state: AscenseurState, options: Options) -> None:
 
 
 @implements(heuristic_move, AscenseurState)
-@inner
+@outlined
 def _heuristic_move(state: AscenseurState, weights: Weights) -> int:
     if state.phase == BETTING and state.indian:
         return indian_bet(state)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tricklab.simulator.compiled.bits import bit, count, has, highest, lowest, without_lowest
-from tricklab.simulator.compiled.jit import inlined, inner
+from tricklab.simulator.compiled.jit import inlined, inner, outlined
 from tricklab.simulator.skat.cards import (
     ACES,
     ALL_CARDS,
@@ -66,7 +66,7 @@ def is_worth_a_look(state: SkatState, kind: int, cards: int) -> bool:
     return count(cards & SEVENS_TO_NINES) + count(cards & SEVENS) >= 2 * count(cards) // 3
 
 
-@inner
+@outlined
 def odds_of(kind: int, hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
     if kind == NULL:
         return null_odds(hand, skat, seat, stage, weights)
@@ -79,7 +79,7 @@ def _value_before_skat(state: SkatState, kind: int, hand: int, terms: int) -> in
     return game_value(state.rules, kind, terms, max(matadors_of(kind, hand), -2))
 
 
-@inner
+@outlined
 def would_bid(state: SkatState, hand: int, seat: int, value: int, weights: Weights) -> bool:
     """Whether ten cards can be trusted to win a game that is worth `value`."""
     for kind in range(NULL + 1):
@@ -160,7 +160,7 @@ def choose_pickup_or_hand(state: SkatState, weights: Weights) -> int:
     return RUM if state.rules.rum and best_kind != NULL and best_odds >= _SHOW_SKAT else PICKUP
 
 
-@inner
+@outlined
 def best_discards(state: SkatState, kind: int, weights: Weights) -> tuple[int, float]:
     """The skat that suits a game best, with any card that is already in it, and the log-odds of winning then."""
     seat = state.to_move

@@ -1,7 +1,7 @@
 """The cues of each card where tricks are to be avoided: a null or a Ramsch."""
 
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
-from tricklab.simulator.compiled.jit import inner
+from tricklab.simulator.compiled.jit import outlined
 from tricklab.simulator.compiled.struct import overlay
 from tricklab.simulator.skat.cards import BEATERS, JACKS, NULL, RAMSCH, SUIT_OF, points_of
 from tricklab.simulator.skat.state import SkatState, is_open
@@ -13,7 +13,7 @@ from .rows import NullCues, RamschCues
 from .valuation import holes, null_lower
 
 
-@inner
+@outlined
 def describe_null_cards(state: SkatState, cards: int, options: Options) -> None:
     seat, declarer, out = state.to_move, state.declarer, cards_out(state)
     hand, declares = state.hands[seat], seat == declarer
@@ -52,7 +52,7 @@ def describe_null_cards(state: SkatState, cards: int, options: Options) -> None:
             cues.declarer_holes = min(holes(declarers & suit, hand | partners), 2)
 
 
-@inner
+@outlined
 def describe_ramsch_cards(state: SkatState, cards: int, options: Options) -> None:
     seat, out = state.to_move, cards_out(state)
     hand, on_table, tricks_played = state.hands[seat], points_of(state.trick), count(state.played) // 3

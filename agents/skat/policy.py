@@ -1,7 +1,7 @@
 """The Skat moves of `heuristic` and `random`."""
 
 from tricklab.simulator.compiled.bits import bit, lowest, without_lowest, words_of
-from tricklab.simulator.compiled.jit import implements, inlined, inner
+from tricklab.simulator.compiled.jit import implements, inlined, inner, outlined
 from tricklab.simulator.compiled.struct import reserve
 from tricklab.simulator.contract import legal_word
 from tricklab.simulator.skat.auction import next_above
@@ -76,7 +76,7 @@ def stay_in_auction(state: SkatState) -> int:
 
 
 @implements(heuristic_move, SkatState)
-@inner
+@outlined
 def _heuristic_move(state: SkatState, weights: Weights) -> int:
     if state.phase == PLAYING:
         cards = _playable(state)

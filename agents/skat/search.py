@@ -1,7 +1,7 @@
 """What a search needs to know of Skat: which moves to try, which worlds to believe, and what to aim for."""
 
 from tricklab.simulator.compiled.bits import bit, count
-from tricklab.simulator.compiled.jit import implements, inner
+from tricklab.simulator.compiled.jit import implements, inner, outlined
 from tricklab.simulator.contract import legal_word, move_words
 from tricklab.simulator.generic import is_legal, lead_over_table
 from tricklab.simulator.skat.cards import ACES, NULL, RAMSCH, REVOLUTION, SAXON, TOTAL_POINTS, TRUMPS, is_null
@@ -49,7 +49,7 @@ def _list_declarations(view: SkatState, weights: Weights, options: Options) -> N
 
 
 @implements(list_candidates, SkatState)
-@inner
+@outlined
 def _list_candidates(view: SkatState, usual: int, weights: Weights, options: Options) -> None:
     if view.phase <= HOLDING:
         add_option(options, PASS)
@@ -74,7 +74,7 @@ def _draws_per_world(view: SkatState) -> int:
 
 
 @implements(plausibility, SkatState)
-@inner
+@outlined
 def _plausibility(world: SkatState, seat: int, weights: Weights) -> float:
     weight = 1.0
     for other in range(3):

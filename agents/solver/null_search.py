@@ -1,7 +1,7 @@
 """The search of null games: can the declarer lose every trick?"""
 
 from tricklab.simulator.compiled.bits import bit, count, highest, lowest, squeezed, without_lowest
-from tricklab.simulator.compiled.jit import inlined, inner
+from tricklab.simulator.compiled.jit import inlined, outlined
 
 from .cards import playable
 from .table import Search, entry_at, find, store
@@ -63,7 +63,7 @@ def _likeliest(cards: int, is_declarer: bool, led: int, to_duck: int, unsafe: in
     return highest(cards) if led else lowest(cards)
 
 
-@inner
+@outlined
 def survives(search: Search, first: int, second: int, third: int, place: int, only: int) -> bool:
     """The hands, `place` and `only` are as for `trump_search.bound`."""
     if first == 0:

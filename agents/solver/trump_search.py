@@ -1,7 +1,7 @@
 """The search of games with trumps: alpha-beta on one threshold, a trick to a call."""
 
 from tricklab.simulator.compiled.bits import bit, count, highest, lowest, without_lowest
-from tricklab.simulator.compiled.jit import inlined, inner
+from tricklab.simulator.compiled.jit import inlined, outlined
 from tricklab.simulator.compiled.struct import reserve
 
 from .bounds import declarer_cashes, defender_cashes, in_top_trumps
@@ -72,7 +72,7 @@ def _sure_bounds(search: Search, first: int, second: int, third: int, place: int
     return -1 if search.spitze else low, high
 
 
-@inner
+@outlined
 def bound(search: Search, first: int, second: int, third: int, place: int, need: int, left: int, only: int) -> int:
     """Whether the declarer can take `need` of the `left` points: a lower bound if so, and an upper bound if not.
 

@@ -5,9 +5,9 @@ A card's rank is counted from the top among the live ones: a king whose ace is g
 
 from ..compact import TRUMP_KEY, flags, pack_order, slot_of, steps_left, suit_in
 from ..compiled.bits import bit, count, nth, squeezed
-from ..compiled.flags import one_hot, spread, spread_row, thermometer
+from ..compiled.flags import FlagBits, one_hot, places_in, put, spread, thermometer
 from ..compiled.jit import implements, inlined
-from ..compiled.struct import Array, Struct, overlay
+from ..compiled.struct import Array, Struct, scratch
 from ..contract import action_of, actions_of, canonical_suits, legal_word, move_of, observe_compactly
 from ..state import MAX_PLAYERS
 from .knowledge import unseen_cards
@@ -22,8 +22,8 @@ class CompactAscenseur(Struct):
     legal: Array = flags(52)
     would_win: Array = flags(52)
     on_show: Array = flags(52)
-    lengths: Array = flags(4, 8)
-    lengths_out: Array = flags(4, SUIT_LENGTH)
+    lengths: Array = flags(4 * 8)
+    lengths_out: Array = flags(4 * SUIT_LENGTH)
     led: Array = flags(4)
     cards_left: Array = flags(MOST_CARDS)
     own_need: Array = flags(MOST_CARDS)
@@ -32,12 +32,15 @@ class CompactAscenseur(Struct):
     dealer: Array = flags(MAX_PLAYERS)
     has_played: Array = flags(MAX_PLAYERS)
     winning: Array = flags(MAX_PLAYERS)
-    bets: Array = flags(MAX_PLAYERS, 8)
-    needs: Array = flags(MAX_PLAYERS, _MOST_NEED + 2)
-    voids: Array = flags(MAX_PLAYERS, 4)
+    bets: Array = flags(MAX_PLAYERS * 8)
+    needs: Array = flags(MAX_PLAYERS * 8)
+    voids: Array = flags(MAX_PLAYERS * 4)
     betting: Array = flags(1)
     has_trumps: Array = flags(1)
     rules: Array = flags(7)
+
+
+_AT, _LENGTH = places_in(CompactAscenseur), CompactAscenseur.dtype.itemsize
 
 
 @inlined
@@ -96,19 +99,22 @@ def _move_of(state: AscenseurState, order: int, action: int) -> int:
 
 
 @inlined
-def _observe_cards(view: AscenseurState, order: int, seen: CompactAscenseur) -> None:
+def _observe_cards(view: AscenseurState, order: int, seen: FlagBits) -> None:
     held, shown, unseen = view.hands[view.viewer & 7], view.trick, unseen_cards(view, view.viewer)
     for seat in range(view.seats if view.indian else 0):
         shown |= view.hands[seat] & ~held
     playable = legal_word(view, 0) if view.to_move == view.viewer and view.phase == PLAYING else 0
-    spread(seen.hand, _actions_of(view, order, held))
-    spread(seen.legal, _actions_of(view, order, playable))
-    spread(seen.would_win, _actions_of(view, order, playable & view.beaters))
-    spread(seen.on_show, _actions_of(view, order, shown))
+    put(seen, _AT.hand, _actions_of(view, order, held))
+    put(seen, _AT.legal, _actions_of(view, order, playable))
+    put(seen, _AT.would_win, _actions_of(view, order, playable & view.beaters))
+    put(seen, _AT.on_show, _actions_of(view, order, shown))
+    own = others = 0
     for suit in range(4):
-        spread_row(seen.lengths, slot_of(order, suit), thermometer(count(_in_suit(held, suit))))
-        spread_row(seen.lengths_out, slot_of(order, suit), thermometer(count(_in_suit(unseen, suit))))
-    spread(seen.led, _suits(order, view.hands[0] if view.indian and not view.on_table else view.led))
+        own |= (thermometer(count(_in_suit(held, suit))) & 255) << 8 * slot_of(order, suit)
+        others |= thermometer(count(_in_suit(unseen, suit))) << SUIT_LENGTH * slot_of(order, suit)
+    put(seen, _AT.lengths, own)
+    put(seen, _AT.lengths_out, others)
+    put(seen, _AT.led, _suits(order, view.hands[0] if view.indian and not view.on_table else view.led))
 
 
 @inlined
@@ -122,30 +128,31 @@ def _suits(order: int, cards: int) -> int:
 @implements(observe_compactly, AscenseurState)
 @inlined
 def _observe_compactly(view: AscenseurState, order: int, row: Array) -> None:
-    seen, me, seats = overlay(CompactAscenseur, row), view.viewer & 7, view.seats
+    seen, me, seats = scratch(FlagBits), view.viewer & 7, view.seats
     _observe_cards(view, order, seen)
-    wanted = has_played = 0
-    for step in range(MAX_PLAYERS):
-        bet = need = NO_BET
-        voids = 0
-        if step < seats:
-            seat = (me + step - seats * (me + step >= seats)) & 7
-            bet, voids = view.bets[seat], _suits(order, view.voids[seat])
-            has_played |= (view.played_by[seat] & view.trick != 0) << step
-            need = bet - view.tricks[seat]
-            wanted += max(need, 0)
-        spread_row(seen.bets, step, thermometer(bet + 1))
-        spread_row(seen.needs, step, (bet != NO_BET) << max(-1, min(need, _MOST_NEED)) + 1)
-        spread_row(seen.voids, step, voids)
+    wanted = has_played = bets = needs = voids = 0
+    for step in range(seats):
+        seat = (me + step - seats * (me + step >= seats)) & 7
+        bet, need = view.bets[seat], view.bets[seat] - view.tricks[seat]
+        has_played |= (view.played_by[seat] & view.trick != 0) << step
+        wanted += max(need, 0)
+        bets |= (thermometer(bet + 1) & 255) << 8 * step
+        needs |= (bet != NO_BET) << max(-1, min(need, _MOST_NEED)) + 1 + 8 * step
+        voids |= _suits(order, view.voids[seat]) << 4 * step
+    put(seen, _AT.bets, bets)
+    put(seen, _AT.needs, needs)
+    put(seen, _AT.voids, voids)
     left = view.cards - count(view.played_by[me] & ~view.trick)
-    spread(seen.cards_left, thermometer(left))
-    spread(seen.own_need, thermometer(view.bets[me] - view.tricks[me]))
-    spread(seen.balance, thermometer(wanted - left + _EVEN))
-    spread(seen.seated, thermometer(seats))
-    spread(seen.dealer, bit(steps_left(seats, me, seats - 1)))
-    spread(seen.has_played, has_played)
-    spread(seen.winning, (view.on_table > 0) << steps_left(seats, me, view.best_seat))
-    seen.betting[0], seen.has_trumps[0] = view.phase == BETTING, view.trumps != 0
-    rules, scoring = seen.rules, view.rules
-    rules[0], rules[1], rules[2], rules[3] = view.hooked, view.indian, scoring.must_trump, count(view.deck) < FIRST_BET
-    rules[4], rules[5], rules[6] = scoring.per_trick == 2, scoring.miss_penalty > 0, scoring.miss_penalty > 1
+    put(seen, _AT.cards_left, thermometer(left))
+    put(seen, _AT.own_need, thermometer(max(view.bets[me] - view.tricks[me], 0)))
+    put(seen, _AT.balance, thermometer(max(0, min(wanted - left, _EVEN) + _EVEN)))
+    put(seen, _AT.seated, thermometer(seats))
+    put(seen, _AT.dealer, bit(steps_left(seats, me, seats - 1)))
+    put(seen, _AT.has_played, has_played)
+    put(seen, _AT.winning, (view.on_table > 0) << steps_left(seats, me, view.best_seat))
+    put(seen, _AT.betting, view.phase == BETTING)
+    put(seen, _AT.has_trumps, view.trumps != 0)
+    rules = view.hooked | view.indian << 1 | view.rules.must_trump << 2 | (count(view.deck) < FIRST_BET) << 3
+    penalty = (view.rules.miss_penalty > 0) | (view.rules.miss_penalty > 1) << 1
+    put(seen, _AT.rules, rules | (view.rules.per_trick == 2) << 4 | penalty << 5)
+    spread(seen, _LENGTH, row)

@@ -7,10 +7,10 @@ from ..compiled.struct import Array, field, overlay
 from ..contract import observe
 from ..observation import Observation, mark, observe_common
 from ..state import MAX_PLAYERS
-from .state import AscenseurState
+from .state import MOST_MOVES, AscenseurState
 
 
-class AscenseurObservation(Observation, cards=52, seats=MAX_PLAYERS, log=56):
+class AscenseurObservation(Observation, cards=52, seats=MAX_PLAYERS, log=MOST_MOVES):
     deck: Array = field(np.int16, 52)
     trumps: Array = field(np.int16, 52)
     turned: int = field(np.int16)  # plus 1

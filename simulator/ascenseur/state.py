@@ -10,7 +10,9 @@ from ..state import MAX_PLAYERS, State
 RANKS = "23456789TJQKA"
 DECK = Deck([suit + rank for suit in SUITS for rank in RANKS])
 SUIT_LENGTH = len(RANKS)
-MOST_CARDS = 17
+TABLE_SIZES = range(3, MAX_PLAYERS + 1)
+MOST_CARDS = len(DECK.names) // TABLE_SIZES[0]
+MOST_MOVES = max(players * (len(DECK.names) // players + 1) for players in TABLE_SIZES)  # a bet and the cards of each
 
 FIRST_BET = len(DECK.names)
 MOVE_WORDS = (*DECK.names, *map(str, range(MOST_CARDS + 1)))
@@ -31,7 +33,7 @@ class Rules(Struct):
     must_trump: bool = field(np.bool_)
 
 
-class AscenseurState(State, seats=MAX_PLAYERS, places=MAX_PLAYERS + 1, log=56):
+class AscenseurState(State, seats=MAX_PLAYERS, places=MAX_PLAYERS + 1, log=MOST_MOVES):
     rules: Rules = field(Rules)
     deck: int = field(np.int64)
     cards: int = field(np.int8)  # dealt to each seat

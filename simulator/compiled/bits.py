@@ -5,55 +5,60 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
-from numba.core.registry import cpu_target
 
 from .jit import inlined, inner, primitive
+from .numba_internals import Site
+from .processor import has_fast_pext
 
 _ONE, _TOP, _ZERO_IS_DEFINED = ir.IntType(64)(1), ir.IntType(64)(63), ir.IntType(1)(0)
 
 
-@primitive(lambda builder, members: builder.ctpop(members))
+@primitive(lambda site, members: site.builder.ctpop(members))
 def count(members: int) -> int:
     return int(members).bit_count()
 
 
-@primitive(lambda builder, members: builder.cttz(members, _ZERO_IS_DEFINED))
+@primitive(lambda site, members: site.builder.cttz(members, _ZERO_IS_DEFINED))
 def lowest(members: int) -> int:
     return int(members & -members).bit_length() - 1
 
 
-@primitive(lambda builder, members: builder.sub(_TOP, builder.ctlz(members, _ZERO_IS_DEFINED)))
+@primitive(lambda site, members: site.builder.sub(_TOP, site.builder.ctlz(members, _ZERO_IS_DEFINED)))
 def highest(members: int) -> int:
     return int(members).bit_length() - 1
 
 
-@primitive(lambda builder, members: builder.and_(members, builder.sub(members, _ONE)))
+@primitive(lambda site, members: site.builder.and_(members, site.builder.sub(members, _ONE)))
 def without_lowest(members: int) -> int:
     return members & (members - 1)
 
 
-@primitive(lambda builder, member: builder.shl(_ONE, member))
+@primitive(lambda site, member: site.builder.shl(_ONE, member))
 def bit(member: int) -> int:
     return 1 << int(member)
 
 
-@primitive(lambda builder, members, member: builder.and_(builder.lshr(members, member), _ONE))
+@primitive(lambda site, members, member: site.builder.and_(site.builder.lshr(members, member), _ONE))
 def has(members: int, member: int) -> int:
     return int(members) >> int(member) & 1
 
 
-def _emit_squeeze(builder: Any, members: Any, among: Any) -> Any:
-    if "+bmi2" in cpu_target.target_context.codegen().magic_tuple()[2]:
-        signature = ir.FunctionType(members.type, [members.type] * 2)
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.bmi.pext.64"), [members, among]
+def _emit_squeeze(site: Site, members: Any, among: Any) -> Any:
+    """Without `pext`, by the parallel suffix method of Warren's Hacker's Delight, section 7-4."""
+    if has_fast_pext():
+        return site.call("llvm.x86.bmi.pext.64", members.type, members, among)
+    builder, number = site.builder, members.type
+    found, gaps = builder.and_(members, among), builder.shl(builder.not_(among), _ONE)
+    for distance in (1, 2, 4, 8, 16):
+        parities = gaps
+        for reach in (1, 2, 4, 8, 16):
+            parities = builder.xor(parities, builder.shl(parities, number(reach)))
+        moving = builder.and_(parities, among)
+        among, found = (
+            builder.or_(builder.xor(bits, part), builder.lshr(part, number(distance)))
+            for bits, part in ((among, moving), (found, builder.and_(found, moving)))
         )
-    number = members.type
-    found, kept = number(0), builder.and_(members, among)
-    for place in range(32):
-        rank = builder.ctpop(builder.and_(among, number((1 << place) - 1)))
-        found = builder.or_(found, builder.shl(builder.and_(builder.lshr(kept, number(place)), _ONE), rank))
+        gaps = builder.and_(gaps, builder.not_(parities))
     return found
 
 

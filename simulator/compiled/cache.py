@@ -1,84 +1,89 @@
-"""Where compiled code is kept between runs, and the notice that it is being made."""
+"""Where compiled code is kept between runs. Trouble with the disk costs time, and nothing else."""
 
 import hashlib
-import itertools
 import os
+import re
 import secrets
-import sys
-from functools import cache
-from importlib.util import find_spec
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-import numba
-from numba.core import event
-from numba.core.bytecode import FunctionIdentity
-
-# numba tells two specialisations of a function apart by a counter that starts at 1 in every process. Skat's,
-# cached by one process, and Ascenseur's, cached by another, could share a symbol when a third loads both.
-FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
-
-_LAYERS = ("simulator", "agents", "envs", "experiments")
+DAYS_KEPT = 30
+_FOLDER_NAME = re.compile("[0-9a-f]{16}")  # all else in the root is somebody else's
+_CHECKSUM_BYTES = 16
+_PATIENCE = 120  # seconds to wait for another process that is making an entry
 
 
-def enable_caching(dispatcher: Any) -> None:
-    """Cache a function in a folder named after every source file that it could call into."""
-    package, _, rest = dispatcher.py_func.__module__.partition(".")
-    if package != "tricklab":
-        return  # we can't tell what an outsider's code depends on
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_root() / _fingerprint(rest.partition(".")[0]))
-    try:
-        if _is_writable(numba.config.CACHE_DIR):  # numba's fallback would not be keyed on the sources
-            dispatcher.enable_caching()
-            # numba numbers a function's files from 1, so two processes could store different games under one name.
-            files = dispatcher._cache._cache_file
-            files._data_name = lambda _, numbered=files._data_name: numbered(secrets.randbits(48))
-    finally:
-        numba.config.CACHE_DIR = users_folder
-
-
-def _root() -> Path:
+def root() -> Path:
+    """The folder that holds the caches of all versions and processors."""
     if chosen := os.environ.get("TRICKLAB_CACHE_DIR"):
         return Path(chosen)
     base = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     return Path(os.path.expanduser(base), "tricklab")  # noqa: PTH111 (Path's raises where there is no home)
 
 
-@cache
-def _is_writable(folder: str) -> bool:
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return False
-    return os.access(folder, os.W_OK)
+def _checksum(key: str, content: bytes) -> bytes:
+    return hashlib.blake2b(key.encode() + content, digest_size=_CHECKSUM_BYTES).digest()
 
 
-@cache
-def _fingerprint(layer: str) -> str:
-    """A hash of one layer's sources and those below it. numba itself only watches a function's own file."""
-    depth = _LAYERS.index(layer)
-    digest = hashlib.blake2b(_fingerprint(_LAYERS[depth - 1]).encode() if depth else b"", digest_size=8)
-    spec = find_spec(f"tricklab.{layer}")
-    assert spec is not None
-    assert spec.origin is not None
-    for source in sorted(Path(spec.origin).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()
+def _is_stale(path: Path) -> bool:
+    return path.stat().st_mtime < time.time() - DAYS_KEPT * 86_400
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Says once why the program is about to pause."""
+class Cache:
+    """A folder of entries, each a file with a checksum. A file's time is that of its last use."""
 
-    given = False
+    def __init__(self, root: Path, name: str) -> None:
+        self.folder = root / name
+        with suppress(OSError):
+            os.utime(self.folder)
+        with suppress(OSError):
+            for folder in root.iterdir():
+                if _FOLDER_NAME.fullmatch(folder.name) and _is_stale(folder) and all(map(_is_stale, folder.rglob("*"))):
+                    shutil.rmtree(folder, ignore_errors=True)
 
-    def on_start(self, started: Any) -> None:
-        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("tricklab."):
-            self.given = True
-            print("tricklab: compiling for first use (under a minute; later runs skip this)", file=sys.stderr)
+    def read(self, key: str) -> bytes | None:
+        """An entry, or None if it is missing or damaged."""
+        try:
+            stored = (self.folder / key).read_bytes()
+        except OSError:
+            return None
+        with suppress(OSError):
+            os.utime(self.folder / key)
+        checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        return content if checksum == _checksum(key, content) else None
 
-    def on_end(self, ended: Any) -> None:
-        pass
+    def write(self, key: str, content: bytes) -> bool:
+        """Store an entry whole or not at all, and tell which."""
+        draft = self.folder / f"{key}.{secrets.token_hex(6)}"
+        try:
+            draft.write_bytes(_checksum(key, content) + content)
+            draft.replace(self.folder / key)
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
+            return False
+        return True
 
+    @cached_property
+    def is_writable(self) -> bool:
+        """Whether entries can be stored. The first call makes the folder, and prunes its stale entries."""
+        with suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for file in filter(_is_stale, self.folder.iterdir()):
+                file.unlink()
+        return self.write("probe", bytes(4096))
 
-event.register("numba:compile", _CompileNotice())
+    @contextmanager
+    def making(self, key: str) -> Iterator[None]:
+        """Wait for any other process that is making this entry, and keep others waiting meanwhile."""
+        from filelock import FileLock  # slow to import, and a run from a full cache does without it
+
+        with ExitStack() as stack:
+            with suppress(OSError, NotImplementedError):  # at worst both make it
+                if self.is_writable:
+                    stack.enter_context(FileLock(self.folder / f"{key}.lock", _PATIENCE))
+            yield

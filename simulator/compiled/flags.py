@@ -1,69 +1,101 @@
-"""Turns a set of bits into a byte for each, and back, in a few vector instructions."""
+"""Rows of one-byte flags. They are put together as bits, and turned into bytes 64 at a time."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections import namedtuple
+from collections.abc import Mapping
+from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from .jit import inlined
-from .struct import Array
+from .jit import handwritten, inlined
+from .numba_internals import Block, Site
+from .struct import Array, Struct, field
 
+MAX_FLAGS = 1024
+_WORDS_MOVED = 8
+_BIT, _BYTE, _WORD = ir.IntType(1), ir.IntType(8), ir.IntType(64)
 
-def _store(context: Any, builder: Any, kind: Any, width: int, array: Any, place: Any, bits: Any) -> Any:
-    """In pieces whose sizes are powers of two. Without AVX-512, LLVM aborts on vectors of 12, 13 or 52 bits."""
-    start, done = builder.gep(context.make_array(kind)(context, builder, array).data, [place]), 0
-    while done < width:
-        size = 1 << (width - done).bit_length() - 1
-        piece = builder.trunc(builder.lshr(bits, bits.type(done)), ir.IntType(size))
-        flags = builder.bitcast(piece, ir.VectorType(ir.IntType(1), size))
-        as_bytes = builder.zext(flags, ir.VectorType(ir.IntType(8), size))
-        target = builder.gep(start, [bits.type(done)])
-        builder.store(as_bytes, builder.bitcast(target, as_bytes.type.as_pointer()), align=1)
-        done += size
-    return context.get_dummy_value()
+Place = tuple[int, int]
+"""Where a field begins in its row, and how many flags it has; for a field with several rows, each of them."""
 
 
-def _spread(typing: Any, field: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _store(context, builder, field, field.shape[-1], args[0], ir.IntType(64)(0), args[1])
+class FlagBits(Struct):
+    """A row of flags while it is put together. With constant places, LLVM keeps it in registers."""
 
-    return types.void(field, types.int64), emit
-
-
-def _spread_row(typing: Any, field: Any, row: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        width = field.shape[-1]
-        return _store(context, builder, field, width, args[0], builder.mul(args[1], args[1].type(width)), args[2])
-
-    return types.void(field, types.int64, types.int64), emit
+    words: Array = field(np.int64, MAX_FLAGS // 64 + 1)
 
 
-def _spread_word(typing: Any, row: Any, start: Any, bits: Any) -> Any:
-    return types.void(row, types.int64, types.int64), lambda c, builder, _, args: _store(c, builder, row, 64, *args)
+class Lanes(Struct):
+    """Some words that are worked on as one vector."""
+
+    words: Array = field(np.int64, _WORDS_MOVED)
 
 
-def _gather_whole(typing: Any, row: Any, start: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, data = ir.VectorType(ir.IntType(8), 64), context.make_array(row)(context, builder, args[0]).data
-        flags = builder.load(builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer()), align=1)
-        return builder.bitcast(builder.icmp_unsigned("!=", flags, vector(None)), ir.IntType(64))
-
-    return types.int64(row, types.int64), emit
+def places_in(layout: type[Struct]) -> Any:
+    """A named tuple with the `Place` of each field of a struct of flags, which compiled code sees as constants."""
+    fields: Mapping[str, Any] = layout.dtype.fields or {}
+    places = {name: (start, kind.shape[-1]) for name, (kind, start) in fields.items()}
+    return namedtuple(f"PlacesIn{layout.__name__}", places)(**places)
 
 
-if TYPE_CHECKING:
-    _gather: Callable[[Array, int], int]
-    spread: Callable[[Array, int], None]
-    spread_row: Callable[[Array, int, int], None]
-    spread_word: Callable[[Array, int, int], None]
-else:
-    # For compiled code only, on a struct's field of up to 64 bytes a row. Bits past its end are dropped.
-    spread = intrinsic(_spread)  # spread(field, bits)
-    spread_row = intrinsic(_spread_row)  # spread_row(field, row, bits)
-    spread_word = intrinsic(_spread_word)  # spread_word(row, start, bits): 64 bytes of any contiguous row
-    _gather = intrinsic(_gather_whole)
+@inlined
+def put_row(flags: FlagBits, place: Place, row: int, bits: int) -> None:
+    """Set flags in one row, of fewer than 64, of a field. Bits past its end are dropped."""
+    start, kept = place[0] + row * place[1], bits & (1 << place[1]) - 1
+    flags.words[start >> 6] |= kept << (start & 63)
+    flags.words[(start >> 6) + 1] |= kept >> 1 >> 63 - (start & 63)
+
+
+@inlined
+def put(flags: FlagBits, place: Place, bits: int) -> None:
+    """`put_row` for a field of one row."""
+    put_row(flags, place, 0, bits)
+
+
+def _emit_spread(site: Site, row: Block, start: Any, bits: Any) -> None:
+    """Only whole words: without AVX-512, LLVM aborts on vectors of 12, 13 or 52 bits."""
+    flags = site.builder.zext(site.builder.bitcast(bits, ir.VectorType(_BIT, 64)), ir.VectorType(_BYTE, 64))
+    site.builder.store(flags, site.pointer(row, start, flags.type, 64), align=1)
+
+
+@handwritten(lambda row, start, bits: types.void(row, types.int64, types.int64), _emit_spread)
+def spread_word(row: Array, start: int, bits: int) -> None:
+    """Write a byte for each bit over the 64 bytes from `start` of a contiguous row."""
+    raise NotImplementedError
+
+
+@inlined
+def spread(flags: FlagBits, length: int, row: Array) -> None:
+    """Write the first `length` flags, at least 64, over a row of bytes."""
+    spread_word(row, length - 64, flags.words[length >> 6] << 63 - (length & 63) << 1)
+    for word in range(length >> 6):  # these overwrite the overlap
+        spread_word(row, 64 * word, flags.words[word])
+
+
+def _emit_move(site: Site, target: Any, source: Any, mask: Any, old: Any, new: Any) -> None:
+    builder, words = site.builder, ir.VectorType(_WORD, _WORDS_MOVED)
+    target, source = (builder.bitcast(flags, words.as_pointer()) for flags in (target, source))
+    mask, old, new = (site.repeated(value, _WORDS_MOVED) for value in (mask, old, new))
+    moved = builder.shl(builder.and_(builder.lshr(builder.load(source, align=8), old), mask), new)
+    builder.store(builder.or_(builder.load(target, align=8), moved), target, align=8)
+
+
+@handwritten(lambda target, source, *_: types.void(target, source, types.int64, types.int64, types.int64), _emit_move)
+def move_bits(target: Lanes, source: Lanes, mask: int, old: int, new: int) -> None:
+    """For all words at once: `target |= (source >> old & mask) << new`."""
+    raise NotImplementedError
+
+
+def _emit_gather(site: Site, row: Block, start: Any) -> Any:
+    vector = ir.VectorType(_BYTE, 64)
+    flags = site.builder.load(site.pointer(row, start, vector, 64), align=1)
+    return site.builder.bitcast(site.builder.icmp_unsigned("!=", flags, vector(None)), _WORD)
+
+
+@handwritten(lambda row, start: types.int64(row, types.int64), _emit_gather)
+def _gather(row: Array, start: int) -> int:
+    raise NotImplementedError
 
 
 @inlined
@@ -75,8 +107,8 @@ def gather(row: Array, start: int) -> int:
 
 @inlined
 def thermometer(level: int) -> int:
-    """The lowest `level` bits."""
-    return (1 << max(0, min(level, 62))) - 1
+    """The lowest `level` bits, for a level from 0 to 63."""
+    return (1 << (level & 63)) - 1
 
 
 @inlined

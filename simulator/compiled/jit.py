@@ -1,102 +1,86 @@
 """The decorators of compiled code.
 
 No compiled function allocates or counts references: callers hand in the arrays to fill, and scratch records
-live on the stack. None of them checks its arguments either.
+live on the stack. None of them checks its arguments either, unless the variable NUMBA_BOUNDSCHECK is 1.
 """
 
-import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from numba import types
-from numba.core.registry import CPUDispatcher
-from numba.extending import lower_builtin, type_callable
 
-from .cache import enable_caching
-from .struct import Struct
+from . import units
+from .fingerprint import DEFINITIONS, IMPLEMENTATIONS
+from .numba_internals import Callee, Kernel, define_choice, define_instructions
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-
-def _widened(numba_type: Any) -> Any:
-    plain = types.unliteral(numba_type)
-    return types.int64 if isinstance(plain, types.Integer) else plain
-
-
-class _Inner(CPUDispatcher):  # type: ignore[misc]
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Left alone, numba compiles a function again for every integer width and every constant passed to it.
-        return super().get_call_template(tuple(map(_widened, args)), {k: _widened(t) for k, t in kws.items()})
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.py_func(*args, **kwargs)
+def _callee(linkage: units.Linkage, function: _Function) -> _Function:
+    callee = Callee(function, partial(units.build_callee, linkage))
+    DEFINITIONS[callee] = linkage.name, function
+    return cast(_Function, callee)
 
 
 def inner(function: _Function) -> _Function:
     """Compile a function for other compiled code. Called from Python, it runs as plain Python."""
-    return cast(_Function, _Inner(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True}))
+    return _callee(units.Linkage.INNER, function)
 
 
 def inlined(function: _Function) -> _Function:
     """Like `inner`, for hot functions that are larger than LLVM would inline by itself."""
-    options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(_Function, _Inner(function, targetoptions=options))
+    return _callee(units.Linkage.INLINED, function)
+
+
+def outlined(function: _Function) -> _Function:
+    """Like `inner`, for large functions that several kernels use. It becomes machine code once, and they call that."""
+    return _callee(units.Linkage.OUTLINED, function)
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile a function that Python calls. It is cached on disk, and releases the GIL."""
-    dispatcher = CPUDispatcher(function, targetoptions={**_OPTIONS, "nogil": True})
-    enable_caching(dispatcher)
+    """Compile a function that Python calls. It releases the GIL."""
+    dispatcher = Kernel(function, units.build_kernel)
+    DEFINITIONS[dispatcher] = units.Linkage.KERNEL.name, function
     return cast(_Function, dispatcher)
 
 
-def primitive(emit: Callable[..., Any]) -> Callable[[_Function], _Function]:
-    """Give a Python function of 64-bit integers a compiled twin: the instructions `emit(builder, *values)`."""
+def handwritten(sign: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[_Function], _Function]:
+    """Give a function a body in LLVM IR, for compiled code to call.
+
+    `sign(*types)` gives the numba signature for the arguments' types. `emit(site, *values)` writes the instructions at
+    a `numba_internals.Site`, and gives the result if there is one.
+    """
 
     def decorate(function: _Function) -> _Function:
-        def typer(*args: Any) -> Any:
-            return types.int64(*(types.int64 for _ in args))
-
-        typer.pysig = inspect.signature(function)  # type: ignore[attr-defined]
-        type_callable(function)(lambda context: typer)
-        lower_builtin(function, types.VarArg(types.int64))(lambda _, builder, __, args: emit(builder, *args))
+        define_instructions(function, sign, emit)
+        DEFINITIONS[function] = sign, emit
         return function
 
     return decorate
 
 
-_IMPLEMENTATIONS: dict[Callable[..., Any], dict[Any, Any]] = {}
+def primitive(emit: Callable[..., Any]) -> Callable[[_Function], _Function]:
+    """`handwritten` for a function from 64-bit integers to one. Its Python body serves Python."""
+    return handwritten(lambda *arguments: types.int64(*(types.int64 for _ in arguments)), emit)
 
 
 def per_game(declaration: _Function) -> _Function:
     """Declare a compiled function that each game `implements`. Its first argument, a state, picks the game.
 
-    The choice is made while compiling, so it costs nothing, and unlike a function passed as an argument it
-    doesn't stop numba from caching the caller.
+    The choice is made while compiling, so it costs nothing, and nothing is compiled for a game that isn't played.
     """
-    by_state = _IMPLEMENTATIONS[declaration] = {}
-
-    def typer(*args: Any) -> Any:
-        chosen = by_state[args[0]]
-        return chosen.typingctx.resolve_function_type(types.Dispatcher(chosen), args, {})
-
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        chosen = by_state[signature.args[0]]
-        return context.get_function(types.Dispatcher(chosen), signature)(builder, args)
-
-    typer.pysig = inspect.signature(declaration)  # type: ignore[attr-defined]
-    type_callable(declaration)(lambda context: typer)
-    lower_builtin(declaration, types.VarArg(types.Any))(lower)
+    by_state = IMPLEMENTATIONS[declaration] = {}
+    define_choice(declaration, by_state.__getitem__)
     return declaration
 
 
-def implements(declaration: Callable[..., Any], state: type[Struct]) -> Callable[[_Function], _Function]:
-    """Make an `inner` function the implementation of a `per_game` one, for the game with that state."""
+def implements(declaration: Callable[..., Any], state: Any) -> Callable[[_Function], _Function]:
+    """Make a compiled function the implementation of a `per_game` one, for the game whose `State` class is given."""
 
     def decorate(implementation: _Function) -> _Function:
-        _IMPLEMENTATIONS[declaration][state.numba_type] = implementation
+        IMPLEMENTATIONS[declaration][state.numba_type] = implementation
+        units.GAME_NAMES[state.numba_type] = state.__name__.removesuffix("State")
         return implementation
 
     return decorate

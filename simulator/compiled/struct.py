@@ -3,14 +3,17 @@
 An instance is never made: a value "of" such a class is an element of a NumPy array of its `dtype`.
 """
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, cast
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, typeof_impl
+from numba.extending import typeof_impl
+
+from .jit import handwritten
+from .numba_internals import Block, Site
 
 Array = np.ndarray[Any, Any]
 
@@ -82,75 +85,74 @@ def _type_of_struct_class(struct: _StructClass, context: Any) -> Any:
     return types.DType(struct.numba_type)
 
 
-def _on_stack(context: Any, builder: Any, record: Any) -> Any:
-    with builder.goto_entry_block():  # not cgutils.alloca_once, which fills the slot a byte at a time
-        slot = builder.alloca(context.get_data_type(record))
+# The rest is for compiled code only. A record that it gives lives until the calling function returns.
+_Record = TypeVar("_Record", bound=Struct)
+_INDEX = ir.IntType(64)
+
+
+def _on_stack(site: Site, record: Any) -> Any:
+    with site.builder.goto_entry_block():
+        slot = site.builder.alloca(site.stored_type(record))
     slot.align = 64
     return slot
 
 
-def _copy_bytes(context: Any, builder: Any, record: Any, target: Any, source: Any) -> None:
-    cgutils.raw_memcpy(builder, target, source, context.get_constant(types.intp, record.size), 1)
+def _emit_scratch(site: Site, _: Any) -> Any:
+    slot = _on_stack(site, site.types[0].dtype)
+    site.clear(slot, site.types[0].dtype.size)
+    return slot
 
 
-def _scratch(typing: Any, struct: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        slot = _on_stack(context, builder, struct.dtype)
-        cgutils.memset(builder, slot, context.get_constant(types.intp, struct.dtype.size), 0)
-        return slot
-
-    return struct.dtype(struct), emit
+@handwritten(lambda struct: struct.dtype(struct), _emit_scratch)
+def scratch(struct: type[_Record]) -> _Record:
+    """A record of zeros on the stack."""
+    raise NotImplementedError
 
 
-def _reserve(typing: Any, struct: Any) -> Any:
-    return struct.dtype(struct), lambda context, builder, *_: _on_stack(context, builder, struct.dtype)
+@handwritten(lambda struct: struct.dtype(struct), lambda site, _: _on_stack(site, site.types[0].dtype))
+def reserve(struct: type[_Record]) -> _Record:
+    """A record of junk on the stack, for when zeroing it would take too long."""
+    raise NotImplementedError
 
 
-def _clone(typing: Any, record: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        slot = _on_stack(context, builder, record)
-        _copy_bytes(context, builder, record, slot, args[0])
-        return slot
-
-    return record(record), emit
+def _emit_clone(site: Site, record: Any) -> Any:
+    slot = _on_stack(site, site.types[0])
+    site.copy(slot, record, site.types[0].size)
+    return slot
 
 
-def _assign(typing: Any, target: Any, source: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        _copy_bytes(context, builder, target, *args)
-        return context.get_dummy_value()
-
-    return (types.void(target, source), emit) if target == source else None
+@handwritten(lambda record: record(record), _emit_clone)
+def clone(record: _Record) -> _Record:
+    """A copy of a record on the stack."""
+    raise NotImplementedError
 
 
-def _overlay(typing: Any, struct: Any, array: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(array)(context, builder, args[1]).data
-        return builder.bitcast(data, context.get_value_type(struct.dtype))
-
-    return struct.dtype(struct, array), emit
-
-
-def _byte_of(typing: Any, record: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(builder.gep(args[0], [context.get_constant(types.intp, 0), args[1]]))
-
-    return types.int8(record, types.intp), emit
+@handwritten(
+    lambda target, source: types.void(target, source) if target == source else None,
+    lambda site, target, source: site.copy(target, source, site.types[0].size),
+)
+def assign(target: _Record, source: _Record) -> None:
+    """Overwrite one record with another."""
+    raise NotImplementedError
 
 
-if TYPE_CHECKING:
-    _Record = TypeVar("_Record", bound=Struct)
-    scratch: Callable[[type[_Record]], _Record]
-    reserve: Callable[[type[_Record]], _Record]
-    clone: Callable[[_Record], _Record]
-    assign: Callable[[_Record, _Record], None]
-    overlay: Callable[[type[_Record], Array], _Record]
-    byte_of: Callable[[Struct, int], int]
-else:
-    # For compiled code only. A record that they give lives until the calling function returns.
-    scratch = intrinsic(_scratch)  # scratch(Class): a record of zeros
-    reserve = intrinsic(_reserve)  # reserve(Class): a record of junk, for when zeroing it would take too long
-    clone = intrinsic(_clone)  # clone(record): a copy
-    assign = intrinsic(_assign)  # assign(target, source): overwrite
-    overlay = intrinsic(_overlay)  # overlay(Class, row): a contiguous row of numbers, seen as named fields
-    byte_of = intrinsic(_byte_of)  # byte_of(record, i): field i of a record whose fields are all one byte
+def _emit_overlay(site: Site, _: Any, row: Block) -> Any:
+    record, item = site.types[0].dtype, site.types[1].dtype
+    return site.pointer(row, _INDEX(0), site.stored_type(record), -(-8 * record.size // item.bitwidth))
+
+
+@handwritten(lambda struct, row: struct.dtype(struct, row), _emit_overlay)
+def overlay(struct: type[_Record], row: Array) -> _Record:
+    """A contiguous row of numbers, seen as the named fields of a struct."""
+    raise NotImplementedError
+
+
+def _emit_byte_of(site: Site, record: Any, offset: Any) -> Any:
+    site.check_range(offset, 1, _INDEX(site.types[0].size))
+    return site.builder.load(site.builder.gep(record, [_INDEX(0), offset]))
+
+
+@handwritten(lambda record, offset: types.int8(record, types.int64), _emit_byte_of)
+def byte_of(record: Struct, offset: int) -> int:
+    """The field at that place in a record whose fields are all of one byte."""
+    raise NotImplementedError

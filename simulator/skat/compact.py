@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..cards import SUITS
-from ..compact import TRUMP_KEY, flags, pack_order, slot_of, steps_left, suit_in
-from ..compiled.bits import bit, count, has, lowest
-from ..compiled.flags import one_hot, spread, spread_row, spread_word, thermometer
+from ..compact import TRUMP_KEY, flags, pack_order, slot_of, suit_in
+from ..compiled.bits import bit, count, highest, lowest, without_lowest
+from ..compiled.flags import FlagBits, Lanes, move_bits, one_hot, places_in, put, put_row, spread, thermometer
 from ..compiled.jit import implements, inlined
-from ..compiled.struct import Array, Struct, byte_of, overlay
+from ..compiled.struct import Array, Struct, assign, overlay, scratch
 from ..contract import action_of, actions_of, canonical_suits, legal_word, move_of, observe_compactly
-from ..state import NOBODY, left_of
+from ..state import NOBODY
 from .cards import (
     ALL_CARDS,
     BEATERS,
@@ -17,7 +17,6 @@ from .cards import (
     FIRST_JACK,
     GRAND,
     JACKS,
-    NULL,
     SAXON,
     SUIT_LENGTH,
     SUIT_OF,
@@ -35,17 +34,15 @@ from .values import game_value
 
 _HOLDING = (1 << SUIT_LENGTH) - 1
 _BOTH_HALVES = 1 << 32 | 1
-_BELOW = (SUIT_OF & ~BEATERS & ~(1 << np.arange(32))).reshape(-1, 8, 1, 4)
-# [kind, nibble of a set, its value]: the cards that rank below one of those four in its suit
-_OUTRANKED = np.bitwise_or.reduce(_BELOW * (np.arange(16)[:, None] >> np.arange(4) & 1), axis=3)
 _SUIT = np.array([SUITS.index(name[0]) for name in DECK.names], np.int8)
 _SUIT_STEP = np.array([SUIT_LENGTH] * FIRST_JACK + [1] * 4, np.int8)  # from a card to its like in the next suit
 _AS_DEALT = pack_order(0, 1, 2, 3)
 _BID_STEPS = (18, 20, 22, 23, 24, 27, 30, 33, 35, 36, 40, 44, 46, 48, 50, 59, 60, 72, 96, 120)
 _BID_LEVEL = np.searchsorted(_BID_STEPS, np.arange(BIDS[-1] + 1), "right").astype(np.int8)
+_LOWEST_BID = BIDS[0]
 _FIRST_SWITCH, _RULE_COUNT = 1, Rules.dtype.itemsize  # the first rule is the number of players
+_RELATIVE = np.array([[1 << (seat - viewer) % 3 for seat in range(3)] + [0] for viewer in range(3)], np.int8)
 _FAMILY = np.array([0, 0, 0, 0, 1, 2, 3, 3, 4], np.int8)  # by kind: suit, grand, Saxon, null, Ramsch
-_GRAND_BASE = (Rules.dtype.names or ()).index("grand_base")
 
 
 class CompactSkat(Struct):
@@ -82,18 +79,26 @@ class CompactSkat(Struct):
     rules: Array = flags(_RULE_COUNT - _FIRST_SWITCH)
 
 
-@inlined
-def _suit_key(view: SkatState, suit: int) -> int:
-    if suit == view.kind:
-        return TRUMP_KEY
-    cards = SUIT_OF[NULL if is_null(view.kind) else GRAND, SUIT_LENGTH * suit]
-    held, gone = view.hands[view.viewer & 3] & cards, view.played & cards
-    return count(held) << 16 | _as_byte(held, suit) << 8 | _as_byte(gone, suit)
+_AT, _LENGTH = places_in(CompactSkat), CompactSkat.dtype.itemsize
+_RULES_START = _LENGTH - _RULE_COUNT
 
 
 @inlined
-def _as_byte(cards: int, suit: int) -> int:
-    return (cards >> SUIT_LENGTH * suit & _HOLDING) << 1 | (cards & JACKS != 0)
+def _suit_key(view: SkatState, suit: int, has_jack: int) -> int:
+    """Trumps sort last. The other suits go by their length in the hand, then by those cards, then by the ones gone."""
+    held, gone = _as_byte(view.hands[view.viewer & 3], suit, has_jack), _as_byte(view.played, suit, has_jack)
+    return TRUMP_KEY * (suit == view.kind) | count(held) << 16 | held << 8 | gone
+
+
+@inlined
+def _as_byte(cards: int, suit: int, has_jack: int) -> int:
+    return (cards >> SUIT_LENGTH * suit & _HOLDING) << has_jack | cards >> FIRST_JACK + suit & has_jack
+
+
+@inlined
+def _order_by_keys(view: SkatState, has_jack: int) -> int:
+    diamonds, hearts = _suit_key(view, 0, has_jack), _suit_key(view, 1, has_jack)
+    return pack_order(diamonds, hearts, _suit_key(view, 2, has_jack), _suit_key(view, 3, has_jack))
 
 
 @implements(canonical_suits, SkatState)
@@ -101,19 +106,19 @@ def _as_byte(cards: int, suit: int) -> int:
 def _canonical_suits(view: SkatState) -> int:
     if view.kind == UNDECIDED:  # until then each suit has its own price
         return _AS_DEALT
-    return pack_order(_suit_key(view, 0), _suit_key(view, 1), _suit_key(view, 2), _suit_key(view, 3))
+    return _order_by_keys(view, 1) if is_null(view.kind) else _order_by_keys(view, 0)
 
 
 @inlined
 def _sorted(state: SkatState, order: int, cards: int) -> int:
-    """Sorts a set in each half of `cards`. Only in a null do the jacks go with their suits."""
+    """Move each suit to its slot. Only in a null do the jacks go with their suits."""
     plain = 0
     for suit in range(4):
-        plain |= (cards >> SUIT_LENGTH * suit & _HOLDING * _BOTH_HALVES) << SUIT_LENGTH * slot_of(order, suit)
+        plain |= (cards >> SUIT_LENGTH * suit & _HOLDING) << SUIT_LENGTH * slot_of(order, suit)
     if not is_null(state.kind):
-        return plain | cards & (JACKS | JACKS << 32)
+        return plain | cards & JACKS
     for suit in range(4):
-        plain |= (cards >> FIRST_JACK + suit & _BOTH_HALVES) << FIRST_JACK + slot_of(order, suit)
+        plain |= (cards >> FIRST_JACK + suit & 1) << FIRST_JACK + slot_of(order, suit)
     return plain
 
 
@@ -138,43 +143,64 @@ def _move_of(state: SkatState, order: int, action: int) -> int:
 
 
 @inlined
-def _may_hold(view: SkatState, seat: int, third: int, out: int) -> int:
-    is_known = view.hands[seat] != 0 or (view.phase == POOLING and cards_in(view, seat) == 0)
-    shown_skat = view.taken[view.declarer & 3] if view.terms & SKAT_SHOWN and seat != view.declarer else 0
-    possible = out & ~view.voids[seat] & ~view.hands[third] & ~shown_skat
-    return view.hands[seat] if is_known else possible & -(count(view.played_by[seat]) < HAND_SIZE)
+def _left(seat: int) -> int:
+    return 0b00_10_01 >> 2 * seat & 3
 
 
 @inlined
-def _observe_cards(view: SkatState, order: int, seen: CompactSkat, row: Array) -> None:
+def _may_hold(view: SkatState, seat: int, third: int, out: int) -> int:
+    if view.phase == POOLING and cards_in(view, seat) == 0:
+        return 0
+    shown_skat = view.taken[view.declarer & 3] & -((view.terms & SKAT_SHOWN != 0) & (seat != view.declarer))
+    possible = out & ~view.voids[seat] & ~view.hands[third] & ~shown_skat
+    return view.hands[seat] | possible & -((view.hands[seat] == 0) & (count(view.played_by[seat]) < HAND_SIZE))
+
+
+@inlined
+def _masters(kind: int, hand: int, out: int) -> int:
+    """The cards of a hand that none of those still out outranks in its suit."""
+    masters = 0
+    while hand:
+        card, hand = lowest(hand) & 31, without_lowest(hand)
+        masters |= (BEATERS[kind, card] & SUIT_OF[kind, card] & out == 0) << card
+    return masters
+
+
+@inlined
+def _observe_cards(view: SkatState, order: int, seen: FlagBits) -> None:
     seat, kind = view.viewer & 3, GRAND if view.kind == UNDECIDED else view.kind & 15
-    left = left_of(view, seat) & 3
-    right = 3 - seat - left & 3
+    left, right = _left(seat), _left(_left(seat))
     hand = view.hands[seat]
     out = ALL_CARDS & ~view.played & ~hand & ~view.hands[SKAT]
-    highest = hand
-    for nibble in range(8):
-        highest &= ~_OUTRANKED[kind, nibble, out >> 4 * nibble & 15]
-    legal = legal_word(view, 0) & ALL_CARDS if view.to_move == seat else 0
-    lead = view.trick & -(view.on_table > 0) & bit(view.moves[view.logged - view.on_table & 63] & 31)
-
-    # The first fields of CompactSkat, two at a time.
-    spread_word(row, 0, _sorted(view, order, hand | legal << 32))
-    spread_word(row, 64, _sorted(view, order, highest | (legal & view.beaters) << 32))
-    spread_word(row, 128, _sorted(view, order, view.laid[seat] | lead << 32))
-    spread_word(row, 192, _sorted(view, order, view.trick ^ lead | view.played_by[seat] << 32))
-    spread_word(row, 256, _sorted(view, order, view.played_by[left] | view.played_by[right] << 32))
-    possible = _may_hold(view, left, right, out) | _may_hold(view, right, left, out) << 32
-    spread_word(row, 320, _sorted(view, order, possible))
-
-    held = others = 0
+    masters = held = others = 0
     for suit in range(5):  # the fifth is the trumps
         cards = SUIT_OF[kind, SUIT_LENGTH * suit] & ~TRUMPS[kind] if suit < 4 else TRUMPS[kind]
         shift = 8 * (slot_of(order, suit) if suit < 4 else suit)
         held |= (thermometer(count(hand & cards)) & 255) << shift
         others |= (thermometer(count(out & cards)) & 255) << shift
-    spread(seen.lengths, held)
-    spread(seen.lengths_out, others)
+        masters |= hand & cards & -1 << highest(out & cards | 1)
+    if is_null(kind) or kind == SAXON:  # where the higher number isn't always the better card
+        masters = _masters(kind, hand, out)
+    put(seen, _AT.lengths, held)
+    put(seen, _AT.lengths_out, others)
+    legal = legal_word(view, 0) & ALL_CARDS if view.to_move == seat else 0
+    lead = view.trick & -(view.on_table > 0) & bit(view.moves[view.logged - view.on_table & 63] & 31)
+
+    unsorted, in_order = scratch(Lanes), scratch(Lanes)
+    words = unsorted.words  # the first fields of CompactSkat, two in each
+    words[0], words[1] = hand | legal << 32, masters | (legal & view.beaters) << 32
+    words[2], words[3] = view.laid[seat] | lead << 32, view.trick ^ lead | view.played_by[seat] << 32
+    words[4] = view.played_by[left] | view.played_by[right] << 32
+    words[5] = _may_hold(view, left, right, out) | _may_hold(view, right, left, out) << 32
+    for suit in range(4):  # as in `_sorted`
+        move_bits(in_order, unsorted, _HOLDING * _BOTH_HALVES, SUIT_LENGTH * suit, SUIT_LENGTH * slot_of(order, suit))
+    if is_null(view.kind):
+        for suit in range(4):
+            move_bits(in_order, unsorted, _BOTH_HALVES, FIRST_JACK + suit, FIRST_JACK + slot_of(order, suit))
+    else:
+        move_bits(in_order, unsorted, JACKS | JACKS << 32, 0, 0)
+    for word in range(6):
+        seen.words[word] = in_order.words[word]
 
 
 @inlined
@@ -182,49 +208,62 @@ def _covers_bid(view: SkatState) -> int:
     """The games whose value reaches the bid, by the cards that the seat knows. In play, a declarer's own in bit 0."""
     seat, covered = view.viewer & 3, 0
     cards = view.hands[seat] | view.played_by[seat] | view.laid[seat]
+    if view.kind == UNDECIDED and view.bid <= _LOWEST_BID:
+        return -1
     if view.kind == UNDECIDED:
         for kind in range(SAXON + 1):
             covered |= (game_value(view.rules, kind, view.terms, matadors_of(kind, cards)) >= view.bid) << kind
         return covered
-    is_covered = game_value(view.rules, view.kind, view.terms, matadors_of(view.kind, cards)) >= view.bid
-    return is_covered & (seat == view.declarer)
+    if seat != view.declarer:
+        return 0
+    return game_value(view.rules, view.kind, view.terms, matadors_of(view.kind, cards)) >= view.bid
 
 
 @inlined
 def _relative(view: SkatState, seat: int) -> int:
-    return 0 if seat == NOBODY else bit(steps_left(3, view.viewer, seat))
+    """One flag for the viewer, the seat to its left, or to its right. None for NOBODY."""
+    return _RELATIVE[view.viewer & 3, seat & 3]
+
+
+@inlined
+def _observe_seat(view: SkatState, seat: int, step: int, seen: FlagBits) -> None:
+    """Write the flags of the seat that is `step` to the viewer's left."""
+    known = view.points[seat] + points_of(view.hands[SKAT]) * (seat == view.declarer)
+    put_row(seen, _AT.points, step, thermometer(known + 3 >> 2))  # so that 61 is a step
+    put_row(seen, _AT.said, step, thermometer(_BID_LEVEL[view.said[seat] & 0x7FFF]))
+    put(seen, _AT.has_trick, (view.tricks[seat] > 0) << step)
+    put(seen, _AT.passed, (view.passed_at[seat] != NOT_PASSED) << step)
 
 
 @implements(observe_compactly, SkatState)
 @inlined
 def _observe_compactly(view: SkatState, order: int, row: Array) -> None:
-    seen, kind, me = overlay(CompactSkat, row), view.kind, view.viewer
-    _observe_cards(view, order, seen, row)
-    spread(seen.phase, bit(view.phase))
-    spread(seen.seat, bit(me))
-    spread(seen.declarer, _relative(view, view.declarer))
-    spread(seen.kind, 0 if kind == UNDECIDED else bit(_FAMILY[kind]))
-    spread(seen.trump_suit, one_hot(kind))
-    spread(seen.terms, view.terms)
+    seen, kind, me = scratch(FlagBits), view.kind, view.viewer & 3
+    _observe_cards(view, order, seen)
+    put(seen, _AT.phase, bit(view.phase))
+    put(seen, _AT.seat, bit(me))
+    put(seen, _AT.declarer, _relative(view, view.declarer))
+    put(seen, _AT.kind, 0 if kind == UNDECIDED else bit(_FAMILY[kind & 15]))
+    put(seen, _AT.trump_suit, one_hot(kind))
+    put(seen, _AT.terms, view.terms)
     is_contested = view.on_table > 0
-    spread(seen.winning, _relative(view, view.best_seat) * is_contested)
+    put(seen, _AT.winning, _relative(view, view.best_seat) * is_contested)
     defends = (view.declarer != NOBODY) & (view.declarer != me)
-    seen.partner_winning[0] = is_contested & defends & (view.best_seat == 3 - me - view.declarer)
-    spread(seen.points_on_table, thermometer((points_of(view.trick) + 2) // 3))
-    defence, in_skat = 0, points_of(view.hands[SKAT])
-    for seat in range(3):
-        defence += view.points[seat] * ((seat != view.declarer) & (view.declarer != NOBODY))
-        step = steps_left(3, me, seat) & 3
-        known = view.points[seat] + in_skat * (seat == view.declarer)
-        spread_row(seen.points, step, thermometer((known + 3) // 4))  # so that 61 is a step
-        spread_row(seen.said, step, thermometer(_BID_LEVEL[view.said[seat] & 0x7FFF]))
-        seen.has_trick[step], seen.passed[step] = view.tricks[seat] > 0, view.passed_at[seat] != NOT_PASSED
-        seen.took_up[step] = has(view.takers, seat)
-    spread(seen.defence_points, thermometer(defence // 4))
-    spread(seen.covers_bid, _covers_bid(view))
-    spread(seen.kontras, thermometer(view.kontras))
-    spread(seen.pushes, thermometer(view.pushes))
-    seen.bock[0], seen.schieberamsch[0] = is_bock(view.rules, view.queue), is_schieberamsch(view.rules, view.queue)
-    for rule in range(_FIRST_SWITCH, _RULE_COUNT):
-        seen.rules[rule - _FIRST_SWITCH] = byte_of(view.rules, rule)
-    seen.rules[_GRAND_BASE - _FIRST_SWITCH] = view.rules.grand_base == 20
+    put(seen, _AT.partner_winning, is_contested & defends & (view.best_seat == 3 - me - view.declarer))
+    put(seen, _AT.points_on_table, thermometer((points_of(view.trick) + 2) // 3))
+    _observe_seat(view, me, 0, seen)
+    _observe_seat(view, _left(me), 1, seen)
+    _observe_seat(view, _left(_left(me)), 2, seen)
+    put(seen, _AT.took_up, view.takers * 0b1001 >> me)
+    defence = view.points[0] + view.points[1] + view.points[2] - view.points[view.declarer]
+    put(seen, _AT.defence_points, thermometer(defence >> 2) * (view.declarer != NOBODY))
+    put(seen, _AT.covers_bid, _covers_bid(view))
+    put(seen, _AT.kontras, thermometer(view.kontras))
+    put(seen, _AT.pushes, thermometer(view.pushes))
+    put(seen, _AT.bock, is_bock(view.rules, view.queue))
+    put(seen, _AT.schieberamsch, is_schieberamsch(view.rules, view.queue))
+    spread(seen, _LENGTH, row)
+    rules = overlay(Rules, row[_RULES_START:])  # the number of players lands on the flag before them
+    before = rules.players
+    assign(rules, view.rules)
+    rules.players, rules.grand_base = before, view.rules.grand_base == 20

@@ -26,7 +26,8 @@ from .state import (
     SkatState,
 )
 
-_WORDS_BEFORE_BIDS = -(-FIRST_BID // 64)
+_WORDS_IN = {BIDDING: WORDS} | dict.fromkeys((CHOOSING, DECLARING, GRAND_HAND_ROUND), -(-FIRST_BID // 64))
+_WORDS_BY_PHASE = sum(_WORDS_IN.get(phase, 1) << 4 * phase for phase in range(OVER + 1))  # four bits for each
 
 
 @inner
@@ -65,10 +66,7 @@ def _carry_over(state: SkatState, previous: SkatState) -> None:
 @implements(move_words, SkatState)
 @inlined
 def _move_words(state: SkatState) -> int:
-    phase = state.phase
-    if phase == CHOOSING or phase == DECLARING or phase == GRAND_HAND_ROUND:
-        return _WORDS_BEFORE_BIDS
-    return WORDS if phase == BIDDING else 1
+    return _WORDS_BY_PHASE >> 4 * state.phase & 15
 
 
 @implements(legal_word, SkatState)

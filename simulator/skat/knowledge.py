@@ -32,12 +32,9 @@ def knows_skat(state: SkatState, seat: int) -> bool:
 @inlined
 def _hide(state: SkatState, seat: int) -> None:
     seen = bit(seat)
-    if is_open(state):
-        seen |= bit(state.declarer)
+    seen |= is_open(state) << (state.declarer & 3) | knows_skat(state, seat) << SKAT
     if is_pooled(state) and seat == first_defender(state):
         seen |= bit(second_defender(state))
-    if knows_skat(state, seat):
-        seen |= bit(SKAT)
     seen_taking = bit(seat) | (state.takers if state.terms & SKAT_SHOWN else 0)
     for place in range(4):
         state.hands[place] &= -has(seen, place)

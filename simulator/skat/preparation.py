@@ -1,7 +1,7 @@
 """All that lies between the auction and the first lead: the skat, the declaration, and the house's questions."""
 
 from ..compiled.bits import bit, has, span
-from ..compiled.jit import inlined, inner
+from ..compiled.jit import inlined, inner, outlined
 from ..state import NOBODY, log
 from .cards import GRAND, JACKS, LOWEST_TRUMP, RAMSCH, REVOLUTION, SAXON
 from .moves import (
@@ -72,7 +72,7 @@ def _legal_declarations(state: SkatState, word: int) -> int:
     return moves
 
 
-@inner
+@outlined
 def legal_preparations(state: SkatState, word: int) -> int:
     phase = state.phase
     if phase == DECLARING or phase == CHOOSING:
@@ -183,7 +183,7 @@ def _decline(state: SkatState) -> None:
         _after_kontra(state)
 
 
-@inner
+@outlined
 def prepare(state: SkatState, move: int) -> None:
     log(state, move)
     if move < PASS:

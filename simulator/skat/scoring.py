@@ -1,7 +1,7 @@
 """Reads the result of a finished deal off its cards."""
 
 from ..compiled.bits import count, has, highest, lowest
-from ..compiled.jit import implements, inlined, inner
+from ..compiled.jit import implements, inlined, inner, outlined
 from ..contract import score
 from ..state import NOBODY
 from .cards import BEATERS, LOWEST_TRUMP, RAMSCH, SAXON, TRUMPS, TRUMPS_DESCENDING, points_of
@@ -78,7 +78,7 @@ def doublings_of(state: SkatState) -> int:
 
 
 @implements(score, SkatState)
-@inner
+@outlined
 def _score(state: SkatState, seat: int) -> int:
     doublings = doublings_of(state)
     if state.kind == RAMSCH:

@@ -107,7 +107,7 @@ def second_defender(state: SkatState) -> int:
 @inlined
 def is_open(state: SkatState) -> bool:
     """Whether the declarer's cards lie on the table by now."""
-    return state.terms & OUVERT != 0 and state.phase >= POOLING
+    return (state.terms & OUVERT != 0) & (state.phase >= POOLING)
 
 
 @inlined

@@ -187,3 +187,9 @@ def test_shuffles_are_fair():
     assert (
         chisquare([places[card, place] for card in SKAT_CARDS for place in range(4)], expected, ddof=34).pvalue > 1e-4
     )
+
+
+def test_weights_work_at_the_table_with_the_most_layouts():
+    view = Ascenseur(players=7, max_cards=6, no_trump_at_max=True).deal(seed=1).view(0)
+    for seed in range(5):
+        assert view.sample(seed, np.ones((8, 52))).view(0) == view
