@@ -55,6 +55,8 @@ class Learned(CompiledAgent):
 
     def prepare(self, game: Game) -> None:
         super().prepare(game)
+        if len(self._layers.strange_inputs):
+            MonteCarlo().prepare(game)
         if self.worlds:
             imagination, view = self._imagination(game), game.batch(1, seed=0).waiting().views._states
             imagination.finish(imagination.worlds(view, 0, 1), imagination.opinion(view)[0][:1])

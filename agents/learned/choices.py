@@ -84,7 +84,5 @@ def list_choices(view: State, order: int, mask: Array, outputs: int, weights: We
 @inlined
 def logit_of(output: int, cues: Array, head: Array) -> float:
     """`head` is all that the network put out: the cues' weights, and then a number for each output."""
-    total = 0.0
-    for cue in range(CUES):
-        total += cues[cue] * head[cue]
+    total = dot(cues, head) + cues[_IS_USUAL] * head[_IS_USUAL] + cues[_SHORTFALL] * head[_SHORTFALL]
     return head[CUES + output] + total * CUE_UNIT

@@ -2,7 +2,7 @@
 
 from tricklab.simulator.compiled.bits import bit, highest, lowest, without_lowest
 from tricklab.simulator.compiled.dice import Dice, fraction
-from tricklab.simulator.compiled.jit import inlined, inner, kernel
+from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
 from tricklab.simulator.compiled.struct import Array, clone, reserve, scratch
 from tricklab.simulator.contract import constrain, legal_word, move_words
 from tricklab.simulator.encoding import encode
@@ -28,7 +28,7 @@ def forced_move(state: State) -> int:
     return -1 if without_lowest(moves) else lowest(moves)
 
 
-@inner
+@outlined
 def weigh_choices(view: State, layers: Layers, room: Room, choices: Choices) -> None:
     """Keeps the moves that the network knows, with their logits: none, in a kind of decision that it never met."""
     order, kept = encode(view, True, room.observation, room.mask), 0
@@ -37,7 +37,7 @@ def weigh_choices(view: State, layers: Layers, room: Room, choices: Choices) -> 
         if room.observation[place]:
             return
     list_choices(view, order, room.mask, len(layers.known_outputs), layers.heuristic, choices)
-    forward(layers, room, CUES + choices.outputs[choices.listed - 1] + 1)
+    forward(layers, room, view.viewer, CUES + choices.outputs[choices.listed - 1] + 1)
     is_bound = is_beyond_self_play(view)
     for place in range(choices.listed):
         output = choices.outputs[place]
@@ -88,7 +88,7 @@ def choose_moves(
         if blur > 0:
             _misremember(view, sampler, blur * _FORGETTING, dice)
         weigh_choices(view, layers, room, choices)
-        for place in range(choices.listed):
+        for place in range(choices.listed if blur > 0 else 0):
             caution = layers.caution[choices.outputs[place]]
             choices.logits[place] += blur * (_CAUTION * caution + _MISJUDGING * fraction(dice))
         moves[row] = favourite(choices)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-
 from release import behaviour
 from release.behaviour import GAMES, plain
+
 from tricklab.agents import load_agent
 from tricklab.experiments import load_tournament, run_experiment, tournament, train
 from tricklab.simulator import read_records
