@@ -1,5 +1,7 @@
 """The course of an episode, in compiled code: deal, let the agents move, stop where the learner decides."""
 
+import numpy as np
+
 from tricklab.agents.contract import margin
 from tricklab.agents.quick import NOT_QUICK, make_quick_move
 from tricklab.agents.weights import Weights
@@ -7,9 +9,9 @@ from tricklab.simulator.compact import steps_left
 from tricklab.simulator.compiled.bits import count, has, lowest
 from tricklab.simulator.compiled.dice import Dice, below, subkey
 from tricklab.simulator.compiled.jit import inlined, inner
-from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
+from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, reserve, scratch
 from tricklab.simulator.contract import apply, legal_word, move_words, outcome, score, situation
-from tricklab.simulator.generic import continue_match, deal_afresh, dice_key_at, lead_over_table
+from tricklab.simulator.generic import continue_match, deal_afresh, dice_key_at, lead_given_total
 from tricklab.simulator.state import MAX_PLAYERS, NOBODY, State
 
 from .state import (
@@ -32,6 +34,10 @@ from .state import (
 )
 
 GIVEN_TRIES = 100  # only the seat and the agents' dice can change
+
+
+class _Scores(Struct):
+    by_seat: Array = field(np.int64, MAX_PLAYERS)
 
 
 @inner
@@ -63,16 +69,20 @@ def _begin(state: State, table: Table, blanks: Array, given: Array, setup: Setup
 @inner
 def _settle(state: State, table: Table, setup: Setup) -> None:
     """Credit the players with a finished deal."""
-    best = -(1 << 62)
+    best, table.has_earned = -(1 << 62), True
+    scores, total = reserve(_Scores).by_seat, 0
     for seat in range(state.players):
-        player = state.player_at[seat]
-        points = score(state, seat)
+        scores[seat] = score(state, seat)
+        total += scores[seat]
+    for seat in range(state.players):
+        player, points = state.player_at[seat], scores[seat]
         table.scores[player] += points
         best = max(best, table.scores[player])
         if table.learner != EVERYONE and table.learner != player:
             continue
         if setup.reward == LEAD:
-            table.earned[player] += lead_over_table(state, seat) + setup.shaping * margin(state, seat)
+            shaped = setup.shaping * margin(state, seat) if setup.shaping else 0.0
+            table.earned[player] += lead_given_total(points, total, state.players) + shaped
         elif setup.reward == SCORE:
             table.earned[player] += points
         elif setup.reward == WIN and not setup.by_matches:
@@ -111,10 +121,25 @@ def _forced_move(state: State) -> int:
 
 
 @inlined
+def _is_learners_turn(state: State, table: Table, setup: Setup) -> bool:
+    if table.learner == EVERYONE:
+        return True
+    return state.player_at[state.to_move & 7] == table.learner and has(setup.phases, state.phase) == 1
+
+
+@inlined
+def goes_straight_on(state: State, table: Table, setup: Setup) -> bool:
+    """A short cut past `advance` for the commonest case: the learner has acted, and is to decide again."""
+    if table.status != PLAYING or state.to_move == NOBODY or setup.skips_forced or not table.has_decision:
+        return False
+    table.status = DECIDING if _is_learners_turn(state, table, setup) else PLAYING
+    return table.status == DECIDING
+
+
+@inlined
 def _next_move(state: State, table: Table, setup: Setup, weights: Weights) -> None:
-    player = state.player_at[state.to_move & 7]
-    if table.learner != EVERYONE and not (player == table.learner and has(setup.phases, state.phase)):
-        table.asked = table.agent_of[player & 7]
+    if not _is_learners_turn(state, table, setup):
+        table.asked = table.agent_of[state.player_at[state.to_move & 7] & 7]
         style = setup.styles[table.asked & 7]
         if style == NOT_QUICK:
             table.status = ASKING

@@ -2,53 +2,54 @@
 
 from tricklab.agents.weights import Weights
 from tricklab.simulator.compact import steps_left
-from tricklab.simulator.compiled.bits import lowest, without_lowest
-from tricklab.simulator.compiled.jit import inlined, kernel
+from tricklab.simulator.compiled.bits import has, lowest, without_lowest
+from tricklab.simulator.compiled.flags import gather
+from tricklab.simulator.compiled.jit import inlined, kernel, outlined
 from tricklab.simulator.compiled.struct import Array, clone, overlay
 from tricklab.simulator.contract import apply, hide
 from tricklab.simulator.encoding import encode, fill, to_action, to_move
 from tricklab.simulator.generic import dice_key_at, is_legal, take_view
 from tricklab.simulator.state import State
 
-from .episodes import advance
+from .episodes import advance, goes_straight_on
 from .state import DEALING, DECIDING, ENDED, EVERYONE, PLAYING, Report, Setup, Table
-
-_ILLEGAL = -1
 
 
 @inlined
 def _is_refused(state: State, table: Table, setup: Setup, action: int, actions: int) -> bool:
-    """Also notes the move for `_act`."""
-    if table.status == ENDED:
+    """Also notes for `_act` whether the action is legal."""
+    table.is_legal = True
+    if table.status == ENDED or (0 <= action < 64 and has(table.first_actions, action)):
         return False
     if not 0 <= action < actions:
         return True
-    move = to_move(state, table.order, action)
-    table.move = move if is_legal(state, move) else _ILLEGAL
-    return table.move == _ILLEGAL and setup.is_strict
+    table.is_legal = is_legal(state, to_move(state, table.order, action))
+    return setup.is_strict and not table.is_legal
 
 
 @inlined
-def _act(state: State, table: Table, setup: Setup) -> None:
+def _act(state: State, table: Table, setup: Setup, action: int) -> None:
     table.is_stale = True
     if table.status == ENDED:
         table.status = DEALING
         return
     table.has_acted = True
-    if table.move != _ILLEGAL:
-        apply(state, table.move)
+    if table.is_legal:
+        apply(state, to_move(state, table.order, action))
         table.status = PLAYING
     else:
-        table.earned[table.player] = setup.illegal_reward
+        table.earned[table.player], table.has_earned = setup.illegal_reward, True
         table.status, table.was_illegal = ENDED, True
 
 
 @inlined
 def _report(table: Table, rewards: Array, report: Report) -> None:
     first = max(table.learner, 0)
-    for column in range(len(rewards) * table.has_acted):  # what a match paid before the first step is kept for it
-        rewards[column] += table.earned[first + column & 7]
-        table.earned[first + column & 7] = 0
+    if table.has_earned and table.has_acted:  # what a match paid before the first step is kept for that step
+        table.has_earned = False
+        for column in range(len(rewards)):
+            rewards[column] += table.earned[first + column & 7]
+            table.earned[first + column & 7] = 0
     report.has_ended, table.has_rolled_on = table.status == ENDED or table.has_rolled_on, False
     report.was_illegal, report.score = table.was_illegal, table.scores[first & 7]
 
@@ -69,10 +70,31 @@ def _observe(state: State, table: Table, setup: Setup, observation: Array, mask:
         view = clone(state)
         hide(view, table.seat)
         table.order = encode(view, setup.is_compact, observation, mask)
+        table.first_actions = gather(mask, 0)
     else:
         fill(observation, 0)
     if table.status == ENDED:
         fill(mask, 1)
+
+
+@outlined
+def _move_on(
+    state: State,
+    table: Table,
+    blanks: Array,
+    given: Array,
+    setup: Setup,
+    weights: Weights,
+    rewards: Array,
+    report: Report,
+) -> None:
+    """`advance`, and in self-play on into the next episode."""
+    while True:
+        advance(state, table, blanks, given, setup, weights)
+        if table.status != ENDED or not setup.never_rests:
+            return
+        _report(table, rewards, report)
+        table.status, table.has_rolled_on = DEALING, True
 
 
 @kernel
@@ -81,8 +103,8 @@ def run(
     tables: Array,
     blanks: Array,
     given: Array,
-    setup: Setup,
-    weights: Weights,
+    setups: Array,
+    all_weights: Array,
     actions: Array,
     observations: Array,
     masks: Array,
@@ -94,6 +116,7 @@ def run(
 
     With `restarts`, those that have ended begin again. If an action is refused, do nothing and give -1 less its row.
     """
+    setup, weights = setups[0], all_weights[0]  # numba takes microseconds to unpack a lone record
     for row in range(len(actions)):
         if _is_refused(states[row], tables[row], setup, actions[row], masks.shape[1]):
             return -1 - row
@@ -101,18 +124,18 @@ def run(
     for row in range(len(states)):
         state, table = states[row], tables[row]
         if len(actions) or (restarts and table.status == ENDED):
-            _act(state, table, setup)
-        while table.is_stale:
-            advance(state, table, blanks, given, setup, weights)
-            if table.status < DECIDING:
-                waiting += 1
-                break
-            _report(table, rewards[row], overlay(Report, reports[row]))
-            if table.status == ENDED and setup.never_rests:
-                table.status, table.has_rolled_on = DEALING, True
-            else:
-                _observe(state, table, setup, observations[row], masks[row])
-                overlay(Report, reports[row]).seat = table.seat
+            _act(state, table, setup, actions[row] if len(actions) else 0)
+        if not table.is_stale:
+            continue
+        report = overlay(Report, reports[row])
+        if not goes_straight_on(state, table, setup):
+            _move_on(state, table, blanks, given, setup, weights, rewards[row], report)
+        if table.status < DECIDING:
+            waiting += 1
+            continue
+        _report(table, rewards[row], report)
+        _observe(state, table, setup, observations[row], masks[row])
+        report.seat, report.player = table.seat, table.player
     return waiting
 
 

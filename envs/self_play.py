@@ -101,7 +101,7 @@ class SelfPlay:
         return checked
 
     def _observed(self, frame: Frame) -> SelfPlayStep:
-        players, ended = self._tables.rows["player"].astype(np.int64), self._tables.ended()
+        players, ended = self._tables.players(), self._tables.ended()
         return SelfPlayStep(self._tables.observations(frame), frame.masks, players, frame.rewards, ended)
 
 

@@ -59,7 +59,7 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
         return render(self.view, self.render_mode)
 
     def _observed(self, frame: Frame) -> tuple[Array, dict[str, Any]]:
-        has_ended, seat, was_illegal, score = self._tables.reports[0].tolist()
+        has_ended, seat, was_illegal, score, _ = self._tables.reports[0].tolist()
         self._mask, self._has_ended = frame.masks[0], has_ended == 1
         if self.render_mode == "human":
             self.render()

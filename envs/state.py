@@ -41,7 +41,8 @@ class Table(Struct):
     status: int = field(np.int8)
     is_stale: bool = field(np.bool_)  # its observation has still to be written
     order: int = field(np.int64)  # of the suits in that observation
-    move: int = field(np.int64)  # that the last action stood for
+    first_actions: int = field(np.int64)  # the legal ones below 64, as bits
+    is_legal: bool = field(np.bool_)  # the last action
 
     is_given: bool = field(np.bool_)  # the episode begins with the cards that `reset` was given
     wanted_seat: int = field(np.int8)
@@ -54,6 +55,7 @@ class Table(Struct):
 
     has_decision: bool = field(np.bool_)
     has_rolled_on: bool = field(np.bool_)  # into this episode, within the step that ended the last
+    has_earned: bool = field(np.bool_)  # some reward has not been paid out
     has_acted: bool = field(np.bool_)
     was_illegal: bool = field(np.bool_)
     earned: Array = field(np.float64, MAX_PLAYERS)  # by player: the reward that has not been paid out
@@ -67,3 +69,4 @@ class Report(Struct):
     seat: int = field(np.int64)
     was_illegal: int = field(np.int64)
     score: int = field(np.int64)  # the learner's, over the episode
+    player: int = field(np.int64)

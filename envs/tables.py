@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from tricklab.agents.quick import WEIGHTS_FILES
+from tricklab.agents.quick import NOT_QUICK, WEIGHTS_FILES, style_of
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.batch import Waiting, deal_at, play_rows, whole_numbers
 from tricklab.simulator.compiled.dice import root_key
@@ -51,11 +51,14 @@ class Tables:
         self.states = settings.blanks[:1].repeat(whole_number("the number of tables", size, 1, MAX_TABLES))
         self.rows = np.zeros(size, Table.dtype)
         self.reports = np.zeros((size, Report.dtype.itemsize // 8), np.int64)
+        self._has_ended, *_, self._players = self.reports.T
         self.is_ready = False
         self._given = settings.blanks[:1]
-        self._setup, self._weights = settings.setups[0], WEIGHTS_FILES[self.game.name].weights
+        self._weights = np.array([WEIGHTS_FILES[self.game.name].weights])
         self._columns = int(settings.blanks["players"].max()) if settings.seat == EVERYONE else 1
         self._is_seeded = np.zeros(size, np.bool_)
+        if any(style_of(seated.agent) == NOT_QUICK for seated in settings.agents):  # compile now, not in mid-episode
+            play_rows(self.game, self.states, self.waiting(_NO_ACTIONS).rows, _NO_ACTIONS)
 
     def __len__(self) -> int:
         return len(self.states)
@@ -92,7 +95,10 @@ class Tables:
         self._run(_NO_ACTIONS, frame, restarts=True)
 
     def ended(self) -> Array:
-        return self.reports[:, 0] == 1
+        return self._has_ended == 1
+
+    def players(self) -> Array:
+        return self._players.copy()
 
     def observations(self, frame: Frame) -> Array:
         return frame.observations.view(self.settings.encoding.dtype)
@@ -144,7 +150,7 @@ class Tables:
 
     def _run(self, actions: Array, frame: Frame, restarts: bool = False) -> Frame:
         self.is_ready = False
-        tables = self.states, self.rows, self.settings.blanks, self._given, self._setup, self._weights
+        tables = self.states, self.rows, self.settings.blanks, self._given, self.settings.setups, self._weights
         waiting = kernels.run(*tables, actions, *frame, self.reports, restarts)
         if waiting < 0:
             self.is_ready = True
@@ -179,7 +185,7 @@ class Tables:
                 reward = settings.reward_function(deal, seat)
                 if not isinstance(reward, Real | np.bool_) or not math.isfinite(reward):
                     raise InvalidInput(f"the reward function must return a number, not {quoted(reward)}")
-                if not self._setup["is_strict"] and reward * settings.deals_each < settings.illegal_reward:
+                if not settings.setups["is_strict"][0] and reward * settings.deals_each < settings.illegal_reward:
                     warnings.warn(
                         "an illegal action may pay better than your reward: lower illegal_reward", stacklevel=1
                     )

@@ -91,7 +91,7 @@ class TrickVectorEnv(VectorEnv):
         return None if self.render_mode == "human" else frames
 
     def _info(self, masks: Array) -> Info:
-        _, seats, were_illegal, scores = self._tables.reports.T.copy()
+        _, seats, were_illegal, scores, _ = self._tables.reports.T.copy()
         return {"action_mask": masks, "seat": seats, "illegal_action": were_illegal == 1, "score": scores}
 
     def _observed(self, frame: Frame) -> tuple[Array, Info]:
