@@ -93,8 +93,14 @@ class Tables:
             np.zeros((settings.steps, size, n), np.int8) for n in (self.inputs, self.cards)
         )
         self._weights, self._choices = WEIGHTS_FILES[game.name].weights, np.zeros(size * MAX_CHOICES, CHOICE)
-        # This compiles it, which is not to count as training time.
-        self._list_choices(np.zeros(size, DECISION), np.zeros(size, np.int64))
+        self._compile(size)
+
+    def _compile(self, size: int) -> None:
+        """Run each kernel once, so that compiling doesn't count as training time."""
+        decisions, actions = np.zeros(size, DECISION), np.zeros(size, np.int64)
+        floats = np.zeros((0, 0), np.float32)
+        draw_actions(actions[:0], floats, 0, decisions, self._list_choices(decisions, actions), actions)
+        _estimate_advantages(floats.astype(np.int64), floats, floats[None], floats > 0, 0.5, floats)
 
     def _list_choices(self, decisions: Array, actions: Array) -> Array:
         """Those of the decisions that are due. The actions are the heuristic's."""
@@ -143,7 +149,7 @@ class Tables:
                 self._step = step = batch.step(actions)
                 rewards[at], ended[at] = step.rewards / stakes[:, None], step.ended
                 self._seat(np.flatnonzero(step.ended))
-        _estimate_advantages(players, values, rewards, ended, self.settings.trace, advantages)
+        _estimate_advantages(players, values, rewards, ended, float(self.settings.trace), advantages)
         decisions["first"] += np.cumsum([0, *map(len, choices[:-1])])[:, None]
         flat = [
             by_step.reshape(-1, *by_step.shape[2:])
@@ -152,3 +158,8 @@ class Tables:
         rest = join_records(choices), np.flatnonzero(~np.isnan(advantages)), int(ended.sum())
         clock.book("tables")
         return Experience._make([*flat, *rest])
+
+
+def compile_kernels(game: Game) -> None:
+    """Compile the trainer's kernels for a game, or load them from the cache."""
+    Tables(game, Settings.of(game, {}), 1, np.random.default_rng(0))

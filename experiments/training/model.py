@@ -13,6 +13,7 @@ from tricklab.agents.learned.network import Network
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 
+from .muon import Muon
 from .settings import Settings
 
 
@@ -99,11 +100,14 @@ class Model(nn.Module):
         matrices, rest = (
             [p for name, p in self.named_parameters() if is_hidden[name] == kind] for kind in (True, False)
         )
-        return [torch.optim.Muon(matrices, weight_decay=0.01), torch.optim.Adam(rest, fused=True)]
+        return [Muon(matrices, self.dtype), torch.optim.Adam(rest, fused=True)]
 
 
 def _has_bf16(device: torch.device) -> bool:
     """Where it is only emulated, it is slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+    has_units = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    # These two follow ATEN_CPU_CAPABILITY and ONEDNN_MAX_CPU_ISA, which can forbid the units' use.
+    may_use_them = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return bool(has_units and may_use_them)

@@ -84,7 +84,9 @@ class Learner:
         for share in zip(*shares, strict=True) if size else ():
             work = [(stage, seen, np.sort(rows)) for seen, own in zip(played, share, strict=True) for rows in own]
             gradients, found = zip(*self._each(self._gradients, *zip(*work, strict=True)), strict=True)
+            self.clock.book("learning")
             self._step(gradients)
+            self.clock.book("optimiser")
             losses.update(found[0])
         self.clock.book("learning")
         counted = {"deals": sum(deals), "decisions": prod(shape) * len(counts)}

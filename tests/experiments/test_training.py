@@ -26,6 +26,7 @@ from tricklab.experiments.training.decisions import CHOICE, DECISION, draw_actio
 from tricklab.experiments.training.experience import _estimate_advantages
 from tricklab.experiments.training.folder import RUN_FORMAT, learners_tensors, restore
 from tricklab.experiments.training.model import Policy
+from tricklab.experiments.training.muon import Muon
 from tricklab.experiments.training.ppo import Learner, Stage
 from tricklab.experiments.training.settings import Settings
 from tricklab.experiments.training.team import Team
@@ -245,3 +246,26 @@ def test_calibrated_levels_keep_their_gaps_and_their_weights(run, tmp_path):
     shutil.copy(min((folder / "history").iterdir()), folder / "weights.safetensors")
     with pytest.raises(InvalidInput, match="measured on other weights"):
         load_agent(f"{folder}:level=easy", GAME)
+
+
+@pytest.mark.parametrize("shape", [(24, 40), (40, 24)])
+def test_muon_takes_torchs_steps_in_either_precision(shape):
+    generator = torch.Generator().manual_seed(0)
+    start, *gradients = (torch.randn(shape, generator=generator) for _ in range(4))
+    weights = [torch.nn.Parameter(start.clone()) for _ in range(3)]
+    optimisers = [Muon(weights[:1], torch.float32), Muon(weights[1:2], torch.bfloat16)]
+    optimisers.append(torch.optim.Muon(weights[2:], weight_decay=0.01))
+    for gradient in gradients:
+        for own, optimiser in zip(weights, optimisers, strict=True):
+            own.grad, optimiser.param_groups[0]["lr"] = gradient.clone(), 0.1
+            optimiser.step()
+    for own in weights[:2]:
+        assert (own - weights[2]).norm() < 0.05 * (weights[2] - start).norm()
+
+
+def test_a_processor_without_bf16_units_trains_in_fp32():
+    script = (
+        "from tricklab.experiments.training.model import _has_bf16, torch; print(_has_bf16(torch.device('cpu')))"
+    )
+    variables = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=variables) == b"False\n"
