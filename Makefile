@@ -27,7 +27,7 @@ check: .venv/dev
 	$(BIN)/python tools/check_imports.py
 
 bench: .venv/dev
-	for suite in simulator envs solver training; do $(BIN)/tricklab bench $$suite || exit; done
+	for suite in simulator envs network solver training; do $(BIN)/tricklab bench $$suite || exit; done
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

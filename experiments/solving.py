@@ -11,11 +11,12 @@ from tricklab.simulator.skat.position import SkatDeal
 from tricklab.simulator.skat.values import POINTS_TO_WIN
 
 
-def warm_up() -> None:
-    """Compile or load the solver, so that no position is timed with that."""
+def warm_up() -> SkatDeal:
+    """Compile or load the solver, so that no position is timed with that. Returns the deal that it solved."""
     deal = Skat().deal(seed=0)
     deal._play_all(["18", "pass", "pass", "null hand"])
     solver.wins(deal)
+    return deal
 
 
 def solve_timed(deal: SkatDeal, wins_only: bool) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """Work spread over workers."""
 
 import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -16,11 +19,38 @@ _Result = TypeVar("_Result")
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use, within its affinity and its container's CPU quota."""
+    from loky import cpu_count
+
+    return cpu_count()
 
 
 def checked_workers(workers: int | None) -> int:
     return available_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+
+
+def _end_with_parent(lifeline: Any) -> None:
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def process_pool(workers: int) -> Iterator[Executor]:
+    """Worker processes that end at once with this context, or with this process, even in the middle of a task.
+
+    loky starts them, since it doesn't run the user's script again. Its own pool needs psutil or pgrep to stop them.
+    """
+    from loky.backend import get_context
+
+    context = get_context("loky")
+    lifeline, own_end = context.Pipe(duplex=False)
+    with lifeline, ProcessPoolExecutor(workers, context, _end_with_parent, (lifeline,)) as pool, own_end:
+        yield pool
 
 
 def results_in_order(

@@ -2,10 +2,25 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
-from . import advise, bench, calibrate, engine, experiment, play, replay, review, sheet, solve, tournament, train
+from . import (
+    advise,
+    bench,
+    calibrate,
+    engine,
+    experiment,
+    play,
+    prepare,
+    replay,
+    review,
+    sheet,
+    solve,
+    tournament,
+    train,
+)
 from .common import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -28,9 +43,27 @@ for _verb in (
     solve.solve,
     train.train,
     calibrate.calibrate,
+    prepare.prepare,
     bench.bench,
 ):
     app.command()(_verb)
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print(f"tricklab {version('tricklab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -37,12 +37,14 @@ def advise(
     from tricklab.simulator.rulebook import game_class, read_options
 
     from ..analysis import advice
+    from ..compiling import second_core
 
     rule_set: Any = game_class(game)(**read_options(game, rules, rule or ()))
     told = {"turned": turned, "skat": skat, "shown": shown, "pooled": pooled, "bock": bock}
     told = {name: value for name, value in (told | {"schieberamsch": schieberamsch}).items() if value}
     for name in told.keys() - inspect.signature(rule_set.view).parameters:
         raise InvalidInput(f"--{name} has no meaning in {type(rule_set).__name__}")
-    view = rule_set.view(seat, hand, moves, **told)
-    found = advice.advise(view, worlds=worlds, seed=seed, read_moves=not ignore_moves, network=network)
+    with second_core(rule_set, ["advice", "hard"]):
+        view = rule_set.view(seat, hand, moves, **told)
+        found = advice.advise(view, worlds=worlds, seed=seed, read_moves=not ignore_moves, network=network)
     print(json.dumps(found.to_dict()) if as_json else found)

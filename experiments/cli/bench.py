@@ -11,6 +11,7 @@ from .common import Json
 class Suite(StrEnum):
     SIMULATOR = "simulator"
     ENVS = "envs"
+    NETWORK = "network"
     SOLVER = "solver"
     TRAINING = "training"
     ISMCTS = "ismcts"
@@ -19,6 +20,7 @@ class Suite(StrEnum):
 _TITLES = {
     Suite.SIMULATOR: "Deals or games a second. The baseline is OpenSpiel, or for two cores, one.",
     Suite.ENVS: "Decisions a second on one core. The baseline is OpenSpiel.",
+    Suite.NETWORK: "Decisions a second on one core, forced moves left out. The baseline is the heuristic.",
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
     Suite.TRAINING: "Decisions or deals a second on all cores, and where the time goes. The baseline is MaskablePPO.",
     Suite.ISMCTS: "The lead over OpenSpiel's ISMCTS in points a round of Ascenseur, and milliseconds a move.",

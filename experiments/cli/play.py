@@ -29,12 +29,16 @@ def play(
     """
     from tricklab.simulator.rulebook import game_class, read_options
 
+    from ..compiling import compile_steps, second_core, steps_for
     from ..table.host import Host
     from ..table.seating import seat_everyone
 
     options = read_options(game, rules, rule or ())
     sys.path.append("")  # for module:Class
-    seating = seat_everyone(game_class(game), options, player or [], level or [], seed, save)
+    steps = ["positions", "matches", "batches", "advice"]
+    with second_core(game_class(game)(), [*steps_for(level or ["medium"]), "beliefs", *steps[::-1]]):
+        seating = seat_everyone(game_class(game), options, player or [], level or [], seed, save)
+        compile_steps(seating.match.game, steps)
     try:
         Host(seating).run()
     except KeyboardInterrupt:

@@ -6,7 +6,9 @@ import sysconfig
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from types import ModuleType
@@ -15,7 +17,7 @@ from typing import Any
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.errors import quoted
 
-from ..workers import in_order, results_in_order
+from ..workers import in_order, process_pool, results_in_order
 from .entrants import Entrant, enter
 from .plan import Plan
 from .shard import Played, play_shard
@@ -54,20 +56,11 @@ def on_this_machine(
     if parcel is None:
         yield from in_order(lambda shard: _finish(plan, entrants, shard, stop, advance), shards, workers, 2, stop.set)
         return
-    from loky import ProcessPoolExecutor
-    from loky.process_executor import BrokenProcessPool
-
-    pool = ProcessPoolExecutor(workers)
     try:
-        yield from _in_turn(
-            lambda shard: pool.submit(_play_parcel, parcel, shard), shards, lambda: workers, plan, advance
-        )
-    except BrokenProcessPool as error:
-        raise InvalidInput(
-            f"a worker's process died, perhaps in an agent's code: {str(error).splitlines()[0]}"
-        ) from None
-    finally:
-        pool.shutdown(kill_workers=True)
+        with process_pool(workers) as pool:
+            yield from _in_turn(partial(pool.submit, _play_parcel, parcel), shards, lambda: workers, plan, advance)
+    except BrokenExecutor:
+        raise InvalidInput("a worker's process died, perhaps in an agent's code") from None
 
 
 def on_cluster(

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tricklab.agents import Agent, AgentError
+from tricklab.agents.base import CompiledAgent
 from tricklab.agents.external import External, Fault, checked_timeout
 from tricklab.agents.loading import build_agent, label_of, prepare_agent
 from tricklab.agents.quick import NOT_QUICK, Heuristic, style_of, take_turns
@@ -30,6 +31,12 @@ class Entrant:
     agent: Agent
     turnstile: AbstractContextManager[Any]
     spec: str | None
+
+    @property
+    def reads_words(self) -> bool:
+        """Whether Python code looks at its views, as all but the built-in compiled agents' does."""
+        is_built_in = isinstance(self.agent, CompiledAgent) and type(self.agent).__module__.startswith("tricklab.")
+        return not (is_built_in and self.agent.thread_safe)
 
     @property
     def facts(self) -> dict[str, Any]:

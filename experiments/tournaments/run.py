@@ -13,6 +13,7 @@ from tricklab.simulator.errors import one_of, quoted, whole_number
 from tricklab.simulator.files import FilePath, claimed
 from tricklab.simulator.game import MAX_SEED
 
+from ..compiling import compile_steps, second_core, steps_for
 from ..terminal import progress_bar
 from ..workers import checked_workers
 from .crews import Finished, on_cluster, on_this_machine
@@ -115,7 +116,10 @@ def _set_up(
     if cards is not None:
         game._blanks(by_matches, cards)  # refuses a size that can't be played
         cards = int(cards)
-    entrants = enter(agents, game, timeout)
+    steps = ["batches", *["matches"] * by_matches, *["texts"] * (out is not None)]
+    with second_core(game, [*steps_for(agents), *steps]):
+        entrants = enter(agents, game, timeout)
+        compile_steps(game, steps + ["positions"] * any(entrant.reads_words for entrant in entrants))
     for entrant in entrants:
         if isinstance(entrant.agent, External):
             stack.callback(entrant.agent.close)
