@@ -16,10 +16,9 @@ import numpy as np
 from tricklab.agents import load_agent
 from tricklab.agents.beliefs import believed_worlds
 from tricklab.agents.quick import style_of, take_turns
-from tricklab.simulator import Game, Skat, kernels, to_iss
+from tricklab.simulator import Game, Skat, kernels, load_game, to_iss
 from tricklab.simulator.compiled import progress
 from tricklab.simulator.encoding import translated
-from tricklab.simulator.rulebook import game_class
 from tricklab.simulator.texts import moves_as_text, piles_as_text
 
 from .workers import available_cores
@@ -135,7 +134,7 @@ def steps_for(agents: object) -> list[str]:
 
 @cache
 def _run_step(name: str, step: str) -> None:
-    STEPS[step](game_class(name)())
+    STEPS[step](load_game(name))
 
 
 def compile_steps(game: Game, steps: Sequence[str]) -> None:
@@ -166,4 +165,4 @@ def second_core(game: Game, steps: Sequence[str]) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    compile_steps(game_class(sys.argv[1])(), sys.argv[2:])
+    compile_steps(load_game(sys.argv[1]), sys.argv[2:])

@@ -141,6 +141,7 @@ class PIMC(CompiledAgent):
         deal = Skat().deal(seed=0)
         deal._play_all(["18", "pass", "pass", "grand hand"])
         view = deal.view(0)._states
+        legal_masks(game, view)
         _choose_card(view, believed_worlds(game, view, 0, 1, None), 0, 1, _PURE, own_search(), WEIGHTS_FILE.weights)
         super().prepare(game)
 

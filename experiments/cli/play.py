@@ -27,6 +27,7 @@ def play(
 
     Set its length with --rule length=6 in Skat, and --rule max_cards=5 in Ascenseur.
     """
+    from tricklab.simulator import load_game
     from tricklab.simulator.rulebook import game_class, read_options
 
     from ..compiling import compile_steps, second_core, steps_for
@@ -36,7 +37,7 @@ def play(
     options = read_options(game, rules, rule or ())
     sys.path.append("")  # for module:Class
     steps = ["positions", "matches", "batches", "advice"]
-    with second_core(game_class(game)(), [*steps_for(level or ["medium"]), "beliefs", *steps[::-1]]):
+    with second_core(load_game(game), [*steps_for(level or ["medium"]), "beliefs", *steps[::-1]]):
         seating = seat_everyone(game_class(game), options, player or [], level or [], seed, save)
         compile_steps(seating.match.game, steps)
     try:

@@ -13,20 +13,20 @@ def prepare(
     The code is for this processor. With NUMBA_CPU_NAME=haswell and an empty NUMBA_CPU_FEATURES, here and at run time,
     it serves any x86-64 with AVX2.
     """
-    from tricklab.simulator import InvalidInput
+    from tricklab.simulator import InvalidInput, load_game
     from tricklab.simulator.compiled import progress
     from tricklab.simulator.compiled.units import cache_in_use
-    from tricklab.simulator.rulebook import GAMES, game_class
+    from tricklab.simulator.rulebook import GAMES
 
     from ..compiling import STEPS, compile_steps, second_core
 
-    kinds, cache = list(GAMES.values()) if game is None else [game_class(game)], cache_in_use()
+    games, cache = [load_game(name) for name in (GAMES if game is None else [game])], cache_in_use()
     if not cache.is_writable:
         raise InvalidInput(f"cannot write {cache.folder}, so nothing could be kept: set TRICKLAB_CACHE_DIR")
     with progress.silenced():
-        for kind in kinds:
-            with second_core(kind(), list(STEPS)):
+        for rules in games:
+            with second_core(rules, list(STEPS)):
                 for number, step in enumerate(STEPS, 1):
-                    complain(f"{kind.__name__} {number}/{len(STEPS)}: {step}")
-                    compile_steps(kind(), [step])
+                    complain(f"{type(rules).__name__} {number}/{len(STEPS)}: {step}")
+                    compile_steps(rules, [step])
     print(f"Ready. The compiled code is in {cache.folder}")

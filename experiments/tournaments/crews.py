@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing
-from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from types import ModuleType
@@ -58,7 +57,9 @@ def on_this_machine(
         return
     try:
         with process_pool(workers) as pool:
-            yield from _in_turn(partial(pool.submit, _play_parcel, parcel), shards, lambda: workers, plan, advance)
+            yield from _in_turn(
+                lambda shard: pool.submit(_play_parcel, parcel, shard), shards, lambda: workers, plan, advance
+            )
     except BrokenExecutor:
         raise InvalidInput("a worker's process died, perhaps in an agent's code") from None
 

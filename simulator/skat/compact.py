@@ -151,7 +151,7 @@ def _left(seat: int) -> int:
 def _may_hold(view: SkatState, seat: int, third: int, out: int) -> int:
     if view.phase == POOLING and cards_in(view, seat) == 0:
         return 0
-    shown_skat = view.taken[view.declarer & 3] & -((view.terms & SKAT_SHOWN != 0) & (seat != view.declarer))
+    shown_skat = view.taken[max(view.declarer, 0)] & -((view.terms & SKAT_SHOWN != 0) & (seat != view.declarer))
     possible = out & ~view.voids[seat] & ~view.hands[third] & ~shown_skat
     return view.hands[seat] | possible & -((view.hands[seat] == 0) & (count(view.played_by[seat]) < HAND_SIZE))
 
@@ -184,7 +184,7 @@ def _observe_cards(view: SkatState, order: int, seen: FlagBits) -> None:
     put(seen, _AT.lengths, held)
     put(seen, _AT.lengths_out, others)
     legal = legal_word(view, 0) & ALL_CARDS if view.to_move == seat else 0
-    lead = view.trick & -(view.on_table > 0) & bit(view.moves[view.logged - view.on_table & 63] & 31)
+    lead = view.trick & -(view.on_table > 0) & bit(view.moves[max(view.logged - max(view.on_table, 1), 0)] & 31)
 
     unsorted, in_order = scratch(Lanes), scratch(Lanes)
     words = unsorted.words  # the first fields of CompactSkat, two in each

@@ -155,7 +155,9 @@ def test_the_solvers_benchmark_has_its_rows():
 def test_the_training_benchmark_has_its_rows():
     rows = {row["name"]: row for row in bench_training(scale=0.004)}
     assert rows["skat-decisions"]["ratio"] == rows["skat-decisions"]["value"] / rows["skat-decisions"]["baseline"]
-    assert sum(rows[f"percent-{part}"]["value"] for part in ("tables", "acting", "learning")) == pytest.approx(100)
+    assert sum(
+        rows[f"percent-{part}"]["value"] for part in ("tables", "acting", "learning", "optimiser")
+    ) == pytest.approx(100)
 
 
 def test_hard_meets_open_spiels_ismcts():

@@ -264,8 +264,6 @@ def test_muon_takes_torchs_steps_in_either_precision(shape):
 
 
 def test_a_processor_without_bf16_units_trains_in_fp32():
-    script = (
-        "from tricklab.experiments.training.model import _has_bf16, torch; print(_has_bf16(torch.device('cpu')))"
-    )
+    script = "from tricklab.experiments.training.model import _has_bf16, torch; print(_has_bf16(torch.device('cpu')))"
     variables = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
     assert subprocess.check_output([sys.executable, "-c", script], env=variables) == b"False\n"
