@@ -89,3 +89,9 @@ def payoff(state: State, view: State) -> float:
 def worth(state: State, seat: int) -> float:
     """`payoff` without what only breaks ties: the figure that advice gives as a move's value."""
     raise NotImplementedError
+
+
+@per_game
+def is_settled(state: State, seat: int) -> bool:
+    """Whether no further move can change a seat's `payoff`, which may then be read off the unfinished deal."""
+    raise NotImplementedError

@@ -4,15 +4,16 @@ from tricklab.simulator.compiled.jit import inlined
 from tricklab.simulator.contract import apply
 from tricklab.simulator.state import NOBODY, State
 
-from .contract import heuristic_move
+from .contract import heuristic_move, is_settled
 from .weights import Weights
 
 
 @inlined
 def play_out(state: State, move: int, weights: Weights) -> None:
-    """Make a move, and let the heuristic make all the rest."""
+    """Make a move, and let the heuristic make the rest, until the mover's payoff is known."""
+    seat = state.to_move
     while True:
         apply(state, move)
-        if state.to_move == NOBODY:
+        if state.to_move == NOBODY or is_settled(state, seat):
             return
         move = heuristic_move(state, weights)

@@ -2,7 +2,7 @@
 
 from tricklab.simulator.ascenseur.state import SUIT_OF, AscenseurState, higher_in_suit
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
-from tricklab.simulator.compiled.jit import inlined, outlined
+from tricklab.simulator.compiled.jit import inlined, inner
 from tricklab.simulator.compiled.struct import overlay, reserve
 from tricklab.simulator.state import left_of
 
@@ -30,7 +30,7 @@ def _holding_chance(state: AscenseurState, survey: Survey, card: int) -> float:
     return holds
 
 
-@outlined
+@inner
 def describe_cards(state: AscenseurState, cards: int, options: Options) -> None:
     seat, survey = state.to_move & 7, reserve(Survey)
     take_survey(state, survey)

@@ -1,7 +1,7 @@
 """Ascenseur's side of the agents' contract."""
 
 from tricklab.simulator.ascenseur.state import BETTING, AscenseurState
-from tricklab.simulator.compiled.bits import lowest, span, without_lowest
+from tricklab.simulator.compiled.bits import count, lowest, span, without_lowest
 from tricklab.simulator.compiled.jit import implements, inlined, inner, outlined
 from tricklab.simulator.compiled.struct import reserve
 from tricklab.simulator.contract import legal_word, move_words, score
@@ -13,6 +13,7 @@ from ..contract import (
     heuristic_move,
     hint_at_moves,
     is_beyond_self_play,
+    is_settled,
     list_candidates,
     margin,
     move_chance,
@@ -132,3 +133,12 @@ def _move_chance(state: AscenseurState, move: int, weights: Weights) -> float:
 def _margin(state: AscenseurState, seat: int) -> float:
     """None: once a bet is lost, to miss it by less is worth nothing."""
     return 0.0
+
+
+@implements(is_settled, AscenseurState)
+@inlined
+def _is_settled(state: AscenseurState, seat: int) -> bool:
+    """A bet that can no longer be made scores 0, unless misses are penalised."""
+    need = state.bets[seat] - state.tricks[seat]
+    is_lost = need < 0 or need > state.cards - count(state.played_by[seat] & ~state.trick)
+    return is_lost and state.phase != BETTING and state.rules.miss_penalty == 0

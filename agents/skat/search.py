@@ -1,7 +1,7 @@
 """What a search needs to know of Skat: which moves to try, which worlds to believe, and what to aim for."""
 
 from tricklab.simulator.compiled.bits import bit, count
-from tricklab.simulator.compiled.jit import implements, inner, outlined
+from tricklab.simulator.compiled.jit import implements, inlined, inner, outlined
 from tricklab.simulator.contract import legal_word, move_words
 from tricklab.simulator.generic import is_legal, lead_over_table
 from tricklab.simulator.skat.cards import ACES, NULL, RAMSCH, REVOLUTION, SAXON, TOTAL_POINTS, TRUMPS, is_null
@@ -17,7 +17,16 @@ from tricklab.simulator.skat.state import (
 )
 from tricklab.simulator.state import NOBODY
 
-from ..contract import can_trade_cards, draws_per_world, list_candidates, margin, payoff, plausibility, worth
+from ..contract import (
+    can_trade_cards,
+    draws_per_world,
+    is_settled,
+    list_candidates,
+    margin,
+    payoff,
+    plausibility,
+    worth,
+)
 from ..options import MAX_OPTIONS, Options, add_option, add_options
 from ..weights import Weights
 from .contracts import DECLARE, is_worth_a_look, odds_of, would_bid
@@ -129,3 +138,9 @@ def _margin(state: SkatState, seat: int) -> float:
         return 0.0
     ahead = card_points(state, state.declarer) - TOTAL_POINTS / 2
     return ahead if seat == state.declarer else -ahead / 2
+
+
+@implements(is_settled, SkatState)
+@inlined
+def _is_settled(state: SkatState, seat: int) -> bool:
+    return False

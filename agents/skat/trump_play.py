@@ -1,7 +1,7 @@
 """The cues of each card in a suit game, a grand or a Saxon game."""
 
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
-from tricklab.simulator.compiled.jit import inlined, outlined
+from tricklab.simulator.compiled.jit import inlined, inner
 from tricklab.simulator.compiled.struct import overlay
 from tricklab.simulator.skat.cards import ACES, BEATERS, JACKS, SUIT_OF, TENS, TRUMPS, points_of
 from tricklab.simulator.skat.state import SkatState
@@ -23,7 +23,7 @@ def _points_needed(state: SkatState) -> tuple[int, int]:
     return defence_needs, POINTS_TO_WIN - declarers - 8  # about what a skat holds
 
 
-@outlined
+@inner
 def describe_leads(state: SkatState, cards: int, options: Options) -> None:
     kind, hand, out = state.kind & 15, state.hands[state.to_move], cards_out(state)
     second = left_of(state, state.to_move)
@@ -77,7 +77,7 @@ def describe_leads(state: SkatState, cards: int, options: Options) -> None:
         cues.declarer_behind_void = declarer_behind and enemy_void
 
 
-@outlined
+@inner
 def describe_follows(state: SkatState, cards: int, options: Options) -> None:
     kind, hand, out, led = state.kind & 15, state.hands[state.to_move], cards_out(state), state.led
     declares, after = state.to_move == state.declarer, left_of(state, state.to_move)

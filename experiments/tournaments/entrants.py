@@ -22,6 +22,7 @@ from tricklab.simulator.batch import Waiting
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.errors import quoted
 
+from .answers import AnswerCache
 from .occasion import MAX_AGENTS
 
 
@@ -37,6 +38,10 @@ class Entrant:
         """Whether Python code looks at its views, as all but the built-in compiled agents' does."""
         is_built_in = isinstance(self.agent, CompiledAgent) and type(self.agent).__module__.startswith("tricklab.")
         return not (is_built_in and self.agent.thread_safe)
+
+    def new_cache(self) -> AnswerCache | None:
+        """Return an empty cache of its moves, if it is a built-in agent that searches."""
+        return AnswerCache(self.agent) if self.agent._most_views and not self.reads_words else None
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -78,8 +83,10 @@ class Side:
     `faults`, by row and player, is where forfeits are marked. Without it a fault stops the run.
     """
 
-    def __init__(self, entrant: Entrant, batch: DealBatch, players: Array, faults: Array | None) -> None:
-        self.seconds, self.moves = 0.0, 0
+    def __init__(
+        self, entrant: Entrant, batch: DealBatch, players: Array, faults: Array | None, cache: AnswerCache | None
+    ) -> None:
+        self.seconds, self.moves, self._cache = 0.0, 0, cache
         self._batch, self._players, self._turnstile, self._faults = batch, players, entrant.turnstile, faults
         self._seated, self._style = Seated(entrant.label, entrant.agent), style_of(entrant.agent)
 
@@ -105,12 +112,16 @@ class Side:
                 break
             part = slice(at, at + step)
             waiting = Waiting(rows, views, dice) if step >= len(rows) else Waiting(rows[part], views[part], dice[part])
-            with self._turnstile:
-                start = time.perf_counter()
-                moves = self._ask_program(waiting) if isinstance(agent, External) else self._answer(waiting)
-                self.seconds += time.perf_counter() - start
+            moves, seconds = self._cache.answer(*waiting[1:]) if self._cache else self._timed_answer(waiting)
+            self.seconds += seconds
             self._seated.submit(batch.play, waiting.rows, moves)
         return len(rows)
+
+    def _timed_answer(self, waiting: Waiting) -> tuple[Array, float]:
+        with self._turnstile:
+            start = time.perf_counter()
+            moves = self._ask_program(waiting) if isinstance(self._seated.agent, External) else self._answer(waiting)
+            return moves, time.perf_counter() - start
 
     def _answer(self, waiting: Waiting) -> Array:
         return self._seated.answer(waiting, self._batch._states["number"])

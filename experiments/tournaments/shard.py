@@ -36,11 +36,14 @@ def play_shard(
     played = Played(shard, {}, np.zeros(len(entrants)), np.zeros(len(entrants)))
     sides = np.stack([plan.tables == side for side in (0, 1)])  # [side, table, player]
     player_bits = np.tile(sides @ (1 << np.arange(plan.game.players)), len(shard))
-    numbers, texts = [], []
+    numbers, texts, caches = [], [], [entrant.new_cache() for entrant in entrants]
     for members in plan.pairs:
         batch = plan.batch(shard)
         faults = np.zeros((len(batch), plan.game.players), np.bool_) if plan.forfeits else None
-        seated = [Side(entrants[agent], batch, bits, faults) for agent, bits in zip(members, player_bits, strict=True)]
+        seated = [
+            Side(entrants[agent], batch, bits, faults, caches[agent])
+            for agent, bits in zip(members, player_bits, strict=True)
+        ]
         for _ in range(plan.deals_each):
             _play_deals(seated, stop)
             numbers.append(_numbers(plan, batch, faults))
