@@ -1,14 +1,14 @@
 """Who plays: the `Agent` contract, the built-in agents by name, and the exact tools that they stand on."""
 
 from . import solver
-from .ascenseur.odds import one_card_odds
-from .base import Agent, AgentError
-from .external import External
-from .ismcts import ISMCTS
-from .learned.agent import Learned
+from .adapters.policy import PolicyAgent
+from .core.agent import Agent, AgentError
+from .games.ascenseur.odds import one_card_odds
+from .games.skat.pimc import PIMC
 from .loading import load_agent
-from .policy import PolicyAgent
-from .skat.pimc import PIMC
+from .neural.agent import Learned
+from .programs.external import External
+from .search.ismcts import ISMCTS
 
 __all__ = [
     "ISMCTS",

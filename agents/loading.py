@@ -9,15 +9,15 @@ from functools import partial
 from typing import Any
 
 from tricklab.simulator import Game, InvalidInput
-from tricklab.simulator.errors import quoted, unknown
+from tricklab.simulator.support.errors import quoted, unknown
 
-from .base import Agent, AgentError
-from .external import External
-from .ismcts import ISMCTS
-from .learned.agent import Easy, Hard, Learned, Medium, Net
-from .monte_carlo import MonteCarlo
-from .quick import Heuristic, Random, Uniform
-from .skat.pimc import PIMC
+from .core.agent import Agent, AgentError
+from .games.skat.pimc import PIMC
+from .heuristic.agents import Heuristic, Random, Uniform
+from .neural.agent import Easy, Hard, Learned, Medium, Net
+from .programs.external import External
+from .search.ismcts import ISMCTS
+from .search.monte_carlo import MonteCarlo
 
 BUILT_IN: dict[str, type[Agent]] = {
     "random": Random,

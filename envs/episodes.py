@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from tricklab.agents.contract import margin
-from tricklab.agents.quick import NOT_QUICK, make_quick_move
-from tricklab.agents.weights import Weights
-from tricklab.simulator.compact import steps_left
+from tricklab.agents.core.contract import margin
+from tricklab.agents.core.weights import Weights
+from tricklab.agents.heuristic.agents import NOT_QUICK, make_quick_move
 from tricklab.simulator.compiled.bits import count, has, lowest
-from tricklab.simulator.compiled.dice import Dice, below, subkey
 from tricklab.simulator.compiled.jit import inlined, inner
+from tricklab.simulator.compiled.rng import Dice, below, subkey
 from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, reserve, scratch
-from tricklab.simulator.contract import apply, legal_word, move_words, outcome, score, situation
-from tricklab.simulator.generic import continue_match, deal_afresh, dice_key_at, lead_given_total
-from tricklab.simulator.state import MAX_PLAYERS, NOBODY, State
+from tricklab.simulator.core.compact import steps_left
+from tricklab.simulator.core.contract import apply, legal_word, move_words, outcome, score, situation
+from tricklab.simulator.core.generic import continue_match, deal_afresh, dice_key_at, lead_given_total
+from tricklab.simulator.core.state import MAX_PLAYERS, NOBODY, State
 
 from .state import (
     ASKING,

@@ -1,15 +1,15 @@
 """The doors from Python into the environments' compiled loop."""
 
-from tricklab.agents.weights import Weights
-from tricklab.simulator.compact import steps_left
+from tricklab.agents.core.weights import Weights
 from tricklab.simulator.compiled.bits import has, lowest, without_lowest
 from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import inlined, kernel, outlined
 from tricklab.simulator.compiled.struct import Array, clone, overlay
-from tricklab.simulator.contract import apply, hide
-from tricklab.simulator.encoding import encode, fill, to_action, to_move
-from tricklab.simulator.generic import dice_key_at, is_legal, take_view
-from tricklab.simulator.state import State
+from tricklab.simulator.core.compact import steps_left
+from tricklab.simulator.core.contract import apply, hide
+from tricklab.simulator.core.generic import dice_key_at, is_legal, take_view
+from tricklab.simulator.core.state import State
+from tricklab.simulator.model.encoding import encode, fill, to_action, to_move
 
 from .episodes import advance, goes_straight_on
 from .state import DEALING, DECIDING, ENDED, EVERYONE, PLAYING, Report, Setup, Table

@@ -11,7 +11,7 @@ from matplotlib.patches import FancyBboxPatch
 
 from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.display import heading, seat_facts, shown_trick
+from tricklab.simulator.model.scenes import heading, seat_facts, shown_trick
 
 _WIDTH, _HEIGHT = 960, 640  # in pixels, which are also the axes' units
 _CENTRE = np.array([480, 320])

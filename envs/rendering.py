@@ -3,8 +3,8 @@
 from typing import Any
 
 from tricklab.simulator import View
-from tricklab.simulator.display import heading, seat_facts, shown_trick
-from tricklab.simulator.errors import one_of
+from tricklab.simulator.model.scenes import heading, seat_facts, shown_trick
+from tricklab.simulator.support.errors import one_of
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
 

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.errors import quoted
+from tricklab.simulator.support.errors import quoted
 
 from .vector import TrickVectorEnv
 

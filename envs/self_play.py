@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tricklab.agents import Agent
-from tricklab.agents.seated import Seated
+from tricklab.agents.core.runner import Seated
 from tricklab.simulator import Game, InvalidInput, ViewBatch
-from tricklab.simulator.batch import whole_numbers
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.encoding import translated
+from tricklab.simulator.model.batch import whole_numbers
+from tricklab.simulator.model.encoding import translated
 
 from . import kernels
 from .settings import Settings

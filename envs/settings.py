@@ -11,16 +11,16 @@ import numpy as np
 from gymnasium import spaces
 
 from tricklab.agents import Agent, load_agent
+from tricklab.agents.adapters.policy import phases_of
+from tricklab.agents.core.runner import Seated
+from tricklab.agents.heuristic.agents import NOT_QUICK, style_of
 from tricklab.agents.loading import label_of
-from tricklab.agents.policy import phases_of
-from tricklab.agents.quick import NOT_QUICK, style_of
-from tricklab.agents.seated import Seated
 from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.bits import set_of
-from tricklab.simulator.encoding import Encoding
-from tricklab.simulator.errors import one_of, quoted, unknown, whole_number
-from tricklab.simulator.options import UnknownOption
-from tricklab.simulator.rulebook import game_class
+from tricklab.simulator.games.registry import game_class
+from tricklab.simulator.model.encoding import Encoding
+from tricklab.simulator.support.errors import one_of, quoted, unknown, whole_number
+from tricklab.simulator.support.options import UnknownOption
 
 from .state import CALLED, DRAWN, EVERYONE, LEAD, SCORE, WIN, Setup
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tricklab.simulator.compiled.struct import Array, Struct, field
-from tricklab.simulator.state import MAX_PLAYERS
+from tricklab.simulator.core.state import MAX_PLAYERS
 
 DRAWN, EVERYONE = -1, -2  # in place of the learner's seat
 LEAD, SCORE, WIN, CALLED = range(4)  # kinds of reward; the last is a user's function

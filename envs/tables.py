@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from tricklab.agents.quick import NOT_QUICK, WEIGHTS_FILES, style_of
+from tricklab.agents.heuristic.agents import NOT_QUICK, WEIGHTS_FILES, style_of
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch
-from tricklab.simulator.batch import Waiting, deal_at, play_rows, whole_numbers
-from tricklab.simulator.compiled.dice import root_key
+from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, empty_records
-from tricklab.simulator.encoding import translated
-from tricklab.simulator.errors import quoted, unknown, whole_number
-from tricklab.simulator.game import MAX_SEED, checked_seed
-from tricklab.simulator.story import move_list
+from tricklab.simulator.model.batch import Waiting, deal_at, play_rows, whole_numbers
+from tricklab.simulator.model.encoding import translated
+from tricklab.simulator.model.game import MAX_SEED, checked_seed
+from tricklab.simulator.model.view_builder import move_list
+from tricklab.simulator.support.errors import quoted, unknown, whole_number
 
 from . import kernels
 from .settings import Settings

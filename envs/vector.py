@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.errors import quoted, unknown
+from tricklab.simulator.support.errors import quoted, unknown
 
 from .rendering import METADATA, checked_render_mode, render
 from .settings import LearnerSettings

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .analysis.advice import Advice, advise
-    from .analysis.archive import load_archive
     from .analysis.review import review
+    from .data.archive import load_archive
     from .tournaments.files import run_experiment
     from .tournaments.result import TournamentResult
     from .tournaments.run import load_tournament, tournament

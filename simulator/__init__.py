@@ -1,20 +1,20 @@
 """The rules of Skat and Ascenseur: deals, views, batches, matches, score sheets and records."""
 
-from .ascenseur.game import Ascenseur
-from .batch import DealBatch, DiceBatch, ViewBatch
-from .errors import IllegalMove, InvalidInput, UnknownMove
-from .game import Game
-from .hand import Hand
-from .keeper import read_sheet
-from .match import Match
-from .position import Deal, View
-from .records import read_records, write_records
-from .replayed import BrokenRecord, ReplayedGame
-from .replaying import replay
-from .rulebook import load_game
-from .sheet import ScoreSheet
-from .skat.game import Skat
-from .skat.iss_writer import to_iss
+from .games.ascenseur.game import Ascenseur
+from .games.registry import load_game
+from .games.skat.game import Skat
+from .games.skat.iss_writer import to_iss
+from .model.batch import DealBatch, DiceBatch, ViewBatch
+from .model.game import Game
+from .model.hand import Hand
+from .model.match import Match
+from .model.position import Deal, View
+from .model.replayed import BrokenRecord, ReplayedGame
+from .model.sheet import ScoreSheet
+from .records.jsonl import read_records, write_records
+from .records.replaying import replay
+from .records.sheets import read_sheet
+from .support.errors import IllegalMove, InvalidInput, UnknownMove
 
 __all__ = [
     "Ascenseur",

@@ -16,7 +16,7 @@ from tricklab.simulator import Ascenseur, Skat
 from tricklab.simulator.compiled.flags import spread_word
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import scratch
-from tricklab.simulator.sampling import Sampler
+from tricklab.simulator.core.sampling import Sampler
 
 AGENTS = "uniform random heuristic mc:worlds=4 ismcts:simulations=100 easy hard:worlds=4"
 GAMES = [

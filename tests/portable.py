@@ -12,8 +12,8 @@ import numpy as np
 
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, positions
 from tricklab.agents import load_agent
-from tricklab.agents.learned.agent import shipped
-from tricklab.agents.learned.row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
+from tricklab.agents.neural.agent import shipped
+from tricklab.agents.neural.row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
 from tricklab.simulator import Ascenseur, Skat, ViewBatch
 from tricklab.simulator.compiled import units
 from tricklab.simulator.compiled.bits import squeezed

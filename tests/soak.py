@@ -12,10 +12,11 @@ import numpy as np
 
 from support import random_rules
 from tricklab.agents import load_agent
-from tricklab.simulator import DiceBatch, Skat, ViewBatch, kernels
-from tricklab.simulator.position import new_sampler
-from tricklab.simulator.records import RecordReader, record_lines
-from tricklab.simulator.skat.cards import TOTAL_POINTS, points_of
+from tricklab.simulator import DiceBatch, Skat, ViewBatch
+from tricklab.simulator.core import kernels
+from tricklab.simulator.games.skat.cards import TOTAL_POINTS, points_of
+from tricklab.simulator.model.position import new_sampler
+from tricklab.simulator.records.jsonl import RecordReader, record_lines
 
 MOST_MOVES = 400
 RESHUFFLED_SHARE = 0.05  # of all moves, which makes about two a deal

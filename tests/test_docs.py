@@ -50,11 +50,11 @@ def test_the_commands_run(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     shutil.copytree(ROOT / "examples", "examples")
     Path("tiny.toml").write_text("tables = 64\nsteps = 32\nevaluations = 1\nevaluation_deals = 2\nmuon_rate = 0.001")
-    Path("bots.py").write_text("from tricklab.agents.quick import Heuristic\nclass Mine(Heuristic): pass")
+    Path("bots.py").write_text("from tricklab.agents.heuristic.agents import Heuristic\nclass Mine(Heuristic): pass")
     Path("positions.jsonl").write_text(*blocks(ROOT / "docs/solver.md", "json"))
     write_records("games.jsonl", finish_match(Skat(length=1).match(1, ["Anna", "Ben", "Carl"]), random.Random(1)))
     for name in ("new", "old"):
-        shutil.copytree(ROOT / "agents/learned/bots/skat", f"runs/{name}")
+        shutil.copytree(ROOT / "agents/neural/bots/skat", f"runs/{name}")
     pages = sorted(PAGES, key=lambda page: page.name != "training.md")
     lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tricklab ")]

@@ -11,24 +11,24 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from tricklab.agents.contract import describe_moves, heuristic_move, payoff
-from tricklab.agents.options import MAX_CUES, Options, best_option
-from tricklab.agents.quick import WEIGHTS_FILES
-from tricklab.agents.rollouts import play_out
-from tricklab.agents.skat import rows
-from tricklab.agents.skat.contracts import DECLARE, best_discards, is_worth_a_look, odds_of
-from tricklab.agents.weights import Weights, WeightsFile
+from tricklab.agents.core.contract import describe_moves, heuristic_move, payoff
+from tricklab.agents.core.move_list import MAX_CUES, Options, best_option
+from tricklab.agents.core.weights import Weights, WeightsFile
+from tricklab.agents.games.skat import features as rows
+from tricklab.agents.games.skat.contracts import DECLARE, best_discards, is_worth_a_look, odds_of
+from tricklab.agents.heuristic.agents import WEIGHTS_FILES
+from tricklab.agents.heuristic.rollouts import play_out
 from tricklab.simulator import Ascenseur, Skat
 from tricklab.simulator.compiled.bits import count, highest, lowest
-from tricklab.simulator.compiled.dice import Dice, below, fraction, pick_several
 from tricklab.simulator.compiled.jit import kernel
+from tricklab.simulator.compiled.rng import Dice, below, fraction, pick_several
 from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
-from tricklab.simulator.contract import apply
-from tricklab.simulator.skat.cards import CLUBS, GRAND, NULL, SAXON, TRUMPS
-from tricklab.simulator.skat.moves import HAND, OUVERT, PASS, PICKUP
-from tricklab.simulator.skat.scoring import card_points, declarer_score
-from tricklab.simulator.skat.state import CHOOSING
-from tricklab.simulator.state import NOBODY
+from tricklab.simulator.core.contract import apply
+from tricklab.simulator.core.state import NOBODY
+from tricklab.simulator.games.skat.cards import CLUBS, GRAND, NULL, SAXON, TRUMPS
+from tricklab.simulator.games.skat.moves import HAND, OUVERT, PASS, PICKUP
+from tricklab.simulator.games.skat.scoring import card_points, declarer_score
+from tricklab.simulator.games.skat.state import CHOOSING
 
 EXPLORATION = 0.05
 TRUST = 5e-5  # how strongly each round holds on to the last one's weights

@@ -12,14 +12,14 @@ import torch
 from tricklab.agents.solver.cards import WORTH, playable, suit_of
 from tricklab.agents.solver.ordering import MERITS_FILE, Candidates, list_cards, setting_of
 from tricklab.agents.solver.questions import Root, pose
-from tricklab.agents.solver.table import CONTEXTS, CUES, QUESTION_BITS, new_search
+from tricklab.agents.solver.transposition import CONTEXTS, CUES, QUESTION_BITS, new_search
 from tricklab.agents.solver.trump_search import bound
 from tricklab.experiments.benchmarks.solver import contracts
 from tricklab.simulator.compiled.bits import bit, count, highest
-from tricklab.simulator.compiled.dice import Dice, below, fraction
 from tricklab.simulator.compiled.jit import inner, kernel
+from tricklab.simulator.compiled.rng import Dice, below, fraction
 from tricklab.simulator.compiled.struct import Struct, assign, clone, field, scratch
-from tricklab.simulator.skat.scoring import card_points
+from tricklab.simulator.games.skat.scoring import card_points
 
 MOST_CARDS, CUES_EACH = 10, 7
 FORKS = 6  # how often a walk may split in two

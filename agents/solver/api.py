@@ -5,16 +5,16 @@ import threading
 from tricklab.simulator import Deal, InvalidInput
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.errors import quoted, whole_number
-from tricklab.simulator.skat.cards import TOTAL_POINTS, is_null
-from tricklab.simulator.skat.position import SkatDeal
-from tricklab.simulator.skat.state import ACCEPTED, PLAYING
-from tricklab.simulator.skat.values import ALL_TRICKS, POINTS_TO_WIN
+from tricklab.simulator.games.skat.cards import TOTAL_POINTS, is_null
+from tricklab.simulator.games.skat.position import SkatDeal
+from tricklab.simulator.games.skat.state import ACCEPTED, PLAYING
+from tricklab.simulator.games.skat.values import ALL_TRICKS, POINTS_TO_WIN
+from tricklab.simulator.support.errors import quoted, whole_number
 
 from .ordering import fitted_merits
 from .questions import exact_points, final_bound
 from .results import declarer_wins
-from .table import LAST_ERA, Search, new_search
+from .transposition import LAST_ERA, Search, new_search
 
 _WINS, _POINTS, _REACHES, _SCHWARZ = range(4)
 _of_thread = threading.local()

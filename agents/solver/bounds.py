@@ -2,7 +2,7 @@
 
 from tricklab.simulator.compiled.bits import count, highest
 from tricklab.simulator.compiled.jit import inlined
-from tricklab.simulator.skat.cards import SUIT_LENGTH
+from tricklab.simulator.games.skat.cards import SUIT_LENGTH
 
 from .cards import CHEAPEST, HOLDING, TRUMP_LANE, WHOLE
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from tricklab.simulator.compiled.bits import count, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inlined, inner
-from tricklab.simulator.skat import cards as skat
-from tricklab.simulator.skat.cards import CLUBS, FIRST_JACK, RAMSCH, SAXON, SUIT_LENGTH
+from tricklab.simulator.games.skat import cards as skat
+from tricklab.simulator.games.skat.cards import CLUBS, FIRST_JACK, RAMSCH, SAXON, SUIT_LENGTH
 
 # What the cards count for. BY_TRICKS gives each 1, for questions of schwarz.
 BY_POINTS, BY_SAXON_POINTS, BY_TRICKS = range(3)

@@ -4,7 +4,7 @@ from tricklab.simulator.compiled.bits import bit, count, highest, lowest, squeez
 from tricklab.simulator.compiled.jit import inlined, outlined
 
 from .cards import playable
-from .table import Search, entry_at, find, store
+from .transposition import Search, entry_at, find, store
 from .trump_search import ANY_CARDS
 
 

@@ -15,7 +15,7 @@ from tricklab.simulator.compiled.jit import inlined
 from tricklab.simulator.compiled.struct import Array, Struct, field
 
 from .cards import CHEAPEST, LANE_OF, LOST, WHOLE, WON, WORTH, WORTH_TRYING, playable, suit_of
-from .table import CONTEXTS, CUES, Search
+from .transposition import CONTEXTS, CUES, Search
 
 MERITS_FILE = Path(__file__).with_name("merits.txt")
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from tricklab.simulator import InvalidInput, Skat
-from tricklab.simulator.errors import one_of, whole_number
-from tricklab.simulator.files import MAX_LINE_LENGTH, FilePath, read_lines
-from tricklab.simulator.skat.cards import KIND_NAMES, NULL
-from tricklab.simulator.skat.position import SkatDeal
-from tricklab.simulator.stored import entry, parse_json
-from tricklab.simulator.story import move_list
+from tricklab.simulator.games.skat.cards import KIND_NAMES, NULL
+from tricklab.simulator.games.skat.position import SkatDeal
+from tricklab.simulator.model.view_builder import move_list
+from tricklab.simulator.support.errors import one_of, whole_number
+from tricklab.simulator.support.files import MAX_LINE_LENGTH, FilePath, read_lines
+from tricklab.simulator.support.formats import entry, parse_json
 
 _GAME = Skat(saxon_spitze=True)
 _AUCTIONS = (("pass", "pass", "18"), ("18", "pass", "pass"), ("pass", "18", "pass"))  # by declarer

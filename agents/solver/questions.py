@@ -5,14 +5,14 @@ import numpy as np
 from tricklab.simulator.compiled.bits import bit, count, has
 from tricklab.simulator.compiled.jit import inner
 from tricklab.simulator.compiled.struct import Array, Struct, field, reserve
-from tricklab.simulator.skat.cards import CLUBS, LOWEST_TRUMP, SAXON, is_null
-from tricklab.simulator.skat.scoring import card_points, spitze_made
-from tricklab.simulator.skat.state import HAND_SIZE, SkatState
-from tricklab.simulator.state import NOBODY
+from tricklab.simulator.core.state import NOBODY
+from tricklab.simulator.games.skat.cards import CLUBS, LOWEST_TRUMP, SAXON, is_null
+from tricklab.simulator.games.skat.scoring import card_points, spitze_made
+from tricklab.simulator.games.skat.state import HAND_SIZE, SkatState
 
 from .cards import BY_POINTS, BY_SAXON_POINTS, BY_TRICKS, renumbered, trumps_of, worth_of
 from .null_search import survives
-from .table import QUESTION_BITS, Search
+from .transposition import QUESTION_BITS, Search
 from .trump_search import ANY_CARDS, bound
 
 _NULL = 3  # in place of a way of counting

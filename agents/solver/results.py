@@ -4,11 +4,11 @@ import numpy as np
 
 from tricklab.simulator.compiled.jit import inner
 from tricklab.simulator.compiled.struct import Array, Struct, field, reserve
-from tricklab.simulator.skat.cards import TOTAL_POINTS, is_null
-from tricklab.simulator.skat.moves import SPITZE
-from tricklab.simulator.skat.scoring import declarer_matadors
-from tricklab.simulator.skat.state import SkatState
-from tricklab.simulator.skat.values import (
+from tricklab.simulator.games.skat.cards import TOTAL_POINTS, is_null
+from tricklab.simulator.games.skat.moves import SPITZE
+from tricklab.simulator.games.skat.scoring import declarer_matadors
+from tricklab.simulator.games.skat.state import SkatState
+from tricklab.simulator.games.skat.values import (
     ALL_TRICKS,
     POINTS_TO_WIN,
     SCHNEIDER_POINTS,
@@ -17,7 +17,7 @@ from tricklab.simulator.skat.values import (
 )
 
 from .questions import final_bound, loses_every_trick
-from .table import Search
+from .transposition import Search
 
 
 class Results(Struct):

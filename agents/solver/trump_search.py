@@ -7,7 +7,7 @@ from tricklab.simulator.compiled.struct import reserve
 from .bounds import declarer_cashes, defender_cashes, in_top_trumps
 from .cards import WORTH, playable, suit_of
 from .ordering import Candidates, list_cards, setting_of, take_best
-from .table import Search, entry_at, find, store
+from .transposition import Search, entry_at, find, store
 
 ANY_CARDS = -1
 _FAILED = -500  # a Spitze that is lost, whatever the points

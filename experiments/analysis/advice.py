@@ -9,10 +9,10 @@ import numpy as np
 
 from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.display import heading
-from tricklab.simulator.errors import quoted, whole_number
-from tricklab.simulator.files import FilePath
-from tricklab.simulator.game import MAX_SEED
+from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.model.scenes import heading
+from tricklab.simulator.support.errors import quoted, whole_number
+from tricklab.simulator.support.files import FilePath
 
 from ..tournaments.report import Table
 from .skat_bidding import BiddingPlan, is_yet_to_bid, plan_bidding
@@ -121,7 +121,7 @@ class Advice:
         return f"{heading(view)}; {view.game._seat_name(view.seat_to_move or 0)} is to move"
 
     def __repr__(self) -> str:
-        from ..terminal import as_text, table
+        from ..support.terminal import as_text, table
 
         return as_text(self._heading(), *(table(*part) for part in self._tables()))
 

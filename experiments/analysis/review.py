@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tricklab.agents.learned.imagination import Imagination
-from tricklab.agents.learned.network import SYLLABUSES
-from tricklab.agents.skat.pimc import open_card_leads
-from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat, kernels
-from tricklab.simulator.compiled.dice import root_key
+from tricklab.agents.games.skat.pimc import open_card_leads
+from tricklab.agents.neural.evaluator import Imagination
+from tricklab.agents.neural.network import SYLLABUSES
+from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat
+from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, copy_records
-from tricklab.simulator.errors import quoted, whole_number
-from tricklab.simulator.files import FilePath
-from tricklab.simulator.game import MAX_SEED
-from tricklab.simulator.position import HIDDEN_WORD
-from tricklab.simulator.sheet import name_key
+from tricklab.simulator.core import kernels
+from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.model.position import HIDDEN_WORD
+from tricklab.simulator.model.sheet import name_key
+from tricklab.simulator.support.errors import quoted, whole_number
+from tricklab.simulator.support.files import FilePath
 
-from ..workers import checked_workers, in_order
-from .archive import intact_deals
+from ..data.archive import intact_deals
+from ..support.workers import checked_workers, in_order
 from .trials import batches, checked_worlds, imagination_for, interval, outcomes
 
 if TYPE_CHECKING:

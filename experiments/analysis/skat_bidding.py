@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tricklab.agents.learned.imagination import Imagination, results_of
+from tricklab.agents.neural.evaluator import Imagination, results_of
 from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import join_records
-from tricklab.simulator.skat.moves import PASS
-from tricklab.simulator.skat.position import SkatView
-from tricklab.simulator.skat.state import FOREHAND, HOLDING, MIDDLEHAND
+from tricklab.simulator.games.skat.moves import PASS
+from tricklab.simulator.games.skat.position import SkatView
+from tricklab.simulator.games.skat.state import FOREHAND, HOLDING, MIDDLEHAND
 
 from .trials import batches, interval, try_moves
 

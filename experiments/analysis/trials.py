@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tricklab.agents.learned.agent import Learned, shipped
-from tricklab.agents.learned.imagination import Imagination, distinct, results_of
+from tricklab.agents.neural.agent import Learned, shipped
+from tricklab.agents.neural.evaluator import Imagination, distinct, results_of
 from tricklab.simulator import Game, View
-from tricklab.simulator.compiled.dice import root_key
+from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.errors import whole_number
-from tricklab.simulator.files import FilePath
+from tricklab.simulator.support.errors import whole_number
+from tricklab.simulator.support.files import FilePath
 
 from ..tournaments.ratings import margins
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from tricklab.envs import SelfPlay
 from tricklab.simulator.compiled.bits import count, nth
-from tricklab.simulator.compiled.dice import Dice, below
 from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import kernel
+from tricklab.simulator.compiled.rng import Dice, below
 from tricklab.simulator.compiled.struct import Array, scratch
 
 from .timing import SETTINGS, Row, Setting, Work, has_open_spiel, scaled, timed_row

@@ -13,7 +13,7 @@ import numpy as np
 from tricklab.agents import Agent, load_agent
 from tricklab.simulator import Ascenseur, Deal, InvalidInput
 
-from ..terminal import progress_bar
+from ..support.terminal import progress_bar
 from ..tournaments.ratings import Moments
 from .timing import Row, scaled
 

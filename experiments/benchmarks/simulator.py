@@ -10,14 +10,14 @@ import numpy as np
 
 from tricklab.agents import load_agent
 from tricklab.simulator import Game, ReplayedGame, Skat, replay, to_iss
-from tricklab.simulator.compiled.dice import Dice, subkey
 from tricklab.simulator.compiled.jit import kernel
+from tricklab.simulator.compiled.rng import Dice, subkey
 from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
-from tricklab.simulator.contract import deal_cards, score
-from tricklab.simulator.generic import play_out_uniformly
+from tricklab.simulator.core.contract import deal_cards, score
+from tricklab.simulator.core.generic import play_out_uniformly
 
+from ..support.workers import available_cores
 from ..tournaments.run import tournament
-from ..workers import available_cores
 from .timing import SETTINGS, Row, Work, has_open_spiel, scaled, timed_row
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from tricklab.agents import load_agent
 from tricklab.agents.solver.positions import read_position
 from tricklab.simulator import DealBatch, Skat
-from tricklab.simulator.skat.cards import GRAND, NULL
-from tricklab.simulator.skat.position import SkatDeal
-from tricklab.simulator.skat.state import PLAYING
+from tricklab.simulator.games.skat.cards import GRAND, NULL
+from tricklab.simulator.games.skat.position import SkatDeal
+from tricklab.simulator.games.skat.state import PLAYING
 
-from ..solving import solve_timed, warm_up
+from ..analysis.solving import solve_timed, warm_up
 from .timing import Row, scaled
 
 

@@ -5,9 +5,9 @@ from importlib.util import find_spec
 
 from tricklab.simulator import InvalidInput, Skat
 
+from ..support.workers import available_cores
 from ..training.clock import Clock
-from ..training.settings import Settings
-from ..workers import available_cores
+from ..training.config import Settings
 from .timing import Row, Work, scaled, timed_row
 
 _GAME = Skat(scoring="seeger")
@@ -49,8 +49,8 @@ def bench_training(scale: float = 1.0) -> list[Row]:
         raise InvalidInput("training needs torch: install tricklab with its extra [train]")
     import torch
 
+    from ..training.distributed import Team
     from ..training.ppo import Learner, Stage
-    from ..training.team import Team
 
     torch.set_num_threads(available_cores())
     settings = Settings.of(

@@ -34,10 +34,10 @@ def advise(
 ) -> None:
     """Rank the legal moves from what one player knows, and show where the unseen cards probably lie."""
     from tricklab.simulator import InvalidInput
-    from tricklab.simulator.rulebook import game_class, read_options
+    from tricklab.simulator.games.registry import game_class, read_options
 
     from ..analysis import advice
-    from ..compiling import second_core
+    from ..support.compiling import second_core
 
     rule_set: Any = game_class(game)(**read_options(game, rules, rule or ()))
     told = {"turned": turned, "skat": skat, "shown": shown, "pooled": pooled, "bock": bock}

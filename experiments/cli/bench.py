@@ -31,7 +31,7 @@ def bench(
     suite: Annotated[Suite, typer.Argument(metavar="SUITE", help=f"{', '.join(Suite)}.")], as_json: Json = False
 ) -> None:
     """Measure speeds, or the strength of hard, beside their baselines in the same run."""
-    from ..terminal import show, table
+    from ..support.terminal import show, table
 
     rows = getattr(import_module(f"tricklab.experiments.benchmarks.{suite}"), f"bench_{suite}")()
     if as_json:

@@ -26,7 +26,7 @@ def calibrate(
     as_json: Json = False,
 ) -> None:
     """Make the levels easy, medium and hard from a run. They load as DIR:level=easy."""
-    from ..terminal import show, table
+    from ..support.terminal import show, table
     from ..training import calibration
 
     sys.path.append("")  # for a rival that is named as module:Class

@@ -13,7 +13,7 @@ def engine(
     check: Annotated[bool, typer.Option("--check", help="Play some deals with it, and say what goes wrong.")] = False,
 ) -> None:
     """Let an agent answer JSON Lines on standard input, for an app in any language."""
-    from tricklab.agents.engine import Engine
+    from tricklab.agents.adapters.engine import Engine
 
     sys.path.append("")  # for module:Class
     replies = sys.stdout
@@ -22,7 +22,7 @@ def engine(
             for answer in Engine(agent).answers(sys.stdin.buffer):
                 print(json.dumps(answer), file=replies, flush=True)
             return
-        from ..checker import check_agent
+        from ..tournaments.checker import check_agent
 
         failures = 0
         for game, complaint in check_agent(agent):

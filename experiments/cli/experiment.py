@@ -18,9 +18,9 @@ def experiment(
     as_json: Json = False,
 ) -> None:
     """Play the tournaments of an experiment file. Its agents may be programs, so run only files that you trust."""
-    from tricklab.simulator.files import write_atomically
+    from tricklab.simulator.support.files import write_atomically
 
-    from ..terminal import show
+    from ..support.terminal import show
     from ..tournaments import report as reports
     from ..tournaments.files import results_of
 

@@ -28,11 +28,11 @@ def play(
     Set its length with --rule length=6 in Skat, and --rule max_cards=5 in Ascenseur.
     """
     from tricklab.simulator import load_game
-    from tricklab.simulator.rulebook import game_class, read_options
+    from tricklab.simulator.games.registry import game_class, read_options
 
-    from ..compiling import compile_steps, second_core, steps_for
-    from ..table.host import Host
+    from ..support.compiling import compile_steps, second_core, steps_for
     from ..table.seating import seat_everyone
+    from ..table.terminal import Host
 
     options = read_options(game, rules, rule or ())
     sys.path.append("")  # for module:Class

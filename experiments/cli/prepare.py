@@ -16,9 +16,9 @@ def prepare(
     from tricklab.simulator import InvalidInput, load_game
     from tricklab.simulator.compiled import progress
     from tricklab.simulator.compiled.units import cache_in_use
-    from tricklab.simulator.rulebook import GAMES
+    from tricklab.simulator.games.registry import GAMES
 
-    from ..compiling import STEPS, compile_steps, second_core
+    from ..support.compiling import STEPS, compile_steps, second_core
 
     games, cache = [load_game(name) for name in (GAMES if game is None else [game])], cache_in_use()
     if not cache.is_writable:

@@ -28,14 +28,14 @@ def review(
     Exits with 1 if any record is broken; the others are still reviewed.
     """
     from tricklab.simulator import BrokenRecord
-    from tricklab.simulator.display import heading
-    from tricklab.simulator.errors import quoted
-    from tricklab.simulator.files import write_atomically
-    from tricklab.simulator.pictures.page import as_page
+    from tricklab.simulator.drawing.page import as_page
+    from tricklab.simulator.model.scenes import heading
+    from tricklab.simulator.support.errors import quoted
+    from tricklab.simulator.support.files import write_atomically
 
-    from ..analysis.archive import recorded_deals
     from ..analysis.review import Reviewer, Subject
-    from ..workers import checked_workers, in_order
+    from ..data.archive import recorded_deals
+    from ..support.workers import checked_workers, in_order
 
     reviewer, counts = Reviewer(player, worlds, seed, network), Counter[str]()
 

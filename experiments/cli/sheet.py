@@ -27,8 +27,8 @@ def sheet(
     they matter bid, tricks, hand_matadors and extras.
     """
     from tricklab.simulator import InvalidInput
-    from tricklab.simulator.keeper import keep_score
-    from tricklab.simulator.rulebook import read_options
+    from tricklab.simulator.games.registry import read_options
+    from tricklab.simulator.records.sheets import keep_score
 
     kept = keep_score(game, file, players.split(",") if players else None, read_options(game, rules, rule or ()))
     if csv is not None:

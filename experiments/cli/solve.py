@@ -22,8 +22,8 @@ def solve(
     """
     from tricklab.agents.solver.positions import read_positions
 
-    from ..solving import solve_timed, warm_up
-    from ..workers import checked_workers, in_order
+    from ..analysis.solving import solve_timed, warm_up
+    from ..support.workers import checked_workers, in_order
 
     def work(task: tuple[int, Any]) -> dict[str, Any]:
         line, deal = task

@@ -50,9 +50,9 @@ def tournament(
     as_json: Json = False,
 ) -> None:
     """Rate agents against each other on duplicate deals."""
-    from tricklab.simulator.rulebook import game_class, read_options
+    from tricklab.simulator.games.registry import game_class, read_options
 
-    from ..terminal import show
+    from ..support.terminal import show
     from ..tournaments import report as reports
     from ..tournaments import run
 

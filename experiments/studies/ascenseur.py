@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from tricklab.agents import Agent, one_card_odds
-from tricklab.agents.learned.imagination import results_of
+from tricklab.agents.neural.evaluator import results_of
 from tricklab.simulator import Ascenseur
-from tricklab.simulator.ascenseur.state import FIRST_BET
+from tricklab.simulator.games.ascenseur.state import FIRST_BET
 
 from ..analysis.trials import imagination_for
 from .playing import by_seat, checked_game, self_play

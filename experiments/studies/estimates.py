@@ -7,7 +7,7 @@ import pandas as pd
 
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.errors import quoted, unknown
+from tricklab.simulator.support.errors import quoted, unknown
 
 from ..tournaments.ratings import margins, ratio_intervals
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from tricklab.agents import Agent, load_agent
-from tricklab.agents.seated import Seated
+from tricklab.agents.core.runner import Seated
 from tricklab.simulator import DealBatch, Game, InvalidInput
-from tricklab.simulator.batch import MAX_BATCH
 from tricklab.simulator.compiled.struct import Array, join_records
-from tricklab.simulator.errors import quoted, whole_number
+from tricklab.simulator.model.batch import MAX_BATCH
+from tricklab.simulator.support.errors import quoted, whole_number
 
 
 def checked_game(game: Any, kind: type[Game], usual: Game) -> Any:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from tricklab.simulator import InvalidInput
-from tricklab.simulator.files import FilePath
+from tricklab.simulator.support.files import FilePath
 
 from ..tournaments.files import results_of
 from ..tournaments.result import TournamentResult

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from tricklab.agents import Agent, solver
-from tricklab.agents.learned.imagination import results_of
-from tricklab.agents.skat.valuation import holes
+from tricklab.agents.games.skat.valuation import holes
+from tricklab.agents.neural.evaluator import results_of
 from tricklab.simulator import Skat
 from tricklab.simulator.compiled.bits import set_of
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.game import checked_seed
-from tricklab.simulator.skat.cards import ACES, ALL_CARDS, CLUBS, DECK, JACKS, NULL, SUIT_OF, TRUMPS
-from tricklab.simulator.skat.moves import DECLARATION_MOVE, FIRST_DECLARATION, HAND, PICKUP
-from tricklab.simulator.skat.state import HAND_SIZE
+from tricklab.simulator.games.skat.cards import ACES, ALL_CARDS, CLUBS, DECK, JACKS, NULL, SUIT_OF, TRUMPS
+from tricklab.simulator.games.skat.moves import DECLARATION_MOVE, FIRST_DECLARATION, HAND, PICKUP
+from tricklab.simulator.games.skat.state import HAND_SIZE
+from tricklab.simulator.model.game import checked_seed
 
 from ..analysis.trials import imagination_for
 from .playing import by_seat, checked_deals, checked_game, self_play

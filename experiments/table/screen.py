@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tricklab.simulator import View
-from tricklab.simulator.display import heading, seat_facts, shown_trick
+from tricklab.simulator.model.scenes import heading, seat_facts, shown_trick
 
 _SUITS = {"C": ("♣", "green"), "S": ("♠", "bright_blue"), "H": ("♥", "bright_red"), "D": ("♦", "dark_orange")}
 _GREYED = "bright_black"

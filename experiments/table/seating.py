@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tricklab.agents import Agent, load_agent
 from tricklab.agents.loading import BUILT_IN
 from tricklab.simulator import Game, InvalidInput, Match, read_records
-from tricklab.simulator.errors import quoted
+from tricklab.simulator.support.errors import quoted
 
 # A record keeps only names, so a bot's name says what plays. Only a built-in one is ever loaded on a file's word.
 _BOTS_NAME = re.compile(rf"({'|'.join(BUILT_IN)}|bot) \d")

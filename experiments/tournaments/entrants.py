@@ -12,18 +12,18 @@ from typing import Any
 import numpy as np
 
 from tricklab.agents import Agent, AgentError
-from tricklab.agents.base import CompiledAgent
-from tricklab.agents.external import External, Fault, checked_timeout
+from tricklab.agents.core.agent import CompiledAgent
+from tricklab.agents.core.runner import Seated
+from tricklab.agents.heuristic.agents import NOT_QUICK, Heuristic, style_of, take_turns
 from tricklab.agents.loading import build_agent, label_of, prepare_agent
-from tricklab.agents.quick import NOT_QUICK, Heuristic, style_of, take_turns
-from tricklab.agents.seated import Seated
+from tricklab.agents.programs.external import External, Fault, checked_timeout
 from tricklab.simulator import DealBatch, Game, InvalidInput
-from tricklab.simulator.batch import Waiting
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.errors import quoted
+from tricklab.simulator.model.batch import Waiting
+from tricklab.simulator.support.errors import quoted
 
 from .answers import AnswerCache
-from .occasion import MAX_AGENTS
+from .config import MAX_AGENTS
 
 
 @dataclass(frozen=True)

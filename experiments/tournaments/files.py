@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from tricklab.simulator import InvalidInput
-from tricklab.simulator.errors import quoted, unknown
-from tricklab.simulator.files import FilePath, read_toml
-from tricklab.simulator.rulebook import game_class
-from tricklab.simulator.stored import Format, check_format
+from tricklab.simulator.games.registry import game_class
+from tricklab.simulator.support.errors import quoted, unknown
+from tricklab.simulator.support.files import FilePath, read_toml
+from tricklab.simulator.support.formats import Format, check_format
 
 from .result import TournamentResult
 from .run import check_tournament, tournament

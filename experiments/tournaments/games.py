@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tricklab.simulator import Deal, InvalidInput
-from tricklab.simulator.story import move_list
+from tricklab.simulator.model.view_builder import move_list
 
 from .plan import Plan
 from .shard import Played

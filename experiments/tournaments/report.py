@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rich.console import Group
 from rich.text import Text
 
-from ..terminal import table
+from ..support.terminal import table
 
 if TYPE_CHECKING:
     from .result import TournamentResult

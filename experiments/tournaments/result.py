@@ -11,10 +11,10 @@ import numpy as np
 
 from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.files import FilePath, write_atomically
+from tricklab.simulator.support.files import FilePath, write_atomically
 
+from .config import Occasion
 from .games import as_frame, deal_of
-from .occasion import Occasion
 from .ratings import CONFIDENCE, Design, Moments, ratio_intervals
 from .shard import Played
 from .stopping import Referee
@@ -185,7 +185,7 @@ class TournamentResult:
         write_atomically(path, [as_page([self]).encode()])
 
     def __repr__(self) -> str:
-        from ..terminal import as_text
+        from ..support.terminal import as_text
         from .report import report
 
         return as_text(report(self))

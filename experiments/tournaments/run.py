@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import Agent, External
 from tricklab.simulator import Game, InvalidInput
-from tricklab.simulator.errors import one_of, quoted, whole_number
-from tricklab.simulator.files import FilePath, claimed
-from tricklab.simulator.game import MAX_SEED
+from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.support.errors import one_of, quoted, whole_number
+from tricklab.simulator.support.files import FilePath, claimed
 
-from ..compiling import compile_steps, second_core, steps_for
-from ..terminal import progress_bar
-from ..workers import checked_workers
-from .crews import Finished, on_cluster, on_this_machine
+from ..support.compiling import compile_steps, second_core, steps_for
+from ..support.terminal import progress_bar
+from ..support.workers import checked_workers
+from .config import MAX_AGENTS, MAX_DEALS, Occasion
 from .entrants import Entrant, enter
-from .occasion import MAX_AGENTS, MAX_DEALS, Occasion
+from .executors import Finished, on_cluster, on_this_machine
 from .plan import Plan, pairings, usual_rivals
 from .result import TournamentResult
 from .stopping import Stopping

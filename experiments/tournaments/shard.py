@@ -9,7 +9,7 @@ import numpy as np
 
 from tricklab.simulator import DealBatch
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.texts import moves_as_text, piles_as_text
+from tricklab.simulator.records.texts import moves_as_text, piles_as_text
 
 from .entrants import Entrant, Side
 from .plan import Plan

@@ -6,7 +6,7 @@ import numpy as np
 
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.errors import quoted, real_number
+from tricklab.simulator.support.errors import quoted, real_number
 
 from .ratings import Moments, margins
 

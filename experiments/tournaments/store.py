@@ -13,14 +13,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tricklab.simulator import InvalidInput
-from tricklab.simulator.errors import quoted, whole_number
-from tricklab.simulator.files import read_text, write_atomically
-from tricklab.simulator.game import MAX_SEED
-from tricklab.simulator.rulebook import game_class
-from tricklab.simulator.stored import Format, check_format, entry, parse_json
+from tricklab.simulator.games.registry import game_class
+from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.support.errors import quoted, whole_number
+from tricklab.simulator.support.files import read_text, write_atomically
+from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
+from .config import MAX_AGENTS, MAX_DEALS, Occasion
 from .games import as_arrow, places, words_of
-from .occasion import MAX_AGENTS, MAX_DEALS, Occasion
 from .plan import Plan, pairings
 from .shard import Played
 from .stopping import Stopping

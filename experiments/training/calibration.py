@@ -4,16 +4,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tricklab.agents.learned.agent import Learned
-from tricklab.agents.learned.levels import write_levels
-from tricklab.agents.learned.lookahead import MAX_WORLDS
-from tricklab.agents.learned.network import SYLLABUSES, Network
+from tricklab.agents.neural.agent import Learned
+from tricklab.agents.neural.levels import write_levels
+from tricklab.agents.neural.network import SYLLABUSES, Network
+from tricklab.agents.neural.search import MAX_WORLDS
 from tricklab.simulator import InvalidInput
-from tricklab.simulator.errors import real_number, whole_number
-from tricklab.simulator.files import FilePath
-from tricklab.simulator.game import MAX_SEED
+from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.support.errors import real_number, whole_number
+from tricklab.simulator.support.files import FilePath
 
-from ..tournaments.occasion import MAX_DEALS
+from ..tournaments.config import MAX_DEALS
 from ..tournaments.run import tournament
 
 DEFAULT_DEALS = 10_000

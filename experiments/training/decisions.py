@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tricklab.agents.learned.choices import CUES, Choices, list_choices, logit_of
-from tricklab.agents.weights import Weights
-from tricklab.simulator.compiled.dice import Dice, fraction
+from tricklab.agents.core.weights import Weights
+from tricklab.agents.neural.choices import CUES, Choices, list_choices, logit_of
 from tricklab.simulator.compiled.jit import kernel
+from tricklab.simulator.compiled.rng import Dice, fraction
 from tricklab.simulator.compiled.struct import Array, Struct, field, reserve, scratch
 
 

@@ -14,17 +14,17 @@ from typing import Any
 
 import torch
 
-from tricklab.agents.learned.agent import Learned
-from tricklab.agents.learned.network import Network
+from tricklab.agents.neural.agent import Learned
+from tricklab.agents.neural.network import Network
 from tricklab.simulator import Game
-from tricklab.simulator.files import claimed
+from tricklab.simulator.support.files import claimed
 
-from ..terminal import status_line
+from ..support.terminal import status_line
 from ..tournaments.run import tournament
-from .folder import CURVE, LOG, Folder, restore
+from .checkpoint import CURVE, LOG, Folder, restore
+from .config import Settings
+from .distributed import Team
 from .ppo import Learner, Stage
-from .settings import Settings
-from .team import Team
 
 _SECONDS_BETWEEN_CHECKPOINTS = 20
 _MOST_TAUGHT = 0.25  # of a run

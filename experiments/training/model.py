@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tricklab.agents.learned.choices import CUES
-from tricklab.agents.learned.network import Network
+from tricklab.agents.neural.choices import CUES
+from tricklab.agents.neural.network import Network
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 
+from .config import Settings
 from .muon import Muon
-from .settings import Settings
 
 
 class Policy(nn.Module):

@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from tricklab.agents.learned.choices import CUE_UNIT, CUES
+from tricklab.agents.neural.choices import CUE_UNIT, CUES
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array
 
 from .clock import Clock
-from .experience import Experience, Tables
+from .config import Settings
+from .distributed import Team
 from .model import Model
-from .settings import Settings
-from .team import Team
+from .rollout import Experience, Tables
 
 _FLAT_SHARE = 0.3  # of a run, before the rates fall to 0
 _LAST_ENTROPY = 0.2  # as a share of the first

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import load_agent
-from tricklab.agents.learned.agent import network_named
+from tricklab.agents.neural.agent import network_named
 from tricklab.simulator import Game, InvalidInput
-from tricklab.simulator.errors import one_of, quoted, real_number, whole_number
-from tricklab.simulator.files import FilePath, read_toml
-from tricklab.simulator.game import MAX_SEED
+from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.support.errors import one_of, quoted, real_number, whole_number
+from tricklab.simulator.support.files import FilePath, read_toml
 
-from ..workers import available_cores, checked_workers
-from .settings import Settings
+from ..support.workers import available_cores, checked_workers
+from .config import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,9 +65,9 @@ def train(
     import pandas as pd
     import torch
 
-    from .folder import CURVE
+    from .checkpoint import CURVE
+    from .distributed import joined
     from .loop import Plan, run
-    from .team import joined
 
     users_threads = torch.get_num_threads()
     torch.set_num_threads(threads)

@@ -1,1 +1,1 @@
-"""What compiled code is written with: decorators, records, bit sets and dice. Knows no game."""
+"""The tools that compiled code is written with: decorators, structs, bit sets, random numbers and the cache."""

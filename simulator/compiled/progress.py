@@ -13,8 +13,8 @@ _is_quiet = ContextVar("is_quiet", default=False)
 _TOPICS = (
     ("simulator", "the rules"),
     ("agents.solver", "the solver"),
-    ("agents.learned", "the network"),
-    ("agents.quick", "the heuristic"),
+    ("agents.neural", "the network"),
+    ("agents.heuristic", "the heuristic"),
     ("agents", "the search"),
     ("envs", "the environments"),
     ("experiments.training", "the trainer"),

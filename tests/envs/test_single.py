@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 from support import ENV_IDS, EVERY_HOUSE_RULE, EVERY_VARIANT, HANDS, SKAT, episode, make_env
 from tricklab.agents import Agent, AgentError
-from tricklab.agents.quick import Heuristic
+from tricklab.agents.heuristic.agents import Heuristic
 from tricklab.simulator import IllegalMove, InvalidInput
 
 OPTIONS = {

@@ -1,0 +1,85 @@
+"""A policy that was trained elsewhere, on our observations, as an agent."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View, ViewBatch
+from tricklab.simulator.compiled.rng import key_from
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.batch import whole_numbers
+from tricklab.simulator.model.encoding import ENCODINGS, Encoding, translated
+from tricklab.simulator.support.errors import one_of, quoted
+
+from ..core.agent import Agent
+from ..loading import load_agent
+
+DECISIONS = ("all", "bids", "cards")
+
+
+def phases_of(game: Game, decides: str) -> int:
+    """The set of phases that belong to one of the DECISIONS."""
+    play = 1 << game._phases.index("play")
+    return {"all": -1, "bids": ~play, "cards": play}[one_of("decides", decides, DECISIONS)]
+
+
+class PolicyAgent(Agent):
+    """Plays by `policy(observations, masks)`, which gets a row of each for every view and returns their actions.
+
+    `observation` is the encoding that it was trained on. With `decides="bids"` or `"cards"` it makes only the
+    decisions of the environments of that name, and `helper` makes the others.
+    """
+
+    def __init__(
+        self,
+        policy: Callable[[Array, Array], Any],
+        observation: str = "full",
+        *,
+        decides: str = "all",
+        helper: str | Agent = "heuristic",
+        label: str | None = None,
+    ) -> None:
+        if not callable(policy):
+            raise InvalidInput(f"policy must be a function of observations and masks, not {quoted(policy)}")
+        self._policy, self._helper, self.label = policy, helper, label
+        self._observation = one_of("observation", observation, ENCODINGS)
+        self._decides = one_of("decides", decides, DECISIONS)
+        self._helpers: dict[Game, Agent] = {}
+
+    def prepare(self, game: Game) -> None:
+        if self._decides != "all":
+            self.needs_memory = self._helper_for(game).needs_memory
+
+    def act_batch(self, views: Sequence[View], rngs: Sequence[np.random.Generator]) -> Sequence[str]:
+        if not len(views):
+            return []
+        batch, keys = ViewBatch.of(views), np.array([key_from(rng) for rng in rngs], np.int64)
+        return [batch.game.move_words[code] for code in self.act_codes(batch, DiceBatch(keys))]
+
+    def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
+        game, states, moves = views.game, views._states, np.empty(len(views), np.int64)
+        is_own = phases_of(game, self._decides) >> states["phase"].astype(np.int64) & 1 == 1
+        if is_own.any():
+            moves[is_own] = self._ask_policy(game, states if is_own.all() else states[is_own])
+        if not is_own.all():
+            others = ViewBatch(game, states[~is_own])
+            moves[~is_own] = self._helper_for(game).act_codes(others, DiceBatch(dice.keys[~is_own]))
+        return moves
+
+    def _helper_for(self, game: Game) -> Agent:
+        if game not in self._helpers:
+            self._helpers[game] = load_agent(self._helper, game)
+        return self._helpers[game]
+
+    def _ask_policy(self, game: Game, views: Array) -> Array:
+        observations, masks, orders = Encoding(type(game), self._observation).encode(views)
+        actions = whole_numbers("the policy's actions", self._policy(observations, masks.copy()))
+        if len(actions) != len(views):
+            raise IllegalMove(f"the policy must return {len(views)} actions, one for each row, not {len(actions)}")
+        is_legal = (actions >= 0) & (actions < masks.shape[1])
+        is_legal &= masks[np.arange(len(views)), actions * is_legal] == 1
+        if not is_legal.all():
+            row = is_legal.argmin()
+            raise IllegalMove(f"action {actions[row]} is masked; the mask allows {masks[row].nonzero()[0].tolist()}")
+        return translated(views, orders, actions, are_actions=True)

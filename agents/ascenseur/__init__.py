@@ -1,6 +1,0 @@
-"""How the built-in agents play Ascenseur."""
-
-from . import policy  # noqa: F401 (it implements the contract)
-from .rows import WEIGHTS_FILE
-
-__all__ = ["WEIGHTS_FILE"]

@@ -1,0 +1,1 @@
+"""What all agents share: `Agent`, the compiled contract, weights, the training spec and the registry of games."""

@@ -1,0 +1,104 @@
+"""What an agent is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View, ViewBatch
+from tricklab.simulator.compiled.rng import key_from
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.support.errors import quoted
+
+
+class AgentError(InvalidInput):
+    """An agent raised an exception, or answered with something other than a legal move."""
+
+
+class Agent:
+    """A player. Override `act`, or `act_batch` to take many views at once.
+
+    A move should depend on the view and on `rng` alone. Results then depend on the seed alone, and an agent
+    can't profit from meeting the same cards again from another seat.
+    """
+
+    label: str | None = None
+    """What results call this agent, if not by its class."""
+
+    version: str | None = None
+    """What results record of this agent beside its label, such as a hash of its weights."""
+
+    needs_memory: bool = False
+    """Set this to keep notes on `self`: each seat of each playing then gets its own deep copy of the agent."""
+
+    thread_safe: bool = False
+    """Set this if several threads may call the agent at once. Otherwise they take turns."""
+
+    _sha256: str | None = None  # of its weights
+    _most_views: int | None = None  # that a tournament hands it at once
+
+    def prepare(self, game: Game) -> None:
+        """Called before play begins, outside the timing. Raise ValueError for a game that you can't play."""
+
+    def act(self, view: View, rng: np.random.Generator) -> str:
+        """One of `view.legal_moves`."""
+        if type(self).act_batch is Agent.act_batch:
+            raise NotImplementedError(f"{type(self).__name__} must define act(self, view, rng)")
+        return self.act_batch(ViewBatch.of([view]), [rng])[0]
+
+    def act_batch(self, views: Sequence[View], rngs: Sequence[np.random.Generator]) -> Sequence[str]:
+        """A move for each view, each with its own generator."""
+        return [self.act(view, rng) for view, rng in zip(views, rngs, strict=True)]
+
+    def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
+        """`act_batch` with moves as numbers. Tournaments call this; override it to do without words."""
+        answers = self.act_batch(views, dice)
+        moves = [] if isinstance(answers, str) or not hasattr(answers, "__iter__") else list(answers)
+        if len(moves) != len(views):
+            raise IllegalMove(f"act_batch must return {len(views)} moves, one a view, not {quoted(answers)}")
+        codes = np.empty(len(views), np.int64)
+        for row, move in enumerate(moves):
+            try:
+                codes[row] = views.game.move_code(move)
+            except IllegalMove:
+                views[row]._code_of(move)  # the same complaint, with the legal moves
+                raise
+        return codes
+
+
+class CompiledAgent(Agent, ABC):
+    """An agent whose decisions are one kernel over an array of views."""
+
+    thread_safe = True
+
+    @abstractmethod
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        """Fill in a move for each view. `keys` seed the dice."""
+
+    def prepare(self, game: Game) -> None:
+        nothing = np.empty(0, np.int64)
+        self._choose(game, np.empty(0, game._state_type.dtype), nothing, nothing)
+
+    def act(self, view: View, rng: np.random.Generator | None = None) -> str:
+        return self._words(ViewBatch.of([view]), [rng])[0]
+
+    def act_batch(self, views: Sequence[View], rngs: Sequence[np.random.Generator]) -> Sequence[str]:
+        if type(self).act is not CompiledAgent.act:
+            return super().act_batch(views, rngs)
+        return self._words(ViewBatch.of(views), rngs) if len(views) else []
+
+    def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
+        if type(self).act is not CompiledAgent.act or type(self).act_batch is not CompiledAgent.act_batch:
+            return super().act_codes(views, dice)  # a subclass has its own say
+        return self._codes(views, dice.keys)
+
+    def _words(self, views: ViewBatch, rngs: Sequence[np.random.Generator | None]) -> list[str]:
+        keys = np.array([key_from(rng) for rng in rngs], np.int64)
+        return [views.game.move_words[code] for code in self._codes(views, keys).tolist()]
+
+    def _codes(self, views: ViewBatch, keys: Array) -> Array:
+        if len(keys) != len(views):
+            raise InvalidInput(f"{len(views)} views need {len(views)} random generators, not {len(keys)}")
+        moves = np.empty(len(views), np.int64)
+        self._choose(views.game, views._states, keys, moves)
+        return moves

@@ -1,0 +1,67 @@
+"""An agent at many tables: it gets a memory for each seat if it needs one, and is blamed by name."""
+
+import copy
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from tricklab.simulator import IllegalMove, InvalidInput, ViewBatch
+from tricklab.simulator.compiled.struct import Array, copy_records
+from tricklab.simulator.model.batch import Waiting, play_rows
+
+from ..programs.external import Fault
+from .agent import Agent, AgentError
+
+
+class Seated:
+    def __init__(self, label: str, agent: Agent) -> None:
+        self.label, self.agent = label, agent
+        self._copies: dict[tuple[int, int], tuple[int, Agent]] = {}
+
+    def answer(self, waiting: Waiting, playings: Array | None) -> Array:
+        """The agent's moves. `playings` has a number for each row of the batch, which changes with its deal.
+
+        Without them the agent is asked itself, as one that is a seat's own copy already.
+        """
+        try:
+            if self.agent.needs_memory and playings is not None:
+                return self._answer_from_memory(waiting, playings)
+            return self.agent.act_codes(waiting.views, waiting.dice)
+        except Fault:
+            raise
+        except IllegalMove as error:
+            raise AgentError(f"agent {self.label} made an illegal move: {error}") from error
+        except (Exception, SystemExit) as error:
+            raise AgentError(f"agent {self.label} raised {type(error).__name__}: {error}{_place_of(error)}") from error
+
+    def submit(self, play: Callable[[Array, Array], None], rows: Array, moves: Array) -> None:
+        try:
+            play(rows, moves)
+        except InvalidInput as error:
+            raise AgentError(f"agent {self.label} made an illegal move: {error}") from None
+
+    def check(self, views: ViewBatch, moves: Array) -> None:
+        """Like `submit`, for moves that are not to be made yet."""
+        self.submit(partial(play_rows, views.game, copy_records(views._states)), np.arange(len(views)), moves)
+
+    def _answer_from_memory(self, waiting: Waiting, playings: Array) -> Array:
+        rows, views, dice = waiting
+        codes = []
+        for i, row in enumerate(rows.tolist()):
+            chair = row, views[i].seat
+            if chair not in self._copies or self._copies[chair][0] != playings[row]:
+                self._copies[chair] = int(playings[row]), copy.deepcopy(self.agent)
+            codes.append(self._copies[chair][1].act_codes(views[i : i + 1], dice[i : i + 1]))
+        return np.concatenate(codes)
+
+
+def _place_of(error: BaseException) -> str:
+    """The innermost line of the user's own code, since the command line shows no traceback."""
+    place, frame = "", error.__traceback__
+    while frame is not None:
+        code, module = frame.tb_frame.f_code, frame.tb_frame.f_globals.get("__name__", "")
+        if not module.startswith("tricklab.") and (not place or "site-packages" not in code.co_filename):
+            place = f" (in {code.co_name}, {code.co_filename}, line {frame.tb_lineno})"
+        frame = frame.tb_next
+    return place

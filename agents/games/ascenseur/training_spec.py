@@ -1,0 +1,53 @@
+"""Ascenseur, for a trainer."""
+
+import numpy as np
+
+from tricklab.simulator import Ascenseur, Game
+from tricklab.simulator.games.ascenseur.state import FIRST_BET, MOVE_WORDS
+
+from ...core.training_spec import Syllabus
+
+_SIZES = range(3, 8)
+_MOST_TRICKS_SEARCHED = 7  # with more to come, luck drowns what a search can find in its time
+_OF_THE_TABLE = ("players", "max_cards", "no_trump_rounds")
+
+
+def _other_tables(game: Ascenseur) -> list[Game]:
+    """A limit on the hands, and the rounds named as without trumps, belong to one table's schedule."""
+    rules = {name: value for name, value in game.options.items() if name not in _OF_THE_TABLE}
+    return [Ascenseur(**rules, players=players) for players in _SIZES if players != game.players]
+
+
+def _random_rules(rng: np.random.Generator) -> Ascenseur:
+    return Ascenseur(
+        players=int(rng.choice(_SIZES)),
+        deck=32 if rng.random() < 0.25 else 52,
+        hook="never" if rng.random() < 0.3 else "always",
+        per_trick=int(rng.choice([1, 2])),
+        miss_penalty=int(rng.choice([0, 1, 10])),
+        no_trump_rounds=rng.choice([1, 2, 3, 4], 1).tolist() if rng.random() < 0.3 else (),
+        no_trump_at_max=rng.random() < 0.5,
+        indian=rng.random() < 0.6,
+        must_trump=rng.random() < 0.4,
+    )
+
+
+SYLLABUS = Syllabus(
+    outputs=len(MOVE_WORDS),
+    caution=-0.25 * (np.arange(len(MOVE_WORDS), dtype=np.float32) - FIRST_BET).clip(0),
+    stakes=lambda blanks: 10.0 + blanks["rules"]["miss_penalty"],
+    blanks=lambda game: game._lone_blanks(None),
+    other_tables=_other_tables,
+    random_rules=_random_rules,
+    worlds=384,
+    is_worth_searching=lambda views: views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED,
+    recipe={
+        "minibatch": 4096,
+        "other_tables": 0.5,
+        "trace": 0.8,
+        "taught_contracts": 0.0,
+        "barrier": 0.01,
+        "guidance": 0.0,
+    },
+    gaps={"easy": -0.8, "medium": 0.7},
+)

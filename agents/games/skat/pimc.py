@@ -1,0 +1,165 @@
+"""Perfect-information Monte Carlo: sample worlds, solve each with open cards, and choose by the real score."""
+
+import numpy as np
+
+from tricklab.simulator import Deal, Game, Skat
+from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
+from tricklab.simulator.compiled.jit import inner, kernel
+from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve, scratch
+from tricklab.simulator.core.contract import apply, legal_word
+from tricklab.simulator.games.skat.cards import RAMSCH
+from tricklab.simulator.games.skat.scoring import doublings_of
+from tricklab.simulator.games.skat.state import PLAYING, SkatState
+from tricklab.simulator.games.skat.values import table_score
+from tricklab.simulator.model.position import legal_masks
+from tricklab.simulator.support.errors import whole_number
+
+from ...core.agent import CompiledAgent
+from ...core.contract import heuristic_move, payoff
+from ...core.weights import Weights
+from ...heuristic.rollouts import play_out
+from ...search.beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
+from ...search.monte_carlo import MonteCarlo
+from ...solver.api import own_search
+from ...solver.results import Results, best_result, first_win, list_results
+from ...solver.transposition import Search
+from .features import WEIGHTS_FILE
+
+MAX_FIRST_WORLDS = 1000
+
+_GROWTH = (1, 2, 4, 8, 12, 12, 12, 12, 12, 12)  # worlds that are solved at each trick, for each one at the first
+_ROLLOUT_WORLDS, _BIDDING_WORLDS = 32, 32  # likewise
+_BIDDING_CAUTION = 1.5  # in standard errors; twice `mc`'s, since these are smaller and the rollouts' bias is not
+_MOST_CARDS_SOLVED = (3, 4, 6, 10, 10, 10, 10, 10, 10, 10)
+
+# The solver's share of a card's value, by trick, for a defender and a declarer; the rest is the rollouts'. From a
+# regression of real outcomes on both. With open cards the declarer never errs, which tells a defender little at first.
+_TRUST = ((0.05, 0.1, 0.15, 0.25, 0.4, 0.5, 0.5, 0.5, 0.5, 0.5), (0.25, 0.3, 0.35, 0.4, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5))
+_PURE = 0.999  # rollouts only break ties
+
+
+class _Sums(Struct):
+    """By card."""
+
+    rolled: Array = field(np.float64, 32)
+    solved: Array = field(np.float64, 32)
+
+
+@inner
+def _lead_with(world: SkatState, classic: int) -> float:
+    """The mover's `lead_over_table` after a game with that score."""
+    doublings = doublings_of(world)
+    lead = table_score(world.rules, classic, doublings, True) - table_score(world.rules, classic, doublings, False)
+    return lead if world.to_move == world.declarer else -lead / (world.players - 1)
+
+
+@inner
+def _solve_cards(search: Search, world: SkatState, cards: int, sums: _Sums) -> None:
+    """No card does better than the position, so for most of them one question is enough. The table shares the rest."""
+    results = reserve(Results)
+    list_results(world, results)
+    best = best_result(search, world, results, 0, results.listed - 1, first_win(results))
+    low, high = (0, best) if world.to_move == world.declarer else (best, results.listed - 1)
+    while cards:
+        after = clone(world)
+        apply(after, lowest(cards))
+        result = best_result(search, after, results, low, high, best)
+        sums.solved[lowest(cards)] += _lead_with(world, results.scores[result])
+        cards = without_lowest(cards)
+
+
+@kernel
+def _solve_legal_cards(deals: Array, search: Search, sums: _Sums) -> None:
+    _solve_cards(search, deals[0], legal_word(deals[0], 0), sums)
+
+
+def open_card_leads(deal: Deal) -> Array | None:
+    """By card, the mover's lead over the table under perfect play with open cards. None where the solver can't say."""
+    if not isinstance(deal.game, Skat) or not _is_solvable(deal._states)[0]:
+        return None
+    sums = _Sums.zeroed()
+    _solve_legal_cards(deal._states, own_search(), sums)
+    return sums.solved.copy()
+
+
+def _is_solvable(states: Array) -> Array:
+    return (states["phase"] == PLAYING) & (states["kind"] != RAMSCH)
+
+
+@inner
+def _best_of(cards: int, values: Array, usual: int) -> int:
+    best = usual if has(cards, usual) else lowest(cards)
+    while cards:
+        best = lowest(cards) if values[lowest(cards)] > values[best] else best
+        cards = without_lowest(cards)
+    return best
+
+
+@kernel
+def _choose_card(
+    views: Array, worlds: Array, solved: int, most_cards: int, trust: float, search: Search, weights: Weights
+) -> int:
+    """Rollouts in all the worlds pick the cards that are worth solving in the first `solved` of them."""
+    view, sums = views[0], scratch(_Sums)
+    legal, usual = legal_word(view, 0), heuristic_move(view, weights)
+    for place in range(len(worlds)):
+        cards = legal
+        while cards:
+            trial = clone(worlds[place])
+            play_out(trial, lowest(cards), weights)
+            sums.rolled[lowest(cards)] += payoff(trial, view)
+            cards = without_lowest(cards)
+    chosen = 0
+    for _ in range(min(most_cards, count(legal))):
+        chosen |= bit(_best_of(legal ^ chosen, sums.rolled, usual))
+    for place in range(solved):
+        _solve_cards(search, worlds[place], chosen, sums)
+    for card in range(32):
+        sums.solved[card] = trust * sums.solved[card] / max(solved, 1) + (1 - trust) * sums.rolled[card] / len(worlds)
+    return _best_of(chosen, sums.solved, usual)
+
+
+class PIMC(CompiledAgent):
+    """Solves `worlds` deals at the first trick, and up to twelve times as many later.
+
+    A card's value blends the solver's with that of rollouts, unless `pure`, which is the textbook's weaker form.
+    Open cards make a game look worse than it is, so bids, discards and a Ramsch go by rollouts, as `mc`'s do.
+    `weighting` gives the `weights` of `View.sample` for a view, and applies to the play of the cards.
+    """
+
+    def __init__(self, worlds: int = 24, pure: bool = False, weighting: Weighting | None = None) -> None:
+        self.worlds = whole_number("worlds", worlds, 1, MAX_FIRST_WORLDS)
+        self.pure = bool(whole_number("pure", int(pure) if isinstance(pure, bool) else pure, 0, 1))
+        self._bidder = MonteCarlo(_BIDDING_WORLDS * self.worlds)
+        self._bidder._caution = _BIDDING_CAUTION
+        self.weighting = checked_weighting(weighting)
+        self.thread_safe, self._most_views = weighting is None, 16
+
+    def prepare(self, game: Game) -> None:
+        if not isinstance(game, Skat):
+            raise ValueError("its solver is for Skat; ismcts plays both games")
+        deal = Skat().deal(seed=0)
+        deal._play_all(["18", "pass", "pass", "grand hand"])
+        view = deal.view(0)._states
+        legal_masks(game, view)
+        _choose_card(view, believed_worlds(game, view, 0, 1, None), 0, 1, _PURE, own_search(), WEIGHTS_FILE.weights)
+        super().prepare(game)
+
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        is_solvable = _is_solvable(views)
+        others = np.empty(len(views) - np.count_nonzero(is_solvable), np.int64)
+        self._bidder._choose(game, views[~is_solvable], keys[~is_solvable], others)
+        moves[~is_solvable] = others
+        for row in np.flatnonzero(is_solvable).tolist():
+            moves[row] = self._card(game, views[row : row + 1], keys[row])
+
+    def _card(self, game: Game, view: Array, key: int) -> int:
+        (legal,) = legal_masks(game, view)[0].nonzero()
+        if len(legal) == 1:
+            return legal[0]
+        trick = int(view["tricks"].sum())
+        worlds = believed_worlds(game, view, key, min(_ROLLOUT_WORLDS * self.worlds, MAX_WORLDS), self.weighting)
+        solved = min(_GROWTH[trick] * self.worlds, len(worlds))
+        declares = int(view[0]["declarer"] == view[0]["to_move"])
+        cards, trust = (len(legal), _PURE) if self.pure else (_MOST_CARDS_SOLVED[trick], _TRUST[declares][trick])
+        return _choose_card(view, worlds, solved, cards, trust, own_search(), WEIGHTS_FILE.weights)

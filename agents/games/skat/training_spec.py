@@ -1,0 +1,42 @@
+"""Skat, for a trainer."""
+
+import numpy as np
+
+from tricklab.simulator import Skat
+from tricklab.simulator.compiled.struct import Array, join_records
+from tricklab.simulator.games.skat.moves import FIRST_BID, PASS, PICKUP
+
+from ...core.training_spec import Syllabus
+
+_PLAIN_DEALS_PER_SPECIAL = 3
+
+
+def _blanks(game: Skat) -> Array:
+    specials = [game._special_deal(True, False)] if game.bock else []
+    specials += [game._special_deal(False, True)] if game.bock_ramsch else []
+    plain = [None] * (_PLAIN_DEALS_PER_SPECIAL if specials else 1)
+    return join_records([game._blank_in(match) for match in (*plain, *specials)])
+
+
+def _random_rules(rng: np.random.Generator) -> Skat:
+    """From the official rules with either scoring, to nearly every house rule at once."""
+    share = rng.choice([0.0, 0.3, 0.6, 0.9])
+    rules = {name: rng.random() < share for name, value in vars(Skat()).items() if value is False}
+    rules["bock_ramsch"] &= rules["bock"]
+    rules["durchmarsch"] &= rules["ramsch"] or rules["bock_ramsch"]
+    scoring, grand_base = str(rng.choice(["classic", "seeger"])), 20 if rng.random() < share else 24
+    return Skat(scoring=scoring, grand_base=grand_base, **rules)
+
+
+SYLLABUS = Syllabus(
+    outputs=FIRST_BID + 1,
+    caution=np.isin(np.arange(FIRST_BID + 1), (PASS, PICKUP)).astype(np.float32),
+    stakes=lambda blanks: 100.0 * (1 + (blanks["queue"] > 0)) * (1 + 0.5 * blanks["rules"]["kontra"]),
+    blanks=_blanks,
+    other_tables=lambda game: [],
+    random_rules=_random_rules,
+    worlds=192,
+    is_worth_searching=lambda views: np.ones(len(views), np.bool_),
+    recipe={},
+    gaps={"easy": -5.5, "medium": 5.5},
+)

@@ -1,0 +1,1 @@
+"""The agents that move without searching, and the rollouts that the searching ones build on."""

@@ -1,1 +1,0 @@
-"""Agents that play by a trained network. Playing needs no torch."""

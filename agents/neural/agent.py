@@ -1,0 +1,124 @@
+"""A trained network as an agent, and the bots that come with tricklab."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from tricklab.simulator import Game, InvalidInput
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.position import new_sampler
+from tricklab.simulator.support.errors import one_of, real_number, whole_number
+from tricklab.simulator.support.files import FilePath
+
+from ..core.agent import CompiledAgent
+from ..search.beliefs import believed_worlds
+from ..search.monte_carlo import MonteCarlo
+from .evaluator import Imagination
+from .forward import layers_of
+from .inference import NOT_LEARNED, choose_moves
+from .levels import LEVELS, read_level
+from .network import SYLLABUSES, Network
+from .search import MAX_WORLDS, search
+
+_SHIPPED = Path(__file__).with_name("bots")
+_MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
+
+
+class Learned(CompiledAgent):
+    """Plays the likeliest move of the network in a file, or of the newest in a run's folder.
+
+    `level` is one that `calibrate` has made. Or set one of its two parts directly: `blur`, from 0 to 1, weakens the
+    network, and `worlds` lets it search in up to so many sampled deals. A kind of decision that the network never met
+    in training is left to `mc`.
+    """
+
+    def __init__(
+        self, path: FilePath, level: str | None = None, blur: float | None = None, worlds: int | None = None
+    ) -> None:
+        if (level is not None) + (blur is not None) + (worlds is not None) > 1:
+            raise InvalidInput("give just one of level, blur and worlds")
+        self.network, self._path = Network.load(path), path
+        if level is not None:
+            blur, worlds = read_level(one_of("level", level, LEVELS), Path(path), self.network)
+        self.blur = 0.0 if blur is None else real_number("blur", blur, 0, 1)
+        self.worlds = 0 if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
+        self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)
+        self.version += f"+worlds{self.worlds}" * (self.worlds > 0)
+        self._sha256, self._layers = self.network.sha256, layers_of(self.network)
+        self._most_views = _MOST_SEARCHES if self.worlds else None
+
+    def _imagination(self, game: Game) -> Imagination:
+        if game.name != self.network.game:
+            raise InvalidInput(f"the network in {self._path} is for {self.network.game}, not for {game.name}")
+        return Imagination(game, self._layers)
+
+    def prepare(self, game: Game) -> None:
+        super().prepare(game)
+        if len(self._layers.strange_inputs):
+            MonteCarlo().prepare(game)
+        if self.worlds:
+            imagination, view = self._imagination(game), game.batch(1, seed=0).waiting().views._states
+            imagination.finish(imagination.worlds(view, 0, 1), imagination.opinion(view)[0][:1])
+            believed_worlds(game, view, 0, 1, None)
+
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        imagination = self._imagination(game)
+        choose_moves(views, keys, self._layers, self.blur, new_sampler(), imagination.room, moves)
+        if self.worlds:
+            syllabus = SYLLABUSES[game.name]
+            stakes = syllabus.stakes(views)
+            for row in np.flatnonzero(syllabus.is_worth_searching(views) & (moves != NOT_LEARNED)):
+                moves[row] = search(imagination, views[row : row + 1], int(keys[row]), self.worlds, stakes[row])
+        if len(rows := np.flatnonzero(moves == NOT_LEARNED)):
+            searched = np.empty(len(rows), np.int64)
+            MonteCarlo()._choose(game, views[rows], keys[rows], searched)
+            moves[rows] = searched
+
+
+@cache
+def shipped(game: str, level: str | None = None, worlds: int | None = None) -> Learned:
+    return Learned(_SHIPPED / game, level, worlds=worlds)
+
+
+def network_named(name: FilePath, game: Game) -> Network:
+    network = Network.load(_SHIPPED / game.name if name == "net" else name)
+    if network.game != game.name:
+        raise InvalidInput(f"the network in {name} is for {network.game}, not for {game.name}")
+    return network
+
+
+class _Shipped(CompiledAgent):
+    _level: str | None
+    _worlds: int | None = None
+
+    def _bot(self, game: Game) -> Learned:
+        bot = shipped(game.name, self._level, self._worlds)
+        self.version, self._sha256, self._most_views = bot.version, bot._sha256, bot._most_views
+        return bot
+
+    def prepare(self, game: Game) -> None:
+        self._bot(game).prepare(game)
+
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        self._bot(game)._choose(game, views, keys, moves)
+
+
+class Net(_Shipped):
+    _level = None
+
+
+class Easy(_Shipped):
+    _level = "easy"
+
+
+class Medium(_Shipped):
+    _level = "medium"
+
+
+class Hard(_Shipped):
+    """The network with search. Fewer `worlds` than its own make it quicker and weaker."""
+
+    def __init__(self, worlds: int | None = None) -> None:
+        self._level = "hard" if worlds is None else None
+        self._worlds = None if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)

@@ -1,0 +1,185 @@
+"""A network in every seat of sampled worlds: how likely it finds their past, and how it would finish them."""
+
+import numpy as np
+
+from tricklab.simulator import Game
+from tricklab.simulator.compiled.bits import lowest
+from tricklab.simulator.compiled.jit import inlined, kernel
+from tricklab.simulator.compiled.rng import subkey
+from tricklab.simulator.compiled.struct import (
+    Array,
+    Struct,
+    assign,
+    clone,
+    copy_records,
+    empty_records,
+    field,
+    reserve,
+    scratch,
+)
+from tricklab.simulator.core.contract import apply, legal_word, outcome, rewind
+from tricklab.simulator.core.generic import lead_over_table, take_view
+from tricklab.simulator.core.kernels import draw_worlds
+from tricklab.simulator.core.state import NOBODY, State
+from tricklab.simulator.model.position import new_sampler
+
+from ..core.contract import heuristic_move, payoff, worth
+from ..search.beliefs import worlds_explained_by
+from .choices import Choices
+from .forward import Layers, Room, room_for
+from .inference import NOT_LEARNED, favourite, forced_move, weigh_choices
+
+# The others are not this network. They are taken to follow it loosely, and now and then not at all.
+_SHARPNESS, _WHIM = 0.5, 0.1
+_FLOOR = 2.0  # times the mean odds
+_MEMO_SIZE = 4096
+
+
+@inlined
+def _chance_of(move: int, choices: Choices) -> float:
+    top, total, own = -np.inf, 0.0, 0.0
+    for place in range(choices.listed):
+        top = max(top, choices.logits[place])
+    for place in range(choices.listed):
+        odds = np.exp(_SHARPNESS * (choices.logits[place] - top))
+        total += odds
+        own += odds * (choices.moves[place] == move)
+    return (1 - _WHIM) * own / total + _WHIM / choices.listed if choices.listed else 1.0
+
+
+class _Memo(Struct):
+    """Late in a deal many worlds give a seat the same cards, and so the same past."""
+
+    tags: Array = field(np.int64, _MEMO_SIZE)
+    chances: Array = field(np.float64, _MEMO_SIZE)
+
+
+@kernel
+def _hash_views(pool: Array, seat: int, spare: Array, its_words: Array, keys: Array) -> None:
+    for place in range(len(pool)):
+        take_view(spare[0], pool[place], seat)
+        key = 0
+        for word in its_words:
+            key = subkey(key, word)
+        keys[place] = key
+
+
+@kernel
+def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, room: Room, odds: Array) -> None:
+    """Most worlds soon fall far below the mean. Those pool their odds, and only one in so many is followed further."""
+    choices, memo, total, pooled = reserve(Choices), scratch(_Memo), 0.0, 0.5
+    for place in range(len(pool)):
+        world, floor = pool[place], _FLOOR * total / (place + 1)
+        state, view = clone(world), clone(world)
+        rewind(state)
+        for entry in range(state.logged, world.logged):
+            if state.to_move == seat and forced_move(state) < 0:
+                if odds[place] < floor:
+                    pooled += odds[place] / floor
+                    odds[place], pooled = (floor, pooled - 1) if pooled >= 1 else (0.0, pooled)
+                if odds[place] == 0:
+                    break
+                key = subkey(view_keys[place], entry)
+                slot = key & _MEMO_SIZE - 1
+                if memo.tags[slot] != key:
+                    take_view(view, state, seat)
+                    weigh_choices(view, layers, room, choices)
+                    memo.tags[slot], memo.chances[slot] = key, _chance_of(world.moves[entry], choices)
+                odds[place] *= memo.chances[slot]
+            apply(state, world.moves[entry])
+        total += odds[place]
+
+
+@inlined
+def _next_move(state: State, layers: Layers, room: Room, choices: Choices) -> int:
+    """Each seat goes by its own view. A question that the network has never met gets the first answer, a pass."""
+    move = forced_move(state)
+    if move < 0:
+        view = clone(state)
+        take_view(view, state, state.to_move)
+        weigh_choices(view, layers, room, choices)
+        move = favourite(choices)
+    return lowest(legal_word(state, 0)) if move == NOT_LEARNED else move
+
+
+@kernel
+def _finish(
+    worlds: Array, moves: Array, has_strangers: bool, layers: Layers, room: Room, ends: Array, payoffs: Array
+) -> None:
+    choices = reserve(Choices)
+    for world in range(len(worlds)):
+        for place in range(len(moves)):
+            state, seat = ends[place * len(worlds) + world], worlds[world].to_move
+            assign(state, worlds[world])
+            if moves[place] >= 0:
+                apply(state, moves[place])
+            while state.to_move != NOBODY:
+                if has_strangers and state.to_move != seat:
+                    apply(state, heuristic_move(state, layers.heuristic))
+                else:
+                    apply(state, _next_move(state, layers, room, choices))
+            tie_break = payoff(state, worlds[world]) - worth(state, seat)
+            payoffs[place, world] = lead_over_table(state, seat) + tie_break
+
+
+@kernel
+def _write_choices(views: Array, layers: Layers, room: Room, choices: Choices) -> None:
+    weigh_choices(views[0], layers, room, choices)
+
+
+@kernel
+def _write_results(ends: Array, seat: int, values: Array, successes: Array) -> None:
+    for row in range(len(ends)):
+        values[row], successes[row] = worth(ends[row], seat), outcome(ends[row], seat) > 0
+
+
+def results_of(ends: Array, seat: int) -> tuple[Array, Array]:
+    """What finished deals are worth to a seat, and whether it has won them."""
+    values, successes = np.empty((2, len(ends)))
+    _write_results(ends, seat, values, successes)
+    return values, successes
+
+
+def distinct(worlds: Array) -> tuple[Array, Array]:
+    """The worlds that differ, in their order, and how often each occurs."""
+    hands = np.ascontiguousarray(worlds["hands"])
+    _, firsts, counts = np.unique(hands.view(f"V{hands[0].nbytes}"), return_index=True, return_counts=True)
+    order = np.argsort(firsts)
+    return worlds.take(firsts[order]), counts[order]
+
+
+class Imagination:
+    """For one thread."""
+
+    def __init__(self, game: Game, layers: Layers) -> None:
+        self.game, self.room = game, room_for(layers, len(game.move_words))
+        self._network = layers, self.room
+
+    def opinion(self, view: Array) -> tuple[Array, Array]:
+        """The moves that the network knows, likeliest first, and their logits less the first's."""
+        choices = Choices.zeroed()
+        _write_choices(view, *self._network, choices)
+        order = np.argsort(-choices.logits[: choices.listed], kind="stable")
+        return choices.moves[order], choices.logits[order] - choices.logits[order[:1]]
+
+    def worlds(self, view: Array, key: int, wanted: int, reads_moves: bool = True) -> Array:
+        """Deals that fit the view: each as often as it explains what the others have done, or else all alike."""
+        if not reads_moves:
+            worlds = empty_records(wanted, view.dtype)
+            draw_worlds(view, new_sampler(), key, worlds)
+            return worlds
+        return worlds_explained_by(self._weigh, self.game, view, key, wanted)
+
+    def _weigh(self, pool: Array, seat: int, odds: Array) -> None:
+        spare, view_keys = copy_records(pool[:1]), np.empty(len(pool), np.int64)
+        _hash_views(pool, seat, spare, spare.view(np.int64), view_keys)
+        _weigh(pool, seat, view_keys, *self._network, odds)
+
+    def finish(self, worlds: Array, moves: Array, has_strangers: bool = False) -> tuple[Array, Array]:
+        """By move and then world: the finished deals, and the mover's leads. A move of -1 is the network's own.
+
+        With strangers, the heuristic plays the other seats.
+        """
+        ends, payoffs = empty_records(len(moves) * len(worlds), worlds.dtype), np.empty((len(moves), len(worlds)))
+        _finish(worlds, moves, has_strangers, *self._network, ends, payoffs)
+        return ends, payoffs

@@ -1,0 +1,177 @@
+"""A network's forward pass for one observation, in compiled code and in integers.
+
+Most inputs and most ReLUs are 0, so a layer adds up only the rows of the others. As in the NNUE of chess engines, the
+first layer's sums are kept for each seat, and only the inputs that have changed since are added or taken away. Every
+column is scaled so that no input can overflow its sum, so a move never depends on a batch or a machine.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tricklab.simulator.compiled.bits import count
+from tricklab.simulator.compiled.flags import gather
+from tricklab.simulator.compiled.jit import inlined, outlined
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.core.state import MAX_PLAYERS
+
+from ..core.weights import Weights
+from ..heuristic.agents import WEIGHTS_FILES
+from .network import SYLLABUSES, Network
+from .row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
+
+_KINDS_OF_DECISION = ("phase", "kind", "betting")  # parts of the compact observation
+_LARGEST = 31_000  # in 16 bits, with room for the rounding of thousands of terms
+# Euclidean lengths, once scaled. By Cauchy and Schwarz their product bounds a sum, which then loses its low 16 bits.
+_ACTIVATIONS_LENGTH, _COLUMN_LENGTH = np.float32(_LARGEST), 2 * _LARGEST
+
+
+class Layers(NamedTuple):
+    """A network's weights as 16-bit integers, with every matrix padded to the same width."""
+
+    first: Array  # by input and column
+    later: Array  # by layer, input and column; the head is the last
+    scales: Array  # by layer and column: what a weight of 1 stands for
+    biases: Array
+    width: int  # of the hidden layers, with padding
+    known_outputs: Array
+    strange_inputs: Array  # the places of flags that mean a kind of decision that the network has never met
+    caution: Array
+    heuristic: Weights
+
+
+class Room(NamedTuple):
+    """For one thread to work in, with one network."""
+
+    observation: Array
+    mask: Array
+    last_inputs: Array  # by seat, as bits
+    first_sums: Array  # by seat: the first layer's, for those inputs
+    totals: Array  # a layer's integer sums
+    sums: Array  # those as numbers, with the bias; so in the end the head's
+    is_active: Array
+    rows: Array  # two lists of those that are to be summed
+    activations: Array
+    factors: Array  # those as integers
+
+
+def _padded(length: int) -> int:
+    return -(-length // COLUMNS) * COLUMNS
+
+
+def _aligned_zeros(rows: int, columns: int) -> Array:
+    """A matrix of 16-bit zeros that begins on a line of the processor's cache."""
+    memory = np.zeros(2 * rows * columns + 64, np.uint8)
+    return np.ndarray((rows, columns), np.int16, memory, -memory.ctypes.data % 64)
+
+
+def _scales_of(matrix: Array, is_first: bool) -> Array:
+    """For each column, the finest step with which its sum can never overflow."""
+    if is_first:
+        reach = np.maximum(matrix.clip(min=0).sum(axis=0), -matrix.clip(max=0).sum(axis=0)) / _LARGEST
+    else:
+        reach = np.maximum(np.sqrt((matrix**2).sum(axis=0)) / _COLUMN_LENGTH, np.abs(matrix).max(axis=0) / _LARGEST)
+    return reach.clip(min=1e-30).astype(np.float32)
+
+
+def layers_of(network: Network) -> Layers:
+    tensors, layout = network.tensors, network.rules.observation_layout("compact")
+    matrices = [tensors["first"], *tensors["hidden"], tensors["head"]]
+    width, outputs = map(_padded, tensors["head"].shape)
+    columns = max(width, outputs)
+    inputs = len(matrices[0])
+    rows = _aligned_zeros(inputs + (len(matrices) - 1) * width, columns)
+    first, later = rows[:inputs], rows[inputs:].reshape(-1, width, columns)
+    scales = np.empty((len(matrices), columns), np.float32)
+    for depth, (matrix, integers) in enumerate(zip(matrices, (first, *later), strict=True)):
+        wide = np.pad(matrix.astype(np.float64), ((0, 0), (0, columns - matrix.shape[1])))
+        scales[depth] = _scales_of(wide, depth == 0)
+        integers[: len(matrix)] = np.rint(wide / scales[depth])
+    kinds = np.r_[tuple(layout[part] for part in _KINDS_OF_DECISION if part in layout)]
+    kinds = kinds[kinds != layout["phase"].stop - 1] if "phase" in layout else kinds  # "over" is no decision
+    return Layers(
+        first,
+        later,
+        scales,
+        np.stack([np.pad(bias, (0, columns - len(bias))) for bias in (*tensors["biases"], tensors["head_bias"])]),
+        width,
+        tensors["known_outputs"],
+        kinds[tensors["known_inputs"][kinds] == 0],
+        SYLLABUSES[network.game].caution,
+        WEIGHTS_FILES[network.game].weights,
+    )
+
+
+def room_for(layers: Layers, actions: int) -> Room:
+    inputs, columns = layers.first.shape
+    return Room(
+        observation=np.zeros(inputs, np.int8),
+        mask=np.zeros(actions, np.int8),
+        last_inputs=np.zeros((MAX_PLAYERS, -(-inputs // 64)), np.int64),
+        first_sums=np.zeros((MAX_PLAYERS, columns), np.int16),
+        totals=np.zeros(columns, np.int16),
+        sums=np.zeros(columns, np.float32),
+        is_active=np.zeros(columns, np.int8),
+        rows=np.zeros((2, max(inputs, columns) + 8), np.uint16),
+        activations=np.zeros(columns, np.float32),
+        factors=np.zeros(columns, np.int16),
+    )
+
+
+@inlined
+def _update_first_layer(layers: Layers, room: Room, seat: int) -> None:
+    """Bring a seat's sums up to date with the observation, or begin again where that is less work."""
+    last, sums, saved = room.last_inputs[seat], room.first_sums[seat], 0
+    for word in range(len(last)):
+        inputs = gather(room.observation, 64 * word)
+        saved += count(inputs) - count(inputs ^ last[word])
+    if saved < 0:
+        for column in range(layers.width):
+            sums[column] = 0
+    gained = lost = 0
+    for word in range(len(last)):
+        inputs, before = gather(room.observation, 64 * word), last[word] * (saved >= 0)
+        gained = list_bits(inputs & ~before, 64 * word, room.rows[0], gained)
+        lost = list_bits(before & ~inputs, 64 * word, room.rows[1], lost)
+        last[word] = inputs
+    for column in range(0, layers.width, COLUMNS):
+        add_rows(sums, layers.first, room.rows[0], gained, column, 1)
+        add_rows(sums, layers.first, room.rows[1], lost, column, -1)
+
+
+@inlined
+def _rescale(totals: Array, lost: Any, unit: Any, layers: Layers, depth: int, columns: int, room: Room) -> None:
+    """Turn a layer's integer sums into numbers. `lost` is what rounding down has taken from each, on average."""
+    scales, biases, sums = layers.scales[depth], layers.biases[depth], room.sums
+    for column in range(columns):
+        sums[column] = (np.float32(totals[column]) + lost) * unit * scales[column] + biases[column]
+
+
+@inlined
+def _activate(width: int, room: Room) -> Any:
+    """Apply the ReLU to the sums, and write the results as integer factors. Returns what a factor of 1 stands for."""
+    sums, activations, factors, is_active = room.sums, room.activations, room.factors, room.is_active
+    for column in range(width):
+        activations[column] = sums[column] if sums[column] > 0 else np.float32(0)
+    steps = _ACTIVATIONS_LENGTH / np.sqrt(sum_of_squares(activations, width) + np.float32(1e-30))
+    for column in range(width):
+        factors[column] = np.int32(activations[column] * steps + np.float32(0.5))
+    for column in range(width):
+        is_active[column] = factors[column] > 0
+    return np.float32(1) / steps
+
+
+@outlined
+def forward(layers: Layers, room: Room, seat: int, outputs: int) -> None:
+    """From the room's observation, which is that of `seat`, to at least the first `outputs` numbers of the head."""
+    _update_first_layer(layers, room, seat)
+    _rescale(room.first_sums[seat], np.float32(0), np.float32(1), layers, 0, layers.width, room)
+    for depth in range(1, len(layers.scales)):
+        unit = _activate(layers.width, room) * np.float32(1 << 16)
+        listed = 0
+        for start in range(0, layers.width, 64):
+            listed = list_bits(gather(room.is_active, start), start, room.rows[0], listed)
+        columns = outputs + 31 & -32 if depth == len(layers.later) else layers.width
+        for column in range(0, columns, COLUMNS):
+            multiply_rows(room.totals, layers.later[depth - 1], room.rows[0], room.factors, listed, column)
+        _rescale(room.totals, np.float32(listed / 2), unit, layers, depth, columns, room)

@@ -1,0 +1,94 @@
+"""A network's moves, in compiled code."""
+
+from tricklab.simulator.compiled.bits import bit, highest, lowest, without_lowest
+from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
+from tricklab.simulator.compiled.rng import Dice, fraction
+from tricklab.simulator.compiled.struct import Array, clone, reserve, scratch
+from tricklab.simulator.core.contract import constrain, legal_word, move_words
+from tricklab.simulator.core.sampling import Sampler
+from tricklab.simulator.core.state import State
+from tricklab.simulator.model.encoding import encode
+
+from ..core.contract import is_beyond_self_play
+from .choices import CUES, Choices, list_choices, logit_of
+from .forward import Layers, Room, forward
+
+NOT_LEARNED = -1
+
+# What a blur of 1 does: the chance of forgetting each thing, and in logits the misjudgement and the caution.
+_FORGETTING, _MISJUDGING, _CAUTION = 1.0, 30.0, 30.0
+
+
+@inlined
+def forced_move(state: State) -> int:
+    """The only legal move, or -1."""
+    if move_words(state) > 1:
+        return -1
+    moves = legal_word(state, 0)
+    return -1 if without_lowest(moves) else lowest(moves)
+
+
+@outlined
+def weigh_choices(view: State, layers: Layers, room: Room, choices: Choices) -> None:
+    """Keeps the moves that the network knows, with their logits: none, in a kind of decision that it never met."""
+    order, kept = encode(view, True, room.observation, room.mask), 0
+    choices.listed = 0
+    for place in layers.strange_inputs:
+        if room.observation[place]:
+            return
+    list_choices(view, order, room.mask, len(layers.known_outputs), layers.heuristic, choices)
+    forward(layers, room, view.viewer, CUES + choices.outputs[choices.listed - 1] + 1)
+    is_bound = is_beyond_self_play(view)
+    for place in range(choices.listed):
+        output = choices.outputs[place]
+        choices.logits[kept] = logit_of(output, choices.cues[place], room.sums)
+        choices.moves[kept], choices.outputs[kept] = choices.moves[place], output
+        kept += layers.known_outputs[output] > 0 and (place == choices.usual or not is_bound)
+    choices.listed = kept
+
+
+@inlined
+def favourite(choices: Choices) -> int:
+    best = 0
+    for place in range(choices.listed):
+        best = place if choices.logits[place] > choices.logits[best] else best
+    return choices.moves[best] if choices.listed else NOT_LEARNED
+
+
+@inner
+def _misremember(view: State, sampler: Sampler, chance: float, dice: Dice) -> None:
+    """Forget who has shown out, and take a card that another seat played earlier for the next lower unseen one."""
+    constrain(view, sampler)
+    unseen = sampler.unseen
+    for seat in range(view.seats):
+        cards = view.played_by[seat] & ~view.trick if seat != view.viewer else 0
+        if cards and fraction(dice) < chance:
+            view.voids[seat] = 0
+        while cards:
+            lower = unseen & bit(lowest(cards)) - 1
+            if lower and fraction(dice) < chance:
+                mixed_up = bit(lowest(cards)) | bit(highest(lower))
+                view.played_by[seat] ^= mixed_up
+                view.played ^= mixed_up
+                unseen ^= bit(highest(lower))
+            cards = without_lowest(cards)
+
+
+@kernel
+def choose_moves(
+    views: Array, keys: Array, layers: Layers, blur: float, sampler: Sampler, room: Room, moves: Array
+) -> None:
+    """The misjudgement has a limit, so a move that is far worse than the best is never made."""
+    choices = reserve(Choices)
+    for row in range(len(views)):
+        view, dice = clone(views[row]), scratch(Dice)
+        dice.key, moves[row] = keys[row], forced_move(view)
+        if moves[row] >= 0:
+            continue
+        if blur > 0:
+            _misremember(view, sampler, blur * _FORGETTING, dice)
+        weigh_choices(view, layers, room, choices)
+        for place in range(choices.listed if blur > 0 else 0):
+            caution = layers.caution[choices.outputs[place]]
+            choices.logits[place] += blur * (_CAUTION * caution + _MISJUDGING * fraction(dice))
+        moves[row] = favourite(choices)

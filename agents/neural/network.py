@@ -1,0 +1,118 @@
+"""A trained network, and its file."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from tricklab.simulator import Game, InvalidInput
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.games.registry import game_class
+from tricklab.simulator.model.encoding import Encoding
+from tricklab.simulator.support.errors import one_of, quoted
+from tricklab.simulator.support.files import FilePath, write_atomically
+from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
+
+from ..games.ascenseur.training_spec import SYLLABUS as ASCENSEUR
+from ..games.skat.training_spec import SYLLABUS as SKAT
+from .choices import CUES
+
+SYLLABUSES = {"skat": SKAT, "ascenseur": ASCENSEUR}
+NETWORK_FORMAT = Format("tricklab-network", 1)
+NEWEST = "weights.safetensors"  # in a run's folder
+MAX_FILE_BYTES = 2_000_000_000
+_ENCODING = "compact"
+
+
+def _digest(tensors: Mapping[str, Array]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(f"{name} {tensors[name].shape}".encode() + tensors[name].tobytes())
+    return digest.hexdigest()
+
+
+def write_tensors(path: FilePath, kind: Format, tensors: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
+    plain = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
+    header = {**kind.stamp(), **facts, "sha256": _digest(plain)}
+    write_atomically(path, [save(plain, {"tricklab": json.dumps(header)})])
+
+
+def read_tensors(path: FilePath, kind: Format) -> tuple[dict[str, Array], dict[str, Any]]:
+    try:
+        if not Path(path).is_file():
+            raise InvalidInput("there is no such file")
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise InvalidInput(f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        with safe_open(os.fspath(path), "numpy") as file:  # type: ignore[no-untyped-call,unused-ignore]
+            if "tricklab" not in (file.metadata() or {}):
+                raise InvalidInput("it was not written by tricklab")
+            header = parse_json(file.metadata()["tricklab"])
+            check_format(header, kind)
+            tensors = {name: np.array(file.get_tensor(name)) for name in file.keys()}  # noqa: SIM118 (no dict)
+        if header.get("sha256") != _digest(tensors):
+            raise InvalidInput("it is damaged: its numbers don't match their checksum")
+    except (SafetensorError, TypeError) as error:
+        raise InvalidInput(f"cannot use {os.fspath(path)}: it is damaged, or no safetensors file ({error})") from None
+    except (InvalidInput, OSError) as error:
+        raise InvalidInput(f"cannot use {os.fspath(path)}: {error}") from None
+    return tensors, header
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A stack of ReLU layers over the compact observation. Each matrix goes by input and then output."""
+
+    game: str
+    tensors: Mapping[str, Array]
+    """`first`, `hidden`, `biases`, `head`, `head_bias`, and flags for the `known_inputs` and `known_outputs`."""
+    facts: Mapping[str, Any]
+    """The `rules` that it was trained under, and how it was `trained`."""
+
+    @cached_property
+    def sha256(self) -> str:
+        return _digest(self.tensors)
+
+    @property
+    def rules(self) -> Game:
+        return game_class(self.game)(**self.facts["rules"])
+
+    def save(self, path: FilePath) -> None:
+        write_tensors(path, NETWORK_FORMAT, self.tensors, {"game": self.game, "encoding": _ENCODING, **self.facts})
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Network":
+        """From a file, or the newest of a run's folder."""
+        file = Path(path, NEWEST) if Path(path).is_dir() else Path(path)
+        tensors, header = read_tensors(file, NETWORK_FORMAT)
+        try:
+            one_of("encoding", header.get("encoding"), [_ENCODING])
+            facts = {name: entry(header, name, dict) for name in ("rules", "trained")}
+            network = cls(one_of("game", header.get("game"), list(SYLLABUSES)), tensors, facts)
+            network._check()
+        except InvalidInput as error:
+            raise InvalidInput(f"cannot use {file}: {error}") from None
+        return network
+
+    def _check(self) -> None:
+        inputs, outputs = Encoding(type(self.rules), _ENCODING).length, SYLLABUSES[self.game].outputs
+        biases = self.tensors.get("biases", np.empty(0))
+        depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
+        shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
+        shapes |= {"head": (width, CUES + outputs), "head_bias": (CUES + outputs,)}
+        for name, shape in (shapes | {"known_inputs": (inputs,), "known_outputs": (outputs,)}).items():
+            tensor = self.tensors.get(name)
+            if tensor is None or tensor.shape != shape or tensor.dtype != np.float32:
+                found = "missing" if tensor is None else f"{tensor.dtype} of shape {quoted(tensor.shape)}"
+                raise InvalidInput(
+                    f"for {self.game}, its tensor {name} must be float32 of shape {shape}, and is {found}"
+                )
+            if not np.isfinite(tensor).all():
+                raise InvalidInput(f"its tensor {name} holds numbers that are not finite")

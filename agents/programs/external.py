@@ -1,0 +1,184 @@
+"""Any program as an agent, over the protocol of docs/engines.md."""
+
+import contextlib
+import copy
+import json
+import os
+import secrets
+import selectors
+import shlex
+import signal
+import subprocess
+import threading
+import time
+import weakref
+from typing import Any, Self
+
+import numpy as np
+
+from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View, ViewBatch
+from tricklab.simulator.compiled.rng import key_from
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.support.errors import quoted, real_number
+from tricklab.simulator.support.formats import Format, check_format, parse_json
+
+from ..core.agent import Agent, AgentError
+
+PROTOCOL = Format("tricklab-engine", 1)
+MAX_REPLY_BYTES = 65_536
+DEFAULT_TIMEOUT = 10.0
+_TIMEOUTS_TO_START = 12  # a bot may have weights to load, or code to compile
+
+
+class Fault(AgentError):
+    """A program crashed, hung, flooded its output or moved illegally."""
+
+
+def checked_timeout(seconds: float) -> float:
+    return real_number("timeout", seconds, 0.001, 86_400)
+
+
+def _end(process: subprocess.Popen[bytes], patience: float) -> None:
+    """Closing its input asks a program to end. Whatever it has started ends with it."""
+    for pipe in (process.stdin, process.stdout):
+        assert pipe is not None
+        pipe.close()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(patience)
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+class _Program:
+    def __init__(self, words: list[str], game: Game, timeout: float) -> None:
+        try:
+            pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+            self._process: Any = subprocess.Popen(words, start_new_session=True, **pipes)
+        except (OSError, ValueError) as error:
+            raise AgentError(f"cannot start {quoted(words[0])}: {getattr(error, 'strerror', error)}") from None
+        self.close = weakref.finalize(self, _end, self._process, 1.0)
+        self.game = game
+        for pipe in (self._process.stdin, self._process.stdout):
+            assert pipe is not None
+            os.set_blocking(pipe.fileno(), False)
+        try:
+            greeting = {**PROTOCOL.stamp(), "game": game.name, "rules": game.options}
+            self.greeting = self.ask(greeting, _TIMEOUTS_TO_START * timeout)
+            check_format(self.greeting, PROTOCOL)
+        except InvalidInput as error:
+            self.kill()
+            raise AgentError(f"when it was greeted, {error}") from None
+
+    def kill(self) -> None:
+        if self.close.detach():
+            _end(self._process, 0)
+
+    def ask(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
+        if stray := self._process.stdout.read(100):
+            raise Fault(f"it flooded its output: it wrote {quoted(stray)} unasked")
+        line, _, more = self._exchange(json.dumps(request).encode() + b"\n", timeout).partition(b"\n")
+        if more:
+            raise Fault(f"it flooded its output: it wrote {quoted(more)} after its answer {quoted(line)}")
+        try:
+            reply = parse_json(line.decode(errors="replace"))
+        except InvalidInput:
+            raise Fault(f"its answer {quoted(line)} is no JSON object") from None
+        if "error" in reply:
+            raise Fault(f"it refused: {str(reply['error'])[:500]!r}")
+        return reply
+
+    def _exchange(self, unsent: bytes, timeout: float) -> bytes:
+        process, deadline, answer = self._process, time.monotonic() + timeout, b""
+        with selectors.DefaultSelector() as pipes:
+            pipes.register(process.stdin, selectors.EVENT_WRITE)
+            pipes.register(process.stdout, selectors.EVENT_READ)
+            while b"\n" not in answer:
+                if len(answer) > MAX_REPLY_BYTES:
+                    raise Fault(f"it flooded its output: a line ran past {MAX_REPLY_BYTES:,} bytes")
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise Fault(f"it gave no answer within {timeout:g} seconds (does it flush its output?)")
+                for ready, _ in pipes.select(left):
+                    if ready.fd == process.stdin.fileno():
+                        try:
+                            unsent = unsent[process.stdin.write(unsent) or 0 :]
+                        except BrokenPipeError:
+                            unsent = b""
+                        if not unsent:
+                            pipes.unregister(process.stdin)
+                    elif (part := process.stdout.read(MAX_REPLY_BYTES)) == b"":
+                        with contextlib.suppress(subprocess.TimeoutExpired):
+                            raise Fault(f"it ended with the status {process.wait(1)}")
+                        raise Fault("it closed its output")
+                    else:
+                        answer += part or b""
+        return answer
+
+
+class External(Agent):
+    """Runs `command`, without a shell and once for each thread. It has `timeout` seconds for a move."""
+
+    needs_memory = thread_safe = True
+    _most_views = 1
+
+    def __init__(self, command: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+        try:
+            self._words = shlex.split(command)
+        except ValueError as error:
+            raise InvalidInput(f"cannot read the command {quoted(command)}: {error}") from None
+        if not self._words:
+            raise InvalidInput("exec: needs a command, as in 'exec:python bot.py'")
+        self.timeout = checked_timeout(timeout)
+        self._id = secrets.token_hex(8)
+        self._programs: dict[int, _Program] = {}  # by thread
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        """The same programs under a new id: that is all the memory that a seat needs on this side."""
+        twin = copy.copy(self)
+        twin._id, twin._programs = secrets.token_hex(8), self._programs
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_programs": {}}
+
+    def prepare(self, game: Game) -> None:
+        version = self._program(game).greeting.get("agent_version")
+        self.version = None if version is None else str(version)[:200]
+
+    def close(self) -> None:
+        """End its programs. They start again if it is asked to move."""
+        while self._programs:
+            self._programs.popitem()[1].close()
+
+    def act(self, view: View, rng: np.random.Generator | None = None) -> str:
+        return view.game.move_words[self._ask(ViewBatch.of([view])[0], key_from(rng))]
+
+    def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
+        return np.array([self._ask(view, key) for view, key in zip(views, dice.keys.tolist(), strict=True)], np.int64)
+
+    def _program(self, game: Game) -> _Program:
+        thread = threading.get_ident()
+        program = self._programs.get(thread)
+        if program is None or program.game != game or not program.close.alive:
+            program = self._programs[thread] = _Program(self._words, game, self.timeout)
+        return program
+
+    def _ask(self, view: View, key: int) -> int:
+        program, legal = self._program(view.game), view.legal_moves
+        words = {
+            "seat": view.seat,
+            "phase": view.phase,
+            "hand": view.hand,
+            "trick": view.trick,
+            "history": view.history,
+        }
+        request = {"id": self._id, "seed": f"{key % 2**64:016x}", **words, "legal_moves": legal}
+        try:
+            move = program.ask(request | {"view": json.loads(view.to_json())}, self.timeout).get("move")
+            with contextlib.suppress(IllegalMove):
+                if view.game.move_words[code := view.game.move_code(move)] in legal:  # type: ignore[arg-type]
+                    return code
+            raise Fault(f"it made the illegal move {quoted(move)}; {view._choices()}")
+        except Fault:
+            program.kill()
+            raise

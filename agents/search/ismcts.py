@@ -1,0 +1,185 @@
+"""Information-set Monte Carlo tree search, for any game.
+
+Each simulation takes one of the worlds that the searcher believes in. The tree's nodes are the searcher's information
+sets: all that it would have seen by then. The other seats move as the heuristic does with their own cards in that
+world, so they never act on the searcher's hand. Every result is measured against the heuristic's in the same world,
+which cancels most of the luck.
+"""
+
+import numpy as np
+
+from tricklab.simulator import Game
+from tricklab.simulator.compiled.jit import inlined, inner, kernel
+from tricklab.simulator.compiled.rng import subkey
+from tricklab.simulator.compiled.struct import Array, Struct, clone, field, overlay, reserve, scratch
+from tricklab.simulator.core.contract import apply, hide
+from tricklab.simulator.core.state import NOBODY, State
+from tricklab.simulator.support.errors import whole_number
+
+from ..core.agent import CompiledAgent
+from ..core.contract import heuristic_move, list_candidates, payoff
+from ..core.move_list import MAX_OPTIONS, Options, add_option
+from ..core.weights import Weights
+from ..heuristic.agents import WEIGHTS_FILES
+from .beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
+
+MAX_SIMULATIONS = 1_000_000
+
+_SIMULATIONS_PER_WORLD = 4
+_VISITS_TO_EXPAND = 12  # until then the heuristic moves for the searcher too
+_CAUTION, _CURIOSITY = 0.6, 2.0  # in standard errors: what a move must gain to be preferred, and to be tried
+_DEEPEST = 16
+
+
+class _Edge(Struct):
+    """A move from an information set, or with a key that no move has, the set itself."""
+
+    key: int = field(np.int64)
+    tries: int = field(np.int64)  # from the root; unlike `visits`, also those that ended in a trial further down
+    visits: float = field(np.float64)
+    gains: float = field(np.float64)
+    squares: float = field(np.float64)
+
+
+class _Path(Struct):
+    length: int = field(np.int64)
+    slots: Array = field(np.int64, _DEEPEST)
+
+
+@inlined
+def _slot_of(tree: Array, key: int) -> int:
+    """A key's own slot, or the free one where it belongs."""
+    slot = key & len(tree) - 1
+    while tree[slot, 0] != key and tree[slot, 0] != 0:
+        slot = slot + 1 & len(tree) - 1
+    return slot
+
+
+@inner
+def _list_moves(view: State, weights: Weights, options: Options) -> None:
+    """The candidates, with the heuristic's first."""
+    usual, others = heuristic_move(view, weights), scratch(Options)
+    list_candidates(view, usual, weights, others)
+    options.listed = 0
+    add_option(options, usual)
+    for place in range(others.listed):
+        if others.moves[place] != usual and options.listed < MAX_OPTIONS:
+            add_option(options, others.moves[place])
+
+
+@inner
+def _select(tree: Array, node: int, options: Options, spread: float) -> tuple[int, int]:
+    """The move that is most worth a try, and the one that looks best. `spread` is a typical squared gain."""
+    hopeful = best = options.moves[0]
+    most_hope = most = -np.inf
+    for place in range(options.listed):
+        edge = overlay(_Edge, tree[_slot_of(tree, subkey(node, options.moves[place]) | 1)])
+        visits = edge.visits + 1e-9
+        mean = edge.gains / visits
+        error = np.sqrt(max(edge.squares - edge.gains * mean, 0.0) + 2 * spread) / visits
+        hope, value = mean + _CURIOSITY * error, mean - _CAUTION * error * (place > 0)
+        if hope > most_hope:
+            hopeful, most_hope = options.moves[place], hope
+        if value > most:
+            best, most = options.moves[place], value
+    return hopeful, best
+
+
+@inner
+def _step_on(tree: Array, key: int) -> int:
+    slot = _slot_of(tree, key | 1)
+    overlay(_Edge, tree[slot]).key = key | 1
+    return slot
+
+
+@inner
+def _simulate(
+    state: State, searcher: int, node: int, tree: Array, path: _Path, spread: float, weights: Weights
+) -> None:
+    """Play a world out from below the root. A node of 0 is outside the tree."""
+    options = reserve(Options)
+    while state.to_move != NOBODY:
+        move = heuristic_move(state, weights)
+        if node != 0 and state.to_move == searcher:
+            view = clone(state)
+            hide(view, searcher)
+            node = subkey(node, view.hands[searcher] >> 1)  # cards that were taken up are news too
+            _list_moves(view, weights, options)
+            if options.listed > 1:
+                here = overlay(_Edge, tree[_step_on(tree, node)])
+                here.visits += 1
+                if here.visits <= _VISITS_TO_EXPAND or path.length == _DEEPEST:
+                    node = 0
+                else:
+                    move, best = _select(tree, node, options, spread)
+                    path.length *= move == best  # a trial says nothing of the moves that led here
+                    path.slots[path.length] = _step_on(tree, subkey(node, move))
+                    path.length += 1
+        mover, secrets = state.to_move, state.secrets
+        apply(state, move)
+        if node != 0:
+            node = subkey(node, move if mover == searcher or state.secrets == secrets else -1)
+
+
+@kernel
+def _grow_tree(views: Array, worlds: Array, simulations: int, weights: Weights, usual: Array, tree: Array) -> int:
+    """`usual` has room for the heuristic's payoff in each world, and `tree` is zeros."""
+    view, options, path, root = views[0], reserve(Options), scratch(_Path), 1
+    _list_moves(view, weights, options)
+    squares, results = 1.0, 1.0
+    for simulation in range(-len(worlds), simulations):  # the first are the heuristic's own
+        if simulation < 0:
+            move, node, index = options.moves[0], 0, simulation + len(worlds)
+        else:
+            move = _select(tree, root, options, squares / results)[0]
+            node = subkey(root, move)
+            path.length, path.slots[0] = 1, _step_on(tree, node)
+            first = overlay(_Edge, tree[path.slots[0]])
+            index = first.tries % len(worlds)  # so all moves meet the same worlds
+            first.tries += 1
+        state = clone(worlds[index])
+        apply(state, move)
+        _simulate(state, view.viewer, node, tree, path, squares / results, weights)
+        if simulation < 0:
+            usual[index] = payoff(state, view)
+            squares += (usual[index] - usual[max(index - 1, 0)]) ** 2 / 4
+            results += 1
+            continue
+        gain = payoff(state, view) - usual[index]
+        for depth in range(path.length):
+            edge = overlay(_Edge, tree[path.slots[depth]])
+            edge.visits, edge.gains, edge.squares = edge.visits + 1, edge.gains + gain, edge.squares + gain * gain
+    return _select(tree, root, options, squares / results)[1]
+
+
+@kernel
+def _forced_moves(views: Array, weights: Weights, moves: Array) -> None:
+    """-1 where there is a choice."""
+    options = reserve(Options)
+    for row in range(len(views)):
+        _list_moves(views[row], weights, options)
+        moves[row] = options.moves[0] if options.listed == 1 else -1
+
+
+class ISMCTS(CompiledAgent):
+    """Grows a tree of `simulations` playings. `weighting` gives the `weights` of `View.sample` for a view."""
+
+    def __init__(self, simulations: int = 2400, weighting: Weighting | None = None) -> None:
+        self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+        self.weighting = checked_weighting(weighting)
+        self.thread_safe, self._most_views = weighting is None, 16
+
+    def prepare(self, game: Game) -> None:
+        self._search(game, game.batch(1, seed=0).waiting().views._states, 0, 1, None)
+        super().prepare(game)
+
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        _forced_moves(views, WEIGHTS_FILES[game.name].weights, moves)
+        for row in np.flatnonzero(moves < 0).tolist():
+            moves[row] = self._search(game, views[row : row + 1], keys[row], self.simulations, self.weighting)
+
+    def _search(self, game: Game, view: Array, key: int, simulations: int, weighting: Weighting | None) -> int:
+        worlds = believed_worlds(game, view, key, min(-(-simulations // _SIMULATIONS_PER_WORLD), MAX_WORLDS), weighting)
+        # A simulation adds an edge and a node at most, and a node is expanded once in many.
+        tree = np.zeros((1 << (4 * simulations + 64).bit_length(), _Edge.dtype.itemsize // 8), np.int64)
+        return _grow_tree(view, worlds, simulations, WEIGHTS_FILES[game.name].weights, np.empty(len(worlds)), tree)

@@ -1,0 +1,86 @@
+"""Determinized Monte Carlo: try each move in many sampled worlds, and let the heuristic finish the deal."""
+
+import numpy as np
+
+from tricklab.simulator import Game
+from tricklab.simulator.compiled.jit import inlined, kernel
+from tricklab.simulator.compiled.rng import Dice
+from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, scratch
+from tricklab.simulator.core.generic import prepare_sampler
+from tricklab.simulator.core.sampling import Sampler
+from tricklab.simulator.core.state import State
+from tricklab.simulator.model.position import new_sampler
+from tricklab.simulator.support.errors import whole_number
+
+from ..core.agent import CompiledAgent
+from ..core.contract import heuristic_move, list_candidates, payoff
+from ..core.move_list import MAX_OPTIONS, Options
+from ..core.weights import Weights
+from ..heuristic.agents import WEIGHTS_FILES
+from ..heuristic.rollouts import play_out
+from .beliefs import draw_plausible_world
+
+MAX_WORLDS = 100_000
+
+# The best of many noisy means is mostly noise. So a move must beat the heuristic's by this many standard errors.
+_CAUTION = 0.75
+
+
+class _Gains(Struct):
+    """Over the heuristic's move in the same world."""
+
+    sums: Array = field(np.float64, MAX_OPTIONS)
+    squares: Array = field(np.float64, MAX_OPTIONS)
+
+
+@inlined
+def _search(view: State, worlds: int, caution: float, sampler: Sampler, weights: Weights, dice: Dice) -> int:
+    usual, candidates = heuristic_move(view, weights), scratch(Options)
+    list_candidates(view, usual, weights, candidates)
+    if candidates.listed == 0 or (candidates.listed == 1 and candidates.moves[0] == usual):
+        return usual
+    prepare_sampler(view, sampler)
+    world, trial, gains, baseline = clone(view), clone(view), scratch(_Gains), 0.0
+    for _ in range(worlds):
+        draw_plausible_world(world, view, sampler, weights, dice)
+        for place in range(-1, candidates.listed):  # -1 is the usual move
+            if place >= 0 and candidates.moves[place] == usual:
+                continue
+            assign(trial, world)
+            play_out(trial, usual if place < 0 else candidates.moves[place], weights)
+            result = payoff(trial, view)
+            if place < 0:
+                baseline = result
+            else:
+                gains.sums[place] += result - baseline
+                gains.squares[place] += (result - baseline) ** 2
+    best, best_gain = usual, 0.0
+    for place in range(candidates.listed):
+        spread = np.sqrt(max(gains.squares[place] - gains.sums[place] ** 2 / worlds, 0.0))
+        gain = gains.sums[place] - caution * spread
+        if gain > best_gain:
+            best, best_gain = candidates.moves[place], gain
+    return best
+
+
+@kernel
+def _choose_by_search(
+    views: Array, keys: Array, worlds: int, caution: float, sampler: Sampler, weights: Weights, moves: Array
+) -> None:
+    for row in range(len(views)):
+        dice = scratch(Dice)
+        dice.key = keys[row]
+        moves[row] = _search(views[row], worlds, caution, sampler, weights, dice)
+
+
+class MonteCarlo(CompiledAgent):
+    """Rates every sensible move by heuristic rollouts in `worlds` deals that fit the view."""
+
+    def __init__(self, worlds: int = 128) -> None:
+        self.worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
+        self._caution, self._most_views = _CAUTION, max(32_768 // self.worlds, 1)
+
+    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        _choose_by_search(
+            views, keys, self.worlds, self._caution, new_sampler(), WEIGHTS_FILES[game.name].weights, moves
+        )

@@ -1,0 +1,31 @@
+"""Open-card positions, solved and timed."""
+
+import time
+from typing import Any
+
+from tricklab.agents import solver
+from tricklab.agents.solver.api import forget, own_search
+from tricklab.simulator import Skat
+from tricklab.simulator.games.skat.cards import is_null
+from tricklab.simulator.games.skat.position import SkatDeal
+from tricklab.simulator.games.skat.values import POINTS_TO_WIN
+
+
+def warm_up() -> SkatDeal:
+    """Compile or load the solver, so that no position is timed with that. Returns the deal that it solved."""
+    deal = Skat().deal(seed=0)
+    deal._play_all(["18", "pass", "pass", "null hand"])
+    solver.wins(deal)
+    return deal
+
+
+def solve_timed(deal: SkatDeal, wins_only: bool) -> dict[str, Any]:
+    """For a game that 61 points win, from an empty table. The time is this thread's, so waiting doesn't count."""
+    forget()
+    start = time.thread_time()
+    if wins_only or is_null(deal._state.kind):
+        found: dict[str, Any] = {"wins": solver.wins(deal)}
+    else:
+        points = solver.points(deal)
+        found = {"wins": points >= POINTS_TO_WIN, "points": points}
+    return found | {"ms": round(1e3 * (time.thread_time() - start), 4), "nodes": int(own_search().nodes)}

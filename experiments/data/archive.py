@@ -1,0 +1,76 @@
+"""A file of recorded games as a table."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from tricklab.simulator import BrokenRecord, Deal, InvalidInput, ReplayedGame, replay
+from tricklab.simulator.support.files import FilePath
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_GAMES = 2_000_000
+
+
+def recorded_deals(path: FilePath) -> Iterator[tuple[ReplayedGame, Deal] | BrokenRecord]:
+    for game in replay(path):
+        try:
+            yield game if isinstance(game, BrokenRecord) else (game, game.deal())
+        except InvalidInput as error:
+            yield BrokenRecord(game.line, str(error))
+
+
+def intact_deals(path: FilePath) -> Iterator[tuple[ReplayedGame, Deal]]:
+    """With one warning for all that are broken."""
+    first, broken, intact = None, 0, 0
+    for found in recorded_deals(path):
+        if isinstance(found, BrokenRecord):
+            first, broken = first or found, broken + 1
+        else:
+            intact += 1
+            yield found
+    if not intact:
+        raise InvalidInput(f"{os.fspath(path)} holds no games" + (f": {first}" if first else ""))
+    if broken:
+        warnings.warn(f"{os.fspath(path)}: {broken:,} broken, and left out; the first is {first}", stacklevel=3)
+
+
+def _as_recorded(row: dict[str, Any], summary: dict[str, Any]) -> dict[str, Any]:
+    """The results of a Skat game that was resigned or cut short, which only its record can tell."""
+    if "won" not in row:
+        return {}
+    score = summary["score"] if summary["ended"] != "unfinished" else None
+    told = {name: summary[name] for name in ("points", "tricks")} | {"won": score > 0 if score else None}
+    return told | ({"game": None} if row["game"] == "passed" else {})
+
+
+def _row(game: ReplayedGame, deal: Deal) -> dict[str, Any]:
+    rules = deal.game
+    row = {"id": game.summary["id"], "line": game.line, "ended": game.summary["ended"]}
+    row |= {f"player_{seat}": name for seat, name in enumerate(game.names or ())}
+    for name, (value,) in rules._facts(deal._states).items():
+        row[name] = rules._fact_labels[name][value] if name in rules._fact_labels else value.item()
+    if not deal.is_over:
+        row |= _as_recorded(row, game.summary)
+    if "score" in game.summary:
+        row["score"] = game.summary["score"]
+    row |= {f"score_{seat}": score if deal.is_over else None for seat, score in enumerate(deal.scores)}
+    cards = deal._dealt_cards()
+    row |= {f"hand_{seat}": hand for seat, hand in enumerate(cards.pop("hands"))}
+    return row | cards | {"moves": " ".join(deal.moves)}
+
+
+def load_archive(path: FilePath) -> pd.DataFrame:
+    """A row for each game of a file of ISS records or ours, with the columns that a tournament's `games` has."""
+    import pandas as pd
+
+    rows: list[dict[str, Any]] = []
+    for game, deal in intact_deals(path):
+        if len(rows) == MAX_GAMES:
+            raise InvalidInput(f"{os.fspath(path)} has more than the limit of {MAX_GAMES:,} games: split it")
+        rows.append(_row(game, deal))
+    return pd.DataFrame(rows).convert_dtypes()

@@ -1,0 +1,1 @@
+"""Plumbing for the other folders: terminal output, workers, and compiling ahead of use."""

@@ -1,0 +1,169 @@
+"""Compiles kernels ahead of their use, on two cores.
+
+numba compiles in one thread. So as soon as something is missing from the cache, a second process starts on the steps
+that this one will come to last, and the two meet in the cache.
+"""
+
+import contextlib
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from importlib.util import find_spec
+
+import numpy as np
+
+from tricklab.agents import load_agent
+from tricklab.agents.heuristic.agents import style_of, take_turns
+from tricklab.agents.search.beliefs import believed_worlds
+from tricklab.simulator import Game, Skat, load_game, to_iss
+from tricklab.simulator.compiled import progress
+from tricklab.simulator.core import kernels
+from tricklab.simulator.model.encoding import translated
+from tricklab.simulator.records.texts import moves_as_text, piles_as_text
+
+from .workers import available_cores
+
+_NONE = np.empty(0, np.int64)
+
+
+def _batches(game: Game) -> None:
+    batch = game.batch(0)
+    batch.play(batch.waiting().rows, _NONE)
+    game._facts(batch._states)
+    kernels.write_scores(batch._states, np.empty((0, game.players), np.int64))
+
+
+def _matches(game: Game) -> None:
+    states = game.batch(0)._states
+    kernels.continue_matches(states, states)
+
+
+def _texts(game: Game) -> None:
+    moves_as_text(game, game.batch(0)._states)
+    piles_as_text(game, _NONE)
+
+
+def _positions(game: Game) -> None:
+    deal = game.batch(1, seed=0)[0]
+    deal.play(deal.legal_moves()[0])
+    view = deal.before(2).view(0)
+    view.sample(0)
+    view.sample(0, np.ones((game.seats + 1, len(game._cards.names))))
+    view.observation()
+    translated(view._states[:0], _NONE, _NONE, are_actions=True)
+
+
+def _beliefs(game: Game) -> None:
+    believed_worlds(game, game.batch(1, seed=0).waiting().views._states, 0, 1, None)
+
+
+def _heuristic(game: Game) -> None:
+    take_turns(game.batch(0), _NONE, style_of(load_agent("heuristic", game)))
+
+
+def _advice(game: Game) -> None:
+    from ..analysis.advice import advise
+
+    advise(game.batch(1, seed=0).waiting().views[0], worlds=64)
+    advise(game.batch(1, seed=0).waiting().views[0], worlds=64, read_moves=False)
+
+
+def _skat_alone(game: Game) -> None:
+    if isinstance(game, Skat):
+        from tricklab.agents.games.skat.pimc import open_card_leads
+        from tricklab.simulator.games.skat.iss_reader import IssReader
+
+        from ..analysis.solving import warm_up
+
+        passed = game.deal(seed=0)
+        passed._play_all(["pass"] * game.seats)
+        load_agent("pimc", game)
+        open_card_leads(warm_up())
+        IssReader().read(1, to_iss(passed))
+
+
+def _environments(game: Game) -> None:
+    from tricklab.envs import SelfPlay
+
+    tables = SelfPlay(game, 1)
+    tables.reset(seed=0)
+    tables.views()
+    tables.hidden_cards()
+
+
+def _trainer(game: Game) -> None:
+    if find_spec("torch"):
+        from ..training.rollout import compile_kernels
+
+        compile_kernels(game)
+
+
+STEPS: dict[str, Callable[[Game], object]] = {
+    "heuristic": _heuristic,
+    "batches": _batches,
+    "positions": _positions,
+    "matches": _matches,
+    "texts": _texts,
+    "mc": partial(load_agent, "mc"),
+    "beliefs": _beliefs,
+    "environments": _environments,
+    "ismcts": partial(load_agent, "ismcts"),
+    "trainer": _trainer,
+    "net": partial(load_agent, "net"),
+    "hard": partial(load_agent, "hard"),
+    "advice": _advice,
+    "solver": _skat_alone,
+}
+"""Each runs some of a game's kernels once. Together they run all that the library has."""
+
+_STEPS_OF_AGENT = {
+    **dict.fromkeys(("uniform", "random", "heuristic"), ("heuristic",)),
+    **dict.fromkeys(("easy", "medium", "net"), ("net", "heuristic")),
+    "mc": ("mc",),
+    "ismcts": ("ismcts", "beliefs"),
+    "pimc": ("solver", "mc", "beliefs"),
+    "hard": ("hard", "beliefs"),
+}
+
+
+def steps_for(agents: object) -> list[str]:
+    """The steps that some agents need, as far as their names tell."""
+    names = [spec.partition(":")[0] for spec in agents if isinstance(spec, str)] if isinstance(agents, list) else []
+    return list(dict.fromkeys(step for name in names for step in _STEPS_OF_AGENT.get(name, ())))
+
+
+@cache
+def _run_step(name: str, step: str) -> None:
+    STEPS[step](load_game(name))
+
+
+def compile_steps(game: Game, steps: Sequence[str]) -> None:
+    """Compile some of the STEPS, or load them from the cache. The code serves all rules of the game."""
+    for step in steps:
+        _run_step(game.name, step)
+
+
+@contextlib.contextmanager
+def second_core(game: Game, steps: Sequence[str]) -> Iterator[None]:
+    """If the body has anything to compile, let another process work through `steps` from the last to the first."""
+    helpers: list[subprocess.Popen[bytes]] = []
+
+    def start() -> None:
+        if not helpers and available_cores() > 1:
+            command, nowhere = [sys.executable, "-P", "-m", __name__, game.name, *steps[::-1]], subprocess.DEVNULL
+            with contextlib.suppress(OSError):  # which costs time, and nothing else
+                helpers.append(subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
+
+    progress.listeners.append(start)
+    try:
+        yield
+    finally:
+        progress.listeners.remove(start)
+        for helper in helpers:
+            helper.kill()
+            helper.wait()
+
+
+if __name__ == "__main__":
+    compile_steps(load_game(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,108 @@
+"""A run's folder: its checkpoint, its weights and its logs."""
+
+import csv
+import io
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+from tricklab.agents.neural.network import NEWEST, Network, read_tensors, write_tensors
+from tricklab.simulator import InvalidInput
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.support.files import write_atomically
+from tricklab.simulator.support.formats import Format, entry
+
+from .ppo import Learner
+
+RUN_FORMAT = Format("tricklab-run", 1)
+CHECKPOINT, HISTORY, LOG, CURVE = "checkpoint.safetensors", "history", "log.csv", "curve.csv"
+_COLUMNS = {
+    LOG: ("iteration", "deals", "decisions", "seconds", "value_loss", "entropy", "clipped"),
+    CURVE: ("iteration", "deals", "seconds", "rival", "lead", "low", "high"),
+}
+
+Checkpoint = tuple[dict[str, Array], dict[str, Any]]
+
+
+def learners_tensors(learner: Learner) -> dict[str, Array]:
+    found = {f"model/{name}": values for name, values in learner.model.state_dict().items()}
+    for number, optimiser in enumerate(learner.optimisers):
+        for place, state in optimiser.state_dict()["state"].items():
+            found |= {f"{number}/{place}/{name}": values for name, values in state.items()}
+    return {name: values.cpu().numpy() for name, values in found.items()}
+
+
+def restore(learner: Learner, tensors: Mapping[str, Array]) -> None:
+    states: list[Any] = [{} for _ in learner.optimisers]
+    model: dict[str, torch.Tensor] = {}
+    for path, values in tensors.items():
+        owner, *place, name = path.split("/")
+        (model if owner == "model" else states[int(owner)].setdefault(int(*place), {}))[name] = torch.tensor(values)
+    learner.model.load_state_dict(model)
+    for optimiser, state in zip(learner.optimisers, states, strict=True):
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
+
+class Folder:
+    """The checkpoint is what counts. All else that a killed run wrote after it is written again."""
+
+    def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
+        self.path, self._identity = path, json.loads(json.dumps(identity))
+        self._board: Any = None
+
+    def open(self) -> Checkpoint | None:
+        """The checkpoint, with its counts, if this run has begun before."""
+        if not (self.path / CHECKPOINT).exists():
+            if strays := sorted(file.name for file in self.path.iterdir() if not file.name.startswith(".")):
+                raise InvalidInput(f"{self.path} holds {strays[0]} and no run to go on with: choose another folder")
+            return None
+        tensors, header = read_tensors(self.path / CHECKPOINT, RUN_FORMAT)
+        stored = entry(header, "run", dict)
+        for name, value in self._identity.items():
+            if stored.get(name, value) != value:
+                raise InvalidInput(
+                    f"the run in {self.path} has {name} {stored[name]}, not {value}: repeat its command to go on with "
+                    "it, or start from it in another folder"
+                )
+        return tensors, entry(header, "counts", dict)
+
+    def begin_logs(self, iteration: int) -> None:
+        (self.path / HISTORY).mkdir(exist_ok=True)
+        for name, columns in _COLUMNS.items():
+            kept = io.StringIO()
+            lines = (self.path / name).read_text(errors="replace").splitlines() if (self.path / name).exists() else []
+            rows = [row for row in csv.reader(lines) if len(row) == len(columns) and row[0].isdecimal()]
+            csv.writer(kept).writerows([columns, *(row for row in rows if int(row[0]) <= iteration)])
+            write_atomically(self.path / name, [kept.getvalue().encode()])
+        for file in self.history():
+            if int(file.stem) > iteration:
+                file.unlink()
+        self._board = SummaryWriter(str(self.path / "tensorboard"), purge_step=iteration + 1)
+
+    def history(self) -> list[Path]:
+        return sorted(file for file in (self.path / HISTORY).glob("*.safetensors") if file.stem.isdecimal())
+
+    def log(self, name: str, row: Mapping[str, Any]) -> None:
+        with (self.path / name).open("a", newline="") as file:
+            csv.writer(file).writerow(row.get(column, "") for column in _COLUMNS[name])
+        for column, value in row.items():
+            if column not in ("iteration", "rival"):
+                self._board.add_scalar(f"{row.get('rival', 'training')}/{column}", value, row["iteration"])
+
+    def keep(self, network: Network, iteration: int) -> Path:
+        file = self.path / HISTORY / f"{iteration:07}.safetensors"
+        network.save(file)
+        return file
+
+    def save(self, learner: Learner, counts: Mapping[str, Any], network: Network) -> None:
+        facts = {"run": self._identity, "counts": counts}
+        write_tensors(self.path / CHECKPOINT, RUN_FORMAT, learners_tensors(learner), facts)
+        network.save(self.path / NEWEST)
+
+    def close(self) -> None:
+        if self._board is not None:
+            self._board.close()

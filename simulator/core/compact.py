@@ -1,0 +1,40 @@
+"""What the games' compact encodings share. They are flags of one byte, with the suits in a canonical order.
+
+Hands that differ only in the names of their suits then look alike, which a network would otherwise have to learn.
+"""
+
+import numpy as np
+
+from ..compiled.jit import inlined
+from ..compiled.struct import Array, field
+
+TRUMP_KEY = 1 << 58  # sorts after any side suit
+
+
+def flags(*shape: int) -> Array:
+    return field(np.int8, *shape)
+
+
+@inlined
+def pack_order(first: int, second: int, third: int, fourth: int) -> int:
+    """From a key for each suit to its slot, in two bits a suit. Higher keys come later, and ties keep their order."""
+    slots = (first > second) + (first > third) + (first > fourth)
+    slots |= (second >= first) + (second > third) + (second > fourth) << 2
+    slots |= (third >= first) + (third >= second) + (third > fourth) << 4
+    return slots | (fourth >= first) + (fourth >= second) + (fourth >= third) << 6
+
+
+@inlined
+def slot_of(order: int, suit: int) -> int:
+    return order >> 2 * suit & 3
+
+
+@inlined
+def suit_in(order: int, slot: int) -> int:
+    return (slot_of(order, 1) == slot) + 2 * (slot_of(order, 2) == slot) + 3 * (slot_of(order, 3) == slot)
+
+
+@inlined
+def steps_left(seats: int, viewer: int, seat: int) -> int:
+    """How far a seat is to the viewer's left."""
+    return seat - viewer + seats * (seat < viewer)

@@ -1,0 +1,111 @@
+"""Compiled steps that work for any game, built on the contract."""
+
+from ..compiled.bits import count, has, nth
+from ..compiled.jit import inlined, inner, outlined
+from ..compiled.rng import Dice, below, pick, subkey
+from ..compiled.struct import assign, scratch
+from .contract import apply, carry_over, constrain, deal_cards, hide, invent_past, legal_word, move_words, score
+from .sampling import Sampler, count_layouts, draw_layout
+from .state import NOBODY, State
+from .weighted_sampling import Weighting, draw_weighted_layout
+
+
+@inlined
+def is_legal(state: State, move: int) -> bool:
+    if state.to_move == NOBODY or not 0 <= move >> 6 < move_words(state):
+        return False
+    return has(legal_word(state, move >> 6), move & 63) == 1
+
+
+@inner
+def _uniform_among_words(state: State, dice: Dice) -> int:
+    legal = 0
+    for word in range(move_words(state)):
+        legal += count(legal_word(state, word))
+    rank, word = below(dice, legal), 0
+    while True:
+        moves = legal_word(state, word)
+        if rank < count(moves):
+            return 64 * word + nth(moves, rank)
+        rank -= count(moves)
+        word += 1
+
+
+@inlined
+def uniform_move(state: State, dice: Dice) -> int:
+    """Any legal move, all equally likely."""
+    return pick(dice, legal_word(state, 0)) if move_words(state) == 1 else _uniform_among_words(state, dice)
+
+
+@inlined
+def play_out_uniformly(state: State, dice: Dice) -> None:
+    while state.to_move != NOBODY:
+        apply(state, uniform_move(state, dice))
+
+
+@inlined
+def take_view(view: State, state: State, seat: int) -> None:
+    assign(view, state)
+    hide(view, seat)
+
+
+@inlined
+def dice_key_at(state: State, key: int, index: int) -> int:
+    """The key of the mover's dice in deal or match `index`."""
+    return subkey(subkey(subkey(subkey(key, index), state.number), state.to_move), state.turn)
+
+
+@inner
+def deal_afresh(state: State, blank: State, key: int, index: int, number: int) -> None:
+    """Deal the cards of (key, index, number)."""
+    assign(state, blank)
+    dice = scratch(Dice)
+    dice.key = subkey(subkey(key, index), number)
+    deal_cards(state, dice)
+
+
+@inner
+def continue_match(state: State, previous: State) -> None:
+    for seat in range(previous.players):
+        player = previous.player_at[seat]
+        state.totals[player] = previous.totals[player] + score(previous, seat)
+    carry_over(state, previous)
+
+
+@inlined
+def lead_given_total(own: int, total: int, players: int) -> float:
+    """A score less the mean of the others', given the sum of all."""
+    return (own * players - total) / (players - 1)
+
+
+@inner
+def lead_over_table(state: State, seat: int) -> float:
+    """A seat's score less the mean of the others'. A Skat defender's own classic score is always 0."""
+    total = 0
+    for other in range(state.players):
+        total += score(state, other)
+    return lead_given_total(score(state, seat), total, state.players)
+
+
+@outlined
+def prepare_sampler(view: State, sampler: Sampler) -> bool:
+    """Get ready to draw worlds for a view, and tell whether any fits it."""
+    constrain(view, sampler)
+    return count_layouts(sampler)
+
+
+@outlined
+def draw_world(world: State, view: State, sampler: Sampler, dice: Dice) -> None:
+    """Make `world` a whole deal, past included, of which `view` is a view."""
+    assign(world, view)
+    draw_layout(sampler, world.hands, dice)
+    invent_past(world, dice)
+    world.viewer = NOBODY
+
+
+@inner
+def draw_weighted_world(world: State, view: State, sampler: Sampler, weighting: Weighting, dice: Dice) -> None:
+    assign(world, view)
+    draw_weighted_layout(sampler, weighting, world.hands, dice)
+    invent_past(world, dice)
+    world.viewer = NOBODY

@@ -1,0 +1,142 @@
+"""The doors from Python into the compiled rules. Each works on an array of states of any one game."""
+
+from ..compiled.bits import has, lowest, without_lowest
+from ..compiled.jit import kernel
+from ..compiled.rng import Dice
+from ..compiled.struct import Array, scratch
+from .contract import apply, constrain, hide, legal_word, move_words, score, unlogged_moves
+from .generic import (
+    continue_match,
+    deal_afresh,
+    dice_key_at,
+    draw_weighted_world,
+    draw_world,
+    is_legal,
+    prepare_sampler,
+    take_view,
+)
+from .sampling import Sampler
+from .state import NOBODY
+from .weighted_sampling import Weighting, weigh_layouts
+
+ALL_LEGAL, BAD_ROWS = -1, -2
+
+
+@kernel
+def deal(states: Array, blanks: Array, key: int, indices: Array, number: int) -> None:
+    """Deal the cards of (key, index, number) into each state. Index i starts from blank i, in a cycle."""
+    for row in range(len(states)):
+        deal_afresh(states[row], blanks[indices[row] % len(blanks)], key, indices[row], number)
+
+
+@kernel
+def continue_matches(states: Array, previous: Array) -> None:
+    for row in range(len(states)):
+        continue_match(states[row], previous[row])
+
+
+@kernel
+def play(states: Array, rows: Array, moves: Array) -> int:
+    """Make a move in each of some rising rows. If one is illegal, make none and return its position."""
+    for i in range(len(rows)):
+        if not (rows[i - 1] if i else -1) < rows[i] < len(states):
+            return BAD_ROWS
+        if not is_legal(states[rows[i]], moves[i]):
+            return i
+    for i in range(len(rows)):
+        apply(states[rows[i]], moves[i])
+    return ALL_LEGAL
+
+
+@kernel
+def play_sequence(states: Array, moves: Array) -> int:
+    """Make moves in the first state until one is illegal, and count those that were made."""
+    for made in range(len(moves)):
+        if not is_legal(states[0], moves[made]):
+            return made
+        apply(states[0], moves[made])
+    return len(moves)
+
+
+@kernel
+def mark_legal(states: Array, masks: Array) -> None:
+    """Set the legal moves in rows of zeros. A view has none unless its seat is to move."""
+    for row in range(len(states)):
+        state = states[row]
+        if state.to_move != NOBODY and (state.viewer == NOBODY or state.viewer == state.to_move):
+            for word in range(move_words(state)):
+                moves = legal_word(state, word)
+                while moves:
+                    masks[row, 64 * word + lowest(moves)] = 1
+                    moves = without_lowest(moves)
+
+
+@kernel
+def write_scores(states: Array, scores: Array) -> None:
+    for row in range(len(states)):
+        for seat in range(scores.shape[1]):
+            scores[row, seat] = score(states[row], seat)
+
+
+@kernel
+def turn_into_views(states: Array, seat: int) -> None:
+    for row in range(len(states)):
+        hide(states[row], seat)
+
+
+@kernel
+def gather_views(
+    states: Array, players: Array, key: int, indices: Array, rows: Array, views: Array, keys: Array
+) -> int:
+    """List the rows where one of that row's set of `players` is to move, with the mover's view and dice."""
+    found = 0
+    for row in range(len(states)):
+        state = states[row]
+        if state.to_move != NOBODY and has(players[row], state.player_at[state.to_move]):
+            take_view(views[found], state, state.to_move)
+            keys[found] = dice_key_at(state, key, indices[row])
+            rows[found] = row
+            found += 1
+    return found
+
+
+@kernel
+def draw_worlds(views: Array, sampler: Sampler, key: int, worlds: Array) -> bool:
+    """Fill `worlds` with deals that fit the first view, and tell whether any does."""
+    if not prepare_sampler(views[0], sampler):
+        return False
+    dice = scratch(Dice)
+    dice.key = key
+    for row in range(len(worlds)):
+        draw_world(worlds[row], views[0], sampler, dice)
+    return True
+
+
+@kernel
+def fill_sampler(views: Array, sampler: Sampler) -> None:
+    """Write down what the first view knows of the unseen cards."""
+    constrain(views[0], sampler)
+
+
+@kernel
+def draw_weighted_worlds(
+    views: Array, weights: Array, sampler: Sampler, weighting: Weighting, key: int, worlds: Array
+) -> bool:
+    """Like `draw_worlds`, with weights by place and card. `fill_sampler` comes first."""
+    if not weigh_layouts(sampler, weighting, weights, len(views[0].hands)):
+        return False
+    dice = scratch(Dice)
+    dice.key = key
+    for row in range(len(worlds)):
+        draw_weighted_world(worlds[row], views[0], sampler, weighting, dice)
+    return True
+
+
+@kernel
+def write_history(states: Array, moves: Array, movers: Array) -> int:
+    """Write out every move of the first state, and count them."""
+    state = states[0]
+    early = unlogged_moves(state, moves, movers)
+    for entry in range(state.logged):
+        moves[early + entry], movers[early + entry] = state.moves[entry], state.movers[entry]
+    return early + state.logged

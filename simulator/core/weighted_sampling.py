@@ -1,0 +1,102 @@
+"""Deals the unseen cards out with a weight for each card in each place, such as a learned model gives.
+
+A layout's chance is in proportion to the product of its weights. As in `sampling`, the ways to finish are tabulated, so
+the draw is exact and rejects nothing. Here a position is the room that is left in each place.
+"""
+
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..compiled.bits import bit, has, nth
+from ..compiled.jit import inlined, inner
+from ..compiled.rng import Dice, fraction
+from ..compiled.struct import Array, Struct, field, scratch
+from ..support.errors import InvalidInput
+from .sampling import MAX_PLACES, Sampler
+
+
+class Weighting(NamedTuple):
+    odds: Array  # by the rank of an unseen card, and place
+    strides: Array
+    ways: Array  # by position
+
+
+class _Rooms(Struct):
+    left: Array = field(np.int64, MAX_PLACES)
+
+
+def new_weighting(sampler: Sampler) -> Weighting:
+    """With tables of the sizes that a filled sampler's places call for."""
+    rooms = sampler.room.tolist()
+    positions = prod(room + 1 for room in rooms)
+    return Weighting(np.empty((sum(rooms), MAX_PLACES)), np.empty(MAX_PLACES, np.int64), np.empty(positions))
+
+
+def checked_weights(weights: Any, seats: int, cards: int) -> Array:
+    """By place and card, with the largest of each card at 1 so that products stay in range."""
+    try:
+        checked = np.array(weights, np.float64, order="C")
+    except (TypeError, ValueError):
+        checked = np.empty(0)
+    if checked.shape != (seats + 1, cards) or not (np.isfinite(checked) & (checked >= 0)).all():
+        rows = f"a row for each of the {seats} seats and one for the cards that nobody holds"
+        raise InvalidInput(f"weights must be numbers from 0 up, with {rows}, and {cards} columns")
+    return checked / checked.max(axis=0).clip(1e-300)
+
+
+@inner
+def weigh_layouts(sampler: Sampler, weighting: Weighting, weights: Array, places: int) -> bool:
+    """Prepare for `draw_weighted_layout`, and tell whether any layout has weight. The game has filled the sampler."""
+    positions, unseen = 1, 0
+    for place in range(MAX_PLACES):
+        weighting.strides[place] = positions
+        positions *= sampler.room[place] + 1
+        unseen += sampler.room[place]
+    for rank in range(unseen):
+        card = nth(sampler.unseen, rank)
+        for place in range(places):
+            weight = weights[min(place, len(weights) - 1), card]
+            weighting.odds[rank, place] = weight * has(sampler.allowed[place], card)
+    left, cards = scratch(_Rooms).left, 0
+    weighting.ways[0] = 1.0
+    for position in range(1, positions):
+        for place in range(places):  # count the digits up
+            if left[place] < sampler.room[place]:
+                left[place] += 1
+                cards += 1
+                break
+            cards -= left[place]
+            left[place] = 0
+        ways = 0.0
+        for place in range(places):
+            ways += _ways_with(weighting, position, cards, place) if left[place] else 0.0
+        weighting.ways[position] = ways
+    return bool(weighting.ways[positions - 1] > 0)
+
+
+@inlined
+def _ways_with(weighting: Weighting, position: int, cards: int, place: int) -> float:
+    """The weight of the layouts of the lowest `cards` unseen ones in which the highest lies in `place`."""
+    return weighting.odds[cards - 1, place] * weighting.ways[position - weighting.strides[place]]
+
+
+@inner
+def draw_weighted_layout(sampler: Sampler, weighting: Weighting, hands: Array, dice: Dice) -> None:
+    """Add the unseen cards to `hands`."""
+    left, position, unseen = scratch(_Rooms).left, 0, 0
+    for place in range(len(hands)):
+        left[place] = sampler.room[place]
+        position += left[place] * weighting.strides[place]
+        unseen += left[place]
+    for cards in range(unseen, 0, -1):
+        ticket, chosen = fraction(dice) * weighting.ways[position], 0
+        for place in range(len(hands)):
+            ways = _ways_with(weighting, position, cards, place) if left[place] and ticket >= 0 else 0.0
+            if ways > 0:  # so that rounding can never choose a dead end
+                chosen = place
+                ticket -= ways
+        hands[chosen] |= bit(nth(sampler.unseen, cards - 1))
+        left[chosen] -= 1
+        position -= weighting.strides[chosen]

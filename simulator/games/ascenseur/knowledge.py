@@ -1,0 +1,51 @@
+"""What an Ascenseur player knows of the cards."""
+
+from ...compiled.bits import bit, count
+from ...compiled.jit import implements, inlined, inner
+from ...compiled.rng import Dice
+from ...core.contract import constrain, hide, invent_past
+from ...core.sampling import Sampler
+from .state import BETTING, NO_CARD, STOCK, AscenseurState
+
+
+@inlined
+def sees_hand(state: AscenseurState, seat: int, owner: int) -> bool:
+    """In an Indian round a seat sees the others' cards, and its own only once all bets are made."""
+    return state.phase != BETTING or not state.indian if owner == seat else state.indian
+
+
+@inlined
+def unseen_cards(state: AscenseurState, seat: int) -> int:
+    unseen = state.deck & ~state.played & ~(0 if state.turned == NO_CARD else bit(state.turned))
+    if not state.indian:
+        return unseen & ~state.hands[seat]
+    for owner in range(state.seats):
+        if sees_hand(state, seat, owner):
+            unseen &= ~state.hands[owner]
+    return unseen
+
+
+@implements(hide, AscenseurState)
+@inlined
+def _hide(state: AscenseurState, seat: int) -> None:
+    for owner in range(STOCK):
+        state.hands[owner] &= -sees_hand(state, seat, owner)
+    state.hands[STOCK] = 0
+    state.viewer = seat
+
+
+@implements(constrain, AscenseurState)
+@inner
+def _constrain(view: AscenseurState, sampler: Sampler) -> None:
+    sampler.unseen = unseen_cards(view, view.viewer)
+    sampler.room[STOCK] = count(view.deck) - view.seats * view.cards - (view.turned != NO_CARD)
+    sampler.allowed[STOCK] = view.deck
+    for seat in range(STOCK):
+        sampler.room[seat] = view.cards - count(view.played_by[seat] | view.hands[seat]) if seat < view.seats else 0
+        sampler.allowed[seat] = ~view.voids[seat]
+
+
+@implements(invent_past, AscenseurState)
+@inner
+def _invent_past(world: AscenseurState, dice: Dice) -> None:
+    """No move of this game is secret."""

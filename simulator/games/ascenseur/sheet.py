@@ -1,0 +1,43 @@
+"""A line of an Ascenseur score sheet."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ...model.sheet import SheetRow
+from .engine import hook_bet, round_score
+from .state import NO_BET
+
+if TYPE_CHECKING:
+    from .game import Ascenseur
+
+
+def weight(cards: int, bet_total: int) -> str:
+    return "heavy" if bet_total > cards else "light" if bet_total < cards else "even"
+
+
+def forbidden_bet(game: "Ascenseur", cards: int, earlier_bets: int) -> int | None:
+    bet = hook_bet(game._is_hooked(cards), cards, earlier_bets)
+    return None if bet == NO_BET else bet
+
+
+def working(game: "Ascenseur", bet: int, tricks: int) -> str:
+    score = round_score(game._rules, bet, tricks)
+    if bet == tricks:
+        return f"{round_score(game._rules, 0, 0)} + {f'{game.per_trick} x ' * (game.per_trick > 1)}{bet} = {score}"
+    return f"{abs(bet - tricks)} off x -{game.miss_penalty} = {score}" if score else "missed, so 0"
+
+
+def round_row(
+    game: "Ascenseur", number: int, names: Sequence[str], bets: Sequence[int], tricks: Sequence[int]
+) -> SheetRow:
+    """Round `number`, from 0, with the bets and tricks by player."""
+    cards, dealer = game.schedule[number], (number - 1) % game.players
+    about = {
+        "round": number + 1,
+        "cards": cards,
+        "dealer": names[dealer],
+        "forbidden": forbidden_bet(game, cards, sum(bets) - bets[dealer]),
+        "weight": weight(cards, sum(bets)),
+    }
+    scores = [round_score(game._rules, bet, taken) for bet, taken in zip(bets, tricks, strict=True)]
+    return SheetRow(about, scores, {"bet": bets, "tricks": tricks})

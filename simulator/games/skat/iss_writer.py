@@ -1,0 +1,64 @@
+"""Writes a deal as a record of the International Skat Server."""
+
+from collections.abc import Sequence
+
+from ...model.position import Deal
+from ...model.sheet import checked_names
+from ...support.errors import InvalidInput, quoted
+from .cards import DECK, NULL
+from .iss_moves import CALL_LETTERS, KIND_LETTERS, TERM_LETTERS
+from .moves import DECLARATIONS, FIRST_DECLARATION, MOVE_WORDS, OUVERT
+from .outcome import Outcome
+from .position import SkatDeal
+from .state import SEAT_NAMES, SKAT
+from .values import SCHNEIDER_REACHED, SCHWARZ_REACHED, game_value, levels_reached
+
+_LIST_OPTIONS = {"players", "scoring", "length"}  # they don't change a deal or its classic score
+_LETTER_OF_CALL = {MOVE_WORDS[move]: letter for letter, move in CALL_LETTERS.items()}
+_LETTER_OF_KIND = {kind: letter for letter, kind in KIND_LETTERS.items()}
+
+
+def to_iss(deal: Deal, names: Sequence[str] = SEAT_NAMES, game_id: int = 0) -> str:
+    """A finished deal of official Skat as one line in the format of the International Skat Server."""
+    if not isinstance(deal, SkatDeal) or not deal.is_over:
+        raise InvalidInput("only a finished Skat deal can be written as an ISS record")
+    if house_rules := [option for option in deal.game.options if option not in _LIST_OPTIONS]:
+        raise InvalidInput(f"an ISS record has no place for house rules: {', '.join(house_rules)}")
+    names = checked_names(names)
+    if len(names) != len(SEAT_NAMES) or any(mark in name for name in names for mark in "[]\\"):
+        raise InvalidInput(f"an ISS record needs three names without brackets or backslashes, not {quoted(names)}")
+    players = "".join(f"P{seat}[{name}]" for seat, name in enumerate(names))
+    return f"(;GM[Skat]PC[tricklab]ID[{int(game_id)}]{players}MV[{_moves(deal)} ]R[{_result(deal)}] ;)"
+
+
+def _moves(deal: SkatDeal) -> str:
+    state = deal._state
+    tokens = ["w", ".".join(card for cards in state.dealt for card in DECK.words(cards))]
+    history = iter(deal.history)
+    discards: list[str] = []
+    for seat, word in history:
+        if word == deal.declaration:
+            kind, terms = DECLARATIONS[state.declaration - FIRST_DECLARATION]
+            said = OUVERT if kind != NULL and terms & OUVERT else int(state.terms)
+            letters = "".join(letter for letter, term in TERM_LETTERS.items() if said & term)
+            word = ".".join([_LETTER_OF_KIND[kind] + letters, *discards])
+        tokens += [str(seat), _LETTER_OF_CALL.get(word, word)]
+        if word == "pickup":
+            tokens += ["w", ".".join(DECK.words(state.dealt[SKAT]))]
+            discards = [next(history)[1], next(history)[1]]
+    return " ".join(tokens)
+
+
+def _result(deal: SkatDeal) -> str:
+    if deal.declarer is None:
+        return "passed"
+    rules, game = deal.game._rules, Outcome.of(deal._state)
+    score = game.classic_score(rules)
+    reached = 0 if game.kind == NULL else levels_reached(rules, game.terms, game.points, game.tricks)
+    is_covered = game_value(rules, game.kind, game.terms | reached, game.matadors) >= game.bid
+    shown = 0 if game.kind == NULL else levels_reached(rules, 0, game.points, game.tricks)
+    return (
+        f"d:{deal.declarer} {'win' if score > 0 else 'loss'} v:{score} m:{game.matadors} "
+        f"{'bidok' if is_covered else 'overbid'} p:{game.points} t:{game.tricks} "
+        f"s:{int(shown & SCHNEIDER_REACHED > 0)} z:{int(shown & SCHWARZ_REACHED > 0)} p0:0 p1:0 p2:0 l:-1 to:-1 r:0"
+    )

@@ -1,0 +1,58 @@
+"""A line of a Skat list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...model.sheet import SheetRow
+from .outcome import Outcome, RamschOutcome
+from .queue import is_bock, is_schieberamsch
+from .state import Rules
+from .values import table_score
+
+
+@dataclass(frozen=True)
+class ListEntry:
+    """One deal as a list records it. People are player numbers."""
+
+    number: int  # from 0
+    queue: int
+    game: str = "passed"
+    outcome: Outcome | RamschOutcome | None = None
+    scorers: Sequence[int] = ()  # the declarer, or those with the most points in a Ramsch
+    kontras: int = 0
+    pushes: int = 0
+    points: int | None = None  # where they were counted
+
+    def _doublings(self, rules: Rules) -> list[str]:
+        return ["kontra", "re"][: self.kontras] + ["push"] * self.pushes + ["bock"] * is_bock(rules, self.queue)
+
+    def scores(self, rules: Rules) -> list[int]:
+        doublings, players = len(self._doublings(rules)), range(rules.players)
+        if isinstance(self.outcome, Outcome):
+            classic = self.outcome.classic_score(rules)
+            return [table_score(rules, classic, doublings, player in self.scorers) for player in players]
+        score = self.outcome.score(rules, doublings) if self.outcome else 0
+        return [score if player in self.scorers else 0 for player in players]
+
+    def working(self, rules: Rules) -> str:
+        if self.outcome is None:
+            return ""
+        steps = self.outcome.working(rules)
+        value = self.outcome.classic_score(rules) if isinstance(self.outcome, Outcome) else self.outcome.score(rules, 0)
+        for doubling in self._doublings(rules) if value else ():
+            value *= 2
+            steps.append(f"{doubling} x 2 = {value}")
+        if rules.seeger and isinstance(self.outcome, Outcome):
+            scores = self.scores(rules)
+            own, others = scores[self.scorers[0]], scores[self.scorers[0] - 1]
+            steps.append(f"{own - value:+} = {own}" + (f", the others {others:+}" if others else ""))
+        return ", ".join(steps)
+
+    def row(self, rules: Rules, names: Sequence[str]) -> SheetRow:
+        about: dict[str, object] = {"deal": self.number + 1, "dealer": names[(self.number - 1) % len(names)]}
+        if rules.bock:
+            is_pushed = is_schieberamsch(rules, self.queue)
+            about["round"] = "schieberamsch" if is_pushed else "bock" if self.queue else None
+        about["player"] = " + ".join(names[player] for player in sorted(self.scorers)) or None
+        about |= {"game": self.game, "points": self.points}
+        return SheetRow(about, self.scores(rules), working=self.working(rules))

@@ -1,0 +1,1 @@
+"""The objects that users hold: games, deals, views, matches, batches, encodings and score sheets."""

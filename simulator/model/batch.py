@@ -1,0 +1,194 @@
+"""Thousands of deals in one array, moved in lockstep. Moves are numbers here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+import numpy as np
+
+from ..compiled.rng import root_key
+from ..compiled.struct import Array, copy_records, empty_records, join_records
+from ..core import kernels
+from ..core.state import NOBODY
+from ..support.errors import InvalidInput, quoted, whole_number
+from .encoding import Encoding
+from .position import Deal, View, legal_masks
+
+if TYPE_CHECKING:
+    from .game import Game
+
+MAX_BATCH = 2_000_000
+_INT64 = np.dtype(np.int64)
+
+
+def whole_numbers(name: str, values: Any) -> Array:
+    array = np.asarray(values)
+    if array.dtype is _INT64 and array.ndim == 1 and array.flags.carray:
+        return array
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise InvalidInput(f"{name} must be a flat list of whole numbers, not {quoted(values)}")
+    return np.array(array, np.int64)
+
+
+def deal_at(game: Game, states: Array, row: int) -> Deal:
+    return game._deal_type(game, copy_records(states[row : row + 1]))
+
+
+def play_rows(game: Game, states: Array, rows: Array, moves: Array) -> None:
+    rows, moves = whole_numbers("rows", rows), whole_numbers("moves", moves)
+    if len(moves) != len(rows):
+        raise InvalidInput(f"expected {len(rows)} moves, one for each deal, not {len(moves)}")
+    refused = kernels.play(states, rows, moves)
+    if refused == kernels.BAD_ROWS:
+        raise InvalidInput(f"rows must rise, and lie from 0 to {len(states) - 1}")
+    if refused != kernels.ALL_LEGAL:
+        raise deal_at(game, states, int(rows[refused]))._refusal(int(moves[refused]))
+
+
+class ViewBatch(Sequence[View]):
+    """Views of many deals, each of the seat that is to move."""
+
+    def __init__(self, game: Game, states: Array) -> None:
+        self.game = game
+        self._states = states
+
+    @classmethod
+    def of(cls, views: Sequence[View]) -> ViewBatch:
+        """Gather one or more views of one game."""
+        if isinstance(views, ViewBatch):
+            return views
+        if not views or not all(isinstance(view, View) and view.game == views[0].game for view in views):
+            raise InvalidInput("expected views of one game, as from deal.view(deal.seat_to_move)")
+        for view in views:
+            if view.seat != view.seat_to_move:
+                why = "the deal is over" if view.is_over else f"seat {view.seat_to_move} is to move"
+                raise InvalidInput(f"seat {view.seat} has no move to make: {why}")
+        return cls(views[0].game, join_records([view._states for view in views]))
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    @overload
+    def __getitem__(self, row: int) -> View: ...
+    @overload
+    def __getitem__(self, row: slice) -> ViewBatch: ...
+    def __getitem__(self, row: int | slice) -> View | ViewBatch:
+        if isinstance(row, slice):
+            return ViewBatch(self.game, copy_records(self._states[row]))
+        row = range(len(self))[row]
+        return self.game._view_type(self.game, copy_records(self._states[row : row + 1]))
+
+    def masks(self) -> Array:
+        """A row of int8 for each view: 1 at the numbers of its legal moves."""
+        return legal_masks(self.game, self._states)
+
+    def observations(self, encoding: str = "full") -> Array:
+        """Each view's `observation`."""
+        return Encoding(type(self.game), encoding).encode(self._states).observations
+
+
+class DiceBatch(Sequence[np.random.Generator]):
+    """A random generator for each view of a batch. Compiled agents use the `keys` that seed them."""
+
+    def __init__(self, keys: Array) -> None:
+        self.keys = keys
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @overload
+    def __getitem__(self, row: int) -> np.random.Generator: ...
+    @overload
+    def __getitem__(self, row: slice) -> DiceBatch: ...
+    def __getitem__(self, row: int | slice) -> np.random.Generator | DiceBatch:
+        if isinstance(row, slice):
+            return DiceBatch(self.keys[row].copy())
+        return np.random.default_rng(int(self.keys[row]) % 2**64)
+
+
+class Waiting(NamedTuple):
+    """The deals of a batch that wait for a move, with the movers' views and dice."""
+
+    rows: Array
+    views: ViewBatch
+    dice: DiceBatch
+
+
+class DealBatch:
+    """Lone deals from `Game.batch`, or the current deals of matches from `Game.match_batch`."""
+
+    def __init__(self, game: Game, blanks: Array | None, deals: int | Iterable[int], seed: int, length: int):
+        self.game = game
+        if isinstance(deals, Iterable):
+            if isinstance(deals, Sequence):
+                whole_number("the size of a batch", len(deals), 0, MAX_BATCH)
+            self._indices = whole_numbers("the deals' indices", deals).copy()
+            if (self._indices < 0).any():
+                raise InvalidInput("the deals' indices must not be negative")
+        else:
+            self._indices = np.arange(whole_number("the size of a batch", deals, 0, MAX_BATCH))
+        self._card_key, self._dice_key = root_key(seed, "cards"), root_key(seed, "dice")
+        self._number, self._length = 0, length
+        self._states = self._dealt(game._blank(0, length) if blanks is None else blanks)
+
+    def _dealt(self, blanks: Array) -> Array:
+        states = empty_records(len(self._indices), blanks.dtype)
+        kernels.deal(states, blanks, self._card_key, self._indices, self._number)
+        return states
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __getitem__(self, row: int) -> Deal:
+        """A copy of one deal."""
+        return deal_at(self.game, self._states, range(len(self))[row])
+
+    def __iter__(self) -> Iterator[Deal]:
+        return (self[row] for row in range(len(self)))
+
+    @property
+    def is_over(self) -> bool:
+        """Whether all of the deals are."""
+        return bool((self._states["to_move"] == NOBODY).all())
+
+    @property
+    def scores(self) -> Array:
+        """By row and player, for a batch that is over. In a lone deal with all playing, player and seat are one."""
+        self._check_over()
+        by_seat = np.empty((len(self), self.game.players), np.int64)
+        kernels.write_scores(self._states, by_seat)
+        return by_seat[:, np.argsort(self.players)]
+
+    @property
+    def players(self) -> Array:
+        """The player at each seat, and then those who sit out. The same in every row."""
+        return self._states["player_at"][:1, : self.game.players].ravel().astype(np.int64)
+
+    def waiting(self, players: Array | None = None) -> Waiting:
+        """The deals that are not over. `players` narrows them: for each row, a bit for each player who counts."""
+        wanted = np.full(len(self), -1) if players is None else whole_numbers("players", players)
+        if len(wanted) != len(self):
+            raise InvalidInput(f"players must have an entry for each of the {len(self)} deals")
+        rows, keys = np.empty(len(wanted), np.int64), np.empty(len(wanted), np.int64)
+        views = empty_records(len(wanted), self._states.dtype)
+        found = kernels.gather_views(self._states, wanted, self._dice_key, self._indices, rows, views, keys)
+        return Waiting(rows[:found], ViewBatch(self.game, views[:found]), DiceBatch(keys[:found]))
+
+    def play(self, rows: Array, moves: Array) -> None:
+        """Make one move in each of some rows, given in rising order. If one is illegal, none is made."""
+        play_rows(self.game, self._states, rows, moves)
+
+    def next_deals(self) -> bool:
+        """Deal the next deal of every match, or return False if the last has been played."""
+        self._check_over()
+        if self._number + 1 == self._length:
+            return False
+        self._number += 1
+        previous, self._states = self._states, self._dealt(self.game._blank(self._number, self._length))
+        kernels.continue_matches(self._states, previous)
+        return True
+
+    def _check_over(self) -> None:
+        if not self.is_over:
+            raise InvalidInput("some deals of this batch are not over yet")

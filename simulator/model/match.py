@@ -1,0 +1,111 @@
+"""A whole match, a deal at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..compiled.rng import root_key
+from ..core import kernels
+from ..support.errors import InvalidInput
+from .position import Deal, View
+from .sheet import ScoreSheet, checked_names
+
+if TYPE_CHECKING:
+    from .game import Game
+
+
+class Match:
+    """A Skat list or an Ascenseur climb. Play `deal` to its end, and the next one takes its place.
+
+    Players are numbered clockwise and keep their numbers, while the seats move on with the dealer.
+    """
+
+    def __init__(self, game: Game, seed: int, names: Sequence[str] | None) -> None:
+        self.game = game
+        self.seed = seed
+        if names is None:
+            names = [chr(ord("A") + player) for player in range(game.players)]
+        self.names = checked_names(names)
+        if len(self.names) != game.players:
+            raise InvalidInput(f"a table of {game.players} needs {game.players} names, not {len(self.names)}")
+        self._deals: list[Deal] = []
+
+    @property
+    def deal(self) -> Deal:
+        """The deal in progress; once the match is over, the last one."""
+        if not self._deals or (self._deals[-1].is_over and self._deals[-1].deals_left):
+            self._deals.append(self._next_deal())
+        return self._deals[-1]
+
+    @property
+    def deals(self) -> list[Deal]:
+        """The deals that are finished."""
+        return [deal for deal in self._deals if deal.is_over]
+
+    @property
+    def is_over(self) -> bool:
+        return self.deal.is_over
+
+    @property
+    def player_to_move(self) -> int | None:
+        seat = self.deal.seat_to_move
+        return None if seat is None else self.deal.players[seat]
+
+    def legal_moves(self) -> list[str]:
+        return self.deal.legal_moves()
+
+    def play(self, move: str | int) -> None:
+        self.deal.play(move)
+
+    def view(self, player: int) -> View:
+        """What a player knows of the deal in progress."""
+        playing = self.deal.players[: self.game.seats]
+        if player not in playing:
+            raise InvalidInput(f"player {player!r} has no cards in this deal; players {sorted(playing)} have")
+        return self.deal.view(playing.index(player))
+
+    @property
+    def totals(self) -> list[int]:
+        """By player, over the finished deals."""
+        before = self.deal._match_entry()["totals"]
+        return [total + score for total, score in zip(before, self.deal._player_scores(), strict=True)]
+
+    @property
+    def winners(self) -> list[int]:
+        """The players with the highest total, once the match is over."""
+        return [self.names.index(name) for name in self.sheet.winners]
+
+    @property
+    def sheet(self) -> ScoreSheet:
+        rows = [self.game._sheet_row(deal, self.names) for deal in self.deals]
+        return ScoreSheet(self.names, rows, self.is_over)
+
+    def __repr__(self) -> str:
+        return f"<Match of {self.game!r}: {len(self.deals)} of {self.game.match_length} deals, {self.totals}>"
+
+    def _repr_html_(self) -> str:
+        return self.sheet._repr_html_()
+
+    def _names_at(self, deal: Deal) -> list[str]:
+        """By seat."""
+        return [self.names[player] for player in deal.players[: self.game.seats]]
+
+    def _append(self, deal: Deal) -> None:
+        """Go on with a recorded deal in place of the one that the seed would give."""
+        if deal.game != self.game or (self._deals and not self._deals[-1].is_over):
+            raise InvalidInput("this deal has other rules than its match, or follows an unfinished deal")
+        if deal._match_entry() != (due := self._next_deal()._match_entry()):
+            raise InvalidInput(f"this deal does not follow on from the last: its match entry should be {due}")
+        self._deals.append(deal)
+
+    def _next_deal(self) -> Deal:
+        number = len(self._deals)
+        blank = self.game._blank(number, self.game.match_length)
+        states = np.empty_like(blank)
+        kernels.deal(states, blank, root_key(self.seed, "cards"), np.zeros(1, np.int64), number)
+        if number:
+            kernels.continue_matches(states, self._deals[-1]._states)
+        return self.game._deal_type(self.game, states)

@@ -1,0 +1,1 @@
+"""Reading and writing files: recorded games, score sheets and rule files."""

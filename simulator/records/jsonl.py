@@ -1,0 +1,102 @@
+"""tricklab's own record format: JSON Lines with a line for each deal, and one that opens each match."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from ..games.registry import game_class
+from ..model.game import MAX_SEED, Game
+from ..model.match import Match
+from ..model.position import Deal
+from ..support.errors import InvalidInput, quoted, whole_number
+from ..support.files import MAX_LINE_LENGTH, FilePath, read_lines, write_atomically
+from ..support.formats import DEAL_FORMAT, MATCH_FORMAT, check_format, entry, parse_json
+
+TOO_LONG = f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters"
+
+
+def write_records(path: FilePath, games: Deal | Match | Iterable[Deal | Match]) -> None:
+    """Save deals and matches, finished or not. A name that ends in .gz or .bz2 packs the file."""
+    items = games if isinstance(games, Iterable) else [games]
+    write_atomically(path, (json.dumps(line).encode() + b"\n" for item in items for line in record_lines(item)))
+
+
+def record_lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
+    if isinstance(item, Match):
+        rules = {"game": item.game.name, "rules": item.game.options}
+        yield {**MATCH_FORMAT.stamp(), **rules, "names": item.names, "seed": item.seed, "deals": len(item._deals)}
+        for deal in item._deals:
+            yield from record_lines(deal)
+    elif isinstance(item, Deal):
+        scores = {"scores": item.scores} if item.is_over else {}
+        yield {**DEAL_FORMAT.stamp(), **item._stored(cards=item._dealt_cards()), **scores}
+    else:
+        raise InvalidInput(f"only deals and matches can be recorded, not {quoted(item)}")
+
+
+def read_records(path: FilePath) -> Iterator[Deal | Match]:
+    """The deals and matches of a file, each played through again. An unfinished one can be played on."""
+    reader = RecordReader()
+    for number, line in read_lines(path):
+        try:
+            if line is None:
+                raise InvalidInput(TOO_LONG)
+            stored = parse_json(line)
+            reader.check_nothing_is_missing(stored)
+            deal = reader.read(stored)
+            if deal is not None and deal.is_over and stored.get("scores", deal.scores) != deal.scores:
+                raise InvalidInput(f"the moves score {deal.scores}, but the record says {quoted(stored['scores'])}")
+        except InvalidInput as error:
+            raise InvalidInput(f"{os.fspath(path)}, line {number}: {error}") from None
+        if reader.match is None and deal is not None:
+            yield deal
+        elif reader.match is not None and not reader.deals_due:
+            yield reader.match
+    try:
+        reader.check_nothing_is_missing(None)
+    except InvalidInput as error:
+        raise InvalidInput(f"{os.fspath(path)}: {error}") from None
+
+
+@lru_cache(maxsize=64)
+def _game(name: str, rules: str) -> Game:
+    return game_class(name)(**json.loads(rules))
+
+
+class RecordReader:
+    """Reads a line at a time, and keeps track of the match that the line belongs to."""
+
+    def __init__(self) -> None:
+        self.match: Match | None = None
+        self.deals_due = 0
+
+    def check_nothing_is_missing(self, following: Mapping[str, Any] | None) -> None:
+        """Complain if a match still has deals due, and what follows (None at the file's end) is no deal."""
+        if self.deals_due and (following is None or following.get("format") == MATCH_FORMAT.name):
+            missing, self.deals_due = self.deals_due, 0
+            raise InvalidInput(
+                f"the match before this point lacks its last {missing} recorded deal{'s' * (missing > 1)}"
+            )
+
+    def read(self, stored: Mapping[str, Any]) -> Deal | None:
+        """The deal of a line, or None for a line that opens a match."""
+        # If the line is broken the match can't be followed further; its other deals are then read as lone ones.
+        match, due = self.match if self.deals_due else None, self.deals_due
+        self.match, self.deals_due = None, 0
+        opens_match = stored.get("format") == MATCH_FORMAT.name
+        check_format(stored, MATCH_FORMAT if opens_match else DEAL_FORMAT)
+        game = _game(entry(stored, "game", str), json.dumps(entry(stored, "rules", dict)))
+        if opens_match:
+            seed = whole_number("seed", stored.get("seed"), 0, MAX_SEED)
+            self.match = game.match(seed, entry(stored, "names", list))
+            self.deals_due = whole_number("deals", stored.get("deals"), 0, game.match_length)
+            return None
+        deal = game._deal_given(entry(stored, "cards", dict), stored.get("match"))
+        if match is not None:
+            match._append(deal)
+        deal._play_all(entry(stored, "moves", list))
+        if match is not None:
+            self.match, self.deals_due = match, due - 1
+        return deal

@@ -1,0 +1,269 @@
+"""The trainer, its files, and the agents and levels that come of it."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from safetensors.numpy import save_file
+from scipy.special import log_softmax
+
+from support import DATA, EVERY_HOUSE_RULE, positions, skat_deal
+from tricklab.agents import Learned, load_agent
+from tricklab.agents.heuristic.agents import WEIGHTS_FILES
+from tricklab.agents.neural.network import Network, read_tensors
+from tricklab.experiments import calibrate, tournament, train
+from tricklab.experiments.training.checkpoint import RUN_FORMAT, learners_tensors, restore
+from tricklab.experiments.training.config import Settings
+from tricklab.experiments.training.decisions import CHOICE, DECISION, draw_actions, note_choices
+from tricklab.experiments.training.distributed import Team
+from tricklab.experiments.training.model import Policy
+from tricklab.experiments.training.muon import Muon
+from tricklab.experiments.training.ppo import Learner, Stage
+from tricklab.experiments.training.rollout import _estimate_advantages
+from tricklab.simulator import Ascenseur, InvalidInput, Skat, ViewBatch
+from tricklab.simulator.model.encoding import Encoding, translated
+
+GAME = Ascenseur(max_cards=4)
+TINY = {"width": 32, "critic_width": 32, "tables": 64, "steps": 48, "minibatch": 256, "evaluation_deals": 20}
+UNTAUGHT = TINY | {"taught_deals": 0, "other_tables": 0, "tables": 256, "evaluations": 4, "evaluation_deals": 500}
+TRICKLAB = Path(sys.executable).with_name("tricklab")
+
+
+def quick_run(game, out, **options):
+    return train(game, out, **{"workers": 1, "progress": False} | options)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    out = tmp_path_factory.mktemp("runs") / "ascenseur"
+    quick_run(GAME, out, deals=30_000, **UNTAUGHT)
+    return out
+
+
+@pytest.fixture(scope="module")
+def skat_run(tmp_path_factory):
+    out = tmp_path_factory.mktemp("runs") / "skat"
+    quick_run(Skat(), out, deals=500, **TINY)
+    return out
+
+
+def test_a_short_run_learns_from_rewards_alone(run):
+    curve = pd.read_csv(run / "curve.csv")
+    (random,) = tournament(GAME, ["random", "heuristic"], 500).pairs.itertuples()
+    assert len(curve) == 4
+    assert curve.low.iloc[-1] > -0.6 > random.high + 2
+    assert list((run / "tensorboard").iterdir())
+
+
+def test_advantages_follow_each_players_own_decisions():
+    players = np.array([[0], [1], [0], [-1], [1]])
+    values, found = np.array([[1], [2], [3], [9], [4]], np.float32), np.zeros((5, 1), np.float32)
+    rewards, ended = np.zeros((5, 1, 3), np.float32), np.array([[0], [0], [0], [1], [0]], np.bool_)
+    rewards[3, 0] = 10, -10, 0
+    _estimate_advantages(players, values, rewards, ended, 0.5, found)
+    assert np.array_equal(found[:, 0], [3 - 1 + 0.5 * 7, -12, 7, np.nan, np.nan], equal_nan=True)
+
+
+def test_playing_agrees_with_torch(skat_run):
+    """The trainer's own draws, whose chances it notes, against the logits of the compiled network."""
+    game, settings = Skat(), Settings.of(Skat(), TINY)
+    policy, imagination = Policy(700, 193, settings), Learned(skat_run)._imagination(game)
+    tensors, _ = read_tensors(skat_run / "checkpoint.safetensors", RUN_FORMAT)
+    policy.load_state_dict({n[13:]: torch.tensor(t) for n, t in tensors.items() if n.startswith("model/policy.")})
+    deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
+    deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # high jumps are left to the heuristic
+    views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
+    observations, masks, orders = Encoding(Skat, "compact").encode(views._states)
+    heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
+    decisions, choices, actions = np.zeros(len(views), DECISION), np.zeros(10**4, CHOICE), np.zeros(len(views), int)
+    note_choices(views._states, orders, masks, 193, WEIGHTS_FILES["skat"].weights, decisions, choices, actions)
+    draw_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
+    drawn = translated(views._states, orders, actions, are_actions=True)
+    opinions = [imagination.opinion(view._states) for view in views]
+    compiled = [log_softmax(logits)[moves == move][0] for (moves, logits), move in zip(opinions, drawn, strict=True)]
+    assert np.std(compiled) > 0.3
+    assert np.allclose(compiled, decisions["log_chance"], atol=0.01)
+
+
+def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
+    settings = Settings.of(Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0})
+    learner = Learner(Skat(), settings, 0, 0, Team(torch.device("cpu")), threads=2)
+    learner.model.dtype = torch.float32
+    torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
+    found = learner.iterate(Stage(0, 0))
+    assert (len(learner.rooms), found["clipped"]) == (2, 0)
+    assert found["decisions"] > 256 * 32
+
+
+def test_search_takes_the_decisions_that_a_network_never_met(skat_run):
+    views = [skat_deal(moves, **EVERY_HOUSE_RULE) for moves in ("pass,pass,pass", "pass,pass,18,clubs hand")]
+    for view in (deal.view(deal.seat_to_move) for deal in views):
+        moves = [[load_agent(name, view.game).act(view, seed) for seed in range(4)] for name in (str(skat_run), "mc")]
+        assert moves[0] == moves[1]
+
+
+def test_it_trains_under_any_rules_and_from_another_network(skat_run, tmp_path):
+    game = Skat(players=5, length=2, **EVERY_HOUSE_RULE)
+    quick_run(
+        game,
+        tmp_path / "house",
+        deals=300,
+        start=skat_run,
+        **TINY | {"other_rules": 0.3, "evaluations": 1, "evaluation_deals": 2},
+    )
+    before, after = Network.load(skat_run), Network.load(tmp_path / "house")
+    assert (after.rules, after.facts["trained"]["from"]["sha256"]) == (game, before.sha256)
+    assert after.tensors["known_outputs"].sum() > before.tensors["known_outputs"].sum()
+    assert np.corrcoef(after.tensors["hidden"].ravel(), before.tensors["hidden"].ravel())[0, 1] > 0.8
+
+
+def test_a_checkpoint_holds_the_optimisers_whole():
+    first, second = (Learner(GAME, Settings.of(GAME, TINY), seed, 0, Team(torch.device("cpu"))) for seed in (0, 1))
+    first.iterate(Stage(0, 0))
+    restore(second, learners_tensors(first))
+    stored, restored = learners_tensors(first), learners_tensors(second)
+    assert {name.split("/")[-1] for name in stored} > {"momentum_buffer", "exp_avg", "exp_avg_sq", "step"}
+    assert stored.keys() == restored.keys()
+    assert all(np.array_equal(stored[name], restored[name]) for name in stored)
+
+
+def command(folder, deals):
+    (folder / "tiny.toml").write_text("\n".join(f"{name} = {value}" for name, value in TINY.items()))
+    options = f"--rule max_cards=4 --deals {deals} --workers 1"
+    return [TRICKLAB, "train", "ascenseur", "--out", folder / "run", "--config", folder / "tiny.toml", *options.split()]
+
+
+def test_after_ctrl_c_and_after_a_kill_the_same_command_goes_on(tmp_path):
+    curve, iterations = tmp_path / "run/curve.csv", []
+    for rows, stop, status in ((3, signal.SIGINT, 130), (8, signal.SIGKILL, -9)):
+        with subprocess.Popen(command(tmp_path, 12_000), stderr=subprocess.PIPE, text=True) as process:
+            while process.poll() is None and not (curve.exists() and curve.read_text().count("\n") >= rows):
+                time.sleep(0.01)
+            if stop == signal.SIGKILL:
+                with pytest.raises(InvalidInput, match="another process is at work"):
+                    quick_run(GAME, tmp_path / "run", deals=12_000, **TINY)
+            process.send_signal(stop)
+            assert "Traceback" not in process.communicate()[1]
+        assert process.returncode == status
+        iterations.append(Network.load(tmp_path / "run").facts["trained"]["iteration"])
+    quick_run(GAME, tmp_path / "run", deals=12_000, **TINY)
+    log = pd.read_csv(tmp_path / "run/log.csv")
+    assert 0 < iterations[0] < iterations[1] < len(log)
+    assert log.iteration.tolist() == list(range(1, len(log) + 1))
+    assert log.deals.iloc[-2] < 12_000 <= log.deals.iloc[-1]
+    assert len(pd.read_csv(curve)) == len(list((tmp_path / "run/history").iterdir())) == 20
+
+
+def test_a_stored_run_of_version_1_has_its_levels_and_goes_on(tmp_path):
+    folder = shutil.copytree(DATA / "run-v1", tmp_path / "run")
+    easy, medium, hard = (load_agent(f"{folder}:level={name}", GAME) for name in ("easy", "medium", "hard"))
+    assert (easy.blur > medium.blur > 0, hard.worlds) == (True, 4)
+    before = pd.read_csv(folder / "log.csv")
+    quick_run(GAME, folder, deals=3500, **TINY | {"width": 8, "depth": 2, "critic_width": 8, "evaluations": 1})
+    after = pd.read_csv(folder / "log.csv")
+    assert after[: len(before)].equals(before)
+    assert after.deals.iloc[-1] >= 3500 > before.deals.iloc[-1]
+
+
+def test_two_processes_train_one_network(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    team = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "WORLD_SIZE": "2", "GLOO_SOCKET_IFNAME": "lo"}
+    processes = [subprocess.Popen(command(tmp_path, 2000), env=os.environ | team | {"RANK": rank}) for rank in "01"]
+    assert [process.wait(300) for process in processes] == [0, 0]
+    assert Network.load(tmp_path / "run").facts["trained"]["processes"] == 2
+    assert pd.read_csv(tmp_path / "run/log.csv").decisions[0] > TINY["tables"] * TINY["steps"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"minutes": 1, "deals": 1}, "not both"),
+        ({"minutes": float("nan")}, "minutes must be a number"),
+        ({"widht": 3}, "did you mean width"),
+        ({"clip": "much"}, "clip must be a number from 0 to 1"),
+        ({"rivals": ["nobody"]}, "unknown agent 'nobody'"),
+        ({"device": "tpu"}, "choose from cpu, cuda"),
+        ({"start": "nowhere"}, "no such file"),
+        ({"seed": 1, **UNTAUGHT}, "has seed 0, not 1"),
+        (UNTAUGHT | {"width": 64}, "has width 32, not 64"),
+    ],
+)
+def test_bad_input_harms_no_run(run, options, message):
+    before = (run / "checkpoint.safetensors").read_bytes()
+    with pytest.raises(InvalidInput, match=message):
+        quick_run(GAME, run, **options)
+    assert (run / "checkpoint.safetensors").read_bytes() == before
+
+
+def test_a_folder_of_other_things_is_left_alone(tmp_path):
+    (tmp_path / "log.csv").write_text("mine")
+    with pytest.raises(InvalidInput, match="no run to go on with"):
+        quick_run(GAME, tmp_path, deals=1)
+    assert (tmp_path / "log.csv").read_text() == "mine"
+
+
+def test_damaged_and_mismatched_files_are_refused_by_name(run, tmp_path):
+    good, file, network = (run / "weights.safetensors").read_bytes(), tmp_path / "bot.safetensors", Network.load(run)
+    for content, message in (
+        (good[:-9], "damaged"),
+        (good[:-9] + bytes(byte ^ 1 for byte in good[-9:]), "checksum"),
+        (b"\x80\x04 a pickle", "no safetensors file"),
+        (good.replace(rb"\"version\": 1", rb"\"version\": 2"), "upgrade tricklab"),
+        (lambda: save_file({"x": np.zeros(1)}, file), "not written by tricklab"),
+        (lambda: Network("skat", network.tensors, network.facts | {"rules": {}}).save(file), "tensor first must be"),
+    ):
+        content() if callable(content) else file.write_bytes(content)
+        with pytest.raises(InvalidInput, match=rf"bot\.safetensors: .*{message}"):
+            load_agent(str(file), GAME)
+    with pytest.raises(InvalidInput, match="is for ascenseur, not for skat"):
+        load_agent(str(run), Skat())
+
+
+def test_calibrated_levels_keep_their_gaps_and_their_weights(run, tmp_path):
+    folder = shutil.copytree(run, tmp_path / "run")
+    with pytest.raises(InvalidInput, match="has no levels"):
+        load_agent(f"{folder}:level=easy", GAME)
+    with pytest.raises(InvalidInput, match=r"medium can't lead heuristic by \+9"):
+        calibrate(folder, medium=9, deals=50, progress=False)
+    levels = calibrate(folder, easy=-1.2, medium=-0.6, worlds=0, deals=3000, progress=False)
+    assert [levels[name]["lead"] for name in ("easy", "medium")] == pytest.approx([-1.2, -0.6], abs=0.25)
+    result = tournament(GAME, [f"{name}={folder}:level={name}" for name in ("easy", "medium", "hard")], 1000, seed=9)
+    assert result.ratings.agent.tolist() == ["hard", "medium", "easy"]
+    assert result.to_dict()["versions"]["hard"] == json.loads((folder / "levels.json").read_text())["sha256"][:12]
+    assert calibrate(folder, easy=-1.2, medium=-0.6, worlds=8, deals=200, progress=False)["hard"]["worlds"] == 8
+    assert load_agent(f"{folder}:level=hard", GAME).worlds == 8
+    shutil.copy(min((folder / "history").iterdir()), folder / "weights.safetensors")
+    with pytest.raises(InvalidInput, match="measured on other weights"):
+        load_agent(f"{folder}:level=easy", GAME)
+
+
+@pytest.mark.parametrize("shape", [(24, 40), (40, 24)])
+def test_muon_takes_torchs_steps_in_either_precision(shape):
+    generator = torch.Generator().manual_seed(0)
+    start, *gradients = (torch.randn(shape, generator=generator) for _ in range(4))
+    weights = [torch.nn.Parameter(start.clone()) for _ in range(3)]
+    optimisers = [Muon(weights[:1], torch.float32), Muon(weights[1:2], torch.bfloat16)]
+    optimisers.append(torch.optim.Muon(weights[2:], weight_decay=0.01))
+    for gradient in gradients:
+        for own, optimiser in zip(weights, optimisers, strict=True):
+            own.grad, optimiser.param_groups[0]["lr"] = gradient.clone(), 0.1
+            optimiser.step()
+    for own in weights[:2]:
+        assert (own - weights[2]).norm() < 0.05 * (weights[2] - start).norm()
+
+
+def test_a_processor_without_bf16_units_trains_in_fp32():
+    script = "from tricklab.experiments.training.model import _has_bf16, torch; print(_has_bf16(torch.device('cpu')))"
+    variables = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=variables) == b"False\n"
