@@ -4,14 +4,14 @@ import numpy as np
 
 from tricklab.agents.core.contract import margin
 from tricklab.agents.core.weights import Weights
-from tricklab.agents.heuristic.agents import NOT_QUICK, make_quick_move
+from tricklab.agents.heuristic.agents import NOT_INLINE, make_inline_move
 from tricklab.simulator.compiled.bits import count, has, lowest
 from tricklab.simulator.compiled.jit import inlined, inner
-from tricklab.simulator.compiled.rng import Dice, below, subkey
+from tricklab.simulator.compiled.rng import Rng, fold_in, random_below
 from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, reserve, scratch
 from tricklab.simulator.core.compact import steps_left
 from tricklab.simulator.core.contract import apply, legal_word, move_words, outcome, score, situation
-from tricklab.simulator.core.generic import continue_match, deal_afresh, dice_key_at, lead_given_total
+from tricklab.simulator.core.generic import continue_match, deal_from_template, lead_given_total, rng_key_at
 from tricklab.simulator.core.state import MAX_PLAYERS, NOBODY, State
 
 from .state import (
@@ -41,16 +41,16 @@ class _Scores(Struct):
 
 
 @inner
-def _begin(state: State, table: Table, blanks: Array, given: Array, setup: Setup) -> None:
+def _begin(state: State, table: Table, templates: Array, given: Array, setup: Setup) -> None:
     table.index += 1
     table.playing += 1
-    dice = scratch(Dice)
-    dice.key = subkey(subkey(table.card_key, table.index), -1)  # no deal of a match has this number
+    rng = scratch(Rng)
+    rng.key = fold_in(fold_in(table.card_key, table.index), -1)  # no deal of a match has this number
     if table.is_given:
         assign(state, given[0])
     else:
-        table.blank = 0 if setup.by_matches else below(dice, len(blanks))
-        deal_afresh(state, blanks[table.blank], table.card_key, table.index, 0)
+        table.template = 0 if setup.by_matches else random_below(rng, len(templates))
+        deal_from_template(state, templates[table.template], table.card_key, table.index, 0)
     for player in range(MAX_PLAYERS):
         table.earned[player] = table.scores[player] = 0
     table.status, table.learner = PLAYING, EVERYONE
@@ -58,7 +58,7 @@ def _begin(state: State, table: Table, blanks: Array, given: Array, setup: Setup
     if table.wanted_seat == EVERYONE:
         return
     places = state.players if setup.by_matches else state.seats
-    seat = below(dice, places) if table.wanted_seat == DRAWN else table.wanted_seat
+    seat = random_below(rng, places) if table.wanted_seat == DRAWN else table.wanted_seat
     table.learner = state.player_at[seat]
     for other in range(places):
         player = state.player_at[other]
@@ -93,7 +93,7 @@ def _settle(state: State, table: Table, setup: Setup) -> None:
 
 
 @inner
-def _after_deal(state: State, table: Table, blanks: Array, setup: Setup) -> None:
+def _after_deal(state: State, table: Table, templates: Array, setup: Setup) -> None:
     is_last = state.number + 1 == state.length
     if is_last and not table.has_decision:
         table.status = DEALING
@@ -104,7 +104,7 @@ def _after_deal(state: State, table: Table, blanks: Array, setup: Setup) -> None
         table.status = ENDED if is_last else PLAYING
         if not is_last:
             previous, number = clone(state), state.number + 1
-            deal_afresh(state, blanks[number], table.card_key, table.index, number)
+            deal_from_template(state, templates[number], table.card_key, table.index, number)
             continue_match(state, previous)
             table.playing += 1
 
@@ -140,11 +140,11 @@ def goes_straight_on(state: State, table: Table, setup: Setup) -> bool:
 def _next_move(state: State, table: Table, setup: Setup, weights: Weights) -> None:
     if not _is_learners_turn(state, table, setup):
         table.asked = table.agent_of[state.player_at[state.to_move & 7] & 7]
-        style = setup.styles[table.asked & 7]
-        if style == NOT_QUICK:
+        policy = setup.policies[table.asked & 7]
+        if policy == NOT_INLINE:
             table.status = ASKING
         else:
-            make_quick_move(state, style, dice_key_at(state, table.dice_key, table.index), weights)
+            make_inline_move(state, policy, rng_key_at(state, table.rng_key, table.index), weights)
     elif setup.situations != -1 and not has(setup.situations, situation(state, state.to_move)):
         table.status = DEALING
     else:
@@ -156,17 +156,17 @@ def _next_move(state: State, table: Table, setup: Setup, weights: Weights) -> No
 
 
 @inlined
-def advance(state: State, table: Table, blanks: Array, given: Array, setup: Setup, weights: Weights) -> None:
+def advance(state: State, table: Table, templates: Array, given: Array, setup: Setup, weights: Weights) -> None:
     """Go on until the learner, or something in Python, is needed."""
     while table.status <= SCORED:
         if table.status != DEALING:
             if state.to_move == NOBODY:
-                _after_deal(state, table, blanks, setup)
+                _after_deal(state, table, templates, setup)
             else:
                 _next_move(state, table, setup, weights)
         elif table.tries < (GIVEN_TRIES if table.is_given else setup.most_tries):
             table.tries += 1
-            _begin(state, table, blanks, given, setup)
+            _begin(state, table, templates, given, setup)
         else:
             table.status = STUCK
     if table.status >= DECIDING:

@@ -7,7 +7,7 @@ from tricklab.simulator.compiled.jit import inlined, kernel, outlined
 from tricklab.simulator.compiled.struct import Array, clone, overlay
 from tricklab.simulator.core.compact import steps_left
 from tricklab.simulator.core.contract import apply, hide
-from tricklab.simulator.core.generic import dice_key_at, is_legal, take_view
+from tricklab.simulator.core.generic import is_legal, rng_key_at, take_view
 from tricklab.simulator.core.state import State
 from tricklab.simulator.model.encoding import encode, fill, to_action, to_move
 
@@ -81,7 +81,7 @@ def _observe(state: State, table: Table, setup: Setup, observation: Array, mask:
 def _move_on(
     state: State,
     table: Table,
-    blanks: Array,
+    templates: Array,
     given: Array,
     setup: Setup,
     weights: Weights,
@@ -90,7 +90,7 @@ def _move_on(
 ) -> None:
     """`advance`, and in self-play on into the next episode."""
     while True:
-        advance(state, table, blanks, given, setup, weights)
+        advance(state, table, templates, given, setup, weights)
         if table.status != ENDED or not setup.never_rests:
             return
         _report(table, rewards, report)
@@ -101,7 +101,7 @@ def _move_on(
 def run(
     states: Array,
     tables: Array,
-    blanks: Array,
+    templates: Array,
     given: Array,
     setups: Array,
     all_weights: Array,
@@ -129,7 +129,7 @@ def run(
             continue
         report = overlay(Report, reports[row])
         if not goes_straight_on(state, table, setup):
-            _move_on(state, table, blanks, given, setup, weights, rewards[row], report)
+            _move_on(state, table, templates, given, setup, weights, rewards[row], report)
         if table.status < DECIDING:
             waiting += 1
             continue
@@ -145,7 +145,7 @@ def gather_views(states: Array, tables: Array, rows: Array, views: Array, keys: 
     for place in range(len(rows)):
         state, table = states[rows[place]], tables[rows[place]]
         take_view(views[place], state, state.to_move)
-        keys[place] = dice_key_at(state, table.dice_key, table.index)
+        keys[place] = rng_key_at(state, table.rng_key, table.index)
 
 
 @kernel

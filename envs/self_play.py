@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tricklab.agents import Agent
-from tricklab.agents.core.runner import Seated
+from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Game, InvalidInput, ViewBatch
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.batch import whole_numbers
@@ -48,7 +48,7 @@ class SelfPlay:
         self.game = settings.game
         self.observation_space, self.action_space = settings.observation_space(), settings.action_space()
         self._tables = Tables(settings, size)
-        self._seated: dict[str | int, Seated] = {}
+        self._runners: dict[str | int, AgentRunner] = {}
 
     def __len__(self) -> int:
         return len(self._tables)
@@ -72,13 +72,13 @@ class SelfPlay:
     def actions_of(self, agent: str | Agent, rows: Array | None = None) -> Array:
         """What an agent would do, at some tables or at all: for mixing in opponents, and for imitation."""
         tables, key = self._tables, agent if isinstance(agent, str) else id(agent)
-        if key not in self._seated:
-            self._seated[key] = tables.settings.seated(agent)
+        if key not in self._runners:
+            self._runners[key] = tables.settings.runner(agent)
         waiting = tables.waiting(self._checked_rows(rows))
         if not len(waiting.rows):
             return waiting.rows.copy()
-        moves = self._seated[key].answer(waiting, tables.rows["playing"])
-        self._seated[key].check(waiting.views, moves)
+        moves = self._runners[key].answer(waiting, tables.rows["playing"])
+        self._runners[key].check(waiting.views, moves)
         return translated(waiting.views._states, tables.rows["order"][waiting.rows], moves, are_actions=False)
 
     def hidden_cards(self) -> Array:
@@ -106,15 +106,15 @@ class SelfPlay:
 
 
 class MixedSelfPlay(SelfPlay):
-    """For our trainer. Each deal is drawn from some `blanks`, which may have different rules and sizes of table."""
+    """For our trainer. Each deal is drawn from some `templates`, which may have different rules and sizes of table."""
 
-    def __init__(self, game: Game, blanks: Array, size: int) -> None:
+    def __init__(self, game: Game, templates: Array, size: int) -> None:
         settings = Settings(game, observation="compact", skip_forced=True, on_illegal="raise")
-        settings.blanks = blanks
+        settings.templates = templates
         self._set_up(settings, size)
 
-    def blanks_in_use(self) -> Array:
-        return self._tables.rows["blank"].copy()
+    def templates_in_use(self) -> Array:
+        return self._tables.rows["template"].copy()
 
     def orders(self) -> Array:
         """Of the suits in each observation."""

@@ -12,8 +12,8 @@ from gymnasium import spaces
 
 from tricklab.agents import Agent, load_agent
 from tricklab.agents.adapters.policy import phases_of
-from tricklab.agents.core.runner import Seated
-from tricklab.agents.heuristic.agents import NOT_QUICK, style_of
+from tricklab.agents.core.runner import AgentRunner
+from tricklab.agents.heuristic.agents import NOT_INLINE, inline_policy_of
 from tricklab.agents.loading import label_of
 from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.bits import set_of
@@ -63,10 +63,10 @@ class Settings:
         self.game = game = checked_game(game, rules)
         self.encoding = Encoding(type(game), observation)
         self.by_matches = one_of("episode", episode, ("deal", "match")) == "match"
-        self.blanks = game._blanks(self.by_matches, cards)
+        self.templates = game._templates(self.by_matches, cards)
         self.reward_function = reward if callable(reward) else None
         self.seat = EVERYONE
-        self.agents: list[Seated] = []
+        self.agents: list[AgentRunner] = []
 
         self.setups = np.zeros(1, Setup.dtype)
         setup = self.setups[0]
@@ -100,8 +100,8 @@ class Settings:
     def checked_seat(self, seat: Any) -> int:
         return DRAWN if seat is None else whole_number("seat", seat, 0, self.places - 1)
 
-    def seated(self, spec: AgentSpec) -> Seated:
-        return Seated(label_of(spec), load_agent(spec, self.game))
+    def runner(self, spec: AgentSpec) -> AgentRunner:
+        return AgentRunner(label_of(spec), load_agent(spec, self.game))
 
     def _least_return(self, reward: int) -> int:
         lowest, highest = self.game._score_bounds()
@@ -138,11 +138,11 @@ class LearnerSettings(Settings):
         loaded: list[Any] = []
         for steps, spec in enumerate(specs):
             if spec not in loaded:  # so that one call serves all of an agent's seats
-                self.agents.append(self.seated(spec))
-                setup.styles[len(loaded)] = style_of(self.agents[-1].agent)
+                self.agents.append(self.runner(spec))
+                setup.policies[len(loaded)] = inline_policy_of(self.agents[-1].agent)
                 loaded.append(spec)
             setup.agents[steps] = loaded.index(spec)
-        if NOT_QUICK in setup.styles[: len(loaded)]:
+        if NOT_INLINE in setup.policies[: len(loaded)]:
             setup.most_tries = _SLOW_TRIES
 
     def _listed(self, opponents: Any) -> list[Any]:

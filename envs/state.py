@@ -27,16 +27,16 @@ class Setup(Struct):
     situations: int = field(np.int64)  # the set that the filters let through
     most_tries: int = field(np.int64)  # to find an episode in which the learner has a decision
     agents: Array = field(np.int8, MAX_PLAYERS)  # by steps to the learner's left; at 0 its helper
-    styles: Array = field(np.int8, MAX_PLAYERS)  # by agent
+    policies: Array = field(np.int8, MAX_PLAYERS)  # by agent
 
 
 class Table(Struct):
     """One row of an environment, beside its deal."""
 
     card_key: int = field(np.int64)
-    dice_key: int = field(np.int64)
+    rng_key: int = field(np.int64)
     index: int = field(np.int64)  # of this episode among those of its seed
-    blank: int = field(np.int64)  # that it was dealt from
+    template: int = field(np.int64)  # that it was dealt from
     playing: int = field(np.int64)  # changes with every deal
     status: int = field(np.int8)
     is_stale: bool = field(np.bool_)  # its observation has still to be written

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from tricklab.agents.heuristic.agents import NOT_QUICK, WEIGHTS_FILES, style_of
+from tricklab.agents.heuristic.agents import NOT_INLINE, WEIGHTS_FILES, inline_policy_of
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, empty_records
@@ -48,16 +48,18 @@ class Frame(NamedTuple):
 class Tables:
     def __init__(self, settings: Settings, size: int) -> None:
         self.settings, self.game = settings, settings.game
-        self.states = settings.blanks[:1].repeat(whole_number("the number of tables", size, 1, MAX_TABLES))
+        self.states = settings.templates[:1].repeat(whole_number("the number of tables", size, 1, MAX_TABLES))
         self.rows = np.zeros(size, Table.dtype)
         self.reports = np.zeros((size, Report.dtype.itemsize // 8), np.int64)
         self._has_ended, *_, self._players = self.reports.T
         self.is_ready = False
-        self._given = settings.blanks[:1]
+        self._given = settings.templates[:1]
         self._weights = np.array([WEIGHTS_FILES[self.game.name].weights])
-        self._columns = int(settings.blanks["players"].max()) if settings.seat == EVERYONE else 1
+        self._columns = int(settings.templates["players"].max()) if settings.seat == EVERYONE else 1
         self._is_seeded = np.zeros(size, np.bool_)
-        if any(style_of(seated.agent) == NOT_QUICK for seated in settings.agents):  # compile now, not in mid-episode
+        if any(
+            inline_policy_of(runner.agent) == NOT_INLINE for runner in settings.agents
+        ):  # compile now, not in mid-episode
             play_rows(self.game, self.states, self.waiting(_NO_ACTIONS).rows, _NO_ACTIONS)
 
     def __len__(self) -> int:
@@ -74,7 +76,7 @@ class Tables:
         for row in range(len(self)) if chosen is None else np.flatnonzero(chosen):
             if seeds[row] is not None or not self._is_seeded[row]:
                 table, seed = self.rows[row], checked_seed(seeds[row])
-                table["card_key"], table["dice_key"] = root_key(seed, "cards"), root_key(seed, "dice")
+                table["card_key"], table["rng_key"] = root_key(seed, "cards"), root_key(seed, "dice")
                 table["index"], self._is_seeded[row] = -1, True
         self._given = self._given if given is None else given._states
         rows: Any = slice(None) if chosen is None else chosen
@@ -146,11 +148,11 @@ class Tables:
         return Waiting(rows, ViewBatch(self.game, views), DiceBatch(keys))
 
     def _new_frame(self) -> Frame:
-        return Frame(*self.settings.encoding.room(len(self.states)), np.zeros((len(self.states), self._columns)))
+        return Frame(*self.settings.encoding.new_buffers(len(self.states)), np.zeros((len(self.states), self._columns)))
 
     def _run(self, actions: Array, frame: Frame, restarts: bool = False) -> Frame:
         self.is_ready = False
-        tables = self.states, self.rows, self.settings.blanks, self._given, self.settings.setups, self._weights
+        tables = self.states, self.rows, self.settings.templates, self._given, self.settings.setups, self._weights
         waiting = kernels.run(*tables, actions, *frame, self.reports, restarts)
         if waiting < 0:
             self.is_ready = True
@@ -164,10 +166,10 @@ class Tables:
     def _serve(self) -> None:
         """Do what the compiled loop can't: ask the slower agents, and call a user's reward function."""
         status = self.rows["status"]
-        for number, seated in enumerate(self.settings.agents):
+        for number, runner in enumerate(self.settings.agents):
             if len(rows := np.flatnonzero((status == ASKING) & (self.rows["asked"] == number))):
-                moves = seated.answer(self.waiting(rows), self.rows["playing"])
-                seated.submit(partial(play_rows, self.game, self.states), rows, moves)
+                moves = runner.answer(self.waiting(rows), self.rows["playing"])
+                runner.submit(partial(play_rows, self.game, self.states), rows, moves)
                 status[rows] = PLAYING
         for row in np.flatnonzero(status == SCORING).tolist():
             self._call_reward(row)

@@ -39,7 +39,7 @@ def overrun(kind, row, place):
     if kind == 0:
         row[place] = 1
     elif kind == 1:
-        scratch(Sampler).room[place] = 1
+        scratch(Sampler).capacity[place] = 1
     else:
         spread_word(row, place - 63, 0)
 

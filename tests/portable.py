@@ -67,8 +67,8 @@ def results():
         views = [deal.view(deal.seat_to_move) for deal in positions(game, 1, deals=12) if not deal.is_over]
         yield ViewBatch.of(views).observations("compact")
         yield np.array(load_agent("net", game).act_batch(views, [0] * len(views)))
-        evaluator = shipped(game.name)._imagination(game)
-        yield from (evaluator.opinion(view._states)[1] for view in views)
+        evaluator = shipped(game.name)._evaluator(game)
+        yield from (evaluator.policy(view._states)[1] for view in views)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ import numpy as np
 
 from tricklab.agents import Agent, load_agent
 from tricklab.experiments import tournament
-from tricklab.experiments.tournaments.ratings import Moments
-from tricklab.experiments.tournaments.stopping import A_LEADS, LEVEL, Referee, Stopping
+from tricklab.experiments.tournaments.ratings import RunningMoments
+from tricklab.experiments.tournaments.stopping import A_LEADS, LEVEL, SequentialTest, Stopping
 from tricklab.experiments.tournaments.summary import summarise
 from tricklab.simulator import Ascenseur, Skat
 
@@ -48,7 +48,7 @@ def population(game, cards, one_in, deals):
 
 
 def coverage(diffs, deals, repeats, rng):
-    moments = Moments(repeats)
+    moments = RunningMoments(repeats)
     moments.add(rng.choice(diffs[:, 0], (deals, repeats)))
     return np.mean([low <= diffs.mean() <= high for _, low, high in moments.intervals()])
 
@@ -57,14 +57,14 @@ def early_stops(plan, diffs, unpaired, stopping, repeats, rng):
     """Each repeat's verdict, its deals, and whether its last interval holds the true gap."""
     found, truth = [], diffs.mean()
     for _ in range(repeats):
-        moments, referee = Moments(1), Referee(stopping, 1)
+        moments, test = RunningMoments(1), SequentialTest(stopping, 1)
         for shard in plan.shards():
             moments.add(diffs[rng.integers(len(diffs), size=len(shard))])
-            referee.look(moments, unpaired)
-            if referee.is_content:
+            test.update(moments, unpaired)
+            if test.is_done:
                 break
         ((_, low, high),) = moments.intervals()
-        found.append((referee.verdicts[0], moments.observations, low <= truth <= high))
+        found.append((test.verdicts[0], moments.observations, low <= truth <= high))
     return np.array(found).T
 
 

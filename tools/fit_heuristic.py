@@ -1,6 +1,6 @@
 """Makes the heuristic's weights from nothing, by self-play: `python tools/fit_heuristic.py GAME`.
 
-Moves that are chosen by cues are fitted by policy iteration: try every option of many decisions, finish each
+Moves that are chosen by features are fitted by policy iteration: try every option of many decisions, finish each
 deal with the current weights, and move the weights towards the options that paid. Skat hands are valued by
 logistic regression on how forced contracts ended.
 """
@@ -12,16 +12,16 @@ import numpy as np
 from scipy.optimize import minimize
 
 from tricklab.agents.core.contract import describe_moves, heuristic_move, payoff
-from tricklab.agents.core.move_list import MAX_CUES, Options, best_option
+from tricklab.agents.core.move_list import MAX_FEATURES, MoveList, best_move
 from tricklab.agents.core.weights import Weights, WeightsFile
 from tricklab.agents.games.skat import features as rows
-from tricklab.agents.games.skat.contracts import DECLARE, best_discards, is_worth_a_look, odds_of
+from tricklab.agents.games.skat.contracts import DECLARE, best_discards, is_worth_a_look, log_odds_of
 from tricklab.agents.heuristic.agents import WEIGHTS_FILES
 from tricklab.agents.heuristic.rollouts import play_out
 from tricklab.simulator import Ascenseur, Skat
 from tricklab.simulator.compiled.bits import count, highest, lowest
 from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.rng import Dice, below, fraction, pick_several
+from tricklab.simulator.compiled.rng import Rng, pick_several, random_below, random_fraction
 from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
 from tricklab.simulator.core.contract import apply
 from tricklab.simulator.core.state import NOBODY
@@ -36,46 +36,55 @@ TRUST = 5e-5  # how strongly each round holds on to the last one's weights
 
 @kernel
 def try_options(
-    states: Array, weights: Weights, key: int, moves: int, groups: Array, cues: Array, payoffs: Array
+    states: Array, weights: Weights, key: int, moves: int, groups: Array, features: Array, payoffs: Array
 ) -> int:
-    """Play `moves` moves of each deal, and record every option of every decision: row and size, cues, payoff."""
-    dice, used = scratch(Dice), 0
-    dice.key = key
+    """Play `moves` moves of each deal, and record every option of every decision: row and size, features, payoff."""
+    rng, used = scratch(Rng), 0
+    rng.key = key
     for state in states:
         for _ in range(moves):
             if state.to_move == NOBODY:
                 break
-            options, trial = scratch(Options), clone(state)
-            describe_moves(state, options)
-            if options.listed > 1 and used + options.listed <= len(payoffs):
-                groups[used, 0], groups[used, 1] = options.row, options.listed
-                for place in range(options.listed):
+            move_list, trial = scratch(MoveList), clone(state)
+            describe_moves(state, move_list)
+            if move_list.listed > 1 and used + move_list.listed <= len(payoffs):
+                groups[used, 0], groups[used, 1] = move_list.row, move_list.listed
+                for place in range(move_list.listed):
                     assign(trial, state)
-                    play_out(trial, options.moves[place], weights)
+                    play_out(trial, move_list.moves[place], weights)
                     payoffs[used] = payoff(trial, state)
-                    for cue in range(MAX_CUES):
-                        cues[used, cue] = options.cues[place, cue]
+                    for feature in range(MAX_FEATURES):
+                        features[used, feature] = move_list.features[place, feature]
                     used += 1
-            explores = fraction(dice) < EXPLORATION
-            apply(state, options.moves[below(dice, options.listed)] if explores else best_option(options, weights))
+            explores = random_fraction(rng) < EXPLORATION
+            apply(
+                state,
+                move_list.moves[random_below(rng, move_list.listed)] if explores else best_move(move_list, weights),
+            )
     return used
 
 
 def improve_choices(states: Array, weights: Weights, rng: np.random.Generator, moves: int, keep: float) -> None:
     """One round of policy iteration, for every row that the deals call on. `keep` averages with the old."""
     room = 10 * min(moves, 14) * len(states)
-    groups, cues, payoffs = np.zeros((room, 2), np.int64), np.zeros((room, MAX_CUES), np.float32), np.zeros(room)
-    used = try_options(states, weights, int(rng.integers(2**63)), moves, groups, cues, payoffs)
+    groups, features, payoffs = (
+        np.zeros((room, 2), np.int64),
+        np.zeros((room, MAX_FEATURES), np.float32),
+        np.zeros(room),
+    )
+    used = try_options(states, weights, int(rng.integers(2**63)), moves, groups, features, payoffs)
     firsts = np.flatnonzero(groups[:used, 1])
     row_of_option = np.repeat(groups[firsts, 0], groups[firsts, 1])
     for row in np.unique(row_of_option):
         chosen = np.flatnonzero(row_of_option == row)
         sizes = groups[firsts[groups[firsts, 0] == row], 1]
-        old = weights.rows[row, :MAX_CUES].astype(float)
-        weights.rows[row, :MAX_CUES] = keep * old + (1 - keep) * best_softmax(cues[chosen], payoffs[chosen], sizes, old)
+        old = weights.rows[row, :MAX_FEATURES].astype(float)
+        weights.rows[row, :MAX_FEATURES] = keep * old + (1 - keep) * best_softmax(
+            features[chosen], payoffs[chosen], sizes, old
+        )
 
 
-def best_softmax(cues: Array, payoffs: Array, sizes: Array, old: Array) -> Array:
+def best_softmax(features: Array, payoffs: Array, sizes: Array, old: Array) -> Array:
     """The weights near `old` whose soft choice among each group of options pays most."""
     starts = np.cumsum(sizes) - sizes
     advantages = payoffs - np.repeat(np.add.reduceat(payoffs, starts) / sizes, sizes)
@@ -85,11 +94,11 @@ def best_softmax(cues: Array, payoffs: Array, sizes: Array, old: Array) -> Array
     trust = TRUST + 0.5 / len(sizes)
 
     def loss(weights: Array) -> tuple[float, Array]:
-        merits = cues @ weights.astype(np.float32)
+        merits = features @ weights.astype(np.float32)
         odds = np.exp(merits - np.repeat(np.maximum.reduceat(merits, starts), sizes))
         shares = odds / np.repeat(np.add.reduceat(odds, starts), sizes)
         expected = np.add.reduceat(shares * advantages, starts)
-        slope = (shares * (advantages - np.repeat(expected, sizes))).astype(np.float32) @ cues
+        slope = (shares * (advantages - np.repeat(expected, sizes))).astype(np.float32) @ features
         step = weights - 0.9 * old
         return trust * step @ step - expected.sum(), 2 * trust * step - slope
 
@@ -115,28 +124,28 @@ def fit_ascenseur(weights: Weights, rng: np.random.Generator, scale: float, keep
 @kernel
 def force_contracts(states: Array, weights: Weights, key: int, kinds: Array, least: float, loose: float) -> None:
     """Give each deal to the first seat whose hand might make the kind of game wanted, and declare it."""
-    dice = scratch(Dice)
-    dice.key = key
+    rng = scratch(Rng)
+    rng.key = key
     for row in range(len(states)):
-        state, kind, seat = states[row], kinds[row], below(dice, 3)
+        state, kind, seat = states[row], kinds[row], random_below(rng, 3)
         if kind <= CLUBS:
             for suit in range(CLUBS + 1):
                 if count(state.hands[seat] & TRUMPS[suit]) > count(state.hands[seat] & TRUMPS[kind]):
                     kind = suit
-        hand, from_hand = state.hands[seat], fraction(dice) < 0.25
-        odds = odds_of(kind, hand, 0, seat, rows.FROM_HAND if from_hand else rows.BEFORE_PICKUP, weights)
+        hand, from_hand = state.hands[seat], random_fraction(rng) < 0.25
+        odds = log_odds_of(kind, hand, 0, seat, rows.FROM_HAND if from_hand else rows.BEFORE_PICKUP, weights)
         if not is_worth_a_look(state, kind, hand) or odds < least:
             continue
         state.phase, state.to_move, state.declarer, state.bid = CHOOSING, seat, seat, 18
         if not from_hand:
             apply(state, PICKUP)
             skat, _ = best_discards(state, kind, weights)
-            if fraction(dice) < loose:  # the valuation has to learn what bad discards cost
+            if random_fraction(rng) < loose:  # the valuation has to learn what bad discards cost
                 spare = state.hands[seat] & ~TRUMPS[kind] | skat
-                skat = pick_several(dice, spare, 2)
+                skat = pick_several(rng, spare, 2)
             apply(state, lowest(skat))
             apply(state, highest(skat))
-        is_open = kind == NULL and loose == 0 and fraction(dice) < 0.3
+        is_open = kind == NULL and loose == 0 and random_fraction(rng) < 0.3
         apply(state, DECLARE[kind, HAND * from_hand | OUVERT * is_open])
 
 
@@ -151,10 +160,12 @@ def finish(states: Array, weights: Weights, results: Array) -> None:
 
 
 @kernel
-def hand_cues(kinds: Array, hands: Array, skats: Array, seats: Array, stage: int, unit: Weights, out: Array) -> None:
-    """Valuations are linear, so with one weight set to 1 they give that weight's cue."""
+def hand_features(
+    kinds: Array, hands: Array, skats: Array, seats: Array, stage: int, unit: Weights, out: Array
+) -> None:
+    """Valuations are linear, so with one weight set to 1 they give that weight's feature."""
     for row in range(len(out)):
-        out[row] = odds_of(kinds[row], hands[row], skats[row], seats[row], stage, unit)
+        out[row] = log_odds_of(kinds[row], hands[row], skats[row], seats[row], stage, unit)
 
 
 def fit_valuation(
@@ -166,17 +177,17 @@ def fit_valuation(
     for row in np.unique(stages_rows[kinds]):
         chosen = stages_rows[kinds] == row
         columns = [column[chosen].astype(np.int64) for column in (kinds, hands, skats, seats)]
-        cues, unit = np.zeros((weights.rows.shape[1], chosen.sum())), Weights.zeroed()
-        for cue in range(len(cues)):
-            unit.rows[row] = np.arange(len(cues)) == cue
-            hand_cues(*columns, stage, unit, cues[cue])
+        features, unit = np.zeros((weights.rows.shape[1], chosen.sum())), Weights.zeroed()
+        for feature in range(len(features)):
+            unit.rows[row] = np.arange(len(features)) == feature
+            hand_features(*columns, stage, unit, features[feature])
         # Hands that are no longer tried keep the weights that ruled them out.
         old = weights.rows[row].astype(float)
         fitted, ridge = old.copy(), 2.0
         for _ in range(8):  # Newton's method
-            chances = 1 / (1 + np.exp(-fitted @ cues))
-            slope = cues @ (outcomes[chosen] - chances) - ridge * (fitted - old)
-            curvature = (cues * (chances * (1 - chances))) @ cues.T + ridge * np.eye(len(cues))
+            chances = 1 / (1 + np.exp(-fitted @ features))
+            slope = features @ (outcomes[chosen] - chances) - ridge * (fitted - old)
+            curvature = (features * (chances * (1 - chances))) @ features.T + ridge * np.eye(len(features))
             step = np.linalg.solve(curvature, slope)
             fitted += step / max(1, np.abs(step).max())
         weights.rows[row] = fitted

@@ -12,16 +12,16 @@ import torch
 from tricklab.agents.solver.cards import WORTH, playable, suit_of
 from tricklab.agents.solver.ordering import MERITS_FILE, Candidates, list_cards, setting_of
 from tricklab.agents.solver.questions import Root, pose
-from tricklab.agents.solver.transposition import CONTEXTS, CUES, QUESTION_BITS, new_search
+from tricklab.agents.solver.transposition import CONTEXTS, FEATURES, QUESTION_BITS, new_search
 from tricklab.agents.solver.trump_search import bound
 from tricklab.experiments.benchmarks.solver import contracts
 from tricklab.simulator.compiled.bits import bit, count, highest
 from tricklab.simulator.compiled.jit import inner, kernel
-from tricklab.simulator.compiled.rng import Dice, below, fraction
+from tricklab.simulator.compiled.rng import Rng, random_below, random_fraction
 from tricklab.simulator.compiled.struct import Struct, assign, clone, field, scratch
 from tricklab.simulator.games.skat.scoring import card_points
 
-MOST_CARDS, CUES_EACH = 10, 7
+MOST_CARDS, FEATURES_EACH = 10, 7
 FORKS = 6  # how often a walk may split in two
 MERIT_UNIT = 12  # of the table, for one unit of log-odds
 
@@ -38,7 +38,7 @@ class Sample(Struct):
     listed = field(np.int32)
     nodes = field(np.float32, MOST_CARDS)
     settles = field(np.int8, MOST_CARDS)
-    cues = field(np.uint8, 16, CUES_EACH)
+    features = field(np.uint8, 16, FEATURES_EACH)
 
 
 @inner
@@ -68,7 +68,7 @@ def play(search, node, card):
 @inner
 def nodes_to_solve(search, node):
     """Negative if the declarer falls short."""
-    search.era += 1
+    search.generation += 1
     search.tag += 1 << QUESTION_BITS
     search.nodes, root = 0, node.root
     found = bound(search, root.hands[0], root.hands[1], root.hands[2], root.place, node.need, root.left, root.only)
@@ -77,12 +77,12 @@ def nodes_to_solve(search, node):
 
 @kernel
 def walk(search, states, key, stack, samples):
-    dice, taken = scratch(Dice), 0
-    dice.key = key
+    rng, taken = scratch(Rng), 0
+    rng.key = key
     for row in range(len(states)):
         state, node, height = states[row], stack[0], 1
         pose(search, state, False, False, node.root)
-        node.need = (61 if row % 2 else 35 + below(dice, 60)) - card_points(state, state.declarer)
+        node.need = (61 if row % 2 else 35 + random_below(rng, 60)) - card_points(state, state.declarer)
         node.turn, node.table, node.forks = 0, 0, FORKS
         while height and taken < len(samples):
             height -= 1
@@ -93,7 +93,7 @@ def walk(search, states, key, stack, samples):
             cards = playable(hands[turn], suit_of(node.table & 31, search.trumps) if turn else 0)
             left, right = hands[(turn + 1) % 3], hands[(turn + 2) % 3]
             setting = setting_of(node.root.place, node.need, node.root.left)
-            list_cards(search, cards, hands[turn], left, right, turn, setting, node.table, found, sample.cues)
+            list_cards(search, cards, hands[turn], left, right, turn, setting, node.table, found, sample.features)
             sample.listed, total, best = found.listed, 0.0, -1
             for at in range(found.listed):
                 child = clone(node)
@@ -107,7 +107,7 @@ def walk(search, states, key, stack, samples):
             splits = best < 0 and found.listed > 1 and node.forks > 0
             node.forks -= splits
             for _ in range(1 + splits):
-                at, ticket = max(best, 0), fraction(dice) * total
+                at, ticket = max(best, 0), random_fraction(rng) * total
                 while best < 0 and at + 1 < found.listed and ticket >= sample.nodes[at]:
                     ticket -= sample.nodes[at]
                     at += 1
@@ -124,19 +124,19 @@ def fit(samples, epochs=12):
     later = np.exp((np.log(nodes.clip(1)) * settles).sum(axis=1) / settles.sum(axis=1))[:, None]
     regret = np.log(np.where(settles, nodes, nodes + later).clip(1) + 1) * is_listed
     regret -= np.where(is_listed, regret, np.inf).min(axis=1, keepdims=True)
-    cues = samples["cues"][:, :MOST_CARDS].astype(np.int32)
-    context, cues = torch.tensor(cues[:, :, :1]), torch.tensor(cues[:, :, 1:])
+    features = samples["features"][:, :MOST_CARDS].astype(np.int32)
+    context, features = torch.tensor(features[:, :, :1]), torch.tensor(features[:, :, 1:])
     regret, is_listed = torch.tensor(regret, dtype=torch.float32), torch.tensor(is_listed)
 
     # Contexts share what they have in common, so that a rare one is not left to its few samples.
-    own, by_role, by_play = (torch.zeros(rows, CUES, requires_grad=True) for rows in (CONTEXTS, 9, 48))
+    own, by_role, by_play = (torch.zeros(rows, FEATURES, requires_grad=True) for rows in (CONTEXTS, 9, 48))
     rows = torch.arange(CONTEXTS)
     optimiser = torch.optim.Adam([own, by_role, by_play], 0.05)
     batches = [batch for _ in range(epochs) for batch in torch.randperm(len(samples)).split(8192)]
     for step, batch in enumerate(batches):
         optimiser.param_groups[0]["lr"] = 0.05 * (1 - step / len(batches))
         table = own + by_role[rows // 16] + by_play[rows // 48 * 16 + rows % 16]
-        places = context[batch] * CUES + cues[batch]
+        places = context[batch] * FEATURES + features[batch]
         merits = table.flatten().index_select(0, places.flatten()).view(places.shape).sum(dim=2)
         chances = merits.masked_fill(~is_listed[batch], -1e9).log_softmax(dim=1)
         work = (chances.exp() * regret[batch]).sum(dim=1).mean()
@@ -154,7 +154,7 @@ def main():
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    merits = np.zeros((CONTEXTS, CUES), np.int8)
+    merits = np.zeros((CONTEXTS, FEATURES), np.int8)
     for number in range(arguments.rounds):
         deals = arguments.deals // 5 ** (arguments.rounds - 1 - number)
         states, samples = contracts(deals, seed=1000 + number)._states, np.zeros(200 * deals, Sample.dtype)

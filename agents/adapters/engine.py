@@ -17,7 +17,7 @@ from tricklab.simulator.support.errors import quoted
 from tricklab.simulator.support.formats import MAX_JSON_LENGTH, VIEW_FORMAT, check_format, entry, parse_json
 
 from ..core.agent import Agent
-from ..core.runner import Seated
+from ..core.runner import AgentRunner
 from ..loading import build_agent, label_of, prepare_agent
 from ..programs.external import PROTOCOL
 
@@ -27,7 +27,7 @@ _MOST_MEMORIES = 50_000
 class Engine:
     def __init__(self, spec: str | Agent) -> None:
         self._spec, self._label = build_agent(spec), label_of(spec)
-        self._seated: tuple[Game, Agent] | None = None
+        self._greeted: tuple[Game, Agent] | None = None
         self._memories: OrderedDict[str, Agent] = OrderedDict()
 
     def answers(self, lines: IO[bytes]) -> Iterator[dict[str, Any]]:
@@ -47,30 +47,30 @@ class Engine:
         check_format(request, PROTOCOL)
         game = game_class(request.get("game"))(**entry({"rules": {}} | request, "rules", dict))
         agent = prepare_agent(self._spec, self._label, game)
-        self._seated, self._memories = (game, agent), OrderedDict()
+        self._greeted, self._memories = (game, agent), OrderedDict()
         return {**PROTOCOL.stamp(), "agent": self._label, "agent_version": agent.version}
 
     def _move(self, request: dict[str, Any]) -> dict[str, Any]:
-        if self._seated is None:
+        if self._greeted is None:
             raise InvalidInput(
                 f"the first line must be a greeting, as {json.dumps(PROTOCOL.stamp() | {'game': 'skat'})}"
             )
-        game, agent = self._seated
+        game, agent = self._greeted
         known = {**VIEW_FORMAT.stamp(), "game": game.name, "rules": game.options}
         views = ViewBatch.of([game.view_from_json(json.dumps(known | entry(request, "view", dict)))])
         seed = request.get("seed", secrets.token_hex(8))
         if not isinstance(seed, str) or not re.fullmatch("[0-9a-fA-F]{1,16}", seed):
             raise InvalidInput(f"seed must be text of up to 16 hexadecimal digits, not {quoted(seed)}")
         dice = DiceBatch(np.array([int(seed, 16)], np.uint64).view(np.int64))
-        seated = Seated(self._label, self._memory(entry(request, "id", str)) if agent.needs_memory else agent)
-        moves = seated.answer(Waiting(np.zeros(1, np.int64), views, dice), None)
-        seated.check(views, moves)
+        runner = AgentRunner(self._label, self._memory(entry(request, "id", str)) if agent.needs_memory else agent)
+        moves = runner.answer(Waiting(np.zeros(1, np.int64), views, dice), None)
+        runner.check(views, moves)
         return {"move": game.move_words[moves[0]]}
 
     def _memory(self, seat_id: str) -> Agent:
-        assert self._seated is not None
+        assert self._greeted is not None
         if seat_id not in self._memories:
-            self._memories[seat_id] = copy.deepcopy(self._seated[1])
+            self._memories[seat_id] = copy.deepcopy(self._greeted[1])
         self._memories.move_to_end(seat_id)
         if len(self._memories) > _MOST_MEMORIES:
             self._memories.popitem(last=False)

@@ -7,7 +7,7 @@ would only cost time. They read nothing that the mover's view lacks, and a test 
 from tricklab.simulator.compiled.jit import per_game
 from tricklab.simulator.core.state import State
 
-from .move_list import Options
+from .move_list import MoveList
 from .weights import Weights
 
 
@@ -23,52 +23,52 @@ def heuristic_move(state: State, weights: Weights) -> int:
 
 
 @per_game
-def describe_moves(state: State, options: Options) -> None:
-    """List the moves of a decision that the heuristic makes by weighing cues, with those cues."""
+def describe_moves(state: State, move_list: MoveList) -> None:
+    """List the moves of a decision that the heuristic makes by weighing features, with those features."""
     raise NotImplementedError
 
 
 @per_game
-def hint_at_moves(view: State, weights: Weights, options: Options) -> int:
-    """List cues for a network, and give the heuristic's move. Where `describe_moves` applies, they are its cues.
+def network_features(view: State, weights: Weights, move_list: MoveList) -> int:
+    """List features for a network, and give the heuristic's move. Where `describe_moves` applies, they are its features.
 
-    Stored networks depend on these cues and on the heuristic's weights, so neither can change.
+    Stored networks depend on these features and on the heuristic's weights, so neither can change.
     """
     raise NotImplementedError
 
 
 @per_game
-def is_beyond_self_play(view: State) -> bool:
+def is_out_of_distribution(view: State) -> bool:
     """Whether moves that no network makes have led far from all that one has seen. The heuristic then decides."""
     raise NotImplementedError
 
 
 @per_game
-def list_candidates(view: State, usual: int, weights: Weights, options: Options) -> None:
+def list_candidates(view: State, default: int, weights: Weights, move_list: MoveList) -> None:
     """List the moves that are worth a search's time, given the heuristic's `usual` one."""
     raise NotImplementedError
 
 
 @per_game
 def draws_per_world(view: State) -> int:
-    """From how many uniform draws a search should pick each world, by `plausibility`."""
+    """From how many uniform draws a search should pick each world, by `world_likelihood`."""
     raise NotImplementedError
 
 
 @per_game
-def plausibility(world: State, seat: int, weights: Weights) -> float:
+def world_likelihood(world: State, seat: int, weights: Weights) -> float:
     """How well a sampled world explains what the seats other than `seat` have done. Above 0."""
     raise NotImplementedError
 
 
 @per_game
 def can_trade_cards(view: State) -> bool:
-    """Whether unseen cards may change hands in a sampled world: neither its past nor its plausibility hangs on them."""
+    """Whether unseen cards may change hands in a sampled world: neither its past nor its world_likelihood hangs on them."""
     raise NotImplementedError
 
 
 @per_game
-def move_chance(state: State, move: int, weights: Weights) -> float:
+def move_likelihood(state: State, move: int, weights: Weights) -> float:
     """How likely a sensible player is to make a move, among those that `rewind` takes back. Above 0."""
     raise NotImplementedError
 
@@ -86,7 +86,7 @@ def payoff(state: State, view: State) -> float:
 
 
 @per_game
-def worth(state: State, seat: int) -> float:
+def final_value(state: State, seat: int) -> float:
     """`payoff` without what only breaks ties: the figure that advice gives as a move's value."""
     raise NotImplementedError
 

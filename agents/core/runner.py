@@ -14,7 +14,7 @@ from ..programs.external import Fault
 from .agent import Agent, AgentError
 
 
-class Seated:
+class AgentRunner:
     def __init__(self, label: str, agent: Agent) -> None:
         self.label, self.agent = label, agent
         self._copies: dict[tuple[int, int], tuple[int, Agent]] = {}

@@ -11,14 +11,14 @@ from tricklab.simulator.compiled.struct import Array
 
 
 @dataclass(frozen=True)
-class Syllabus:
+class TrainingSpec:
     outputs: int
     """Of a network. Its last stands for the lowest legal action from that number on, so it never jumps a bid."""
     caution: Array
     """By output: what a timid player adds to its logit."""
-    stakes: Callable[[Array], Array]
-    """For some blanks, the size of a typical score."""
-    blanks: Callable[[Any], Array]
+    score_scale: Callable[[Array], Array]
+    """For some templates, the size of a typical score."""
+    templates: Callable[[Any], Array]
     """Every kind of lone deal that a rule set has, as often as a trainer should meet it."""
     other_tables: Callable[[Any], list[Game]]
     """The same rules at the tables of other sizes, where those play differently."""

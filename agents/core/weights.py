@@ -1,4 +1,4 @@
-"""The numbers behind a heuristic: rows of named weights, kept as JSON beside the game's cues."""
+"""The numbers behind a heuristic: rows of named weights, kept as JSON beside the game's features."""
 
 import json
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from tricklab.simulator.compiled.struct import Array, Struct, field
 
 
 def number(*shape: int) -> float:
-    """A field of a row of cues or weights."""
+    """A field of a row of features or weights."""
     return field(np.float32, *shape)
 
 
@@ -37,14 +37,16 @@ class WeightsFile:
     def weights(self) -> Weights:
         stored, weights = json.loads(self.path.read_text()), Weights.zeroed()
         for row, (name, struct) in enumerate(self.layout.items()):
-            for cue in struct.dtype.names or ():
-                self._named(weights, row, struct)[cue] = stored[name][cue]
+            for feature in struct.dtype.names or ():
+                self._named(weights, row, struct)[feature] = stored[name][feature]
         return weights
 
     def save(self, weights: Weights) -> None:
         lines = []
         for row, (name, struct) in enumerate(self.layout.items()):
             named = self._named(weights, row, struct)
-            values = {cue: named[cue][0].astype(float).round(3).tolist() for cue in struct.dtype.names or ()}
+            values = {
+                feature: named[feature][0].astype(float).round(3).tolist() for feature in struct.dtype.names or ()
+            }
             lines.append(f"  {json.dumps(name)}: {json.dumps(values)}")
         self.path.write_text("{\n" + ",\n".join(lines) + "\n}\n")

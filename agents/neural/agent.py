@@ -14,7 +14,7 @@ from tricklab.simulator.support.files import FilePath
 from ..core.agent import CompiledAgent
 from ..search.beliefs import believed_worlds
 from ..search.monte_carlo import MonteCarlo
-from .evaluator import Imagination
+from .evaluator import NetworkEvaluator
 from .forward import layers_of
 from .inference import NOT_LEARNED, choose_moves
 from .levels import LEVELS, read_level
@@ -48,28 +48,28 @@ class Learned(CompiledAgent):
         self._sha256, self._layers = self.network.sha256, layers_of(self.network)
         self._most_views = _MOST_SEARCHES if self.worlds else None
 
-    def _imagination(self, game: Game) -> Imagination:
+    def _evaluator(self, game: Game) -> NetworkEvaluator:
         if game.name != self.network.game:
             raise InvalidInput(f"the network in {self._path} is for {self.network.game}, not for {game.name}")
-        return Imagination(game, self._layers)
+        return NetworkEvaluator(game, self._layers)
 
     def prepare(self, game: Game) -> None:
         super().prepare(game)
-        if len(self._layers.strange_inputs):
+        if len(self._layers.untrained_inputs):
             MonteCarlo().prepare(game)
         if self.worlds:
-            imagination, view = self._imagination(game), game.batch(1, seed=0).waiting().views._states
-            imagination.finish(imagination.worlds(view, 0, 1), imagination.opinion(view)[0][:1])
+            evaluator, view = self._evaluator(game), game.batch(1, seed=0).waiting().views._states
+            evaluator.roll_out(evaluator.worlds(view, 0, 1), evaluator.policy(view)[0][:1])
             believed_worlds(game, view, 0, 1, None)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        imagination = self._imagination(game)
-        choose_moves(views, keys, self._layers, self.blur, new_sampler(), imagination.room, moves)
+        evaluator = self._evaluator(game)
+        choose_moves(views, keys, self._layers, self.blur, new_sampler(), evaluator.workspace, moves)
         if self.worlds:
-            syllabus = SYLLABUSES[game.name]
-            stakes = syllabus.stakes(views)
-            for row in np.flatnonzero(syllabus.is_worth_searching(views) & (moves != NOT_LEARNED)):
-                moves[row] = search(imagination, views[row : row + 1], int(keys[row]), self.worlds, stakes[row])
+            spec = SYLLABUSES[game.name]
+            stakes = spec.score_scale(views)
+            for row in np.flatnonzero(spec.is_worth_searching(views) & (moves != NOT_LEARNED)):
+                moves[row] = search(evaluator, views[row : row + 1], int(keys[row]), self.worlds, stakes[row])
         if len(rows := np.flatnonzero(moves == NOT_LEARNED)):
             searched = np.empty(len(rows), np.int64)
             MonteCarlo()._choose(game, views[rows], keys[rows], searched)

@@ -5,7 +5,7 @@ import numpy as np
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.bits import lowest
 from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.rng import subkey
+from tricklab.simulator.compiled.rng import fold_in
 from tricklab.simulator.compiled.struct import (
     Array,
     Struct,
@@ -23,28 +23,28 @@ from tricklab.simulator.core.kernels import draw_worlds
 from tricklab.simulator.core.state import NOBODY, State
 from tricklab.simulator.model.position import new_sampler
 
-from ..core.contract import heuristic_move, payoff, worth
-from ..search.beliefs import worlds_explained_by
+from ..core.contract import final_value, heuristic_move, payoff
+from ..search.beliefs import resample_worlds
 from .choices import Choices
-from .forward import Layers, Room, room_for
-from .inference import NOT_LEARNED, favourite, forced_move, weigh_choices
+from .forward import Layers, Workspace, new_workspace
+from .inference import NOT_LEARNED, best_choice, compute_logits, forced_move
 
 # The others are not this network. They are taken to follow it loosely, and now and then not at all.
-_SHARPNESS, _WHIM = 0.5, 0.1
+_INVERSE_TEMPERATURE, _EPSILON = 0.5, 0.1
 _FLOOR = 2.0  # times the mean odds
 _MEMO_SIZE = 4096
 
 
 @inlined
-def _chance_of(move: int, choices: Choices) -> float:
+def _move_probability(move: int, choices: Choices) -> float:
     top, total, own = -np.inf, 0.0, 0.0
     for place in range(choices.listed):
         top = max(top, choices.logits[place])
     for place in range(choices.listed):
-        odds = np.exp(_SHARPNESS * (choices.logits[place] - top))
+        odds = np.exp(_INVERSE_TEMPERATURE * (choices.logits[place] - top))
         total += odds
         own += odds * (choices.moves[place] == move)
-    return (1 - _WHIM) * own / total + _WHIM / choices.listed if choices.listed else 1.0
+    return (1 - _EPSILON) * own / total + _EPSILON / choices.listed if choices.listed else 1.0
 
 
 class _Memo(Struct):
@@ -60,12 +60,12 @@ def _hash_views(pool: Array, seat: int, spare: Array, its_words: Array, keys: Ar
         take_view(spare[0], pool[place], seat)
         key = 0
         for word in its_words:
-            key = subkey(key, word)
+            key = fold_in(key, word)
         keys[place] = key
 
 
 @kernel
-def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, room: Room, odds: Array) -> None:
+def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, workspace: Workspace, odds: Array) -> None:
     """Most worlds soon fall far below the mean. Those pool their odds, and only one in so many is followed further."""
     choices, memo, total, pooled = reserve(Choices), scratch(_Memo), 0.0, 0.5
     for place in range(len(pool)):
@@ -79,32 +79,38 @@ def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, room: Room,
                     odds[place], pooled = (floor, pooled - 1) if pooled >= 1 else (0.0, pooled)
                 if odds[place] == 0:
                     break
-                key = subkey(view_keys[place], entry)
+                key = fold_in(view_keys[place], entry)
                 slot = key & _MEMO_SIZE - 1
                 if memo.tags[slot] != key:
                     take_view(view, state, seat)
-                    weigh_choices(view, layers, room, choices)
-                    memo.tags[slot], memo.chances[slot] = key, _chance_of(world.moves[entry], choices)
+                    compute_logits(view, layers, workspace, choices)
+                    memo.tags[slot], memo.chances[slot] = key, _move_probability(world.moves[entry], choices)
                 odds[place] *= memo.chances[slot]
             apply(state, world.moves[entry])
         total += odds[place]
 
 
 @inlined
-def _next_move(state: State, layers: Layers, room: Room, choices: Choices) -> int:
+def _next_move(state: State, layers: Layers, workspace: Workspace, choices: Choices) -> int:
     """Each seat goes by its own view. A question that the network has never met gets the first answer, a pass."""
     move = forced_move(state)
     if move < 0:
         view = clone(state)
         take_view(view, state, state.to_move)
-        weigh_choices(view, layers, room, choices)
-        move = favourite(choices)
+        compute_logits(view, layers, workspace, choices)
+        move = best_choice(choices)
     return lowest(legal_word(state, 0)) if move == NOT_LEARNED else move
 
 
 @kernel
-def _finish(
-    worlds: Array, moves: Array, has_strangers: bool, layers: Layers, room: Room, ends: Array, payoffs: Array
+def _roll_out(
+    worlds: Array,
+    moves: Array,
+    heuristic_opponents: bool,
+    layers: Layers,
+    workspace: Workspace,
+    ends: Array,
+    payoffs: Array,
 ) -> None:
     choices = reserve(Choices)
     for world in range(len(worlds)):
@@ -114,23 +120,23 @@ def _finish(
             if moves[place] >= 0:
                 apply(state, moves[place])
             while state.to_move != NOBODY:
-                if has_strangers and state.to_move != seat:
+                if heuristic_opponents and state.to_move != seat:
                     apply(state, heuristic_move(state, layers.heuristic))
                 else:
-                    apply(state, _next_move(state, layers, room, choices))
-            tie_break = payoff(state, worlds[world]) - worth(state, seat)
+                    apply(state, _next_move(state, layers, workspace, choices))
+            tie_break = payoff(state, worlds[world]) - final_value(state, seat)
             payoffs[place, world] = lead_over_table(state, seat) + tie_break
 
 
 @kernel
-def _write_choices(views: Array, layers: Layers, room: Room, choices: Choices) -> None:
-    weigh_choices(views[0], layers, room, choices)
+def _write_choices(views: Array, layers: Layers, workspace: Workspace, choices: Choices) -> None:
+    compute_logits(views[0], layers, workspace, choices)
 
 
 @kernel
 def _write_results(ends: Array, seat: int, values: Array, successes: Array) -> None:
     for row in range(len(ends)):
-        values[row], successes[row] = worth(ends[row], seat), outcome(ends[row], seat) > 0
+        values[row], successes[row] = final_value(ends[row], seat), outcome(ends[row], seat) > 0
 
 
 def results_of(ends: Array, seat: int) -> tuple[Array, Array]:
@@ -148,14 +154,14 @@ def distinct(worlds: Array) -> tuple[Array, Array]:
     return worlds.take(firsts[order]), counts[order]
 
 
-class Imagination:
+class NetworkEvaluator:
     """For one thread."""
 
     def __init__(self, game: Game, layers: Layers) -> None:
-        self.game, self.room = game, room_for(layers, len(game.move_words))
-        self._network = layers, self.room
+        self.game, self.workspace = game, new_workspace(layers, len(game.move_words))
+        self._network = layers, self.workspace
 
-    def opinion(self, view: Array) -> tuple[Array, Array]:
+    def policy(self, view: Array) -> tuple[Array, Array]:
         """The moves that the network knows, likeliest first, and their logits less the first's."""
         choices = Choices.zeroed()
         _write_choices(view, *self._network, choices)
@@ -168,18 +174,18 @@ class Imagination:
             worlds = empty_records(wanted, view.dtype)
             draw_worlds(view, new_sampler(), key, worlds)
             return worlds
-        return worlds_explained_by(self._weigh, self.game, view, key, wanted)
+        return resample_worlds(self._weigh, self.game, view, key, wanted)
 
     def _weigh(self, pool: Array, seat: int, odds: Array) -> None:
         spare, view_keys = copy_records(pool[:1]), np.empty(len(pool), np.int64)
         _hash_views(pool, seat, spare, spare.view(np.int64), view_keys)
         _weigh(pool, seat, view_keys, *self._network, odds)
 
-    def finish(self, worlds: Array, moves: Array, has_strangers: bool = False) -> tuple[Array, Array]:
+    def roll_out(self, worlds: Array, moves: Array, heuristic_opponents: bool = False) -> tuple[Array, Array]:
         """By move and then world: the finished deals, and the mover's leads. A move of -1 is the network's own.
 
         With strangers, the heuristic plays the other seats.
         """
         ends, payoffs = empty_records(len(moves) * len(worlds), worlds.dtype), np.empty((len(moves), len(worlds)))
-        _finish(worlds, moves, has_strangers, *self._network, ends, payoffs)
+        _roll_out(worlds, moves, heuristic_opponents, *self._network, ends, payoffs)
         return ends, payoffs

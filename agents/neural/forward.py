@@ -35,12 +35,12 @@ class Layers(NamedTuple):
     biases: Array
     width: int  # of the hidden layers, with padding
     known_outputs: Array
-    strange_inputs: Array  # the places of flags that mean a kind of decision that the network has never met
+    untrained_inputs: Array  # the places of flags that mean a kind of decision that the network has never met
     caution: Array
     heuristic: Weights
 
 
-class Room(NamedTuple):
+class Workspace(NamedTuple):
     """For one thread to work in, with one network."""
 
     observation: Array
@@ -102,9 +102,9 @@ def layers_of(network: Network) -> Layers:
     )
 
 
-def room_for(layers: Layers, actions: int) -> Room:
+def new_workspace(layers: Layers, actions: int) -> Workspace:
     inputs, columns = layers.first.shape
-    return Room(
+    return Workspace(
         observation=np.zeros(inputs, np.int8),
         mask=np.zeros(actions, np.int8),
         last_inputs=np.zeros((MAX_PLAYERS, -(-inputs // 64)), np.int64),
@@ -119,38 +119,45 @@ def room_for(layers: Layers, actions: int) -> Room:
 
 
 @inlined
-def _update_first_layer(layers: Layers, room: Room, seat: int) -> None:
+def _update_first_layer(layers: Layers, workspace: Workspace, seat: int) -> None:
     """Bring a seat's sums up to date with the observation, or begin again where that is less work."""
-    last, sums, saved = room.last_inputs[seat], room.first_sums[seat], 0
+    last, sums, saved = workspace.last_inputs[seat], workspace.first_sums[seat], 0
     for word in range(len(last)):
-        inputs = gather(room.observation, 64 * word)
+        inputs = gather(workspace.observation, 64 * word)
         saved += count(inputs) - count(inputs ^ last[word])
     if saved < 0:
         for column in range(layers.width):
             sums[column] = 0
     gained = lost = 0
     for word in range(len(last)):
-        inputs, before = gather(room.observation, 64 * word), last[word] * (saved >= 0)
-        gained = list_bits(inputs & ~before, 64 * word, room.rows[0], gained)
-        lost = list_bits(before & ~inputs, 64 * word, room.rows[1], lost)
+        inputs, before = gather(workspace.observation, 64 * word), last[word] * (saved >= 0)
+        gained = list_bits(inputs & ~before, 64 * word, workspace.rows[0], gained)
+        lost = list_bits(before & ~inputs, 64 * word, workspace.rows[1], lost)
         last[word] = inputs
     for column in range(0, layers.width, COLUMNS):
-        add_rows(sums, layers.first, room.rows[0], gained, column, 1)
-        add_rows(sums, layers.first, room.rows[1], lost, column, -1)
+        add_rows(sums, layers.first, workspace.rows[0], gained, column, 1)
+        add_rows(sums, layers.first, workspace.rows[1], lost, column, -1)
 
 
 @inlined
-def _rescale(totals: Array, lost: Any, unit: Any, layers: Layers, depth: int, columns: int, room: Room) -> None:
+def _rescale(
+    totals: Array, lost: Any, unit: Any, layers: Layers, depth: int, columns: int, workspace: Workspace
+) -> None:
     """Turn a layer's integer sums into numbers. `lost` is what rounding down has taken from each, on average."""
-    scales, biases, sums = layers.scales[depth], layers.biases[depth], room.sums
+    scales, biases, sums = layers.scales[depth], layers.biases[depth], workspace.sums
     for column in range(columns):
         sums[column] = (np.float32(totals[column]) + lost) * unit * scales[column] + biases[column]
 
 
 @inlined
-def _activate(width: int, room: Room) -> Any:
+def _activate(width: int, workspace: Workspace) -> Any:
     """Apply the ReLU to the sums, and write the results as integer factors. Returns what a factor of 1 stands for."""
-    sums, activations, factors, is_active = room.sums, room.activations, room.factors, room.is_active
+    sums, activations, factors, is_active = (
+        workspace.sums,
+        workspace.activations,
+        workspace.factors,
+        workspace.is_active,
+    )
     for column in range(width):
         activations[column] = sums[column] if sums[column] > 0 else np.float32(0)
     steps = _ACTIVATIONS_LENGTH / np.sqrt(sum_of_squares(activations, width) + np.float32(1e-30))
@@ -162,16 +169,18 @@ def _activate(width: int, room: Room) -> Any:
 
 
 @outlined
-def forward(layers: Layers, room: Room, seat: int, outputs: int) -> None:
+def forward(layers: Layers, workspace: Workspace, seat: int, outputs: int) -> None:
     """From the room's observation, which is that of `seat`, to at least the first `outputs` numbers of the head."""
-    _update_first_layer(layers, room, seat)
-    _rescale(room.first_sums[seat], np.float32(0), np.float32(1), layers, 0, layers.width, room)
+    _update_first_layer(layers, workspace, seat)
+    _rescale(workspace.first_sums[seat], np.float32(0), np.float32(1), layers, 0, layers.width, workspace)
     for depth in range(1, len(layers.scales)):
-        unit = _activate(layers.width, room) * np.float32(1 << 16)
+        unit = _activate(layers.width, workspace) * np.float32(1 << 16)
         listed = 0
         for start in range(0, layers.width, 64):
-            listed = list_bits(gather(room.is_active, start), start, room.rows[0], listed)
+            listed = list_bits(gather(workspace.is_active, start), start, workspace.rows[0], listed)
         columns = outputs + 31 & -32 if depth == len(layers.later) else layers.width
         for column in range(0, columns, COLUMNS):
-            multiply_rows(room.totals, layers.later[depth - 1], room.rows[0], room.factors, listed, column)
-        _rescale(room.totals, np.float32(listed / 2), unit, layers, depth, columns, room)
+            multiply_rows(
+                workspace.totals, layers.later[depth - 1], workspace.rows[0], workspace.factors, listed, column
+            )
+        _rescale(workspace.totals, np.float32(listed / 2), unit, layers, depth, columns, workspace)

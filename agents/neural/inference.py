@@ -2,16 +2,16 @@
 
 from tricklab.simulator.compiled.bits import bit, highest, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
-from tricklab.simulator.compiled.rng import Dice, fraction
+from tricklab.simulator.compiled.rng import Rng, random_fraction
 from tricklab.simulator.compiled.struct import Array, clone, reserve, scratch
 from tricklab.simulator.core.contract import constrain, legal_word, move_words
 from tricklab.simulator.core.sampling import Sampler
 from tricklab.simulator.core.state import State
 from tricklab.simulator.model.encoding import encode
 
-from ..core.contract import is_beyond_self_play
-from .choices import CUES, Choices, list_choices, logit_of
-from .forward import Layers, Room, forward
+from ..core.contract import is_out_of_distribution
+from .choices import FEATURES, Choices, list_choices, logit_of
+from .forward import Layers, Workspace, forward
 
 NOT_LEARNED = -1
 
@@ -29,26 +29,26 @@ def forced_move(state: State) -> int:
 
 
 @outlined
-def weigh_choices(view: State, layers: Layers, room: Room, choices: Choices) -> None:
+def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: Choices) -> None:
     """Keeps the moves that the network knows, with their logits: none, in a kind of decision that it never met."""
-    order, kept = encode(view, True, room.observation, room.mask), 0
+    order, kept = encode(view, True, workspace.observation, workspace.mask), 0
     choices.listed = 0
-    for place in layers.strange_inputs:
-        if room.observation[place]:
+    for place in layers.untrained_inputs:
+        if workspace.observation[place]:
             return
-    list_choices(view, order, room.mask, len(layers.known_outputs), layers.heuristic, choices)
-    forward(layers, room, view.viewer, CUES + choices.outputs[choices.listed - 1] + 1)
-    is_bound = is_beyond_self_play(view)
+    list_choices(view, order, workspace.mask, len(layers.known_outputs), layers.heuristic, choices)
+    forward(layers, workspace, view.viewer, FEATURES + choices.outputs[choices.listed - 1] + 1)
+    is_bound = is_out_of_distribution(view)
     for place in range(choices.listed):
         output = choices.outputs[place]
-        choices.logits[kept] = logit_of(output, choices.cues[place], room.sums)
+        choices.logits[kept] = logit_of(output, choices.features[place], workspace.sums)
         choices.moves[kept], choices.outputs[kept] = choices.moves[place], output
-        kept += layers.known_outputs[output] > 0 and (place == choices.usual or not is_bound)
+        kept += layers.known_outputs[output] > 0 and (place == choices.default or not is_bound)
     choices.listed = kept
 
 
 @inlined
-def favourite(choices: Choices) -> int:
+def best_choice(choices: Choices) -> int:
     best = 0
     for place in range(choices.listed):
         best = place if choices.logits[place] > choices.logits[best] else best
@@ -56,17 +56,17 @@ def favourite(choices: Choices) -> int:
 
 
 @inner
-def _misremember(view: State, sampler: Sampler, chance: float, dice: Dice) -> None:
+def _misremember(view: State, sampler: Sampler, chance: float, rng: Rng) -> None:
     """Forget who has shown out, and take a card that another seat played earlier for the next lower unseen one."""
     constrain(view, sampler)
     unseen = sampler.unseen
     for seat in range(view.seats):
         cards = view.played_by[seat] & ~view.trick if seat != view.viewer else 0
-        if cards and fraction(dice) < chance:
+        if cards and random_fraction(rng) < chance:
             view.voids[seat] = 0
         while cards:
             lower = unseen & bit(lowest(cards)) - 1
-            if lower and fraction(dice) < chance:
+            if lower and random_fraction(rng) < chance:
                 mixed_up = bit(lowest(cards)) | bit(highest(lower))
                 view.played_by[seat] ^= mixed_up
                 view.played ^= mixed_up
@@ -76,19 +76,19 @@ def _misremember(view: State, sampler: Sampler, chance: float, dice: Dice) -> No
 
 @kernel
 def choose_moves(
-    views: Array, keys: Array, layers: Layers, blur: float, sampler: Sampler, room: Room, moves: Array
+    views: Array, keys: Array, layers: Layers, blur: float, sampler: Sampler, workspace: Workspace, moves: Array
 ) -> None:
     """The misjudgement has a limit, so a move that is far worse than the best is never made."""
     choices = reserve(Choices)
     for row in range(len(views)):
-        view, dice = clone(views[row]), scratch(Dice)
-        dice.key, moves[row] = keys[row], forced_move(view)
+        view, rng = clone(views[row]), scratch(Rng)
+        rng.key, moves[row] = keys[row], forced_move(view)
         if moves[row] >= 0:
             continue
         if blur > 0:
-            _misremember(view, sampler, blur * _FORGETTING, dice)
-        weigh_choices(view, layers, room, choices)
+            _misremember(view, sampler, blur * _FORGETTING, rng)
+        compute_logits(view, layers, workspace, choices)
         for place in range(choices.listed if blur > 0 else 0):
             caution = layers.caution[choices.outputs[place]]
-            choices.logits[place] += blur * (_CAUTION * caution + _MISJUDGING * fraction(dice))
-        moves[row] = favourite(choices)
+            choices.logits[place] += blur * (_CAUTION * caution + _MISJUDGING * random_fraction(rng))
+        moves[row] = best_choice(choices)

@@ -21,9 +21,9 @@ from tricklab.simulator.support.errors import one_of, quoted
 from tricklab.simulator.support.files import FilePath, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
-from ..games.ascenseur.training_spec import SYLLABUS as ASCENSEUR
-from ..games.skat.training_spec import SYLLABUS as SKAT
-from .choices import CUES
+from ..games.ascenseur.training_spec import TRAINING_SPEC as ASCENSEUR
+from ..games.skat.training_spec import TRAINING_SPEC as SKAT
+from .choices import FEATURES
 
 SYLLABUSES = {"skat": SKAT, "ascenseur": ASCENSEUR}
 NETWORK_FORMAT = Format("tricklab-network", 1)
@@ -106,7 +106,7 @@ class Network:
         biases = self.tensors.get("biases", np.empty(0))
         depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
         shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
-        shapes |= {"head": (width, CUES + outputs), "head_bias": (CUES + outputs,)}
+        shapes |= {"head": (width, FEATURES + outputs), "head_bias": (FEATURES + outputs,)}
         for name, shape in (shapes | {"known_inputs": (inputs,), "known_outputs": (outputs,)}).items():
             tensor = self.tensors.get(name)
             if tensor is None or tensor.shape != shape or tensor.dtype != np.float32:

@@ -11,7 +11,7 @@ import numpy as np
 from tricklab.simulator.compiled.struct import Array, copy_records
 
 from ..search.beliefs import believed_worlds
-from .evaluator import Imagination, distinct
+from .evaluator import NetworkEvaluator, distinct
 from .inference import NOT_LEARNED
 
 MAX_WORLDS = 10_000
@@ -41,10 +41,12 @@ def _contenders(payoffs: Array, counts: Array, logits: Array, stake: float) -> A
     return np.r_[best, [place for place in np.flatnonzero(hopes > _TRIFLE * stake) if place != best]].astype(np.int64)
 
 
-def _rounds(imagination: Imagination, view: Array, key: int, worlds: int) -> Iterator[list[tuple[Array, Array, bool]]]:
+def _rounds(
+    evaluator: NetworkEvaluator, view: Array, key: int, worlds: int
+) -> Iterator[list[tuple[Array, Array, bool]]]:
     """Worlds with their counts, and whether they have strangers. Each half is believed in by its own kind of player."""
-    own = imagination.worlds(view, key, -(-worlds // 2))
-    strange = believed_worlds(imagination.game, view, key, -(-worlds // 2), None)
+    own = evaluator.worlds(view, key, -(-worlds // 2))
+    strange = believed_worlds(evaluator.game, view, key, -(-worlds // 2), None)
     halves = distinct(own), distinct(strange)
     rounds = -(-sum(len(counts) for _, counts in halves) // _ROUND)
     for first in range(rounds):
@@ -55,13 +57,13 @@ def _rounds(imagination: Imagination, view: Array, key: int, worlds: int) -> Ite
 
 
 def _race(
-    imagination: Imagination, view: Array, key: int, worlds: int, moves: Array, logits: Array, stake: float
+    evaluator: NetworkEvaluator, view: Array, key: int, worlds: int, moves: Array, logits: Array, stake: float
 ) -> Array:
     """The places of the moves that are left, the best first."""
     left, payoffs, counts = np.arange(len(moves)), np.empty((len(moves), 0)), np.empty(0)
-    for halves in _rounds(imagination, view, key, worlds):
-        for drawn, own_counts, has_strangers in halves:
-            payoffs = np.hstack([payoffs, imagination.finish(drawn, moves[left], has_strangers)[1]])
+    for halves in _rounds(evaluator, view, key, worlds):
+        for drawn, own_counts, heuristic_opponents in halves:
+            payoffs = np.hstack([payoffs, evaluator.roll_out(drawn, moves[left], heuristic_opponents)[1]])
             counts = np.r_[counts, own_counts]
         kept = _contenders(payoffs, counts, logits[left], stake)
         left, payoffs = left[kept], payoffs[kept]
@@ -70,12 +72,12 @@ def _race(
     return left
 
 
-def search(imagination: Imagination, view: Array, key: int, worlds: int, stake: float) -> int:
+def search(evaluator: NetworkEvaluator, view: Array, key: int, worlds: int, stake: float) -> int:
     """A glance settles most decisions. It may confirm the network's own move, but never overrule it."""
-    moves, logits = imagination.opinion(view)
+    moves, logits = evaluator.policy(view)
     left = np.flatnonzero(logits > _LEAST_LOGIT)[:_MOST_MOVES]
     if len(left) > 1 and worlds > _GLANCE:
-        left = np.union1d(0, _race(imagination, view, ~key, _GLANCE, moves[left], logits[left], stake))
+        left = np.union1d(0, _race(evaluator, view, ~key, _GLANCE, moves[left], logits[left], stake))
     if len(left) > 1:
-        left = left[_race(imagination, view, key, worlds, moves[left], logits[left], stake)]
+        left = left[_race(evaluator, view, key, worlds, moves[left], logits[left], stake)]
     return moves[left[0]] if len(left) else NOT_LEARNED

@@ -8,7 +8,7 @@ import numpy as np
 
 from tricklab.simulator import Game, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.rng import Dice, below, fraction
+from tricklab.simulator.compiled.rng import Rng, random_below, random_fraction
 from tricklab.simulator.compiled.struct import Array, assign, clone, empty_records
 from tricklab.simulator.core.contract import apply, rewind
 from tricklab.simulator.core.generic import draw_world, prepare_sampler
@@ -17,7 +17,7 @@ from tricklab.simulator.core.state import State
 from tricklab.simulator.model.position import new_sampler, weighted_worlds
 from tricklab.simulator.support.errors import quoted
 
-from ..core.contract import can_trade_cards, draws_per_world, move_chance, plausibility
+from ..core.contract import can_trade_cards, draws_per_world, move_likelihood, world_likelihood
 from ..core.weights import Weights
 from ..heuristic.agents import WEIGHTS_FILES
 
@@ -32,14 +32,14 @@ _DRAWS_PER_WORLD = 3
 
 
 @inlined
-def draw_plausible_world(world: State, view: State, sampler: Sampler, weights: Weights, dice: Dice) -> float:
-    """One of a few uniform draws, picked by the game's `plausibility`. Gives the weight of them all."""
+def draw_likely_world(world: State, view: State, sampler: Sampler, weights: Weights, rng: Rng) -> float:
+    """One of a few uniform draws, picked by the game's `world_likelihood`. Gives the weight of them all."""
     draws, drawn, total = draws_per_world(view), clone(view), 0.0
     for _ in range(draws):
-        draw_world(drawn, view, sampler, dice)
-        weight = plausibility(drawn, view.viewer, weights) if draws > 1 else 1.0
+        draw_world(drawn, view, sampler, rng)
+        weight = world_likelihood(drawn, view.viewer, weights) if draws > 1 else 1.0
         total += weight
-        if fraction(dice) * total < weight:
+        if random_fraction(rng) * total < weight:
             assign(world, drawn)
     return total
 
@@ -52,57 +52,57 @@ def _weigh_by_heuristic(weights: Weights, pool: Array, seat: int, odds: Array) -
         rewind(state)
         for entry in range(state.logged, world.logged):
             if state.to_move == seat:
-                chance *= move_chance(state, world.moves[entry], weights)
+                chance *= move_likelihood(state, world.moves[entry], weights)
             apply(state, world.moves[entry])
         odds[place] *= chance
 
 
 @kernel
-def _resample(pool: Array, odds: Array, picked: Array, dice: Dice) -> None:
+def _resample(pool: Array, odds: Array, picked: Array, rng: Rng) -> None:
     """At even steps through the pool's weight, into a shuffled order."""
     total = 0.0
     for place in range(len(pool)):
         total += odds[place]
-    place, passed, offset = 0, odds[0], fraction(dice)
+    place, passed, offset = 0, odds[0], random_fraction(rng)
     for number in range(len(picked)):
         while place + 1 < len(pool) and passed < (number + offset) * total / len(picked):
             place += 1
             passed += odds[place]
-        swapped = below(dice, number + 1)
+        swapped = random_below(rng, number + 1)
         assign(picked[number], picked[swapped])
         assign(picked[swapped], pool[place])
 
 
 @kernel
-def _fill_pool(views: Array, sampler: Sampler, weights: Weights, dice: Dice, pool: Array, odds: Array) -> bool:
+def _fill_pool(views: Array, sampler: Sampler, weights: Weights, rng: Rng, pool: Array, odds: Array) -> bool:
     """Tells whether the worlds' cards may be traded."""
     prepare_sampler(views[0], sampler)
     for place in range(len(pool)):
-        odds[place] = draw_plausible_world(pool[place], views[0], sampler, weights, dice)
+        odds[place] = draw_likely_world(pool[place], views[0], sampler, weights, rng)
     return can_trade_cards(views[0])
 
 
 @kernel
-def _trade(pool: Array, sampler: Sampler, places: int, dice: Dice) -> None:
+def _trade(pool: Array, sampler: Sampler, places: int, rng: Rng) -> None:
     for place in range(len(pool)):
-        trade_cards(sampler, pool[place].hands, places, dice)
+        trade_cards(sampler, pool[place].hands, places, rng)
 
 
-def worlds_explained_by(weigh: Weigh, game: Game, views: Array, key: int, wanted: int) -> Array:
+def resample_worlds(weigh: Weigh, game: Game, views: Array, key: int, wanted: int) -> Array:
     """Few draws explain all seats at once. So it takes a seat at a time, and deals the other cards anew after each."""
     pool, spare = (empty_records(_DRAWS_PER_WORLD * wanted, views.dtype) for _ in range(2))
-    odds, sampler, dice, viewer = np.empty(len(pool)), new_sampler(), Dice.zeroed(), int(views[0]["viewer"])
-    dice.key, explained = key, 1 << viewer
-    can_trade = _fill_pool(views, sampler, WEIGHTS_FILES[game.name].weights, dice, pool, odds)
+    odds, sampler, rng, viewer = np.empty(len(pool)), new_sampler(), Rng.zeroed(), int(views[0]["viewer"])
+    rng.key, explained = key, 1 << viewer
+    can_trade = _fill_pool(views, sampler, WEIGHTS_FILES[game.name].weights, rng, pool, odds)
     for seat in range(game.seats):
         if seat != viewer:
             weigh(pool, seat, odds)
             explained |= 1 << seat
             if can_trade and explained.bit_count() < game.seats:
-                _resample(pool, odds, spare, dice)
+                _resample(pool, odds, spare, rng)
                 pool, spare, odds[:] = spare, pool, 1.0
-                _trade(pool, sampler, ~explained, dice)
-    _resample(pool, odds, spare[:wanted], dice)
+                _trade(pool, sampler, ~explained, rng)
+    _resample(pool, odds, spare[:wanted], rng)
     return spare[:wanted]
 
 
@@ -118,4 +118,4 @@ def believed_worlds(game: Game, views: Array, key: int, wanted: int, weighting: 
         view = ViewBatch(game, views)[0]
         return weighted_worlds(view, weighting(view), key, wanted)
     weights = WEIGHTS_FILES[game.name].weights
-    return worlds_explained_by(partial(_weigh_by_heuristic, weights), game, views, key, wanted)
+    return resample_worlds(partial(_weigh_by_heuristic, weights), game, views, key, wanted)

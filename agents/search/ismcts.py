@@ -10,7 +10,7 @@ import numpy as np
 
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.jit import inlined, inner, kernel
-from tricklab.simulator.compiled.rng import subkey
+from tricklab.simulator.compiled.rng import fold_in
 from tricklab.simulator.compiled.struct import Array, Struct, clone, field, overlay, reserve, scratch
 from tricklab.simulator.core.contract import apply, hide
 from tricklab.simulator.core.state import NOBODY, State
@@ -18,7 +18,7 @@ from tricklab.simulator.support.errors import whole_number
 
 from ..core.agent import CompiledAgent
 from ..core.contract import heuristic_move, list_candidates, payoff
-from ..core.move_list import MAX_OPTIONS, Options, add_option
+from ..core.move_list import MAX_MOVES, MoveList, add_move
 from ..core.weights import Weights
 from ..heuristic.agents import WEIGHTS_FILES
 from .beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
@@ -27,7 +27,7 @@ MAX_SIMULATIONS = 1_000_000
 
 _SIMULATIONS_PER_WORLD = 4
 _VISITS_TO_EXPAND = 12  # until then the heuristic moves for the searcher too
-_CAUTION, _CURIOSITY = 0.6, 2.0  # in standard errors: what a move must gain to be preferred, and to be tried
+_CAUTION, _EXPLORATION = 0.6, 2.0  # in standard errors: what a move must gain to be preferred, and to be tried
 _DEEPEST = 16
 
 
@@ -56,32 +56,32 @@ def _slot_of(tree: Array, key: int) -> int:
 
 
 @inner
-def _list_moves(view: State, weights: Weights, options: Options) -> None:
+def _list_moves(view: State, weights: Weights, move_list: MoveList) -> None:
     """The candidates, with the heuristic's first."""
-    usual, others = heuristic_move(view, weights), scratch(Options)
-    list_candidates(view, usual, weights, others)
-    options.listed = 0
-    add_option(options, usual)
+    default, others = heuristic_move(view, weights), scratch(MoveList)
+    list_candidates(view, default, weights, others)
+    move_list.listed = 0
+    add_move(move_list, default)
     for place in range(others.listed):
-        if others.moves[place] != usual and options.listed < MAX_OPTIONS:
-            add_option(options, others.moves[place])
+        if others.moves[place] != default and move_list.listed < MAX_MOVES:
+            add_move(move_list, others.moves[place])
 
 
 @inner
-def _select(tree: Array, node: int, options: Options, spread: float) -> tuple[int, int]:
+def _select(tree: Array, node: int, move_list: MoveList, spread: float) -> tuple[int, int]:
     """The move that is most worth a try, and the one that looks best. `spread` is a typical squared gain."""
-    hopeful = best = options.moves[0]
+    hopeful = best = move_list.moves[0]
     most_hope = most = -np.inf
-    for place in range(options.listed):
-        edge = overlay(_Edge, tree[_slot_of(tree, subkey(node, options.moves[place]) | 1)])
+    for place in range(move_list.listed):
+        edge = overlay(_Edge, tree[_slot_of(tree, fold_in(node, move_list.moves[place]) | 1)])
         visits = edge.visits + 1e-9
         mean = edge.gains / visits
         error = np.sqrt(max(edge.squares - edge.gains * mean, 0.0) + 2 * spread) / visits
-        hope, value = mean + _CURIOSITY * error, mean - _CAUTION * error * (place > 0)
+        hope, value = mean + _EXPLORATION * error, mean - _CAUTION * error * (place > 0)
         if hope > most_hope:
-            hopeful, most_hope = options.moves[place], hope
+            hopeful, most_hope = move_list.moves[place], hope
         if value > most:
-            best, most = options.moves[place], value
+            best, most = move_list.moves[place], value
     return hopeful, best
 
 
@@ -97,42 +97,42 @@ def _simulate(
     state: State, searcher: int, node: int, tree: Array, path: _Path, spread: float, weights: Weights
 ) -> None:
     """Play a world out from below the root. A node of 0 is outside the tree."""
-    options = reserve(Options)
+    move_list = reserve(MoveList)
     while state.to_move != NOBODY:
         move = heuristic_move(state, weights)
         if node != 0 and state.to_move == searcher:
             view = clone(state)
             hide(view, searcher)
-            node = subkey(node, view.hands[searcher] >> 1)  # cards that were taken up are news too
-            _list_moves(view, weights, options)
-            if options.listed > 1:
+            node = fold_in(node, view.hands[searcher] >> 1)  # cards that were taken up are news too
+            _list_moves(view, weights, move_list)
+            if move_list.listed > 1:
                 here = overlay(_Edge, tree[_step_on(tree, node)])
                 here.visits += 1
                 if here.visits <= _VISITS_TO_EXPAND or path.length == _DEEPEST:
                     node = 0
                 else:
-                    move, best = _select(tree, node, options, spread)
+                    move, best = _select(tree, node, move_list, spread)
                     path.length *= move == best  # a trial says nothing of the moves that led here
-                    path.slots[path.length] = _step_on(tree, subkey(node, move))
+                    path.slots[path.length] = _step_on(tree, fold_in(node, move))
                     path.length += 1
         mover, secrets = state.to_move, state.secrets
         apply(state, move)
         if node != 0:
-            node = subkey(node, move if mover == searcher or state.secrets == secrets else -1)
+            node = fold_in(node, move if mover == searcher or state.secrets == secrets else -1)
 
 
 @kernel
-def _grow_tree(views: Array, worlds: Array, simulations: int, weights: Weights, usual: Array, tree: Array) -> int:
+def _grow_tree(views: Array, worlds: Array, simulations: int, weights: Weights, default: Array, tree: Array) -> int:
     """`usual` has room for the heuristic's payoff in each world, and `tree` is zeros."""
-    view, options, path, root = views[0], reserve(Options), scratch(_Path), 1
-    _list_moves(view, weights, options)
+    view, move_list, path, root = views[0], reserve(MoveList), scratch(_Path), 1
+    _list_moves(view, weights, move_list)
     squares, results = 1.0, 1.0
     for simulation in range(-len(worlds), simulations):  # the first are the heuristic's own
         if simulation < 0:
-            move, node, index = options.moves[0], 0, simulation + len(worlds)
+            move, node, index = move_list.moves[0], 0, simulation + len(worlds)
         else:
-            move = _select(tree, root, options, squares / results)[0]
-            node = subkey(root, move)
+            move = _select(tree, root, move_list, squares / results)[0]
+            node = fold_in(root, move)
             path.length, path.slots[0] = 1, _step_on(tree, node)
             first = overlay(_Edge, tree[path.slots[0]])
             index = first.tries % len(worlds)  # so all moves meet the same worlds
@@ -141,24 +141,24 @@ def _grow_tree(views: Array, worlds: Array, simulations: int, weights: Weights, 
         apply(state, move)
         _simulate(state, view.viewer, node, tree, path, squares / results, weights)
         if simulation < 0:
-            usual[index] = payoff(state, view)
-            squares += (usual[index] - usual[max(index - 1, 0)]) ** 2 / 4
+            default[index] = payoff(state, view)
+            squares += (default[index] - default[max(index - 1, 0)]) ** 2 / 4
             results += 1
             continue
-        gain = payoff(state, view) - usual[index]
+        gain = payoff(state, view) - default[index]
         for depth in range(path.length):
             edge = overlay(_Edge, tree[path.slots[depth]])
             edge.visits, edge.gains, edge.squares = edge.visits + 1, edge.gains + gain, edge.squares + gain * gain
-    return _select(tree, root, options, squares / results)[1]
+    return _select(tree, root, move_list, squares / results)[1]
 
 
 @kernel
 def _forced_moves(views: Array, weights: Weights, moves: Array) -> None:
     """-1 where there is a choice."""
-    options = reserve(Options)
+    move_list = reserve(MoveList)
     for row in range(len(views)):
-        _list_moves(views[row], weights, options)
-        moves[row] = options.moves[0] if options.listed == 1 else -1
+        _list_moves(views[row], weights, move_list)
+        moves[row] = move_list.moves[0] if move_list.listed == 1 else -1
 
 
 class ISMCTS(CompiledAgent):

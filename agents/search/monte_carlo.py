@@ -4,7 +4,7 @@ import numpy as np
 
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.rng import Dice
+from tricklab.simulator.compiled.rng import Rng
 from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, scratch
 from tricklab.simulator.core.generic import prepare_sampler
 from tricklab.simulator.core.sampling import Sampler
@@ -14,11 +14,11 @@ from tricklab.simulator.support.errors import whole_number
 
 from ..core.agent import CompiledAgent
 from ..core.contract import heuristic_move, list_candidates, payoff
-from ..core.move_list import MAX_OPTIONS, Options
+from ..core.move_list import MAX_MOVES, MoveList
 from ..core.weights import Weights
 from ..heuristic.agents import WEIGHTS_FILES
 from ..heuristic.rollouts import play_out
-from .beliefs import draw_plausible_world
+from .beliefs import draw_likely_world
 
 MAX_WORLDS = 100_000
 
@@ -29,32 +29,32 @@ _CAUTION = 0.75
 class _Gains(Struct):
     """Over the heuristic's move in the same world."""
 
-    sums: Array = field(np.float64, MAX_OPTIONS)
-    squares: Array = field(np.float64, MAX_OPTIONS)
+    sums: Array = field(np.float64, MAX_MOVES)
+    squares: Array = field(np.float64, MAX_MOVES)
 
 
 @inlined
-def _search(view: State, worlds: int, caution: float, sampler: Sampler, weights: Weights, dice: Dice) -> int:
-    usual, candidates = heuristic_move(view, weights), scratch(Options)
-    list_candidates(view, usual, weights, candidates)
-    if candidates.listed == 0 or (candidates.listed == 1 and candidates.moves[0] == usual):
-        return usual
+def _search(view: State, worlds: int, caution: float, sampler: Sampler, weights: Weights, rng: Rng) -> int:
+    default, candidates = heuristic_move(view, weights), scratch(MoveList)
+    list_candidates(view, default, weights, candidates)
+    if candidates.listed == 0 or (candidates.listed == 1 and candidates.moves[0] == default):
+        return default
     prepare_sampler(view, sampler)
     world, trial, gains, baseline = clone(view), clone(view), scratch(_Gains), 0.0
     for _ in range(worlds):
-        draw_plausible_world(world, view, sampler, weights, dice)
+        draw_likely_world(world, view, sampler, weights, rng)
         for place in range(-1, candidates.listed):  # -1 is the usual move
-            if place >= 0 and candidates.moves[place] == usual:
+            if place >= 0 and candidates.moves[place] == default:
                 continue
             assign(trial, world)
-            play_out(trial, usual if place < 0 else candidates.moves[place], weights)
+            play_out(trial, default if place < 0 else candidates.moves[place], weights)
             result = payoff(trial, view)
             if place < 0:
                 baseline = result
             else:
                 gains.sums[place] += result - baseline
                 gains.squares[place] += (result - baseline) ** 2
-    best, best_gain = usual, 0.0
+    best, best_gain = default, 0.0
     for place in range(candidates.listed):
         spread = np.sqrt(max(gains.squares[place] - gains.sums[place] ** 2 / worlds, 0.0))
         gain = gains.sums[place] - caution * spread
@@ -68,9 +68,9 @@ def _choose_by_search(
     views: Array, keys: Array, worlds: int, caution: float, sampler: Sampler, weights: Weights, moves: Array
 ) -> None:
     for row in range(len(views)):
-        dice = scratch(Dice)
-        dice.key = keys[row]
-        moves[row] = _search(views[row], worlds, caution, sampler, weights, dice)
+        rng = scratch(Rng)
+        rng.key = keys[row]
+        moves[row] = _search(views[row], worlds, caution, sampler, weights, rng)
 
 
 class MonteCarlo(CompiledAgent):

@@ -14,13 +14,13 @@ from tricklab.simulator.support.errors import quoted, whole_number
 from .ordering import fitted_merits
 from .questions import exact_points, final_bound
 from .results import declarer_wins
-from .transposition import LAST_ERA, Search, new_search
+from .transposition import LAST_GENERATION, SearchContext, new_search
 
 _WINS, _POINTS, _REACHES, _SCHWARZ = range(4)
 _of_thread = threading.local()
 
 
-def own_search() -> Search:
+def own_search() -> SearchContext:
     """Each thread has a table of its own. What it holds stays true from one deal to the next."""
     if not hasattr(_of_thread, "search"):
         _of_thread.search = new_search(fitted_merits())
@@ -30,13 +30,13 @@ def own_search() -> Search:
 def forget() -> None:
     """Empty this thread's table, and its count of nodes."""
     search = own_search()
-    if search.era == LAST_ERA:
-        search.entries[:], search.era = 0, 0
-    search.era, search.nodes = search.era + 1, 0
+    if search.generation == LAST_GENERATION:
+        search.entries[:], search.generation = 0, 0
+    search.generation, search.nodes = search.generation + 1, 0
 
 
 @kernel
-def _answer(search: Search, states: Array, question: int, points: int) -> int:
+def _answer(search: SearchContext, states: Array, question: int, points: int) -> int:
     if question == _WINS:
         return declarer_wins(search, states[0])
     if question == _POINTS:

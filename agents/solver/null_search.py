@@ -4,7 +4,7 @@ from tricklab.simulator.compiled.bits import bit, count, highest, lowest, squeez
 from tricklab.simulator.compiled.jit import inlined, outlined
 
 from .cards import playable
-from .transposition import Search, entry_at, find, store
+from .transposition import SearchContext, entry_at, find, store
 from .trump_search import ANY_CARDS
 
 
@@ -64,7 +64,7 @@ def _likeliest(cards: int, is_declarer: bool, led: int, to_duck: int, unsafe: in
 
 
 @outlined
-def survives(search: Search, first: int, second: int, third: int, place: int, only: int) -> bool:
+def survives(search: SearchContext, first: int, second: int, third: int, place: int, only: int) -> bool:
     """The hands, `place` and `only` are as for `trump_search.bound`."""
     if first == 0:
         return True

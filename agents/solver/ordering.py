@@ -1,6 +1,6 @@
 """Which cards a search tries, and in what order.
 
-A card's merit is the sum of a few entries in a table, one for each of its cues, in the row of its context. The table
+A card's merit is the sum of a few entries in a table, one for each of its features, in the row of its context. The table
 is fitted by tools/fit_solver.py, to put first the card that settles a position with the least work. It can only change
 the time that an answer takes.
 """
@@ -15,11 +15,11 @@ from tricklab.simulator.compiled.jit import inlined
 from tricklab.simulator.compiled.struct import Array, Struct, field
 
 from .cards import CHEAPEST, LANE_OF, LOST, WHOLE, WON, WORTH, WORTH_TRYING, playable, suit_of
-from .transposition import CONTEXTS, CUES, Search
+from .transposition import CONTEXTS, FEATURES, SearchContext
 
 MERITS_FILE = Path(__file__).with_name("merits.txt")
 
-# Where the entries of each cue begin in a row.
+# Where the entries of each feature begin in a row.
 _FACE, _LENGTHS, _TOPS, _TRUMPS, _STAKES, _NEEDS = 0, 24, 88, 104, 131, 146
 _FACE_OF = np.array([0, 0, 0, 1, 2, 3, 4] * 4 + [5] * 4, np.int8)
 _STAKE_OF = np.searchsorted([1, 6, 12, 19], np.arange(64), "right").astype(np.int8)
@@ -35,7 +35,7 @@ class Candidates(Struct):
 
 @cache
 def fitted_merits() -> Array:
-    return np.loadtxt(MERITS_FILE, np.int8).reshape(CONTEXTS, CUES)
+    return np.loadtxt(MERITS_FILE, np.int8).reshape(CONTEXTS, FEATURES)
 
 
 @inlined
@@ -61,7 +61,7 @@ def setting_of(place: int, need: int, left: int) -> int:
 
 @inlined
 def list_cards(
-    search: Search,
+    search: SearchContext,
     cards: int,
     hand: int,
     left: int,
@@ -70,12 +70,12 @@ def list_cards(
     setting: int,
     table: int,
     found: Candidates,
-    cues: Array | None,
+    features: Array | None,
 ) -> None:
     """List those of the legal `cards` that need a search.
 
     The hands are the mover's and its neighbours', as they were before the trick. It is card `turn` of the trick.
-    `table` is the lead's number, plus 32 times the second card's. `cues` is for the fit, and gets those of each card.
+    `table` is the lead's number, plus 32 times the second card's. `features` is for the fit, and gets those of each card.
     """
     found.listed, found.waiting, found.ranked[0] = 1, cards, lowest(cards)
     if without_lowest(cards) == 0:
@@ -89,8 +89,8 @@ def list_cards(
     winning = first if turn == 1 else max(first, second & (led | trumps))
     left, right = left ^ from_left, right ^ from_right
     dividers = left | right | winning
-    trump_cue = _TRUMPS + _TRUMP_LENGTH[count(hand & trumps) & 15] * 9
-    trump_cue += _TRUMP_LENGTH[count(left & trumps) & 15] * 3 + _TRUMP_LENGTH[count(right & trumps) & 15]
+    trump_feature = _TRUMPS + _TRUMP_LENGTH[count(hand & trumps) & 15] * 9
+    trump_feature += _TRUMP_LENGTH[count(left & trumps) & 15] * 3 + _TRUMP_LENGTH[count(right & trumps) & 15]
     stake = WORTH[counting, table & 31] * (turn > 0) + WORTH[counting, table >> 5 & 31] * (turn > 1)
     stage = (count(hand) > 4) + (count(hand) > 7)
     while cards:
@@ -125,7 +125,7 @@ def list_cards(
         stakes = _STAKES + _STAKE_OF[stake & 63] * 3 + stage
         beaten = _FACE + 6 * min(count((left | right) & suit & -bit(top)), 3)
         merits = search.merits[context]
-        merit = merits[lengths & 255] + merits[tops & 255] + merits[trump_cue & 255] + merits[stakes & 255]
+        merit = merits[lengths & 255] + merits[tops & 255] + merits[trump_feature & 255] + merits[stakes & 255]
         found.waiting |= run
         while run:
             card = lowest(run) & 31
@@ -134,9 +134,9 @@ def list_cards(
             needs = _NEEDS + (setting >> 2) * 3 + (WORTH[counting, card] > 0) + (WORTH[counting, card] > 9) & 255
             found.ranked[at] = (merit + merits[face] + merits[needs]) * 32 + card
             found.listed += 1
-            if cues is not None:
-                cues[at, 0], cues[at, 1], cues[at, 2] = context, face, lengths
-                cues[at, 3], cues[at, 4], cues[at, 5], cues[at, 6] = tops, trump_cue, stakes, needs
+            if features is not None:
+                features[at, 0], features[at, 1], features[at, 2] = context, face, lengths
+                features[at, 3], features[at, 4], features[at, 5], features[at, 6] = tops, trump_feature, stakes, needs
 
 
 @inlined

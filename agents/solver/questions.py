@@ -12,7 +12,7 @@ from tricklab.simulator.games.skat.state import HAND_SIZE, SkatState
 
 from .cards import BY_POINTS, BY_SAXON_POINTS, BY_TRICKS, renumbered, trumps_of, worth_of
 from .null_search import survives
-from .transposition import QUESTION_BITS, Search
+from .transposition import QUESTION_BITS, SearchContext
 from .trump_search import ANY_CARDS, bound
 
 _NULL = 3  # in place of a way of counting
@@ -28,7 +28,7 @@ class Root(Struct):
 
 
 @inner
-def pose(search: Search, state: SkatState, by_tricks: bool, with_spitze: bool, root: Root) -> None:
+def pose(search: SearchContext, state: SkatState, by_tricks: bool, with_spitze: bool, root: Root) -> None:
     kind, leader = state.kind, (state.to_move - state.on_table + 3) % 3
     root.place, root.only = (state.declarer - leader + 3) % 3, ANY_CARDS
     for turn in range(3):
@@ -40,12 +40,12 @@ def pose(search: Search, state: SkatState, by_tricks: bool, with_spitze: bool, r
     search.counting = BY_TRICKS if by_tricks else BY_SAXON_POINTS if kind == SAXON else BY_POINTS
     search.spitze = renumbered(bit(LOWEST_TRUMP[kind]), kind) if with_spitze else 0
     question = _NULL if is_null(kind) else search.counting | (kind <= CLUBS) << 2 | with_spitze << 3
-    search.tag = search.era << QUESTION_BITS | question << 2
+    search.tag = search.generation << QUESTION_BITS | question << 2
     root.left = worth_of(root.hands[0] | root.hands[1] | root.hands[2], search.counting)
 
 
 @inner
-def final_bound(search: Search, state: SkatState, goal: int, by_tricks: bool, with_spitze: bool) -> int:
+def final_bound(search: SearchContext, state: SkatState, goal: int, by_tricks: bool, with_spitze: bool) -> int:
     """A bound on the declarer's points at the end: from below if it is at least `goal`, and otherwise from above.
 
     `by_tricks` counts cards in place of points. `with_spitze`, the bound is negative where that can't be made.
@@ -63,7 +63,7 @@ def final_bound(search: Search, state: SkatState, goal: int, by_tricks: bool, wi
 
 
 @inner
-def exact_points(search: Search, state: SkatState, low: int, high: int, guess: int) -> int:
+def exact_points(search: SearchContext, state: SkatState, low: int, high: int, guess: int) -> int:
     """The declarer's points at the end, given that they lie from `low` to `high`.
 
     Each question begins where the last one's bound ended, which takes fewer nodes than halving does.
@@ -76,7 +76,7 @@ def exact_points(search: Search, state: SkatState, low: int, high: int, guess: i
 
 
 @inner
-def loses_every_trick(search: Search, state: SkatState) -> bool:
+def loses_every_trick(search: SearchContext, state: SkatState) -> bool:
     """In a null."""
     if state.to_move == NOBODY:
         return bool(state.tricks[state.declarer] == 0)

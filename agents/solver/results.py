@@ -17,7 +17,7 @@ from tricklab.simulator.games.skat.values import (
 )
 
 from .questions import final_bound, loses_every_trick
-from .transposition import Search
+from .transposition import SearchContext
 
 
 class Results(Struct):
@@ -53,7 +53,7 @@ def list_results(state: SkatState, results: Results) -> None:
 
 
 @inner
-def is_reached(search: Search, state: SkatState, results: Results, result: int) -> bool:
+def is_reached(search: SearchContext, state: SkatState, results: Results, result: int) -> bool:
     """Whether the declarer can force that result or a better one."""
     if result == 0 or result == results.listed:
         return result == 0
@@ -75,7 +75,7 @@ def first_win(results: Results) -> int:
 
 
 @inner
-def best_result(search: Search, state: SkatState, results: Results, low: int, high: int, guess: int) -> int:
+def best_result(search: SearchContext, state: SkatState, results: Results, low: int, high: int, guess: int) -> int:
     """The result of best play by all, given that it lies from `low` to `high`."""
     while low < high:
         guess = max(low + 1, min(guess, high))
@@ -87,7 +87,7 @@ def best_result(search: Search, state: SkatState, results: Results, low: int, hi
 
 
 @inner
-def declarer_wins(search: Search, state: SkatState) -> bool:
+def declarer_wins(search: SearchContext, state: SkatState) -> bool:
     results = reserve(Results)
     list_results(state, results)
     return is_reached(search, state, results, first_win(results))

@@ -9,7 +9,7 @@ from tricklab.simulator.compiled.struct import Array, Struct, field, overlay
 
 _BUCKET_BITS = 16
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-CONTEXTS, CUES = 144, 194
+CONTEXTS, FEATURES = 144, 194
 
 
 class Entry(Struct):
@@ -22,26 +22,26 @@ class Entry(Struct):
     tricks: int = field(np.int8)
 
 
-class Search(Struct):
+class SearchContext(Struct):
     entries: Array = field(np.int64, 4 << _BUCKET_BITS, 2)  # four to a bucket, which is one line of the cache
     trumps: int = field(np.int64)
     counting: int = field(np.int64)
     spitze: int = field(np.int64)  # the set of the card that has to take the last trick
     tag: int = field(np.int64)  # the question and the era; its last two bits are free for the declarer's place
-    era: int = field(np.int64)  # entries of an earlier one count as empty
+    generation: int = field(np.int64)  # entries of an earlier one count as empty
     nodes: int = field(np.int64)
-    merits: Array = field(np.int8, CONTEXTS, CUES)  # see ordering.py
+    merits: Array = field(np.int8, CONTEXTS, FEATURES)  # see ordering.py
 
 
 QUESTION_BITS = 7
-LAST_ERA = (1 << 31 - QUESTION_BITS) - 1
+LAST_GENERATION = (1 << 31 - QUESTION_BITS) - 1
 
 
-def new_search(merits: Array) -> Search:
+def new_search(merits: Array) -> SearchContext:
     """About 4 MB, which the system hands over as it is touched."""
-    memory = np.zeros(Search.dtype.itemsize + 64, np.uint8)
-    search: Any = np.ndarray(1, Search.dtype, memory, -memory.ctypes.data % 64)[0]
-    search["era"], search["merits"] = 1, merits
+    memory = np.zeros(SearchContext.dtype.itemsize + 64, np.uint8)
+    search: Any = np.ndarray(1, SearchContext.dtype, memory, -memory.ctypes.data % 64)[0]
+    search["generation"], search["merits"] = 1, merits
     return search
 
 
@@ -53,12 +53,12 @@ def bucket_of(key: int, place: int) -> int:
 
 
 @inlined
-def entry_at(search: Search, slot: int) -> Entry:
+def entry_at(search: SearchContext, slot: int) -> Entry:
     return overlay(Entry, search.entries[slot & (4 << _BUCKET_BITS) - 1])
 
 
 @inlined
-def find(search: Search, key: int, place: int) -> int:
+def find(search: SearchContext, key: int, place: int) -> int:
     """The slot of a position, or -1."""
     first, found = bucket_of(key, place), -1
     for slot in range(first, first + 4):
@@ -68,12 +68,12 @@ def find(search: Search, key: int, place: int) -> int:
 
 
 @inlined
-def store(search: Search, key: int, place: int, tricks: int, low: int, high: int) -> None:
+def store(search: SearchContext, key: int, place: int, tricks: int, low: int, high: int) -> None:
     """Over the position's own entry, or else over the one that is cheapest to work out again."""
     first, chosen, least = bucket_of(key, place), 0, 99
     for slot in range(first, first + 4):
         entry = entry_at(search, slot)
-        value = entry.tricks * (entry.tag >> QUESTION_BITS == search.era)
+        value = entry.tricks * (entry.tag >> QUESTION_BITS == search.generation)
         value = -1 if (entry.key == key) & (entry.tag == search.tag | place) else value
         chosen, least = (slot if value < least else chosen), min(value, least)
     entry = entry_at(search, chosen)

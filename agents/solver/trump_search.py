@@ -7,7 +7,7 @@ from tricklab.simulator.compiled.struct import reserve
 from .bounds import declarer_cashes, defender_cashes, in_top_trumps
 from .cards import WORTH, playable, suit_of
 from .ordering import Candidates, list_cards, setting_of, take_best
-from .transposition import Search, entry_at, find, store
+from .transposition import SearchContext, entry_at, find, store
 
 ANY_CARDS = -1
 _FAILED = -500  # a Spitze that is lost, whatever the points
@@ -19,7 +19,7 @@ _LOW_TWINS, _HIGH_TWINS = (((0b0000011 << at) * 0x204081 | 0b0111 << 28) * (1 <<
 
 
 @inlined
-def _key_of(search: Search, first: int, second: int, third: int) -> int:
+def _key_of(search: SearchContext, first: int, second: int, third: int) -> int:
     """Two bits for who holds each card. Cards of equal worth close ranks, so that like positions meet."""
     key, twins = first | third | (second | third) << 32, _HIGH_TWINS if search.counting == 1 else _LOW_TWINS
     for _ in range(3):
@@ -30,7 +30,7 @@ def _key_of(search: Search, first: int, second: int, third: int) -> int:
 
 
 @inlined
-def _last_trick(search: Search, first: int, second: int, third: int, place: int, left: int) -> int:
+def _last_trick(search: SearchContext, first: int, second: int, third: int, place: int, left: int) -> int:
     rivals = suit_of(lowest(first), search.trumps) | search.trumps
     own = first if place == 0 else second if place == 1 else third
     takes_it = 2 * (own & rivals) > (first | second | third) & rivals
@@ -38,13 +38,15 @@ def _last_trick(search: Search, first: int, second: int, third: int, place: int,
 
 
 @inlined
-def _legal(search: Search, hand: int, led: int, only: int) -> int:
+def _legal(search: SearchContext, hand: int, led: int, only: int) -> int:
     cards = playable(hand, led) & only
     return cards & ~search.spitze if cards != search.spitze else cards
 
 
 @inlined
-def _rule_out_neighbours(search: Search, found: Candidates, card: int, others: int, value: int, goal: int) -> int:
+def _rule_out_neighbours(
+    search: SearchContext, found: Candidates, card: int, others: int, value: int, goal: int
+) -> int:
     """A card next in rank to one that fell short does better by the difference in their worth at most."""
     near = found.waiting & suit_of(card, search.trumps)
     near &= -bit(highest(others & bit(card) - 1 | 1)) & bit(lowest(others & -bit(card) | 1 << 32)) - 1
@@ -59,7 +61,7 @@ def _rule_out_neighbours(search: Search, found: Candidates, card: int, others: i
 
 
 @inlined
-def _sure_bounds(search: Search, first: int, second: int, third: int, place: int, left: int) -> tuple[int, int]:
+def _sure_bounds(search: SearchContext, first: int, second: int, third: int, place: int, left: int) -> tuple[int, int]:
     trumps, counting = search.trumps, search.counting & 3
     own = first if place == 0 else second if place == 1 else third
     defence = (first | second | third) ^ own
@@ -73,7 +75,9 @@ def _sure_bounds(search: Search, first: int, second: int, third: int, place: int
 
 
 @outlined
-def bound(search: Search, first: int, second: int, third: int, place: int, need: int, left: int, only: int) -> int:
+def bound(
+    search: SearchContext, first: int, second: int, third: int, place: int, need: int, left: int, only: int
+) -> int:
     """Whether the declarer can take `need` of the `left` points: a lower bound if so, and an upper bound if not.
 
     The hands are in the order of the next trick, and `place` is the declarer's. That trick is played with the cards of

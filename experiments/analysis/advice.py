@@ -16,7 +16,7 @@ from tricklab.simulator.support.files import FilePath
 
 from ..tournaments.report import Table
 from .skat_bidding import BiddingPlan, is_yet_to_bid, plan_bidding
-from .trials import batches, checked_worlds, imagination_for, interval, try_moves
+from .trials import batches, checked_worlds, evaluator_for, interval, try_moves
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -166,10 +166,10 @@ def advise(
         raise InvalidInput(f"advice is for a view, such as game.view(...) or deal.view(seat), not for {quoted(view)}")
     if view.is_over:
         raise InvalidInput("the deal is over, so there is nothing to advise on")
-    seed, imagination = whole_number("seed", seed, 0, MAX_SEED), imagination_for(view.game, network)
+    seed, evaluator = whole_number("seed", seed, 0, MAX_SEED), evaluator_for(view.game, network)
     worlds = DEFAULT_WORLDS * max(4 // max(len(view.hand), 1), 1) if worlds is None else checked_worlds(worlds)
-    drawn = list(batches(imagination, view, worlds, seed, read_moves))
+    drawn = list(batches(evaluator, view, worlds, seed, read_moves))
     moves = np.array([view.game.move_code(move) for move in view.legal_moves], np.int64)
-    ranked = _ranked(view, moves, try_moves(imagination, drawn, moves)) if len(moves) else []
-    plan = plan_bidding(imagination, view, worlds // 2, seed) if is_yet_to_bid(view) else None
+    ranked = _ranked(view, moves, try_moves(evaluator, drawn, moves)) if len(moves) else []
+    plan = plan_bidding(evaluator, view, worlds // 2, seed) if is_yet_to_bid(view) else None
     return Advice(view, ranked, _whereabouts(view, drawn), plan)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tricklab.agents.games.skat.pimc import open_card_leads
-from tricklab.agents.neural.evaluator import Imagination
+from tricklab.agents.neural.evaluator import NetworkEvaluator
 from tricklab.agents.neural.network import SYLLABUSES
 from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat
 from tricklab.simulator.compiled.rng import root_key
@@ -24,7 +24,7 @@ from tricklab.simulator.support.files import FilePath
 
 from ..data.archive import intact_deals
 from ..support.workers import checked_workers, in_order
-from .trials import batches, checked_worlds, imagination_for, interval, outcomes
+from .trials import batches, checked_worlds, evaluator_for, interval, outcomes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,32 +68,32 @@ class Reviewer:
 
     def decisions(self, subject: Subject) -> list[dict[str, Any]]:
         """A row for each move that had an alternative."""
-        imagination, seats = imagination_for(subject.deal.game, self.network), self.seats_in(subject)
+        evaluator, seats = evaluator_for(subject.deal.game, self.network), self.seats_in(subject)
         deal, rows = subject.deal.before(1), []
         for number, (seat, move) in enumerate(subject.deal.history, 1):
             if seat in seats and len(deal.legal_moves()) > 1:
                 row = {"number": number, "seat": seat, "player": subject.names[seat], "phase": deal.phase, "move": move}
                 rows.append(
-                    dict.fromkeys(COLUMNS) | row | self._judged(imagination, deal, _plan_from(subject.deal, number))
+                    dict.fromkeys(COLUMNS) | row | self._judged(evaluator, deal, _plan_from(subject.deal, number))
                 )
             deal.play(move)
         return rows
 
-    def _judged(self, imagination: Imagination, deal: Deal, plan: list[int]) -> dict[str, Any]:
+    def _judged(self, evaluator: NetworkEvaluator, deal: Deal, plan: list[int]) -> dict[str, Any]:
         game, view = deal.game, deal.view(deal.seat_to_move or 0)
-        known = imagination.opinion(view._states)[0].tolist() or [game.move_code(word) for word in view.legal_moves]
+        known = evaluator.policy(view._states)[0].tolist() or [game.move_code(word) for word in view.legal_moves]
         others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
-        stake = float(SYLLABUSES[game.name].stakes(view._states)[0])
+        stake = float(SYLLABUSES[game.name].score_scale(view._states)[0])
         found: dict[str, Any] = {"loss": 0.0, "open_loss": 0.0}
         if not len(others):
             return found
 
         # The challengers are picked in other worlds than they are measured in, or the luckiest would look too good.
         key = root_key(self.seed, f"glance at move {len(view.moves)}")
-        glanced_at = imagination.worlds(view._states, key, self.worlds // _GLANCE)
-        glance = _gains(imagination, [glanced_at], plan, others)[:, 0]
+        glanced_at = evaluator.worlds(view._states, key, self.worlds // _GLANCE)
+        glance = _gains(evaluator, [glanced_at], plan, others)[:, 0]
         if hopeful := [at for at in np.argsort(-glance)[:_CHALLENGERS] if glance[at] > _MISTAKE * stake / 2]:
-            gains = _gains(imagination, list(batches(imagination, view, self.worlds, self.seed)), plan, others[hopeful])
+            gains = _gains(evaluator, list(batches(evaluator, view, self.worlds, self.seed)), plan, others[hopeful])
             (loss, low, high), better = max(zip(map(interval, gains), others[hopeful], strict=True))
             if loss > 0:
                 found |= {"better": game.move_words[better], "loss": loss, "low": low, "high": high}
@@ -102,7 +102,7 @@ class Reviewer:
         # With open cards: by the solver where it applies, and else by how the network finishes this very deal.
         solved = open_card_leads(deal)
         gains = (
-            _gains(imagination, [deal._states], plan, others)[:, 0]
+            _gains(evaluator, [deal._states], plan, others)[:, 0]
             if solved is None
             else solved[others] - solved[plan[0]]
         )
@@ -121,15 +121,15 @@ def _plan_from(deal: Deal, number: int) -> list[int]:
     return plan + _plan_from(deal, number + 1) if is_laid_down and history[1:] and history[1][0] == seat else plan
 
 
-def _gains(imagination: Imagination, drawn: list[Array], plan: list[int], others: Array) -> Array:
+def _gains(evaluator: NetworkEvaluator, drawn: list[Array], plan: list[int], others: Array) -> Array:
     """By move and batch, over the move that was made. That is finished by the network or by the plan, as is better."""
-    values = np.stack([outcomes(imagination, worlds, np.r_[plan[0], others])[0] for worlds in drawn], axis=1)
+    values = np.stack([outcomes(evaluator, worlds, np.r_[plan[0], others])[0] for worlds in drawn], axis=1)
     if len(plan) > 1:
         planned = []
         for worlds in map(copy_records, drawn):
             for move in plan[:-1]:
                 kernels.play(worlds, np.arange(len(worlds)), np.full(len(worlds), move))
-            planned.append(outcomes(imagination, worlds, np.array(plan[-1:]))[0, 0])
+            planned.append(outcomes(evaluator, worlds, np.array(plan[-1:]))[0, 0])
         values[0] = max(values[0], np.array(planned), key=np.sum)
     return values[1:] - values[0]
 

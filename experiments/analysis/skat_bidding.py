@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tricklab.agents.neural.evaluator import Imagination, results_of
+from tricklab.agents.neural.evaluator import NetworkEvaluator, results_of
 from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import join_records
 from tricklab.simulator.games.skat.moves import PASS
@@ -44,11 +44,11 @@ def _facing(view: SkatView, below: int, value: int) -> tuple[View, int]:
     return _after(view, list(before)), view.game.move_code(value)
 
 
-def _games(imagination: Imagination, view: SkatView, bid: int, worlds: int, seed: int) -> list[dict[str, Any]]:
+def _games(evaluator: NetworkEvaluator, view: SkatView, bid: int, worlds: int, seed: int) -> list[dict[str, Any]]:
     held: list[int | str] = ["pass", "pass", bid] if bid == view.game.bid_ladder[0] else [bid, "hold", "pass", "pass"]
     auctions: list[list[int | str]] = [held, [bid, "pass", "pass"], ["pass", bid, "pass"]]
-    drawn = join_records(list(batches(imagination, _after(view, auctions[view.seat]), worlds, seed)))
-    ends, _ = imagination.finish(drawn, np.array([-1]))
+    drawn = join_records(list(batches(evaluator, _after(view, auctions[view.seat]), worlds, seed)))
+    ends, _ = evaluator.roll_out(drawn, np.array([-1]))
     values, successes = results_of(ends, view.seat)
     games = []
     for move in np.unique(ends["declaration"]):
@@ -59,7 +59,7 @@ def _games(imagination: Imagination, view: SkatView, bid: int, worlds: int, seed
     return sorted(games, key=lambda game: -game["share"])
 
 
-def plan_bidding(imagination: Imagination, view: Any, worlds: int, seed: int) -> BiddingPlan:
+def plan_bidding(evaluator: NetworkEvaluator, view: Any, worlds: int, seed: int) -> BiddingPlan:
     """From the hand and the seat alone. The limit is where the gains, added up from the lowest value, are greatest.
 
     They count by their lower bounds: a hopeless hand is mostly outbid, so its gains are near 0 and noisy.
@@ -67,7 +67,7 @@ def plan_bidding(imagination: Imagination, view: Any, worlds: int, seed: int) ->
     ladder: list[dict[str, Any]] = []
     for below, value in zip([0, *view.game.bid_ladder], view.game.bid_ladder, strict=False):
         facing, stay = _facing(view, below, value)
-        values = try_moves(imagination, list(batches(imagination, facing, worlds, seed)), np.array([stay, PASS]))[0]
+        values = try_moves(evaluator, list(batches(evaluator, facing, worlds, seed)), np.array([stay, PASS]))[0]
         ladder.append(
             {"bid": value, **dict(zip(("gain", "low", "high"), interval(values[0] - values[1]), strict=True))}
         )
@@ -75,5 +75,5 @@ def plan_bidding(imagination: Imagination, view: Any, worlds: int, seed: int) ->
             break
     rungs = int(np.argmax(np.cumsum([0, *(step["low"] for step in ladder)])))
     limit = ladder[rungs - 1]["bid"] if rungs else 0
-    game = _games(imagination, view, limit, worlds, seed)[0]["game"] if limit else None
-    return BiddingPlan(limit, game, ladder, _games(imagination, view, ladder[0]["bid"], worlds, seed))
+    game = _games(evaluator, view, limit, worlds, seed)[0]["game"] if limit else None
+    return BiddingPlan(limit, game, ladder, _games(evaluator, view, ladder[0]["bid"], worlds, seed))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tricklab.agents.neural.agent import Learned, shipped
-from tricklab.agents.neural.evaluator import Imagination, distinct, results_of
+from tricklab.agents.neural.evaluator import NetworkEvaluator, distinct, results_of
 from tricklab.simulator import Game, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array
@@ -23,8 +23,8 @@ def checked_worlds(worlds: int) -> int:
     return whole_number("worlds", worlds, MIN_WORLDS, MAX_WORLDS)
 
 
-def imagination_for(game: Game, network: FilePath | None) -> Imagination:
-    return (shipped(game.name) if network is None else Learned(network))._imagination(game)
+def evaluator_for(game: Game, network: FilePath | None) -> NetworkEvaluator:
+    return (shipped(game.name) if network is None else Learned(network))._evaluator(game)
 
 
 def interval(by_batch: Array) -> tuple[float, float, float]:
@@ -34,26 +34,28 @@ def interval(by_batch: Array) -> tuple[float, float, float]:
     return mean, mean - margin, mean + margin
 
 
-def batches(imagination: Imagination, view: View, worlds: int, seed: int, reads_moves: bool = True) -> Iterator[Array]:
+def batches(
+    evaluator: NetworkEvaluator, view: View, worlds: int, seed: int, reads_moves: bool = True
+) -> Iterator[Array]:
     number = max(worlds // _BATCH, _FEWEST_BATCHES)
     for batch in range(number):
         key = root_key(seed, f"batch {batch} of move {len(view.moves)}")
-        yield imagination.worlds(view._states, key, worlds // number, reads_moves)
+        yield evaluator.worlds(view._states, key, worlds // number, reads_moves)
 
 
-def outcomes(imagination: Imagination, worlds: Array, moves: Array) -> Array:
+def outcomes(evaluator: NetworkEvaluator, worlds: Array, moves: Array) -> Array:
     """By move, the means of its value, its success, and its lead in finer steps, which breaks ties."""
     drawn, counts = distinct(worlds)
-    ends, payoffs = imagination.finish(drawn, moves)
+    ends, payoffs = evaluator.roll_out(drawn, moves)
     values, successes = (part.reshape(payoffs.shape) for part in results_of(ends, int(worlds[0]["to_move"])))
     return np.stack([values, successes, payoffs]) @ (counts / counts.sum())
 
 
-def try_moves(imagination: Imagination, drawn: list[Array], moves: Array) -> Array:
+def try_moves(evaluator: NetworkEvaluator, drawn: list[Array], moves: Array) -> Array:
     """`outcomes` for each batch, by [kind, move, batch]. NaN where a move had been dropped."""
     found, live = np.full((3, len(moves), len(drawn)), np.nan), np.arange(len(moves))
     for batch, worlds in enumerate(drawn):
-        found[:, live, batch] = outcomes(imagination, worlds, moves[live])
+        found[:, live, batch] = outcomes(evaluator, worlds, moves[live])
         if batch + 1 >= _FEWEST_BATCHES and len(live) > _MOVES_KEPT:
             values = found[0, live, : batch + 1]
             order = np.argsort(-values.mean(axis=1), kind="stable")

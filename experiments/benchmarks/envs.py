@@ -9,7 +9,7 @@ from tricklab.envs import SelfPlay
 from tricklab.simulator.compiled.bits import count, nth
 from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.rng import Dice, below
+from tricklab.simulator.compiled.rng import Rng, random_below
 from tricklab.simulator.compiled.struct import Array, scratch
 
 from .timing import SETTINGS, Row, Setting, Work, has_open_spiel, scaled, timed_row
@@ -19,15 +19,15 @@ _TABLES = 1024
 
 @kernel
 def _draw_actions(masks: Array, key: int, actions: Array) -> None:
-    dice = scratch(Dice)
-    dice.key = key
+    rng = scratch(Rng)
+    rng.key = key
     for row in range(len(masks)):
         seen = 0
         for start in range(0, masks.shape[1], 64):
             legal = gather(masks[row], start)
             if legal != 0:
                 seen += count(legal)
-                rank = below(dice, seen)  # a later word takes over in proportion to its share
+                rank = random_below(rng, seen)  # a later word takes over in proportion to its share
                 if rank < count(legal):
                     actions[row] = start + nth(legal, rank)
 

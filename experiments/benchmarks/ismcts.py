@@ -14,7 +14,7 @@ from tricklab.agents import Agent, load_agent
 from tricklab.simulator import Ascenseur, Deal, InvalidInput
 
 from ..support.terminal import progress_bar
-from ..tournaments.ratings import Moments
+from ..tournaments.ratings import RunningMoments
 from .timing import Row, scaled
 
 _GAME, _CARDS, _DEALS, _SEED = Ascenseur(), 10, 150, 1225
@@ -62,7 +62,7 @@ def bench_ismcts(scale: float = 1.0) -> list[Row]:
         _SEED, pyspiel.RandomRolloutEvaluator(1, _SEED), _EXPLORATION, _SIMULATIONS, -1, policy, False, False
     )
     ours, rng, deals = load_agent("hard", _GAME), np.random.default_rng(_SEED), scaled(_DEALS, scale)
-    leads, seconds, sides = Moments(1), [0.0, 0.0], [range(first, _GAME.players, 2) for first in (0, 1)]
+    leads, seconds, sides = RunningMoments(1), [0.0, 0.0], [range(first, _GAME.players, 2) for first in (0, 1)]
     with progress_bar("playing", deals, True) as advance:
         for deal in _GAME.batch(deals, _SEED, _CARDS):
             leads.add(np.array([[np.mean([_play(deal.copy(), ours, theirs, seats, rng, seconds) for seats in sides])]]))

@@ -11,7 +11,7 @@ import numpy as np
 from tricklab.agents import load_agent
 from tricklab.simulator import Game, ReplayedGame, Skat, replay, to_iss
 from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.rng import Dice, subkey
+from tricklab.simulator.compiled.rng import Rng, fold_in
 from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
 from tricklab.simulator.core.contract import deal_cards, score
 from tricklab.simulator.core.generic import play_out_uniformly
@@ -22,15 +22,15 @@ from .timing import SETTINGS, Row, Work, has_open_spiel, scaled, timed_row
 
 
 @kernel
-def _play_random_deals(blanks: Array, key: int, deals: int, totals: Array) -> int:
+def _play_random_deals(templates: Array, key: int, deals: int, totals: Array) -> int:
     """Shuffle, play and score whole deals, and count those in which a card was played."""
-    played, state = 0, clone(blanks[0])
+    played, state = 0, clone(templates[0])
     for index in range(deals):
-        dice = scratch(Dice)
-        dice.key = subkey(key, index)
-        assign(state, blanks[0])
-        deal_cards(state, dice)
-        play_out_uniformly(state, dice)
+        rng = scratch(Rng)
+        rng.key = fold_in(key, index)
+        assign(state, templates[0])
+        deal_cards(state, rng)
+        play_out_uniformly(state, rng)
         for seat in range(state.seats):
             totals[seat] += score(state, seat)
         played += state.played != 0
@@ -38,8 +38,8 @@ def _play_random_deals(blanks: Array, key: int, deals: int, totals: Array) -> in
 
 
 def _our_random_deals(game: Game, cards: int | None, deals: int) -> Work:
-    blanks, totals, rng = game._lone_blanks(cards), np.zeros(game.seats, np.int64), np.random.default_rng(0)
-    return lambda: _play_random_deals(blanks, int(rng.integers(2**63)), deals, totals)
+    templates, totals, rng = game._lone_templates(cards), np.zeros(game.seats, np.int64), np.random.default_rng(0)
+    return lambda: _play_random_deals(templates, int(rng.integers(2**63)), deals, totals)
 
 
 def _open_spiel_random_deals(name: str, parameters: dict[str, int], deals: int) -> Work:
@@ -69,8 +69,8 @@ def _write_iss_games(path: Path, games: int) -> None:
     batch = Skat().batch(games, seed=0)
     agent = load_agent("heuristic", batch.game)
     while not batch.is_over:
-        rows, views, dice = batch.waiting()
-        batch.play(rows, agent.act_codes(views, dice))
+        rows, views, rng = batch.waiting()
+        batch.play(rows, agent.act_codes(views, rng))
     path.write_text("".join(to_iss(deal, game_id=number) + "\n" for number, deal in enumerate(batch)) * 4)
 
 

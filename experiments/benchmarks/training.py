@@ -49,14 +49,14 @@ def bench_training(scale: float = 1.0) -> list[Row]:
         raise InvalidInput("training needs torch: install tricklab with its extra [train]")
     import torch
 
-    from ..training.distributed import Team
+    from ..training.distributed import ProcessGroup
     from ..training.ppo import Learner, Stage
 
     torch.set_num_threads(available_cores())
     settings = Settings.of(
         _GAME, {"tables": scaled(Settings.tables, scale), "minibatch": max(scaled(Settings.minibatch, scale), 64)}
     )
-    learner = Learner(_GAME, settings, 0, 0, Team(torch.device("cpu")), available_cores())
+    learner = Learner(_GAME, settings, 0, 0, ProcessGroup(torch.device("cpu")), available_cores())
     for _ in range(scaled(10, scale)):  # until it bids as a player does, its deals are not of the usual length
         learner.iterate(Stage(0.0, 1.0))
     rows = [

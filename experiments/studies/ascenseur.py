@@ -10,7 +10,7 @@ from tricklab.agents.neural.evaluator import results_of
 from tricklab.simulator import Ascenseur
 from tricklab.simulator.games.ascenseur.state import FIRST_BET
 
-from ..analysis.trials import imagination_for
+from ..analysis.trials import evaluator_for
 from .playing import by_seat, checked_game, self_play
 
 _RANKS = "23456789TJQKA"
@@ -53,13 +53,13 @@ def one_card_table() -> pd.DataFrame:
 def zero_bets(deals: int, game: Ascenseur | None = None, seed: int = 0, cards: int | None = None) -> pd.DataFrame:
     """Each bet of `net`'s self-play that could be 0 is played both ways: the `gain` is 0's over its best other bet."""
     game = checked_game(game, Ascenseur, Ascenseur())
-    (_, rows, states), imagination = self_play(game, deals, "net", seed, cards, "bet"), imagination_for(game, None)
+    (_, rows, states), evaluator = self_play(game, deals, "net", seed, cards, "bet"), evaluator_for(game, None)
     found = []
     for place, seat in enumerate(states["to_move"].tolist()):
         deal = game._deal_type(game, states[place : place + 1])
-        moves = imagination.opinion(deal.view(seat)._states)[0]
+        moves = evaluator.policy(deal.view(seat)._states)[0]
         if FIRST_BET in moves and len(moves) > 1:
             both = np.array([FIRST_BET, moves[moves != FIRST_BET][0]])
-            (zero, other), _ = results_of(imagination.finish(deal._states, both)[0], seat)
+            (zero, other), _ = results_of(evaluator.roll_out(deal._states, both)[0], seat)
             found.append((rows[place], seat, game.players, deal.cards, moves[0] == FIRST_BET, zero - other))
     return pd.DataFrame(found, columns=["deal", "seat", "players", "cards", "chosen", "gain"])

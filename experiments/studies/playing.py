@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tricklab.agents import Agent, load_agent
-from tricklab.agents.core.runner import Seated
+from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import DealBatch, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.model.batch import MAX_BATCH
@@ -28,13 +28,13 @@ def self_play(
     game: Game, deals: int, agent: str | Agent, seed: int, cards: int | None = None, phase: str | None = None
 ) -> tuple[DealBatch, Array, Array]:
     """The finished deals. Also their rows and states wherever a decision of some `phase` was due."""
-    batch, seated = game.batch(checked_deals(deals), seed, cards), Seated("under study", load_agent(agent, game))
+    batch, runner = game.batch(checked_deals(deals), seed, cards), AgentRunner("under study", load_agent(agent, game))
     rows, states = [np.empty(0, np.int64)], [batch._states[:0]]
     while len((waiting := batch.waiting()).rows):
         if phase is not None:
             rows.append(np.flatnonzero(batch._states["phase"] == game._phases.index(phase)))
             states.append(batch._states.take(rows[-1]))
-        seated.submit(batch.play, waiting.rows, seated.answer(waiting, batch._states["number"]))
+        runner.submit(batch.play, waiting.rows, runner.answer(waiting, batch._states["number"]))
     return batch, np.concatenate(rows), join_records(states)
 
 

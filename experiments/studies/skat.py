@@ -16,7 +16,7 @@ from tricklab.simulator.games.skat.moves import DECLARATION_MOVE, FIRST_DECLARAT
 from tricklab.simulator.games.skat.state import HAND_SIZE
 from tricklab.simulator.model.game import checked_seed
 
-from ..analysis.trials import imagination_for
+from ..analysis.trials import evaluator_for
 from .playing import by_seat, checked_deals, checked_game, self_play
 
 _USUAL = Skat(scoring="seeger")
@@ -52,17 +52,17 @@ def hand_or_pickup(deals: int, game: Skat | None = None, seed: int = 0) -> pd.Da
     """
     game = checked_game(game, Skat, _USUAL)
     _, rows, states = self_play(game, deals, "net", seed, phase="pickup")
-    imagination, found = imagination_for(game, None), []
+    evaluator, found = evaluator_for(game, None), []
     plain = [move for (_, terms), move in DECLARATION_MOVE.items() if terms == HAND]
     for place, seat in enumerate(states["to_move"].tolist()):
         deal = game._deal_type(game, states[place : place + 1])
         view = deal.view(seat)._states
-        moves = imagination.opinion(view)[0]
+        moves = evaluator.policy(view)[0]
         from_hand = moves[0]
         if from_hand < FIRST_DECLARATION:  # its ranking of games that it never plays would be no guide
-            games, worlds = moves[np.isin(moves, plain)], imagination.worlds(view, place, _WORLDS, reads_moves=False)
-            from_hand = games[imagination.finish(worlds, games)[1].sum(axis=1).argmax()]
-        (kept, taken), _ = results_of(imagination.finish(deal._states, np.array([from_hand, PICKUP]))[0], seat)
+            games, worlds = moves[np.isin(moves, plain)], evaluator.worlds(view, place, _WORLDS, reads_moves=False)
+            from_hand = games[evaluator.roll_out(worlds, games)[1].sum(axis=1).argmax()]
+        (kept, taken), _ = results_of(evaluator.roll_out(deal._states, np.array([from_hand, PICKUP]))[0], seat)
         found.append((seat, deal.bid, game.move_words[from_hand], moves[0] == from_hand, kept - taken))
     frame = pd.DataFrame(found, columns=["seat", "bid", "hand_game", "chosen", "gain"])
     return pd.DataFrame({"deal": rows, **_holding(states["dealt"][np.arange(len(rows)), frame.seat])}).join(frame)
@@ -74,7 +74,7 @@ def null_hands(deals: int, seed: int = 0) -> pd.DataFrame:
     A suit is safe if each of its cards has no more of the others' cards below it than of one's own. `unsafe_suits`
     counts those that are not, and `holes` adds up by how much their cards miss that.
     """
-    rng, imagination, found = np.random.default_rng(checked_seed(seed)), imagination_for(_USUAL, None), []
+    rng, evaluator, found = np.random.default_rng(checked_seed(seed)), evaluator_for(_USUAL, None), []
     for number in range(checked_deals(deals)):
         order = np.argsort(_NULL_RANKS + rng.uniform(1, 3) * rng.standard_normal(len(_NULL_RANKS)))
         hand, rest, seat = set_of(order[:HAND_SIZE].tolist()), rng.permutation(order[HAND_SIZE:]).tolist(), number % 3
@@ -82,6 +82,6 @@ def null_hands(deals: int, seed: int = 0) -> pd.DataFrame:
         deal = _USUAL.deal(hands=[*hands[:seat], DECK.text(hand), *hands[seat:]])
         deal._play_all([*_AUCTIONS[seat], "null hand"])
         gaps = [int(holes(hand & int(suit), ALL_CARDS & ~hand)) for suit in np.unique(SUIT_OF[NULL])]
-        _, (won,) = results_of(imagination.finish(deal._states, np.array([-1]))[0], seat)
+        _, (won,) = results_of(evaluator.roll_out(deal._states, np.array([-1]))[0], seat)
         found.append((number, seat, DECK.text(hand), np.count_nonzero(gaps), sum(gaps), bool(won), solver.wins(deal)))
     return pd.DataFrame(found, columns=["deal", "seat", "cards", "unsafe_suits", "holes", "won", "holds"])

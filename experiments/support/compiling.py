@@ -14,7 +14,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from tricklab.agents import load_agent
-from tricklab.agents.heuristic.agents import style_of, take_turns
+from tricklab.agents.heuristic.agents import inline_policy_of, take_turns
 from tricklab.agents.search.beliefs import believed_worlds
 from tricklab.simulator import Game, Skat, load_game, to_iss
 from tricklab.simulator.compiled import progress
@@ -59,7 +59,7 @@ def _beliefs(game: Game) -> None:
 
 
 def _heuristic(game: Game) -> None:
-    take_turns(game.batch(0), _NONE, style_of(load_agent("heuristic", game)))
+    take_turns(game.batch(0), _NONE, inline_policy_of(load_agent("heuristic", game)))
 
 
 def _advice(game: Game) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from tricklab.agents.core.runner import Seated
+from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch, write_records
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.model.batch import Waiting
@@ -36,7 +36,7 @@ class _LeftError(Exception):
 class Host:
     def __init__(self, seating: Seating) -> None:
         self.match, self.file, self.console = seating.match, seating.file, Console(highlight=False)
-        self.bots = {player: Seated(self.match.names[player], bot) for player, bot in seating.bots.items()}
+        self.bots = {player: AgentRunner(self.match.names[player], bot) for player, bot in seating.bots.items()}
         self._at_the_keys: int | None = None
         self._news: list[RenderableType] = []  # since the screen was last cleared for another person
 

@@ -15,7 +15,7 @@ MAX_DEALS = 1_000_000_000
 
 
 @dataclass(frozen=True)
-class Occasion:
+class TournamentConfig:
     plan: Plan
     agents: list[dict[str, Any]]  # each one's `label`, `spec` (None for an object), `version` and `sha256`
     rivals: int

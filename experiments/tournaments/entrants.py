@@ -13,8 +13,8 @@ import numpy as np
 
 from tricklab.agents import Agent, AgentError
 from tricklab.agents.core.agent import CompiledAgent
-from tricklab.agents.core.runner import Seated
-from tricklab.agents.heuristic.agents import NOT_QUICK, Heuristic, style_of, take_turns
+from tricklab.agents.core.runner import AgentRunner
+from tricklab.agents.heuristic.agents import NOT_INLINE, Heuristic, inline_policy_of, take_turns
 from tricklab.agents.loading import build_agent, label_of, prepare_agent
 from tricklab.agents.programs.external import External, Fault, checked_timeout
 from tricklab.simulator import DealBatch, Game, InvalidInput
@@ -30,7 +30,7 @@ from .config import MAX_AGENTS
 class Entrant:
     label: str
     agent: Agent
-    turnstile: AbstractContextManager[Any]
+    lock: AbstractContextManager[Any]
     spec: str | None
 
     @property
@@ -58,22 +58,22 @@ def enter(
     timeout = None if timeout is None else checked_timeout(timeout)
     entrants: list[Entrant] = []
     copies: Counter[str] = Counter()
-    lock = threading.Lock()  # one for all: two agents may share a model, or a module's state
+    shared_lock = threading.Lock()  # one for all: two agents may share a model, or a module's state
     for place, spec in enumerate(specs):
         agent, label = build_agent(spec), label_of(spec) if labels is None else labels[place]
         if isinstance(agent, External) and timeout is not None:
             agent.timeout = timeout
         prepare_agent(agent, label, game)
-        if style_of(agent) != NOT_QUICK:  # compile it outside the timing
-            take_turns(game.batch(0), np.empty(0, np.int64), style_of(agent))
+        if inline_policy_of(agent) != NOT_INLINE:  # compile it outside the timing
+            take_turns(game.batch(0), np.empty(0, np.int64), inline_policy_of(agent))
         if not label or not label.isprintable():
             raise InvalidInput(f"the label in {quoted(spec)} must be printable and not empty")
         unique = label
         while unique in (entrant.label for entrant in entrants):
             copies[label] += 1
             unique = f"{label}#{copies[label] + 1}"
-        turnstile = nullcontext() if agent.thread_safe else lock
-        entrants.append(Entrant(unique, agent, turnstile, spec if isinstance(spec, str) else None))
+        lock = nullcontext() if agent.thread_safe else shared_lock
+        entrants.append(Entrant(unique, agent, lock, spec if isinstance(spec, str) else None))
     return entrants
 
 
@@ -87,24 +87,24 @@ class Side:
         self, entrant: Entrant, batch: DealBatch, players: Array, faults: Array | None, cache: AnswerCache | None
     ) -> None:
         self.seconds, self.moves, self._cache = 0.0, 0, cache
-        self._batch, self._players, self._turnstile, self._faults = batch, players, entrant.turnstile, faults
-        self._seated, self._style = Seated(entrant.label, entrant.agent), style_of(entrant.agent)
+        self._batch, self._players, self._lock, self._faults = batch, players, entrant.lock, faults
+        self._runner, self._policy = AgentRunner(entrant.label, entrant.agent), inline_policy_of(entrant.agent)
 
     def move(self, stop: threading.Event) -> int:
         """Move wherever it is this entrant's turn, and count the moves."""
-        made = self._ask(stop) if self._style == NOT_QUICK else self._take_turns()
+        made = self._ask(stop) if self._policy == NOT_INLINE else self._take_turns()
         self.moves += made
         return made
 
     def _take_turns(self) -> int:
         start = time.perf_counter()
-        made = take_turns(self._batch, self._players, self._style)
+        made = take_turns(self._batch, self._players, self._policy)
         self.seconds += time.perf_counter() - start
         return made
 
     def _ask(self, stop: threading.Event) -> int:
         """A program, or an agent that searches, gets a few views at a time, so that the run can stop in between."""
-        batch, agent = self._batch, self._seated.agent
+        batch, agent = self._batch, self._runner.agent
         rows, views, dice = batch.waiting(self._players)
         step = agent._most_views or max(len(rows), 1)
         for at in range(0, len(rows), step):
@@ -114,17 +114,17 @@ class Side:
             waiting = Waiting(rows, views, dice) if step >= len(rows) else Waiting(rows[part], views[part], dice[part])
             moves, seconds = self._cache.answer(*waiting[1:]) if self._cache else self._timed_answer(waiting)
             self.seconds += seconds
-            self._seated.submit(batch.play, waiting.rows, moves)
+            self._runner.submit(batch.play, waiting.rows, moves)
         return len(rows)
 
     def _timed_answer(self, waiting: Waiting) -> tuple[Array, float]:
-        with self._turnstile:
+        with self._lock:
             start = time.perf_counter()
-            moves = self._ask_program(waiting) if isinstance(self._seated.agent, External) else self._answer(waiting)
+            moves = self._ask_program(waiting) if isinstance(self._runner.agent, External) else self._answer(waiting)
             return moves, time.perf_counter() - start
 
     def _answer(self, waiting: Waiting) -> Array:
-        return self._seated.answer(waiting, self._batch._states["number"])
+        return self._runner.answer(waiting, self._batch._states["number"])
 
     def _ask_program(self, waiting: Waiting) -> Array:
         """After a forfeit the heuristic finishes the deal in that seat."""
@@ -137,7 +137,7 @@ class Side:
             index = self._batch._indices[row]
             deal = f"match {index}, deal {view.deal_number - 1}" if self._batch._length > 1 else f"deal {index}"
             story = f"{view.game._seat_name(view.seat)} with {' '.join(view.hand) or 'no cards in view'}"
-            message = f"agent {self._seated.label} failed in {deal}, as {story}, after {len(view.moves)} moves: {fault}"
+            message = f"agent {self._runner.label} failed in {deal}, as {story}, after {len(view.moves)} moves: {fault}"
             if self._faults is None:
                 raise AgentError(message) from None
             print(f"tricklab: forfeit: {message}", file=sys.stderr)

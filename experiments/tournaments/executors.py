@@ -41,24 +41,24 @@ def on_this_machine(
     advance: Callable[[int], None],
 ) -> Generator[Finished, None, None]:
     """Agents that take turns gain nothing from threads. So if such a run looks long, it moves into processes."""
-    stop, parcel = threading.Event(), _parcel(plan, entrants) if processes else None
+    stop, payload = threading.Event(), _payload(plan, entrants) if processes else None
     if processes is None and workers > 1 and not all(entrant.agent.thread_safe for entrant in entrants):
         for shard in shards:
             began = time.perf_counter()
             yield _finish(plan, entrants, shard, stop, advance)
             if (time.perf_counter() - began) / len(shard) * (plan.observations - shard.stop) > _SECONDS_WORTH_PROCESSES:
                 try:
-                    parcel = _parcel(plan, entrants)
+                    payload = _payload(plan, entrants)
                 except InvalidInput:
-                    parcel = None
+                    payload = None
             break
-    if parcel is None:
+    if payload is None:
         yield from in_order(lambda shard: _finish(plan, entrants, shard, stop, advance), shards, workers, 2, stop.set)
         return
     try:
         with process_pool(workers) as pool:
             yield from _in_turn(
-                lambda shard: pool.submit(_play_parcel, parcel, shard), shards, lambda: workers, plan, advance
+                lambda shard: pool.submit(_play_payload, payload, shard), shards, lambda: workers, plan, advance
             )
     except BrokenExecutor:
         raise InvalidInput("a worker's process died, perhaps in an agent's code") from None
@@ -81,10 +81,10 @@ def on_cluster(
             raise InvalidInput(f"cluster must be a scheduler's address or a Dask client, not {quoted(cluster)}")
         if not cluster.nthreads():
             print("tricklab: waiting for the cluster's first worker", file=sys.stderr)
-        parcel = cluster.submit(bytes, _parcel(plan, entrants))  # a task, so it outlives the loss of a worker
+        payload = cluster.submit(bytes, _payload(plan, entrants))  # a task, so it outlives the loss of a worker
 
         def submit(shard: range) -> Any:
-            return cluster.submit(_play_parcel, parcel, shard, pure=False, priority=-shard.start)
+            return cluster.submit(_play_payload, payload, shard, pure=False, priority=-shard.start)
 
         try:
             yield from _in_turn(submit, shards, lambda: sum(cluster.nthreads().values()), plan, advance)
@@ -125,7 +125,7 @@ def _users_modules(entrants: Sequence[Entrant]) -> list[ModuleType]:
     return [module for name, module in found.items() if name != "__main__" and name in sys.modules]
 
 
-def _parcel(plan: Plan, entrants: Sequence[Entrant]) -> bytes:
+def _payload(plan: Plan, entrants: Sequence[Entrant]) -> bytes:
     """The plan and the agents, with their weights and the user's own code, for workers that share no disk."""
     import cloudpickle
 
@@ -141,18 +141,18 @@ def _parcel(plan: Plan, entrants: Sequence[Entrant]) -> bytes:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-_unpacked: dict[bytes, tuple[Plan, list[Entrant]]] = {}  # in a worker: the last parcel
+_unpacked: dict[bytes, tuple[Plan, list[Entrant]]] = {}  # in a worker: the last payload
 _unpacking = threading.Lock()
 
 
-def _play_parcel(parcel: bytes, shard: range) -> Finished:
+def _play_payload(payload: bytes, shard: range) -> Finished:
     import cloudpickle
 
-    digest = hashlib.sha256(parcel).digest()
+    digest = hashlib.sha256(payload).digest()
     with _unpacking:
         if digest not in _unpacked:
             try:
-                senders, plan, agents = cloudpickle.loads(parcel)
+                senders, plan, agents = cloudpickle.loads(payload)
             except Exception as error:
                 raise InvalidInput(f"a worker can't unpack the agents: {type(error).__name__}: {error}") from None
             if senders != version("tricklab"):

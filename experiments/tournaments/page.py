@@ -142,7 +142,7 @@ def _article(result: TournamentResult, in_full: bool) -> str:
         parts += [pairs if len(found["pairs"]) <= 15 else f"<details><summary>All pairs</summary>{pairs}</details>"]
         parts += ["<h3>Convergence</h3>", _convergence_plot(result), *others, *_breakdowns(found)]
         software = [f"tricklab {version('tricklab')}", *(f"{name} {text}" for name, text in found["versions"].items())]
-        parts += [f"<h3>To repeat it</h3><pre>{escape(result._occasion.command())}</pre>"]
+        parts += [f"<h3>To repeat it</h3><pre>{escape(result._config.command())}</pre>"]
         parts += [f"<p>{escape('; '.join(software))}</p>"]
     return f'<div class="tricklab">{"".join(parts)}</div>'
 

@@ -17,7 +17,7 @@ def margins(variances: Array, observations: Array | int, confidence: float = CON
     )
 
 
-class Moments:
+class RunningMoments:
     """The running means and spreads of some columns, merged a shard at a time in constant memory."""
 
     def __init__(self, *shape: int) -> None:

@@ -13,11 +13,11 @@ from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.files import FilePath, write_atomically
 
-from .config import Occasion
+from .config import TournamentConfig
 from .games import as_frame, deal_of
-from .ratings import CONFIDENCE, Design, Moments, ratio_intervals
+from .ratings import CONFIDENCE, Design, RunningMoments, ratio_intervals
 from .shard import Played
-from .stopping import Referee
+from .stopping import SequentialTest
 from .summary import Summary
 
 if TYPE_CHECKING:
@@ -45,16 +45,16 @@ def _named(names: str, values: Any) -> dict[str, Any]:
 class TournamentResult:
     """Scores are in points per deal, and `low` and `high` are the ends of 95% intervals. `print` shows tables."""
 
-    def __init__(self, occasion: Occasion, store: Store | None) -> None:
-        self._occasion, self._plan, self._store = occasion, occasion.plan, store
+    def __init__(self, config: TournamentConfig, store: Store | None) -> None:
+        self._config, self._plan, self._store = config, config.plan, store
         labels, pairs = self._plan.labels, len(self._plan.pairs)
-        anchor = None if occasion.anchor is None else labels.index(occasion.anchor)
-        self._design, self._referee = Design(self._plan.pairs, len(labels), anchor), Referee(occasion.stopping, pairs)
-        self._ratings, self._scores, self._wins = (Moments(len(labels)) for _ in range(3))
+        anchor = None if config.anchor is None else labels.index(config.anchor)
+        self._design, self._test = Design(self._plan.pairs, len(labels), anchor), SequentialTest(config.stopping, pairs)
+        self._ratings, self._scores, self._wins = (RunningMoments(len(labels)) for _ in range(3))
         self._diffs, self._surpluses, self._parts = (
-            Moments(pairs),
-            Moments(pairs),
-            Moments(pairs, len(self._plan.tables)),
+            RunningMoments(pairs),
+            RunningMoments(pairs),
+            RunningMoments(pairs, len(self._plan.tables)),
         )
         self._seconds, self._moves = np.zeros((2, len(labels)))
         self._counts: dict[str, Array] = {}
@@ -80,8 +80,8 @@ class TournamentResult:
             self._kept.clear()
         if not self._course or self.deals >= _GROWTH_BETWEEN_POINTS * self._course[-1][0]:
             self._course.append((self.deals, self._ratings.intervals()))
-        self._referee.look(self._diffs, self._parts.variances.sum(axis=1))
-        return self._referee.is_content
+        self._test.update(self._diffs, self._parts.variances.sum(axis=1))
+        return self._test.is_done
 
     @property
     def _playings(self) -> int:
@@ -104,12 +104,12 @@ class TournamentResult:
     @property
     def stopped(self) -> str | None:
         """ "decided" or "precise", if that is why it ended."""
-        return "precise" if self._referee.is_precise else "decided" if self._referee.is_content else None
+        return "precise" if self._test.is_precise else "decided" if self._test.is_done else None
 
     @property
     def versions(self) -> dict[str, str]:
         """By label, for the agents that have one."""
-        return {agent["label"]: agent["version"] for agent in self._occasion.agents if agent.get("version")}
+        return {agent["label"]: agent["version"] for agent in self._config.agents if agent.get("version")}
 
     @property
     def faults(self) -> dict[str, int]:
@@ -227,8 +227,8 @@ class TournamentResult:
             row = {"a": a, "b": b, **_named("surplus low high", surpluses[pair])}
             row["intransitive"] = among_all[pair][1] > 0 or among_all[pair][2] < 0
             row["saving"] = float(unpaired[pair] / paired[pair]) if paired[pair] > 1e-12 else math.nan
-            verdict = ("open", "a", "b", "level")[self._referee.verdicts[pair]]
-            rows.append(row | {"verdict": None if self._occasion.stopping.gap is None else verdict})
+            verdict = ("open", "a", "b", "level")[self._test.verdicts[pair]]
+            rows.append(row | {"verdict": None if self._config.stopping.gap is None else verdict})
         return rows
 
     def _style_rows(self) -> Rows:

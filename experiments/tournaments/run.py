@@ -1,4 +1,4 @@
-"""The `tournament` function: checks what it is given, and gathers the shards from the disk or from a crew."""
+"""The `tournament` function: checks what it is given, and gathers the shards from the disk or from a executor."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -16,7 +16,7 @@ from tricklab.simulator.support.files import FilePath, claimed
 from ..support.compiling import compile_steps, second_core, steps_for
 from ..support.terminal import progress_bar
 from ..support.workers import checked_workers
-from .config import MAX_AGENTS, MAX_DEALS, Occasion
+from .config import MAX_AGENTS, MAX_DEALS, TournamentConfig
 from .entrants import Entrant, enter
 from .executors import Finished, on_cluster, on_this_machine
 from .plan import Plan, pairings, usual_rivals
@@ -70,22 +70,22 @@ def tournament(
     }
     asked |= {"until_decided": until_decided, "gap": gap, "alpha": alpha, "beta": beta, "precision": precision}
     with ExitStack() as stack:
-        occasion, entrants = _set_up(stack, game, agents, deals, seed, timeout=timeout, out=out, **asked)
-        plan = occasion.plan
+        config, entrants = _set_up(stack, game, agents, deals, seed, timeout=timeout, out=out, **asked)
+        plan = config.plan
         store = None
         if out is not None:
             from .store import Store
 
             stack.enter_context(claimed(Path(out)))
             store = Store(Path(out), plan)
-            store.begin(occasion)
+            store.begin(config)
 
         advance = stack.enter_context(progress_bar("playing", plan.playings // len(plan.tables), progress))
-        crew = partial(on_this_machine, plan, entrants, workers=workers, processes=processes, advance=advance)
+        executor = partial(on_this_machine, plan, entrants, workers=workers, processes=processes, advance=advance)
         if cluster is not None:
-            crew = partial(on_cluster, plan, entrants, cluster=cluster, advance=advance)
-        result = TournamentResult(occasion, store)
-        for finished in stack.enter_context(closing(_gather(plan, store, crew, advance))):
+            executor = partial(on_cluster, plan, entrants, cluster=cluster, advance=advance)
+        result = TournamentResult(config, store)
+        for finished in stack.enter_context(closing(_gather(plan, store, executor, advance))):
             if result._add(*finished):
                 break
     return result
@@ -106,7 +106,7 @@ def _set_up(
     timeout: float | None = None,
     out: FilePath | None = None,
     **when_to_stop: Any,
-) -> tuple[Occasion, list[Entrant]]:
+) -> tuple[TournamentConfig, list[Entrant]]:
     if not isinstance(game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
     stopping = Stopping.checked(**when_to_stop)
@@ -114,7 +114,7 @@ def _set_up(
     seed = whole_number("seed", seed, 0, MAX_SEED)
     forfeits = one_of("on_fault", on_fault, ("stop", "forfeit")) == "forfeit"
     if cards is not None:
-        game._blanks(by_matches, cards)  # refuses a size that can't be played
+        game._templates(by_matches, cards)  # refuses a size that can't be played
         cards = int(cards)
     steps = ["batches", *["matches"] * by_matches, *["texts"] * (out is not None)]
     with second_core(game, [*steps_for(agents), *steps]):
@@ -126,7 +126,7 @@ def _set_up(
     labels, rivals = tuple(entrant.label for entrant in entrants), _rivals(len(entrants), rivals)
     pairs = pairings(len(labels), rivals)
     plan = Plan(game, labels, pairs, seed, observations, by_matches, cards, forfeits, keeps_moves=out is not None)
-    return Occasion(plan, [entrant.facts for entrant in entrants], rivals, anchor, stopping, timeout), entrants
+    return TournamentConfig(plan, [entrant.facts for entrant in entrants], rivals, anchor, stopping, timeout), entrants
 
 
 def check_tournament(**arguments: Any) -> None:
@@ -137,11 +137,11 @@ def check_tournament(**arguments: Any) -> None:
 
 def load_tournament(folder: FilePath) -> TournamentResult:
     """The result in a tournament's folder, as far as it has been played. It needs none of the agents."""
-    from .store import Store, stored_occasion
+    from .store import Store, stored_config
 
-    occasion = stored_occasion(Path(folder))
-    plan, store = occasion.plan, Store(Path(folder), occasion.plan)
-    result = TournamentResult(occasion, store)
+    config = stored_config(Path(folder))
+    plan, store = config.plan, Store(Path(folder), config.plan)
+    result = TournamentResult(config, store)
     for played in store.beginning(plan.observations):
         if result._add(played, summarise(plan, played)):
             break
@@ -168,7 +168,7 @@ def _observations(game: Game, deals: int | None, matches: int | None, stopping: 
 def _gather(
     plan: Plan,
     store: "Store | None",
-    crew: Callable[[Iterator[range]], Generator[Finished, None, None]],
+    executor: Callable[[Iterator[range]], Generator[Finished, None, None]],
     advance: Callable[[int], None],
 ) -> Generator[Finished, None, None]:
     """The shards in order: those on the disk up to the first that is missing, and from there on played."""
@@ -176,7 +176,7 @@ def _gather(
     for shard in shards:
         played = store and store.read(shard)
         if not played:
-            with closing(crew(chain([shard], shards))) as finishing:
+            with closing(executor(chain([shard], shards))) as finishing:
                 for finished in finishing:
                     if store and not store.read(finished[0].shard):
                         store.write(finished[0])

@@ -8,7 +8,7 @@ from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.errors import quoted, real_number
 
-from .ratings import Moments, margins
+from .ratings import RunningMoments, margins
 
 OPEN, A_LEADS, B_LEADS, LEVEL = range(4)
 DEFAULT_ERROR_RATE = 0.05
@@ -48,15 +48,15 @@ class Stopping:
         return self.gap is not None or self.precision is not None
 
 
-class Referee:
+class SequentialTest:
     def __init__(self, stopping: Stopping, pairs: int) -> None:
         self.stopping, self.verdicts, self.is_precise = stopping, np.full(pairs, OPEN), False
 
     @property
-    def is_content(self) -> bool:
+    def is_done(self) -> bool:
         return self.is_precise or bool((self.verdicts != OPEN).all())
 
-    def look(self, diffs: Moments, unpaired_variances: Array) -> None:
+    def update(self, diffs: RunningMoments, unpaired_variances: Array) -> None:
         """A verdict stands once it is given."""
         asked, n = self.stopping, diffs.observations
         if n < _FEWEST_OBSERVATIONS:

@@ -19,7 +19,7 @@ from tricklab.simulator.support.errors import quoted, whole_number
 from tricklab.simulator.support.files import read_text, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
-from .config import MAX_AGENTS, MAX_DEALS, Occasion
+from .config import MAX_AGENTS, MAX_DEALS, TournamentConfig
 from .games import as_arrow, places, words_of
 from .plan import Plan, pairings
 from .shard import Played
@@ -31,12 +31,12 @@ _MAX_MANIFEST_BYTES = 10_000_000
 _MAY_CHANGE = ("observations", "anchor", "stopping", "timeout", "software")
 
 
-def _manifest(occasion: Occasion) -> dict[str, Any]:
-    plan = occasion.plan
+def _manifest(config: TournamentConfig) -> dict[str, Any]:
+    plan = config.plan
     found = {"game": plan.game.name, "rules": plan.game.options, "seed": plan.seed, "cards": plan.cards}
-    found |= {"agents": occasion.agents, "rivals": occasion.rivals, "by_matches": plan.by_matches}
+    found |= {"agents": config.agents, "rivals": config.rivals, "by_matches": plan.by_matches}
     found |= {"on_fault": "forfeit" if plan.forfeits else "stop", "observations": plan.observations}
-    found |= {"anchor": occasion.anchor, "stopping": dataclasses.asdict(occasion.stopping), "timeout": occasion.timeout}
+    found |= {"anchor": config.anchor, "stopping": dataclasses.asdict(config.stopping), "timeout": config.timeout}
     found |= {"software": {name: version(name) for name in ("tricklab", "numpy", "numba", "pyarrow")}}
     return json.loads(json.dumps(FOLDER_FORMAT.stamp() | found))
 
@@ -51,7 +51,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     return stored
 
 
-def stored_occasion(folder: Path) -> Occasion:
+def stored_config(folder: Path) -> TournamentConfig:
     stored = _read_manifest(folder)
     try:
         game, agents = game_class(stored.get("game"))(**entry(stored, "rules", dict)), entry(stored, "agents", list)
@@ -65,7 +65,7 @@ def stored_occasion(folder: Path) -> Occasion:
         asked = entry(stored, "stopping", dict)
         rates = (None, None) if asked["gap"] is None else (asked["alpha"], asked["beta"])
         stopping = Stopping.checked(asked["gap"] is not None, asked["gap"], rates[0], rates[1], asked["precision"])
-        return Occasion(plan, agents, rivals, stored["anchor"], stopping, stored["timeout"])
+        return TournamentConfig(plan, agents, rivals, stored["anchor"], stopping, stored["timeout"])
     except (InvalidInput, KeyError, TypeError) as error:
         reason = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InvalidInput(f"cannot use {folder / MANIFEST}: {reason}") from None
@@ -75,9 +75,9 @@ class Store:
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder, self._plan = folder, plan
 
-    def begin(self, occasion: Occasion) -> None:
+    def begin(self, config: TournamentConfig) -> None:
         """For the holder of the folder's claim. It changes nothing unless the settings are the folder's."""
-        wanted = _manifest(occasion)
+        wanted = _manifest(config)
         if (self.folder / MANIFEST).exists():
             stored = _read_manifest(self.folder)
             stored["tricklab"], wanted["tricklab"] = (

@@ -3,24 +3,24 @@
 import numpy as np
 
 from tricklab.agents.core.weights import Weights
-from tricklab.agents.neural.choices import CUES, Choices, list_choices, logit_of
+from tricklab.agents.neural.choices import FEATURES, Choices, list_choices, logit_of
 from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.rng import Dice, fraction
+from tricklab.simulator.compiled.rng import Rng, random_fraction
 from tricklab.simulator.compiled.struct import Array, Struct, field, reserve, scratch
 
 
 class _Choice(Struct):
     action: int = field(np.int16)
     output: int = field(np.int16)
-    cues: Array = field(np.int8, CUES)
+    features: Array = field(np.int8, FEATURES)
 
 
 class _Decision(Struct):
     first: int = field(np.int64)  # the place of its first choice
     listed: int = field(np.int64)
-    usual: int = field(np.int64)  # the heuristic's, counted from the first
+    default: int = field(np.int64)  # the heuristic's, counted from the first
     drawn: int = field(np.int64)
-    log_chance: float = field(np.float32)
+    log_prob: float = field(np.float32)
 
 
 CHOICE, DECISION = _Choice.dtype, _Decision.dtype
@@ -41,13 +41,13 @@ def note_choices(
     choices, total = reserve(Choices), 0
     for row in range(len(views)):
         list_choices(views[row], orders[row], masks[row], outputs, weights, choices)
-        decision, actions[row] = decisions[row], choices.actions[choices.usual]
-        decision.first, decision.listed, decision.usual = total, choices.listed, choices.usual
+        decision, actions[row] = decisions[row], choices.actions[choices.default]
+        decision.first, decision.listed, decision.default = total, choices.listed, choices.default
         for place in range(choices.listed):
             choice = noted[total + place]
             choice.action, choice.output = choices.actions[place], choices.outputs[place]
-            for cue in range(CUES):
-                choice.cues[cue] = choices.cues[place, cue]
+            for feature in range(FEATURES):
+                choice.features[feature] = choices.features[place, feature]
         total += choices.listed
     return total
 
@@ -55,16 +55,16 @@ def note_choices(
 @kernel
 def draw_actions(rows: Array, heads: Array, key: int, decisions: Array, choices: Array, actions: Array) -> None:
     """In some rows, by the logits, in one pass over the choices."""
-    dice = scratch(Dice)
-    dice.key = key
+    rng = scratch(Rng)
+    rng.key = key
     for number in range(len(rows)):
         decision, top, total, drawn_logit = decisions[rows[number]], -np.inf, 0.0, 0.0
         for place in range(decision.listed):
             choice = choices[decision.first + place]
-            logit = logit_of(choice.output, choice.cues, heads[number])
+            logit = logit_of(choice.output, choice.features, heads[number])
             total, top = (total * np.exp(top - logit), logit) if logit > top else (total, top)
             odds = np.exp(logit - top)
             total += odds
-            if fraction(dice) * total <= odds:
+            if random_fraction(rng) * total <= odds:
                 decision.drawn, drawn_logit, actions[rows[number]] = place, logit, choice.action
-        decision.log_chance = drawn_logit - top - np.log(total)
+        decision.log_prob = drawn_logit - top - np.log(total)

@@ -13,7 +13,7 @@ from tricklab.simulator import InvalidInput
 _Value = TypeVar("_Value")
 
 
-class Team:
+class ProcessGroup:
     def __init__(self, device: torch.device) -> None:
         self.device = device
         self.size, self.rank = (dist.get_world_size(), dist.get_rank()) if dist.is_initialized() else (1, 0)
@@ -51,7 +51,7 @@ class Team:
 
 
 @contextmanager
-def joined(device_name: str) -> Iterator[Team]:
+def joined(device_name: str) -> Iterator[ProcessGroup]:
     if device_name == "cuda" and not torch.cuda.is_available():
         raise InvalidInput("the device cuda is not available: this torch was built without it, or finds no GPU")
     local_rank = int(os.environ.get("LOCAL_RANK", "0"))
@@ -62,7 +62,7 @@ def joined(device_name: str) -> Iterator[Team]:
     if joins:
         dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        yield Team(device)
+        yield ProcessGroup(device)
     finally:
         if joins:
             dist.destroy_process_group()

@@ -23,7 +23,7 @@ from ..support.terminal import status_line
 from ..tournaments.run import tournament
 from .checkpoint import CURVE, LOG, Folder, restore
 from .config import Settings
-from .distributed import Team
+from .distributed import ProcessGroup
 from .ppo import Learner, Stage
 
 _SECONDS_BETWEEN_CHECKPOINTS = 20
@@ -84,34 +84,34 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
 
 
 class _Run:
-    def __init__(self, plan: Plan, folder: Folder, team: Team, progress: bool) -> None:
-        self.plan, self.folder, self.team, self.progress = plan, folder, team, progress and team.is_leader
-        checkpoint = team.from_leader(folder.open)
+    def __init__(self, plan: Plan, folder: Folder, group: ProcessGroup, progress: bool) -> None:
+        self.plan, self.folder, self.group, self.progress = plan, folder, group, progress and group.is_leader
+        checkpoint = group.from_leader(folder.open)
         self.counts = Counts(**checkpoint[1]) if checkpoint else Counts()
-        self.learner = Learner(plan.game, plan.settings, plan.seed, self.counts.iteration, team, plan.threads)
+        self.learner = Learner(plan.game, plan.settings, plan.seed, self.counts.iteration, group, plan.threads)
         if checkpoint:
             restore(self.learner, checkpoint[0])
         elif plan.start:
             self.learner.model.policy.take_over(plan.start)
-        if team.is_leader:
+        if group.is_leader:
             self._save()
             folder.begin_logs(self.counts.iteration)
 
     def finish(self) -> None:
-        plan, counts, team, learner = self.plan, self.counts, self.team, self.learner
+        plan, counts, group, learner = self.plan, self.counts, self.group, self.learner
         with status_line(self.progress) as show, _deferred_interrupt() as interrupt:
             while (stage := _stage(plan, counts)).done < 1:
                 began = time.perf_counter()
-                learner.past.policy.take_over(team.from_leader(self._earlier_network))
+                learner.past.policy.take_over(group.from_leader(self._earlier_network))
                 found = learner.iterate(stage)
-                seconds = max(team.gather(time.perf_counter() - began))
+                seconds = max(group.gather(time.perf_counter() - began))
                 counts.iteration += 1
                 counts.deals += int(found["deals"])
                 counts.decisions += int(found["decisions"])
                 counts.seconds += seconds
-                done, must_stop = min(_stage(plan, counts).done, 1), any(team.gather(interrupt.is_set()))
+                done, must_stop = min(_stage(plan, counts).done, 1), any(group.gather(interrupt.is_set()))
                 show(f"{done:.0%}: {counts.deals:,} deals, {found['deals'] / seconds:,.0f} a second")
-                if team.is_leader:
+                if group.is_leader:
                     self.folder.log(LOG, found | dataclasses.asdict(counts))
                     is_due = int(done * plan.settings.evaluations) > int(stage.done * plan.settings.evaluations)
                     if is_due:
@@ -124,7 +124,7 @@ class _Run:
     def _network(self) -> Network:
         plan, start = self.plan, self.plan.start
         trained = dataclasses.asdict(self.counts) | {"seed": plan.seed, "settings": dataclasses.asdict(plan.settings)}
-        trained |= {"processor": _processor(self.team.device), "threads": plan.threads, "processes": self.team.size}
+        trained |= {"processor": _processor(self.group.device), "threads": plan.threads, "processes": self.group.size}
         trained |= {"from": start and {"sha256": start.sha256, "deals": start.facts["trained"].get("deals")}}
         facts = {"rules": plan.game.options, "trained": trained}
         return Network(plan.game.name, self.learner.model.policy.tensors(), facts)
@@ -151,9 +151,9 @@ class _Run:
                 print(f"{when}: {lead:+.2f} over {rival} ({low:+.2f} to {high:+.2f})", file=sys.stderr)
 
 
-def run(plan: Plan, out: Path, team: Team, progress: bool) -> None:
+def run(plan: Plan, out: Path, group: ProcessGroup, progress: bool) -> None:
     identity = {"game": plan.game.name, "rules": plan.game.options, "seed": plan.seed}
     identity |= {"from": plan.start and plan.start.sha256, **dataclasses.asdict(plan.settings)}
     with ExitStack() as stack:
-        team.from_leader(lambda: stack.enter_context(claimed(out)))
-        _Run(plan, stack.enter_context(closing(Folder(out, identity))), team, progress).finish()
+        group.from_leader(lambda: stack.enter_context(claimed(out)))
+        _Run(plan, stack.enter_context(closing(Folder(out, identity))), group, progress).finish()

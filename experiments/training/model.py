@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tricklab.agents.neural.choices import CUES
+from tricklab.agents.neural.choices import FEATURES
 from tricklab.agents.neural.network import Network
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
@@ -28,7 +28,7 @@ class Policy(nn.Module):
         sizes = pairwise([inputs] + [settings.width] * settings.depth)
         layers = [nn.Linear(*size) for size in sizes]
         self.layers: Any = nn.ModuleList(layers)
-        self.head = nn.Linear(settings.width, CUES + outputs)
+        self.head = nn.Linear(settings.width, FEATURES + outputs)
         for layer in layers:
             nn.init.kaiming_normal_(layer.weight)
         nn.init.zeros_(self.head.weight)
@@ -36,11 +36,11 @@ class Policy(nn.Module):
         self.register_buffer("known_outputs", torch.zeros(outputs))
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """The weights of the cues and then the outputs, and the features that both come from."""
-        features = observations
+        """The weights of the features and then the outputs, and the features that both come from."""
+        embedding = observations
         for layer in self.layers:
-            features = layer(features).relu_()
-        return self.head(features), features
+            embedding = layer(embedding).relu_()
+        return self.head(embedding), embedding
 
     def tensors(self) -> dict[str, Array]:
         """As a `Network` has them. An input that never came up still has its random weights, so it is cut off."""
@@ -76,8 +76,8 @@ class Critic(nn.Module):
         self.from_features, self.from_cards = nn.Linear(settings.width, width), nn.Linear(cards, width, bias=False)
         self.hidden, self.head = nn.Linear(width, width), nn.Linear(width, 1)
 
-    def forward(self, features: Tensor, cards: Tensor) -> Tensor:
-        mixed = (self.from_features(features) + self.from_cards(cards)).relu_()
+    def forward(self, embedding: Tensor, cards: Tensor) -> Tensor:
+        mixed = (self.from_features(embedding) + self.from_cards(cards)).relu_()
         return self.head(self.hidden(mixed).relu_()).squeeze(1).float()
 
 

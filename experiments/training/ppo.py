@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from tricklab.agents.neural.choices import CUE_UNIT, CUES
+from tricklab.agents.neural.choices import FEATURE_UNIT, FEATURES
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array
 
 from .clock import Clock
 from .config import Settings
-from .distributed import Team
+from .distributed import ProcessGroup
 from .model import Model
-from .rollout import Experience, Tables
+from .rollout import RolloutBuffer, RolloutWorker
 
 _FLAT_SHARE = 0.3  # of a run, before the rates fall to 0
 _LAST_ENTROPY = 0.2  # as a share of the first
@@ -35,7 +35,7 @@ class Stage(NamedTuple):
     teaching: float  # the weight of imitating the heuristic
 
 
-def _met_in(seen: Experience, outputs: int) -> tuple[Array, Array]:
+def _met_in(seen: RolloutBuffer, outputs: int) -> tuple[Array, Array]:
     """Above 0 for each input that was ever on, and each output that was ever legal."""
     return seen.observations.max(axis=0), np.bincount(seen.choices["output"], minlength=outputs)
 
@@ -43,19 +43,21 @@ def _met_in(seen: Experience, outputs: int) -> tuple[Array, Array]:
 class Learner:
     """Each of its threads plays tables of its own, and works out its share of every minibatch."""
 
-    def __init__(self, game: Game, settings: Settings, seed: int, iteration: int, team: Team, threads: int = 1) -> None:
+    def __init__(
+        self, game: Game, settings: Settings, seed: int, iteration: int, group: ProcessGroup, threads: int = 1
+    ) -> None:
         # Once it has freed a block of this size, glibc reuses smaller ones, and spares a page fault for each 4 KB.
         np.empty(31 << 20, np.uint8)
-        self.settings, self.team, self.clock = settings, team, Clock()
-        self.rng = np.random.default_rng([seed, iteration, team.rank])
-        rooms = max(min(threads, settings.tables // _FEWEST_TABLES), 1) if team.device.type == "cpu" else 1
-        self.rooms = [Tables(game, settings, settings.tables // rooms, rng) for rng in self.rng.spawn(rooms)]
+        self.settings, self.group, self.clock = settings, group, Clock()
+        self.rng = np.random.default_rng([seed, iteration, group.rank])
+        rooms = max(min(threads, settings.tables // _FEWEST_TABLES), 1) if group.device.type == "cpu" else 1
+        self.rooms = [RolloutWorker(game, settings, settings.tables // rooms, rng) for rng in self.rng.spawn(rooms)]
         self._pool = ThreadPoolExecutor(rooms, initializer=torch.set_num_threads, initargs=(threads // rooms,))
         self._each: Any = self._pool.map if rooms > 1 else map
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             first = self.rooms[0]
-            self.model = Model(first.inputs, first.outputs, first.cards, settings, team.device)
+            self.model = Model(first.inputs, first.outputs, first.cards, settings, group.device)
         self.past, self.optimisers = copy.deepcopy(self.model), self.model.optimisers()
 
     def iterate(self, stage: Stage) -> dict[str, float]:
@@ -64,13 +66,13 @@ class Learner:
         for optimiser, rate in zip(self.optimisers, (settings.muon_rate, settings.adam_rate), strict=True):
             optimiser.param_groups[0]["lr"] = rate * min((1 - stage.done) / (1 - _FLAT_SHARE), 1)
 
-        def play(room: Tables) -> Experience:
+        def play(room: RolloutWorker) -> RolloutBuffer:
             clock = self.clock if room is self.rooms[0] else Clock()
             return room.play(model, self.past, settings.shaping * (1 - stage.done), clock)
 
         played = list(self._each(play, self.rooms))
         own = [(len(seen.rows), seen.deals, *_met_in(seen, self.rooms[0].outputs)) for seen in played]
-        counts, deals, inputs, outputs = zip(*chain(*self.team.gather(own)), strict=True)
+        counts, deals, inputs, outputs = zip(*chain(*self.group.gather(own)), strict=True)
         for flags, met in ((model.policy.known_inputs, inputs), (model.policy.known_outputs, outputs)):
             flags[np.flatnonzero(np.max(met, axis=0))] = 1
 
@@ -94,7 +96,7 @@ class Learner:
 
     def _step(self, gradients: Sequence[Sequence[torch.Tensor]]) -> None:
         means = [reduce(torch.Tensor.add_, parts).div_(len(parts)) for parts in zip(*gradients, strict=True)]
-        self.team.average(means)
+        self.group.average(means)
         for values, mean in zip(self.model.parameters(), means, strict=True):
             values.grad = mean
         torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
@@ -102,7 +104,7 @@ class Learner:
             optimiser.step()
 
     def _gradients(
-        self, stage: Stage, seen: Experience, rows: Array
+        self, stage: Stage, seen: RolloutBuffer, rows: Array
     ) -> tuple[Sequence[torch.Tensor], dict[str, float]]:
         settings, model = self.settings, self.model
 
@@ -110,8 +112,8 @@ class Learner:
             return torch.from_numpy(np.ascontiguousarray(values)).to(model.device)
 
         with model.precision():
-            heads, features = model.policy(model.as_input(seen.observations[rows]))
-            values = model.critic(features, model.as_input(seen.cards[rows]))
+            heads, embedding = model.policy(model.as_input(seen.observations[rows]))
+            values = model.critic(embedding, model.as_input(seen.cards[rows]))
 
         # The choices of all these decisions, one after the other: `owner` is the decision of each.
         decisions = seen.decisions.take(rows)
@@ -119,16 +121,18 @@ class Learner:
         firsts = listed.cumsum() - listed
         choices = seen.choices.take((decisions["first"] - firsts).repeat(listed) + np.arange(listed.sum()))
         owner, zeros = tensor(np.arange(len(rows)).repeat(listed)), torch.zeros_like(values)
-        logits = heads.flatten().gather(0, owner * heads.shape[1] + CUES + tensor(choices["output"])).float()
-        logits = logits + CUE_UNIT * (heads[:, :CUES].float().index_select(0, owner) * tensor(choices["cues"])).sum(1)
+        logits = heads.flatten().gather(0, owner * heads.shape[1] + FEATURES + tensor(choices["output"])).float()
+        logits = logits + FEATURE_UNIT * (
+            heads[:, :FEATURES].float().index_select(0, owner) * tensor(choices["features"])
+        ).sum(1)
         logits = logits - zeros.scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)[owner]
         log_chances = logits - zeros.index_add(0, owner, logits.exp()).log().gather(0, owner)
-        chosen, taught = (log_chances.gather(0, tensor(firsts + decisions[name])) for name in ("drawn", "usual"))
+        chosen, taught = (log_chances.gather(0, tensor(firsts + decisions[name])) for name in ("drawn", "default"))
 
         advantages = tensor(seen.advantages[rows])
         value_loss = torch.nn.functional.huber_loss(values, tensor(seen.values[rows]) + advantages, delta=3.0)
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-6)
-        ratios = (chosen - tensor(decisions["log_chance"])).exp()
+        ratios = (chosen - tensor(decisions["log_prob"])).exp()
         gain = torch.minimum(
             ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages
         ).mean()

@@ -21,10 +21,10 @@ from .decisions import CHOICE, DECISION, draw_actions, note_choices
 from .model import Model
 
 _LEARNER, _HEURISTIC, _PAST = range(3)
-_BLANKS, _OTHER_RULE_SETS = 8192, 256
+_TEMPLATES, _OTHER_RULE_SETS = 8192, 256
 
 
-class Experience(NamedTuple):
+class RolloutBuffer(NamedTuple):
     """A row for each decision, and the `rows` of those to learn from."""
 
     observations: Array
@@ -38,17 +38,17 @@ class Experience(NamedTuple):
     deals: int
 
 
-def _mixed_blanks(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
-    syllabus = SYLLABUSES[game.name]
-    sizes, others = syllabus.other_tables(game), [syllabus.random_rules(rng) for _ in range(_OTHER_RULE_SETS)]
+def _mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
+    spec = SYLLABUSES[game.name]
+    sizes, others = spec.other_tables(game), [spec.random_rules(rng) for _ in range(_OTHER_RULE_SETS)]
     usual, resized = 1 - settings.other_rules, settings.other_tables * bool(sizes)
     shares = [usual * (1 - resized), *[usual * resized / max(len(sizes), 1)] * len(sizes)]
     shares += [settings.other_rules / len(others)] * len(others)
     parts = []
-    for rules, wanted in zip([game, *sizes, *others], rng.multinomial(_BLANKS, shares), strict=True):
+    for rules, wanted in zip([game, *sizes, *others], rng.multinomial(_TEMPLATES, shares), strict=True):
         if wanted:
-            blanks = syllabus.blanks(rules)
-            parts.append(blanks[rng.permutation(len(blanks))[np.arange(wanted) % len(blanks)]])
+            templates = spec.templates(rules)
+            parts.append(templates[rng.permutation(len(templates))[np.arange(wanted) % len(templates)]])
     return join_records(parts)
 
 
@@ -78,11 +78,11 @@ def _estimate_advantages(
                 following.advantages[player] = 0 if np.isnan(advantage) else advantage
 
 
-class Tables:
+class RolloutWorker:
     def __init__(self, game: Game, settings: Settings, size: int, rng: np.random.Generator) -> None:
         self.settings, self._rng, self.outputs = settings, rng, SYLLABUSES[game.name].outputs
-        blanks = _mixed_blanks(game, settings, rng)
-        self._batch, self._stakes = MixedSelfPlay(game, blanks, size), SYLLABUSES[game.name].stakes(blanks)
+        templates = _mixed_templates(game, settings, rng)
+        self._batch, self._stakes = MixedSelfPlay(game, templates, size), SYLLABUSES[game.name].score_scale(templates)
         self._step = self._batch.reset(seed=int(rng.integers(2**62)))
         self._contract_phases = phases_of(game, "bids")
         self.inputs, self.cards = self._step.observations.shape[1], self._batch.hidden_cards()[0].size
@@ -118,7 +118,7 @@ class Tables:
         self._has_taught_contract[rows] = draws[:, 1] < settings.taught_contracts
 
     @torch.inference_mode()
-    def play(self, model: Model, past: Model, shaping: float, clock: Clock) -> Experience:
+    def play(self, model: Model, past: Model, shaping: float, clock: Clock) -> RolloutBuffer:
         batch, shape, everywhere = self._batch, (self.settings.steps, len(self._batch)), np.arange(len(self._batch))
         observations, cards, decisions, choices = self._observations, self._cards, np.zeros(shape, DECISION), []
         (values, advantages), (ended, is_contract) = np.zeros((2, *shape), np.float32), np.zeros((2, *shape), np.bool_)
@@ -137,14 +137,16 @@ class Tables:
                 for mover, network in ((_LEARNER, model), (_PAST, past)):
                     if len(rows := np.flatnonzero(movers == mover)):
                         padded = np.resize(rows, -(-len(rows) // 32) * 32)  # torch prepares a routine for each size
-                        heads, features = network.policy(model.as_input(step.observations[padded]))
+                        heads, embedding = network.policy(model.as_input(step.observations[padded]))
                         if mover == _LEARNER:
-                            values[at, padded] = model.critic(features, model.as_input(cards[at, padded])).cpu().numpy()
+                            values[at, padded] = (
+                                model.critic(embedding, model.as_input(cards[at, padded])).cpu().numpy()
+                            )
                         key = int(self._rng.integers(2**62))
                         draw_actions(rows, heads.float().cpu().numpy(), key, decisions[at], choices[-1], actions)
                 clock.book("acting")
 
-                stakes = self._stakes[batch.blanks_in_use()]
+                stakes = self._stakes[batch.templates_in_use()]
                 players[at] = np.where(movers == _LEARNER, step.players, -1)
                 self._step = step = batch.step(actions)
                 rewards[at], ended[at] = step.rewards / stakes[:, None], step.ended
@@ -157,9 +159,9 @@ class Tables:
         ]
         rest = join_records(choices), np.flatnonzero(~np.isnan(advantages)), int(ended.sum())
         clock.book("tables")
-        return Experience._make([*flat, *rest])
+        return RolloutBuffer._make([*flat, *rest])
 
 
 def compile_kernels(game: Game) -> None:
     """Compile the trainer's kernels for a game, or load them from the cache."""
-    Tables(game, Settings.of(game, {}), 1, np.random.default_rng(0))
+    RolloutWorker(game, Settings.of(game, {}), 1, np.random.default_rng(0))

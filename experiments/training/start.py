@@ -72,8 +72,8 @@ def train(
     users_threads = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
-        with joined(device) as team:
-            run(Plan(game, chosen, seed, deals, minutes, network, threads), Path(out), team, progress)
-            return team.from_leader(lambda: pd.read_csv(Path(out, CURVE)))
+        with joined(device) as group:
+            run(Plan(game, chosen, seed, deals, minutes, network, threads), Path(out), group, progress)
+            return group.from_leader(lambda: pd.read_csv(Path(out, CURVE)))
     finally:
         torch.set_num_threads(users_threads)

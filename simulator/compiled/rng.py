@@ -15,9 +15,9 @@ _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MIX, _SECOND_MIX = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
-class Dice(Struct):
+class Rng(Struct):
     key: int = field(np.int64)
-    rolls: int = field(np.int64)
+    counter: int = field(np.int64)
 
 
 def root_key(seed: int, purpose: str) -> int:
@@ -35,7 +35,7 @@ def key_from(rng: np.random.Generator | int | None) -> int:
 
 
 @inner
-def subkey(key: int, number: int) -> int:
+def fold_in(key: int, number: int) -> int:
     mixed: Any = np.uint64(key) + np.uint64(number + 1) * _STEP
     mixed = (mixed ^ mixed >> np.uint64(30)) * _FIRST_MIX
     mixed = (mixed ^ mixed >> np.uint64(27)) * _SECOND_MIX
@@ -43,33 +43,33 @@ def subkey(key: int, number: int) -> int:
 
 
 @inner
-def _roll(dice: Dice) -> int:
-    dice.rolls += 1
-    return subkey(dice.key, dice.rolls)
+def _next_bits(rng: Rng) -> int:
+    rng.counter += 1
+    return fold_in(rng.key, rng.counter)
 
 
 @inner
-def below(dice: Dice, bound: int) -> int:
+def random_below(rng: Rng, bound: int) -> int:
     """A whole number from 0 to `bound - 1`, for bounds below 2**15."""
-    return (_roll(dice) & (1 << 48) - 1) * bound >> 48
+    return (_next_bits(rng) & (1 << 48) - 1) * bound >> 48
 
 
 @inner
-def fraction(dice: Dice) -> float:
+def random_fraction(rng: Rng) -> float:
     """A number in [0, 1)."""
-    return (_roll(dice) & (1 << 53) - 1) * 2.0**-53
+    return (_next_bits(rng) & (1 << 53) - 1) * 2.0**-53
 
 
 @inlined
-def pick(dice: Dice, members: int) -> int:
+def pick(rng: Rng, members: int) -> int:
     """One member of a set that is not empty."""
-    return nth(members, below(dice, count(members)))
+    return nth(members, random_below(rng, count(members)))
 
 
 @inner
-def pick_several(dice: Dice, members: int, wanted: int) -> int:
+def pick_several(rng: Rng, members: int, wanted: int) -> int:
     """A subset of the given size."""
     rest = members
     for _ in range(wanted):
-        rest ^= bit(pick(dice, rest))
+        rest ^= bit(pick(rng, rest))
     return members ^ rest

@@ -4,14 +4,14 @@ Moves are numbers in one table per game. A set of moves is cut into words of 64,
 """
 
 from ..compiled.jit import per_game
-from ..compiled.rng import Dice
+from ..compiled.rng import Rng
 from ..compiled.struct import Array
 from .sampling import Sampler
 from .state import State
 
 
 @per_game
-def deal_cards(state: State, dice: Dice) -> None:
+def deal_cards(state: State, rng: Rng) -> None:
     """Shuffle and deal, into a state that has no cards yet."""
     raise NotImplementedError
 
@@ -59,7 +59,7 @@ def constrain(view: State, sampler: Sampler) -> None:
 
 
 @per_game
-def invent_past(world: State, dice: Dice) -> None:
+def invent_past(world: State, rng: Rng) -> None:
     """Given a view whose hands have been filled, make up the secret moves that could have led to them."""
     raise NotImplementedError
 

@@ -2,7 +2,7 @@
 
 from ..compiled.bits import count, has, nth
 from ..compiled.jit import inlined, inner, outlined
-from ..compiled.rng import Dice, below, pick, subkey
+from ..compiled.rng import Rng, fold_in, pick, random_below
 from ..compiled.struct import assign, scratch
 from .contract import apply, carry_over, constrain, deal_cards, hide, invent_past, legal_word, move_words, score
 from .sampling import Sampler, count_layouts, draw_layout
@@ -18,11 +18,11 @@ def is_legal(state: State, move: int) -> bool:
 
 
 @inner
-def _uniform_among_words(state: State, dice: Dice) -> int:
+def _uniform_among_words(state: State, rng: Rng) -> int:
     legal = 0
     for word in range(move_words(state)):
         legal += count(legal_word(state, word))
-    rank, word = below(dice, legal), 0
+    rank, word = random_below(rng, legal), 0
     while True:
         moves = legal_word(state, word)
         if rank < count(moves):
@@ -32,15 +32,15 @@ def _uniform_among_words(state: State, dice: Dice) -> int:
 
 
 @inlined
-def uniform_move(state: State, dice: Dice) -> int:
+def uniform_move(state: State, rng: Rng) -> int:
     """Any legal move, all equally likely."""
-    return pick(dice, legal_word(state, 0)) if move_words(state) == 1 else _uniform_among_words(state, dice)
+    return pick(rng, legal_word(state, 0)) if move_words(state) == 1 else _uniform_among_words(state, rng)
 
 
 @inlined
-def play_out_uniformly(state: State, dice: Dice) -> None:
+def play_out_uniformly(state: State, rng: Rng) -> None:
     while state.to_move != NOBODY:
-        apply(state, uniform_move(state, dice))
+        apply(state, uniform_move(state, rng))
 
 
 @inlined
@@ -50,18 +50,18 @@ def take_view(view: State, state: State, seat: int) -> None:
 
 
 @inlined
-def dice_key_at(state: State, key: int, index: int) -> int:
+def rng_key_at(state: State, key: int, index: int) -> int:
     """The key of the mover's dice in deal or match `index`."""
-    return subkey(subkey(subkey(subkey(key, index), state.number), state.to_move), state.turn)
+    return fold_in(fold_in(fold_in(fold_in(key, index), state.number), state.to_move), state.turn)
 
 
 @inner
-def deal_afresh(state: State, blank: State, key: int, index: int, number: int) -> None:
+def deal_from_template(state: State, template: State, key: int, index: int, number: int) -> None:
     """Deal the cards of (key, index, number)."""
-    assign(state, blank)
-    dice = scratch(Dice)
-    dice.key = subkey(subkey(key, index), number)
-    deal_cards(state, dice)
+    assign(state, template)
+    rng = scratch(Rng)
+    rng.key = fold_in(fold_in(key, index), number)
+    deal_cards(state, rng)
 
 
 @inner
@@ -95,17 +95,17 @@ def prepare_sampler(view: State, sampler: Sampler) -> bool:
 
 
 @outlined
-def draw_world(world: State, view: State, sampler: Sampler, dice: Dice) -> None:
+def draw_world(world: State, view: State, sampler: Sampler, rng: Rng) -> None:
     """Make `world` a whole deal, past included, of which `view` is a view."""
     assign(world, view)
-    draw_layout(sampler, world.hands, dice)
-    invent_past(world, dice)
+    draw_layout(sampler, world.hands, rng)
+    invent_past(world, rng)
     world.viewer = NOBODY
 
 
 @inner
-def draw_weighted_world(world: State, view: State, sampler: Sampler, weighting: Weighting, dice: Dice) -> None:
+def draw_weighted_world(world: State, view: State, sampler: Sampler, weighting: Weighting, rng: Rng) -> None:
     assign(world, view)
-    draw_weighted_layout(sampler, weighting, world.hands, dice)
-    invent_past(world, dice)
+    draw_weighted_layout(sampler, weighting, world.hands, rng)
+    invent_past(world, rng)
     world.viewer = NOBODY

@@ -2,17 +2,17 @@
 
 from ..compiled.bits import has, lowest, without_lowest
 from ..compiled.jit import kernel
-from ..compiled.rng import Dice
+from ..compiled.rng import Rng
 from ..compiled.struct import Array, scratch
 from .contract import apply, constrain, hide, legal_word, move_words, score, unlogged_moves
 from .generic import (
     continue_match,
-    deal_afresh,
-    dice_key_at,
+    deal_from_template,
     draw_weighted_world,
     draw_world,
     is_legal,
     prepare_sampler,
+    rng_key_at,
     take_view,
 )
 from .sampling import Sampler
@@ -23,10 +23,10 @@ ALL_LEGAL, BAD_ROWS = -1, -2
 
 
 @kernel
-def deal(states: Array, blanks: Array, key: int, indices: Array, number: int) -> None:
+def deal(states: Array, templates: Array, key: int, indices: Array, number: int) -> None:
     """Deal the cards of (key, index, number) into each state. Index i starts from blank i, in a cycle."""
     for row in range(len(states)):
-        deal_afresh(states[row], blanks[indices[row] % len(blanks)], key, indices[row], number)
+        deal_from_template(states[row], templates[indices[row] % len(templates)], key, indices[row], number)
 
 
 @kernel
@@ -94,7 +94,7 @@ def gather_views(
         state = states[row]
         if state.to_move != NOBODY and has(players[row], state.player_at[state.to_move]):
             take_view(views[found], state, state.to_move)
-            keys[found] = dice_key_at(state, key, indices[row])
+            keys[found] = rng_key_at(state, key, indices[row])
             rows[found] = row
             found += 1
     return found
@@ -105,10 +105,10 @@ def draw_worlds(views: Array, sampler: Sampler, key: int, worlds: Array) -> bool
     """Fill `worlds` with deals that fit the first view, and tell whether any does."""
     if not prepare_sampler(views[0], sampler):
         return False
-    dice = scratch(Dice)
-    dice.key = key
+    rng = scratch(Rng)
+    rng.key = key
     for row in range(len(worlds)):
-        draw_world(worlds[row], views[0], sampler, dice)
+        draw_world(worlds[row], views[0], sampler, rng)
     return True
 
 
@@ -125,10 +125,10 @@ def draw_weighted_worlds(
     """Like `draw_worlds`, with weights by place and card. `fill_sampler` comes first."""
     if not weigh_layouts(sampler, weighting, weights, len(views[0].hands)):
         return False
-    dice = scratch(Dice)
-    dice.key = key
+    rng = scratch(Rng)
+    rng.key = key
     for row in range(len(worlds)):
-        draw_weighted_world(worlds[row], views[0], sampler, weighting, dice)
+        draw_weighted_world(worlds[row], views[0], sampler, weighting, rng)
     return True
 
 

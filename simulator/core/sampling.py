@@ -12,7 +12,7 @@ import numpy as np
 
 from ..compiled.bits import bit, count, has
 from ..compiled.jit import inner
-from ..compiled.rng import Dice, fraction, pick, pick_several
+from ..compiled.rng import Rng, pick, pick_several, random_fraction
 from ..compiled.struct import Array, Struct, field, scratch
 from .state import MAX_PLAYERS
 
@@ -30,7 +30,7 @@ _MAX_POSITIONS = max(  # which come of groups that are as nearly equal as can be
 class Sampler(Struct):
     # What the game fills in.
     unseen: int = field(np.int64)
-    room: Array = field(np.int64, MAX_PLACES)  # how many unseen cards lie in each place
+    capacity: Array = field(np.int64, MAX_PLACES)  # how many unseen cards lie in each place
     allowed: Array = field(np.int64, MAX_PLACES)
 
     groups: int = field(np.int64)
@@ -56,7 +56,7 @@ def confine(sampler: Sampler, cards: int, places: int) -> None:
 
 @inner
 def _is_restricted(sampler: Sampler, place: int) -> bool:
-    return bool(sampler.room[place] > 0 and sampler.unseen & ~sampler.allowed[place] != 0)
+    return bool(sampler.capacity[place] > 0 and sampler.unseen & ~sampler.allowed[place] != 0)
 
 
 @inner
@@ -66,7 +66,7 @@ def _form_groups(sampler: Sampler) -> None:
     for place in range(MAX_PLACES):
         if not _is_restricted(sampler, place):
             continue
-        for _ in range(sampler.room[place]):
+        for _ in range(sampler.capacity[place]):
             sampler.slot_place[sampler.slots] = place
             sampler.slots += 1
         for group in range(sampler.groups):
@@ -81,16 +81,16 @@ def _form_groups(sampler: Sampler) -> None:
 @inner
 def count_layouts(sampler: Sampler) -> bool:
     """Prepare for `draw_layout`, and tell whether any layout fits at all."""
-    room = 0
+    capacity = 0
     for place in range(MAX_PLACES):
-        if sampler.room[place] < 0:
+        if sampler.capacity[place] < 0:
             return False
-        room += sampler.room[place]
-    if room != count(sampler.unseen):
+        capacity += sampler.capacity[place]
+    if capacity != count(sampler.unseen):
         return False
     _form_groups(sampler)
 
-    drawn, slot, positions = scratch(_Digits).drawn, room, 1
+    drawn, slot, positions = scratch(_Digits).drawn, capacity, 1
     for group in range(sampler.groups):
         drawn[group] = count(sampler.group_cards[group])
         sampler.strides[group] = positions
@@ -115,12 +115,12 @@ def count_layouts(sampler: Sampler) -> bool:
 
 
 @inner
-def draw_layout(sampler: Sampler, hands: Array, dice: Dice) -> None:
+def draw_layout(sampler: Sampler, hands: Array, rng: Rng) -> None:
     """Add the unseen cards to `hands`."""
     rest, position = sampler.unseen, 0
     for slot in range(sampler.slots):
         place, chosen = sampler.slot_place[slot], 0
-        ticket = fraction(dice) * sampler.ways[position]
+        ticket = random_fraction(rng) * sampler.ways[position]
         for group in range(sampler.groups):
             left = count(sampler.group_cards[group] & sampler.allowed[place] & rest)
             if left > 0 and ticket >= 0:
@@ -128,27 +128,27 @@ def draw_layout(sampler: Sampler, hands: Array, dice: Dice) -> None:
                 if ways > 0:  # so that rounding can never choose a dead end
                     chosen = group
                     ticket -= ways
-        card = bit(pick(dice, sampler.group_cards[chosen] & rest))
+        card = bit(pick(rng, sampler.group_cards[chosen] & rest))
         hands[place] |= card
         rest ^= card
         position += sampler.strides[chosen]
     for place in range(len(hands)):
-        room = sampler.room[place]
-        if room > 0 and not _is_restricted(sampler, place):
-            cards = rest if room == count(rest) else pick_several(dice, rest, room)
+        capacity = sampler.capacity[place]
+        if capacity > 0 and not _is_restricted(sampler, place):
+            cards = rest if capacity == count(rest) else pick_several(rng, rest, capacity)
             hands[place] |= cards
             rest ^= cards
 
 
 @inner
-def trade_cards(sampler: Sampler, hands: Array, places: int, dice: Dice) -> None:
+def trade_cards(sampler: Sampler, hands: Array, places: int, rng: Rng) -> None:
     """Let each two of some places deal anew the unseen cards that either may hold. A uniform layout stays uniform."""
     for first in range(len(hands)):
         for second in range(first):
-            if has(places, first) and has(places, second) and sampler.room[first] and sampler.room[second]:
+            if has(places, first) and has(places, second) and sampler.capacity[first] and sampler.capacity[second]:
                 loose = (
                     (hands[first] | hands[second]) & sampler.unseen & sampler.allowed[first] & sampler.allowed[second]
                 )
-                traded = hands[first] & loose ^ pick_several(dice, loose, count(hands[first] & loose))
+                traded = hands[first] & loose ^ pick_several(rng, loose, count(hands[first] & loose))
                 hands[first] ^= traded
                 hands[second] ^= traded

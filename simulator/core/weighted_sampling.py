@@ -11,7 +11,7 @@ import numpy as np
 
 from ..compiled.bits import bit, has, nth
 from ..compiled.jit import inlined, inner
-from ..compiled.rng import Dice, fraction
+from ..compiled.rng import Rng, random_fraction
 from ..compiled.struct import Array, Struct, field, scratch
 from ..support.errors import InvalidInput
 from .sampling import MAX_PLACES, Sampler
@@ -23,15 +23,15 @@ class Weighting(NamedTuple):
     ways: Array  # by position
 
 
-class _Rooms(Struct):
+class _Capacities(Struct):
     left: Array = field(np.int64, MAX_PLACES)
 
 
 def new_weighting(sampler: Sampler) -> Weighting:
     """With tables of the sizes that a filled sampler's places call for."""
-    rooms = sampler.room.tolist()
-    positions = prod(room + 1 for room in rooms)
-    return Weighting(np.empty((sum(rooms), MAX_PLACES)), np.empty(MAX_PLACES, np.int64), np.empty(positions))
+    capacities = sampler.capacity.tolist()
+    positions = prod(capacity + 1 for capacity in capacities)
+    return Weighting(np.empty((sum(capacities), MAX_PLACES)), np.empty(MAX_PLACES, np.int64), np.empty(positions))
 
 
 def checked_weights(weights: Any, seats: int, cards: int) -> Array:
@@ -52,18 +52,18 @@ def weigh_layouts(sampler: Sampler, weighting: Weighting, weights: Array, places
     positions, unseen = 1, 0
     for place in range(MAX_PLACES):
         weighting.strides[place] = positions
-        positions *= sampler.room[place] + 1
-        unseen += sampler.room[place]
+        positions *= sampler.capacity[place] + 1
+        unseen += sampler.capacity[place]
     for rank in range(unseen):
         card = nth(sampler.unseen, rank)
         for place in range(places):
             weight = weights[min(place, len(weights) - 1), card]
             weighting.odds[rank, place] = weight * has(sampler.allowed[place], card)
-    left, cards = scratch(_Rooms).left, 0
+    left, cards = scratch(_Capacities).left, 0
     weighting.ways[0] = 1.0
     for position in range(1, positions):
         for place in range(places):  # count the digits up
-            if left[place] < sampler.room[place]:
+            if left[place] < sampler.capacity[place]:
                 left[place] += 1
                 cards += 1
                 break
@@ -83,15 +83,15 @@ def _ways_with(weighting: Weighting, position: int, cards: int, place: int) -> f
 
 
 @inner
-def draw_weighted_layout(sampler: Sampler, weighting: Weighting, hands: Array, dice: Dice) -> None:
+def draw_weighted_layout(sampler: Sampler, weighting: Weighting, hands: Array, rng: Rng) -> None:
     """Add the unseen cards to `hands`."""
-    left, position, unseen = scratch(_Rooms).left, 0, 0
+    left, position, unseen = scratch(_Capacities).left, 0, 0
     for place in range(len(hands)):
-        left[place] = sampler.room[place]
+        left[place] = sampler.capacity[place]
         position += left[place] * weighting.strides[place]
         unseen += left[place]
     for cards in range(unseen, 0, -1):
-        ticket, chosen = fraction(dice) * weighting.ways[position], 0
+        ticket, chosen = random_fraction(rng) * weighting.ways[position], 0
         for place in range(len(hands)):
             ways = _ways_with(weighting, position, cards, place) if left[place] and ticket >= 0 else 0.0
             if ways > 0:  # so that rounding can never choose a dead end

@@ -118,7 +118,7 @@ class Waiting(NamedTuple):
 class DealBatch:
     """Lone deals from `Game.batch`, or the current deals of matches from `Game.match_batch`."""
 
-    def __init__(self, game: Game, blanks: Array | None, deals: int | Iterable[int], seed: int, length: int):
+    def __init__(self, game: Game, templates: Array | None, deals: int | Iterable[int], seed: int, length: int):
         self.game = game
         if isinstance(deals, Iterable):
             if isinstance(deals, Sequence):
@@ -128,13 +128,13 @@ class DealBatch:
                 raise InvalidInput("the deals' indices must not be negative")
         else:
             self._indices = np.arange(whole_number("the size of a batch", deals, 0, MAX_BATCH))
-        self._card_key, self._dice_key = root_key(seed, "cards"), root_key(seed, "dice")
+        self._card_key, self._rng_key = root_key(seed, "cards"), root_key(seed, "dice")
         self._number, self._length = 0, length
-        self._states = self._dealt(game._blank(0, length) if blanks is None else blanks)
+        self._states = self._dealt(game._template(0, length) if templates is None else templates)
 
-    def _dealt(self, blanks: Array) -> Array:
-        states = empty_records(len(self._indices), blanks.dtype)
-        kernels.deal(states, blanks, self._card_key, self._indices, self._number)
+    def _dealt(self, templates: Array) -> Array:
+        states = empty_records(len(self._indices), templates.dtype)
+        kernels.deal(states, templates, self._card_key, self._indices, self._number)
         return states
 
     def __len__(self) -> int:
@@ -172,7 +172,7 @@ class DealBatch:
             raise InvalidInput(f"players must have an entry for each of the {len(self)} deals")
         rows, keys = np.empty(len(wanted), np.int64), np.empty(len(wanted), np.int64)
         views = empty_records(len(wanted), self._states.dtype)
-        found = kernels.gather_views(self._states, wanted, self._dice_key, self._indices, rows, views, keys)
+        found = kernels.gather_views(self._states, wanted, self._rng_key, self._indices, rows, views, keys)
         return Waiting(rows[:found], ViewBatch(self.game, views[:found]), DiceBatch(keys[:found]))
 
     def play(self, rows: Array, moves: Array) -> None:
@@ -185,7 +185,7 @@ class DealBatch:
         if self._number + 1 == self._length:
             return False
         self._number += 1
-        previous, self._states = self._states, self._dealt(self.game._blank(self._number, self._length))
+        previous, self._states = self._states, self._dealt(self.game._template(self._number, self._length))
         kernels.continue_matches(self._states, previous)
         return True
 

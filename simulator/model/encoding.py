@@ -114,11 +114,11 @@ class Encoding:
         width = self.dtype.itemsize
         return {name: slice(at // width, (at + part.itemsize) // width) for name, (part, at, *_) in fields.items()}
 
-    def room(self, rows: int) -> tuple[Array, Array]:
+    def new_buffers(self, rows: int) -> tuple[Array, Array]:
         """For `encode` to write over: observations as bytes, and masks."""
         return np.empty((rows, self._record.itemsize), np.int8), np.empty((rows, self.actions), np.int8)
 
     def encode(self, views: Array) -> Encoded:
-        (observations, masks), orders = self.room(len(views)), np.empty(len(views), np.int64)
+        (observations, masks), orders = self.new_buffers(len(views)), np.empty(len(views), np.int64)
         _encode_views(views, self.is_compact, observations, masks, orders)
         return Encoded(observations.view(self.dtype), masks, orders)

@@ -121,7 +121,7 @@ class Game(ABC):
 
         `cards` fixes the size of the hands, in a game where it varies.
         """
-        return DealBatch(self, self._lone_blanks(cards), deals, checked_seed(seed), length=1)
+        return DealBatch(self, self._lone_templates(cards), deals, checked_seed(seed), length=1)
 
     def match_batch(self, matches: int | Iterable[int], seed: int | None = None) -> DealBatch:
         """Like `batch`, for the first deals of many matches. `next_deals` moves all of them on."""
@@ -158,26 +158,26 @@ class Game(ABC):
         """For each value of the contract's `situation`, the words that a filter may ask for it by."""
         return {0: {}}
 
-    def _blanks(self, by_matches: bool, cards: int | None) -> Array:
+    def _templates(self, by_matches: bool, cards: int | None) -> Array:
         """Those of a match, or of lone deals."""
         if not by_matches:
-            return self._lone_blanks(cards)
+            return self._lone_templates(cards)
         if cards is not None:
             raise InvalidInput("cards can't be fixed in matches, whose hand sizes follow their schedule")
-        blanks = self._template.repeat(self.match_length)
+        templates = self._base_state.repeat(self.match_length)
         for number in range(self.match_length):
-            blanks[number : number + 1] = self._blank(number, self.match_length)
-        return blanks
+            templates[number : number + 1] = self._template(number, self.match_length)
+        return templates
 
-    def _blank(self, number: int, length: int) -> Array:
+    def _template(self, number: int, length: int) -> Array:
         """Deal `number` of a match, before any cards are dealt: an array of one state."""
-        states = copy_records(self._template)
+        states = copy_records(self._base_state)
         states["number"], states["length"] = number, length
         states["player_at"][0, : self.players] = self._players_in(number)
         return states
 
     @cached_property
-    def _template(self) -> Array:
+    def _base_state(self) -> Array:
         states = np.zeros(1, self._state_type.dtype)
         states["players"], states["seats"], states["viewer"] = self.players, self.seats, NOBODY
         self._write_rules(states[0])
@@ -195,14 +195,14 @@ class Game(ABC):
         """How far to the dealer's left each seat is, and then each player who sits out."""
         return range(1, self.players + 1)
 
-    def _blank_in(self, match: Mapping[str, Any] | None) -> Array:
+    def _template_in(self, match: Mapping[str, Any] | None) -> Array:
         """A blank for the place in a match that `Position._match_entry` describes. None is a lone deal."""
         if match is None:
-            return self._blank(0, 1)
+            return self._template(0, 1)
         if not isinstance(match, Mapping):
             raise InvalidInput(f"match must map deal, deals and totals to their values, not {quoted(match)}")
         length = whole_number("the match's deals", match.get("deals"), 1, MAX_MATCH_LENGTH)
-        states = self._blank(whole_number("the match's deal", match.get("deal"), 1, length) - 1, length)
+        states = self._template(whole_number("the match's deal", match.get("deal"), 1, length) - 1, length)
         totals = entry(match, "totals", list)
         if len(totals) != self.players:
             raise InvalidInput(f"the match needs {self.players} totals, one for each player, not {len(totals)}")
@@ -210,8 +210,8 @@ class Game(ABC):
         return states
 
     @abstractmethod
-    def _lone_blanks(self, cards: int | None) -> Array:
-        """The blanks that lone deals go through in a cycle."""
+    def _lone_templates(self, cards: int | None) -> Array:
+        """The templates that lone deals go through in a cycle."""
 
     @abstractmethod
     def _deal_given(self, cards: Mapping[str, Any], match: Mapping[str, Any] | None) -> Deal:

@@ -103,9 +103,9 @@ class Match:
 
     def _next_deal(self) -> Deal:
         number = len(self._deals)
-        blank = self.game._blank(number, self.game.match_length)
-        states = np.empty_like(blank)
-        kernels.deal(states, blank, root_key(self.seed, "cards"), np.zeros(1, np.int64), number)
+        template = self.game._template(number, self.game.match_length)
+        states = np.empty_like(template)
+        kernels.deal(states, template, root_key(self.seed, "cards"), np.zeros(1, np.int64), number)
         if number:
             kernels.continue_matches(states, self._deals[-1]._states)
         return self.game._deal_type(self.game, states)

@@ -26,7 +26,7 @@ def move_list(game: Game, moves: Moves) -> list[str | int]:
     return list(game._joined(re.findall(r"[^\s,]+", moves)) if isinstance(moves, str) else moves)
 
 
-class Story:
+class ViewBuilder:
     """Plays the moves on the view itself. A hidden hand is lent the card that its move needs, just for that move.
 
     After every move the sampler must still find a layout, so an impossible story stops where it becomes so.
@@ -39,7 +39,7 @@ class Story:
         self.state: Any = states[0]
         self._sampler = new_sampler()
 
-    def tell(self, moves: Moves) -> View:
+    def build(self, moves: Moves) -> View:
         words = move_list(self.game, moves)
         self._settle()
         for number, word in enumerate(words, 1):

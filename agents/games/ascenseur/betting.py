@@ -7,46 +7,50 @@ from tricklab.simulator.core.generic import is_legal
 from tricklab.simulator.games.ascenseur.knowledge import unseen_cards
 from tricklab.simulator.games.ascenseur.state import FIRST_BET, SUIT_LENGTH, SUIT_OF, AscenseurState, beaters_of
 
-from ...core.move_list import Options, add_option
-from .features import BetCues, bet_row
-from .strength import Survey, take_survey
+from ...core.move_list import MoveList, add_move
+from .features import BetFeatures, bet_row
+from .strength import HandAssessment, assess_hand
 
 
 @outlined
-def describe_bets(state: AscenseurState, options: Options) -> None:
-    hand, survey = state.hands[state.to_move], reserve(Survey)
-    take_survey(state, survey)
+def describe_bets(state: AscenseurState, move_list: MoveList) -> None:
+    hand, assessment = state.hands[state.to_move], reserve(HandAssessment)
+    assess_hand(state, assessment)
     top_trumps = trump_ranks = winners = ranks = 0.0
     rest = hand
     while rest:
         card = lowest(rest)
         rest = without_lowest(rest)
         if has(state.trumps, card):
-            top_trumps += survey.tops[card]
-            trump_ranks += survey.ranks[card]
+            top_trumps += assessment.tops[card]
+            trump_ranks += assessment.ranks[card]
         else:
-            winners += survey.strengths[card]
-            ranks += survey.ranks[card] ** 3
+            winners += assessment.strengths[card]
+            ranks += assessment.ranks[card] ** 3
     trumps, shortness, share = count(hand & state.trumps), 0.0, state.cards / state.seats
     for card in range(0, FIRST_BET, SUIT_LENGTH):
         shortness += 0 if has(state.trumps, card) else max(state.cards / 4 - count(hand & SUIT_OF[card]), 0)
-    options.row = bet_row(state.seats, state.cards)
+    move_list.row = bet_row(state.seats, state.cards)
     for bet in range(state.cards + 1):
         if not is_legal(state, FIRST_BET + bet):
             continue
-        cues = overlay(BetCues, options.cues[add_option(options, FIRST_BET + bet)])
-        cues.squared, cues.zero, cues.tricks = bet * bet, bet == 0, bet
-        cues.earlier_bets = bet * (state.bet_total - state.to_move * share)
-        cues.burden, cues.below_burden = bet * survey.burden, max(survey.burden - bet, 0)
-        cues.on_lead = bet * (state.to_move == 0)
-        cues.side_winners_on_lead = bet * winners * (state.to_move == 0)
+        features = overlay(BetFeatures, move_list.features[add_move(move_list, FIRST_BET + bet)])
+        features.squared, features.zero, features.tricks = bet * bet, bet == 0, bet
+        features.earlier_bets = bet * (state.bet_total - state.to_move * share)
+        features.burden, features.below_burden = bet * assessment.burden, max(assessment.burden - bet, 0)
+        features.on_lead = bet * (state.to_move == 0)
+        features.side_winners_on_lead = bet * winners * (state.to_move == 0)
         if state.trumps:
-            cues.fair_share, cues.side_winners, cues.side_ranks = bet * share, bet * winners, bet * ranks
-            cues.trumps, cues.top_trumps, cues.trump_ranks = bet * trumps, bet * top_trumps, bet * trump_ranks
-            cues.ruffs = bet * min(trumps, shortness)
+            features.fair_share, features.side_winners, features.side_ranks = bet * share, bet * winners, bet * ranks
+            features.trumps, features.top_trumps, features.trump_ranks = (
+                bet * trumps,
+                bet * top_trumps,
+                bet * trump_ranks,
+            )
+            features.ruffs = bet * min(trumps, shortness)
         else:
-            cues.share_without_trumps = bet * share
-            cues.winners_without_trumps, cues.ranks_without_trumps = bet * winners, bet * ranks
+            features.share_without_trumps = bet * share
+            features.winners_without_trumps, features.ranks_without_trumps = bet * winners, bet * ranks
 
 
 @inner

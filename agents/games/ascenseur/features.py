@@ -9,7 +9,7 @@ from tricklab.simulator.games.ascenseur.state import AscenseurState
 from ...core.weights import WeightsFile, number
 
 
-class BetCues(Struct):
+class BetFeatures(Struct):
     """Of a bet. Most are multiplied by it, so the best bet is a weighted count of tricks."""
 
     squared: float = number()
@@ -32,7 +32,7 @@ class BetCues(Struct):
     below_burden: float = number()
 
 
-class CardCues(Struct):
+class CardFeatures(Struct):
     """Of a card. Short and over are the tricks by which the rest of the hand would then miss the bet."""
 
     takes: float = number()  # the chance of taking this trick
@@ -73,8 +73,8 @@ _NEEDS = ("needs none", "has tricks to spare", "is on course", "is short of tric
 _ROLES = ("leads", "follows", "follows last", "cannot follow")
 _SIZES = ("1 card", "2 or 3 cards", "4 to 6 cards", "7 or more cards")
 _LAYOUT: dict[str, type[Struct]] = {
-    **{f"{need}, {role}": CardCues for need in _NEEDS for role in _ROLES},
-    **{f"{players} players bet on {size}": BetCues for players in range(3, 8) for size in _SIZES},
+    **{f"{need}, {role}": CardFeatures for need in _NEEDS for role in _ROLES},
+    **{f"{players} players bet on {size}": BetFeatures for players in range(3, 8) for size in _SIZES},
 }
 _FIRST_BET_ROW, _ROLE_COUNT, _SIZE_COUNT = len(_NEEDS) * len(_ROLES), len(_ROLES), len(_SIZES)
 WEIGHTS_FILE = WeightsFile(Path(__file__).with_name("weights.json"), _LAYOUT)

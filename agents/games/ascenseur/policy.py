@@ -10,26 +10,26 @@ from ...core.contract import (
     can_trade_cards,
     describe_moves,
     draws_per_world,
+    final_value,
     heuristic_move,
-    hint_at_moves,
-    is_beyond_self_play,
+    is_out_of_distribution,
     is_settled,
     list_candidates,
     margin,
-    move_chance,
+    move_likelihood,
+    network_features,
     payoff,
-    plausibility,
     tame_word,
-    worth,
+    world_likelihood,
 )
-from ...core.move_list import Options, add_options, best_option, chance_of
+from ...core.move_list import MoveList, add_moves, best_move, softmax_probability
 from ...core.weights import Weights
 from .betting import describe_bets, indian_bet
 from .card_play import describe_cards
 
 _FARTHEST_BET = 2  # from the heuristic's, that a search tries
-_BET_SHARPNESS, _BET_WHIM = 0.3, 0.03  # near the likeliest values, given the bets of `mc`
-_CARD_SHARPNESS, _WHIM = 0.6, 0.35  # softer than its play: they place the unseen cards best
+_BET_INVERSE_TEMPERATURE, _BET_EPSILON = 0.3, 0.03  # near the likeliest values, given the bets of `mc`
+_CARD_INVERSE_TEMPERATURE, _EPSILON = 0.6, 0.35  # softer than its play: they place the unseen cards best
 
 
 @implements(tame_word, AscenseurState)
@@ -40,11 +40,11 @@ def _tame_word(state: AscenseurState, word: int) -> int:
 
 @implements(describe_moves, AscenseurState)
 @inlined
-def _describe_moves(state: AscenseurState, options: Options) -> None:
+def _describe_moves(state: AscenseurState, move_list: MoveList) -> None:
     if state.phase == BETTING:
-        describe_bets(state, options)
+        describe_bets(state, move_list)
     else:
-        describe_cards(state, legal_word(state, 0), options)
+        describe_cards(state, legal_word(state, 0), move_list)
 
 
 @implements(heuristic_move, AscenseurState)
@@ -54,33 +54,33 @@ def _heuristic_move(state: AscenseurState, weights: Weights) -> int:
         return indian_bet(state)
     if state.phase != BETTING and without_lowest(legal_word(state, 0)) == 0:
         return lowest(legal_word(state, 0))
-    options = reserve(Options)
-    options.listed = 0
-    _describe_moves(state, options)
-    return best_option(options, weights)
+    move_list = reserve(MoveList)
+    move_list.listed = 0
+    _describe_moves(state, move_list)
+    return best_move(move_list, weights)
 
 
-@implements(hint_at_moves, AscenseurState)
+@implements(network_features, AscenseurState)
 @inner
-def _hint_at_moves(view: AscenseurState, weights: Weights, options: Options) -> int:
+def _network_features(view: AscenseurState, weights: Weights, move_list: MoveList) -> int:
     if view.phase == BETTING and view.indian:
         return indian_bet(view)
-    _describe_moves(view, options)
-    return best_option(options, weights)
+    _describe_moves(view, move_list)
+    return best_move(move_list, weights)
 
 
-@implements(is_beyond_self_play, AscenseurState)
+@implements(is_out_of_distribution, AscenseurState)
 @inner
-def _is_beyond_self_play(view: AscenseurState) -> bool:
+def _is_out_of_distribution(view: AscenseurState) -> bool:
     return False
 
 
 @implements(list_candidates, AscenseurState)
 @inner
-def _list_candidates(view: AscenseurState, usual: int, weights: Weights, options: Options) -> None:
+def _list_candidates(view: AscenseurState, default: int, weights: Weights, move_list: MoveList) -> None:
     for word in range(move_words(view)):
-        near = span(word, usual - _FARTHEST_BET, usual + _FARTHEST_BET + 1) if view.phase == BETTING else -1
-        add_options(options, legal_word(view, word) & near, word)
+        near = span(word, default - _FARTHEST_BET, default + _FARTHEST_BET + 1) if view.phase == BETTING else -1
+        add_moves(move_list, legal_word(view, word) & near, word)
 
 
 @implements(draws_per_world, AscenseurState)
@@ -89,10 +89,10 @@ def _draws_per_world(view: AscenseurState) -> int:
     return 1
 
 
-@implements(plausibility, AscenseurState)
+@implements(world_likelihood, AscenseurState)
 @inner
-def _plausibility(world: AscenseurState, seat: int, weights: Weights) -> float:
-    """Bets are evidence for `move_chance` alone, so `mc` draws its worlds uniformly."""
+def _world_likelihood(world: AscenseurState, seat: int, weights: Weights) -> float:
+    """Bets are evidence for `move_likelihood` alone, so `mc` draws its worlds uniformly."""
     return 1.0
 
 
@@ -102,30 +102,32 @@ def _can_trade_cards(view: AscenseurState) -> bool:
     return True
 
 
-@implements(worth, AscenseurState)
+@implements(final_value, AscenseurState)
 @inner
-def _worth(state: AscenseurState, seat: int) -> float:
+def _final_value(state: AscenseurState, seat: int) -> float:
     return float(score(state, seat))
 
 
 @implements(payoff, AscenseurState)
 @inner
 def _payoff(state: AscenseurState, view: AscenseurState) -> float:
-    return _worth(state, view.to_move)
+    return _final_value(state, view.to_move)
 
 
-@implements(move_chance, AscenseurState)
+@implements(move_likelihood, AscenseurState)
 @inner
-def _move_chance(state: AscenseurState, move: int, weights: Weights) -> float:
+def _move_likelihood(state: AscenseurState, move: int, weights: Weights) -> float:
     if state.phase == BETTING and state.indian:
-        return 1 - _WHIM if move == indian_bet(state) else _WHIM
+        return 1 - _EPSILON if move == indian_bet(state) else _EPSILON
     if state.phase != BETTING and without_lowest(legal_word(state, 0)) == 0:
         return 1.0
-    options = reserve(Options)
-    options.listed = 0
-    _describe_moves(state, options)
-    sharpness, whim = (_BET_SHARPNESS, _BET_WHIM) if state.phase == BETTING else (_CARD_SHARPNESS, _WHIM)
-    return chance_of(move, options, weights, sharpness, whim)
+    move_list = reserve(MoveList)
+    move_list.listed = 0
+    _describe_moves(state, move_list)
+    inverse_temperature, epsilon = (
+        (_BET_INVERSE_TEMPERATURE, _BET_EPSILON) if state.phase == BETTING else (_CARD_INVERSE_TEMPERATURE, _EPSILON)
+    )
+    return softmax_probability(move, move_list, weights, inverse_temperature, epsilon)
 
 
 @implements(margin, AscenseurState)

@@ -14,7 +14,7 @@ _ALL_ELSEWHERE = ((1 - np.arange(_STEPS + 1) / _STEPS)[:, None] ** np.arange(16)
 _ONE_OVER = 1 / np.arange(1, 17)
 
 
-class Survey(Struct):
+class HandAssessment(Struct):
     """What the seat to move can work out about its hand."""
 
     unseen: int = field(np.int64)
@@ -32,24 +32,28 @@ class Survey(Struct):
 
 
 @inlined
-def one_lacks(survey: Survey, cards: int) -> float:
+def one_lacks(assessment: HandAssessment, cards: int) -> float:
     """The chance that one opponent holds none of some unseen cards of a suit."""
-    return _ALL_ELSEWHERE[survey.share & 255, count(cards)]
+    return _ALL_ELSEWHERE[assessment.share & 255, count(cards)]
 
 
 @inlined
-def all_lack(survey: Survey, number: int) -> float:
+def all_lack(assessment: HandAssessment, number: int) -> float:
     """The chance that no opponent holds any of a number of unseen cards."""
-    return _ALL_ELSEWHERE[survey.share_of_all & 255, number & 15]
+    return _ALL_ELSEWHERE[assessment.share_of_all & 255, number & 15]
 
 
 @inner
-def take_survey(state: AscenseurState, survey: Survey) -> None:
+def assess_hand(state: AscenseurState, assessment: HandAssessment) -> None:
     hand, unseen = state.hands[state.to_move & 7], unseen_cards(state, state.to_move)
     opponents = state.seats - 1
     share = min(count(hand) / max(count(unseen), 1), 1 / opponents)
-    survey.unseen, survey.share, survey.share_of_all = unseen, int(share * _STEPS), int(share * opponents * _STEPS)
-    has_trump = 1 - one_lacks(survey, state.trumps & unseen)
+    assessment.unseen, assessment.share, assessment.share_of_all = (
+        unseen,
+        int(share * _STEPS),
+        int(share * opponents * _STEPS),
+    )
+    has_trump = 1 - one_lacks(assessment, state.trumps & unseen)
     total_strength = total_burden = unguarding = 0.0
     rest = hand
     while rest:  # downwards, so that a card knows what it guards
@@ -59,17 +63,17 @@ def take_survey(state: AscenseurState, survey: Survey) -> None:
         out, lower = count(suit & unseen), count(suit & unseen & bit(card) - 1)
         guards, above = count(suit & rest), count(suit & hand & ~rest) - 1
         rank = (lower + 0.5) * _ONE_OVER[out]
-        top = 0.5 * (all_lack(survey, out - lower) + all_lack(survey, max(out - lower - guards, 0)))
+        top = 0.5 * (all_lack(assessment, out - lower) + all_lack(assessment, max(out - lower - guards, 0)))
         # Each own card above it is a round of the suit that has to pass unruffed.
-        ruff = _ALL_ELSEWHERE[survey.share & 255, max(out - 2 * above, 0) & 15] * has_trump
+        ruff = _ALL_ELSEWHERE[assessment.share & 255, max(out - 2 * above, 0) & 15] * has_trump
         as_trump, as_plain = top + (1 - top) * (_SMALL_TRUMP + 0.3 * rank), top / (1 + ruff * opponents)
         strength = as_plain + is_trump * (as_trump - as_plain)
         exposure = (1 - is_trump) * rank * rank
         burden = is_trump * (0.3 + 0.7 * rank) + exposure * _ONE_OVER[guards]
         unguarding *= above > 0
-        survey.ranks[card], survey.tops[card], survey.strengths[card] = rank, top, strength
-        survey.reliefs[card] = burden - unguarding
+        assessment.ranks[card], assessment.tops[card], assessment.strengths[card] = rank, top, strength
+        assessment.reliefs[card] = burden - unguarding
         unguarding += exposure * (_ONE_OVER[max(guards - 1, 0) & 15] - _ONE_OVER[guards])
         total_strength += strength
         total_burden += burden
-    survey.strength, survey.burden = total_strength, total_burden
+    assessment.strength, assessment.burden = total_strength, total_burden

@@ -5,7 +5,7 @@ import numpy as np
 from tricklab.simulator import Ascenseur, Game
 from tricklab.simulator.games.ascenseur.state import FIRST_BET, MOVE_WORDS
 
-from ...core.training_spec import Syllabus
+from ...core.training_spec import TrainingSpec
 
 _SIZES = range(3, 8)
 _MOST_TRICKS_SEARCHED = 7  # with more to come, luck drowns what a search can find in its time
@@ -32,11 +32,11 @@ def _random_rules(rng: np.random.Generator) -> Ascenseur:
     )
 
 
-SYLLABUS = Syllabus(
+TRAINING_SPEC = TrainingSpec(
     outputs=len(MOVE_WORDS),
     caution=-0.25 * (np.arange(len(MOVE_WORDS), dtype=np.float32) - FIRST_BET).clip(0),
-    stakes=lambda blanks: 10.0 + blanks["rules"]["miss_penalty"],
-    blanks=lambda game: game._lone_blanks(None),
+    score_scale=lambda templates: 10.0 + templates["rules"]["miss_penalty"],
+    templates=lambda game: game._lone_templates(None),
     other_tables=_other_tables,
     random_rules=_random_rules,
     worlds=384,

@@ -33,7 +33,7 @@ from tricklab.simulator.games.skat.values import game_value, loss_factor, null_v
 
 from ...core.weights import Weights
 from .features import AFTER_DISCARD, BEFORE_PICKUP, FROM_HAND, MAKES_SCHNEIDER
-from .valuation import SEVENS, SEVENS_TO_NINES, chance, hand_odds, holes, null_odds, takes_every_trick
+from .valuation import SEVENS, SEVENS_TO_NINES, chance, hand_log_odds, holes, null_log_odds, takes_every_trick
 
 # Log-odds of winning, at which the heuristic does each thing.
 _BID = 0.25
@@ -67,10 +67,10 @@ def is_worth_a_look(state: SkatState, kind: int, cards: int) -> bool:
 
 
 @outlined
-def odds_of(kind: int, hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
+def log_odds_of(kind: int, hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
     if kind == NULL:
-        return null_odds(hand, skat, seat, stage, weights)
-    return hand_odds(kind, hand, skat, seat, stage, weights)
+        return null_log_odds(hand, skat, seat, stage, weights)
+    return hand_log_odds(kind, hand, skat, seat, stage, weights)
 
 
 @inner
@@ -85,13 +85,13 @@ def would_bid(state: SkatState, hand: int, seat: int, value: int, weights: Weigh
     for kind in range(NULL + 1):
         if not is_worth_a_look(state, kind, hand):
             continue
-        odds = odds_of(kind, hand, 0, seat, BEFORE_PICKUP, weights)
+        odds = log_odds_of(kind, hand, 0, seat, BEFORE_PICKUP, weights)
         if odds < (_BID_NULL if kind == NULL else _BID):
             continue
         if value <= _value_before_skat(state, kind, hand, OUVERT if kind == NULL and odds >= _BID_NULL_OUVERT else 0):
             return True
         if value <= _value_before_skat(state, kind, hand, HAND):
-            if odds_of(kind, hand, 0, seat, FROM_HAND, weights) >= _BID_HAND:
+            if log_odds_of(kind, hand, 0, seat, FROM_HAND, weights) >= _BID_HAND:
                 return True
         elif kind == NULL and holes(hand, ALL_CARDS & ~hand) == 0:
             return value <= null_value(REVOLUTION if state.rules.revolution else NULL, HAND | OUVERT)
@@ -127,7 +127,7 @@ def _with_announcements(state: SkatState, kind: int, terms: int, odds: float, we
     extra = 0
     if seat == FOREHAND and takes_every_trick(kind, hand, out):
         extra = OUVERT | SCHWARZ if state.rules.free_announcements else OUVERT
-    elif hand_odds(kind, hand, skat, seat, MAKES_SCHNEIDER, weights) >= _ANNOUNCE:
+    elif hand_log_odds(kind, hand, skat, seat, MAKES_SCHNEIDER, weights) >= _ANNOUNCE:
         extra = SCHNEIDER
     elif state.rules.free_announcements and odds >= 2 * _PLAY_OPEN:
         extra = OUVERT
@@ -150,7 +150,7 @@ def choose_pickup_or_hand(state: SkatState, weights: Weights) -> int:
             continue
         for stage in (BEFORE_PICKUP, FROM_HAND):
             terms = _covering_terms(state, kind, HAND if stage == FROM_HAND else 0)
-            odds = odds_of(kind, hand, 0, seat, stage, weights)
+            odds = log_odds_of(kind, hand, 0, seat, stage, weights)
             value = _value_before_skat(state, kind, hand, terms)
             expected = _expected_score(state, kind, terms, value, odds + (0 if terms & HAND else _PICKUP_BONUS))
             if expected > best:
@@ -166,7 +166,7 @@ def best_discards(state: SkatState, kind: int, weights: Weights) -> tuple[int, f
     seat = state.to_move
     hand, laid = state.hands[seat], state.laid[seat]
     if count(laid) == SKAT_SIZE:
-        return laid, odds_of(kind, hand, laid, seat, AFTER_DISCARD, weights)
+        return laid, log_odds_of(kind, hand, laid, seat, AFTER_DISCARD, weights)
     keepers = SEVENS | SEVENS << 1 if kind == NULL else TRUMPS[kind] | (SEVENS if kind == SAXON else ACES)
     spare = hand & ~keepers
     if count(spare | laid) < SKAT_SIZE:
@@ -178,7 +178,7 @@ def best_discards(state: SkatState, kind: int, weights: Weights) -> tuple[int, f
         seconds = spare if laid else firsts
         while seconds:
             skat = first | bit(lowest(seconds))
-            odds = odds_of(kind, hand & ~skat, skat, seat, AFTER_DISCARD, weights)
+            odds = log_odds_of(kind, hand & ~skat, skat, seat, AFTER_DISCARD, weights)
             if odds > best_odds:
                 best, best_odds = skat, odds
             seconds = without_lowest(seconds)

@@ -30,7 +30,7 @@ class NullWeights(Struct):
     seat: Array = numbers(3)
 
 
-class LeadCues(Struct):
+class LeadFeatures(Struct):
     """Of a card that is led, in a game with trumps. A master is the highest card left in its suit."""
 
     holds: float = number()  # the chance that the other side can't beat it
@@ -64,7 +64,7 @@ class LeadCues(Struct):
     declarer_behind_trump: float = number()
 
 
-class FollowCues(Struct):
+class FollowFeatures(Struct):
     """Of a card that is played to another's lead, in a game with trumps."""
 
     ours: float = number()  # the chance that our side takes the trick
@@ -97,7 +97,7 @@ class FollowCues(Struct):
     discard_dead_points: float = number()
 
 
-class NullCues(Struct):
+class NullFeatures(Struct):
     """Of any card in a null."""
 
     declarer_ahead: float = number()  # the declarer would be winning the trick after it
@@ -119,7 +119,7 @@ class NullCues(Struct):
     keeps_lowest: float = number()
 
 
-class RamschCues(Struct):
+class RamschFeatures(Struct):
     """Of any card in a Ramsch."""
 
     takes: float = number()  # the chance of being stuck with the trick
@@ -143,18 +143,18 @@ ORDERS = ("suit", "grand", "saxon")
 STAGES = ("before pickup", "after discard", "hand", "schneider", "defence", "defence escapes schneider")
 BEFORE_PICKUP, AFTER_DISCARD, FROM_HAND, MAKES_SCHNEIDER, DEFENCE_WINS, DEFENCE_ESCAPES = range(len(STAGES))
 _ROLES: dict[str, type[Struct]] = {
-    "declarer leads": LeadCues,
-    "defender leads": LeadCues,
-    "declarer follows": FollowCues,
-    "defender follows declarer": FollowCues,
-    "defender precedes declarer": FollowCues,
+    "declarer leads": LeadFeatures,
+    "defender leads": LeadFeatures,
+    "declarer follows": FollowFeatures,
+    "defender follows declarer": FollowFeatures,
+    "defender precedes declarer": FollowFeatures,
 }
 DECLARER_LEADS, DEFENDER_LEADS, DECLARER_FOLLOWS, AFTER_DECLARER, BEFORE_DECLARER = range(len(_ROLES))
 
 _LAYOUT: dict[str, type[Struct]] = {
-    **{f"{order}: {role}": cues for role, cues in _ROLES.items() for order in ORDERS},
-    **{f"null: {role}": NullCues for role in _ROLES},
-    **{f"ramsch: {role}": RamschCues for role in ("leads", "follows")},
+    **{f"{order}: {role}": features for role, features in _ROLES.items() for order in ORDERS},
+    **{f"null: {role}": NullFeatures for role in _ROLES},
+    **{f"ramsch: {role}": RamschFeatures for role in ("leads", "follows")},
     **{f"{order} {stage}": HandWeights for stage in STAGES for order in ORDERS},
     **{f"null {stage}": NullWeights for stage in STAGES[:MAKES_SCHNEIDER]},
 }

@@ -41,9 +41,9 @@ from tricklab.simulator.games.skat.state import (
 from tricklab.simulator.games.skat.values import game_value
 
 from ...core.weights import Weights
-from .contracts import odds_of
+from .contracts import log_odds_of
 from .features import AFTER_DISCARD, DEFENCE_ESCAPES, DEFENCE_WINS, FROM_HAND, MAKES_SCHNEIDER
-from .valuation import hand_odds, holes, null_lower
+from .valuation import hand_log_odds, holes, null_lower
 
 # Log-odds at which the heuristic does each thing.
 _KONTRA = -0.2
@@ -104,7 +104,7 @@ def house_move(state: SkatState, weights: Weights) -> int:
     seat, phase, kind = state.to_move, state.phase, state.kind
     hand, skat = state.hands[seat], state.laid[seat]
     if phase == ASKING_KONTRA:
-        is_strong = not is_null(kind) and hand_odds(kind, hand, 0, seat, DEFENCE_WINS, weights) >= _KONTRA
+        is_strong = not is_null(kind) and hand_log_odds(kind, hand, 0, seat, DEFENCE_WINS, weights) >= _KONTRA
         return KONTRA if is_strong else PASS
     if phase == ASKING_RE:
         if is_null(kind):
@@ -112,16 +112,16 @@ def house_move(state: SkatState, weights: Weights) -> int:
         stage = FROM_HAND if state.terms & HAND else AFTER_DISCARD
         is_covered = game_value(state.rules, kind, state.terms, matadors_of(kind, hand | skat)) >= state.bid
         is_plain = is_covered and state.terms & ANNOUNCEMENTS == 0
-        return RE if is_plain and odds_of(kind, hand, skat, seat, stage, weights) >= _RE else PASS
+        return RE if is_plain and log_odds_of(kind, hand, skat, seat, stage, weights) >= _RE else PASS
     if phase == OFFERING:
         bad_news = _PARTNER_OFFERED * (seat == second_defender(state))
-        wins = hand_odds(kind, hand, 0, seat, DEFENCE_WINS, weights) + bad_news
-        escapes = hand_odds(kind, hand, 0, seat, DEFENCE_ESCAPES, weights) + bad_news
+        wins = hand_log_odds(kind, hand, 0, seat, DEFENCE_WINS, weights) + bad_news
+        escapes = hand_log_odds(kind, hand, 0, seat, DEFENCE_ESCAPES, weights) + bad_news
         return OFFER if wins <= _NO_HOPE and escapes <= _NO_ESCAPE else PASS
     if phase == ANSWERING_OFFER:
-        return REFUSE if hand_odds(kind, hand, skat, seat, MAKES_SCHNEIDER, weights) >= _REFUSE else ACCEPT
+        return REFUSE if hand_log_odds(kind, hand, skat, seat, MAKES_SCHNEIDER, weights) >= _REFUSE else ACCEPT
     if phase == GRAND_HAND_ROUND:
-        return GRAND_HAND if hand_odds(GRAND, hand, 0, seat, FROM_HAND, weights) >= _GRAND_HAND else PASS
+        return GRAND_HAND if hand_log_odds(GRAND, hand, 0, seat, FROM_HAND, weights) >= _GRAND_HAND else PASS
     if phase == PUSHING:
         return PUSH if _ramsch_danger(hand) <= _SAFE_TO_PUSH else TAKE
     return _card_to_keep(state) if phase == POOLING else _card_to_pass_on(hand)

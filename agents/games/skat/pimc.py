@@ -22,7 +22,7 @@ from ...search.beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_we
 from ...search.monte_carlo import MonteCarlo
 from ...solver.api import own_search
 from ...solver.results import Results, best_result, first_win, list_results
-from ...solver.transposition import Search
+from ...solver.transposition import SearchContext
 from .features import WEIGHTS_FILE
 
 MAX_FIRST_WORLDS = 1000
@@ -54,7 +54,7 @@ def _lead_with(world: SkatState, classic: int) -> float:
 
 
 @inner
-def _solve_cards(search: Search, world: SkatState, cards: int, sums: _Sums) -> None:
+def _solve_cards(search: SearchContext, world: SkatState, cards: int, sums: _Sums) -> None:
     """No card does better than the position, so for most of them one question is enough. The table shares the rest."""
     results = reserve(Results)
     list_results(world, results)
@@ -69,7 +69,7 @@ def _solve_cards(search: Search, world: SkatState, cards: int, sums: _Sums) -> N
 
 
 @kernel
-def _solve_legal_cards(deals: Array, search: Search, sums: _Sums) -> None:
+def _solve_legal_cards(deals: Array, search: SearchContext, sums: _Sums) -> None:
     _solve_cards(search, deals[0], legal_word(deals[0], 0), sums)
 
 
@@ -87,8 +87,8 @@ def _is_solvable(states: Array) -> Array:
 
 
 @inner
-def _best_of(cards: int, values: Array, usual: int) -> int:
-    best = usual if has(cards, usual) else lowest(cards)
+def _best_of(cards: int, values: Array, default: int) -> int:
+    best = default if has(cards, default) else lowest(cards)
     while cards:
         best = lowest(cards) if values[lowest(cards)] > values[best] else best
         cards = without_lowest(cards)
@@ -97,11 +97,11 @@ def _best_of(cards: int, values: Array, usual: int) -> int:
 
 @kernel
 def _choose_card(
-    views: Array, worlds: Array, solved: int, most_cards: int, trust: float, search: Search, weights: Weights
+    views: Array, worlds: Array, solved: int, most_cards: int, trust: float, search: SearchContext, weights: Weights
 ) -> int:
     """Rollouts in all the worlds pick the cards that are worth solving in the first `solved` of them."""
     view, sums = views[0], scratch(_Sums)
-    legal, usual = legal_word(view, 0), heuristic_move(view, weights)
+    legal, default = legal_word(view, 0), heuristic_move(view, weights)
     for place in range(len(worlds)):
         cards = legal
         while cards:
@@ -111,12 +111,12 @@ def _choose_card(
             cards = without_lowest(cards)
     chosen = 0
     for _ in range(min(most_cards, count(legal))):
-        chosen |= bit(_best_of(legal ^ chosen, sums.rolled, usual))
+        chosen |= bit(_best_of(legal ^ chosen, sums.rolled, default))
     for place in range(solved):
         _solve_cards(search, worlds[place], chosen, sums)
     for card in range(32):
         sums.solved[card] = trust * sums.solved[card] / max(solved, 1) + (1 - trust) * sums.rolled[card] / len(worlds)
-    return _best_of(chosen, sums.solved, usual)
+    return _best_of(chosen, sums.solved, default)
 
 
 class PIMC(CompiledAgent):

@@ -18,8 +18,8 @@ from tricklab.simulator.games.skat.moves import (
 )
 from tricklab.simulator.games.skat.state import BIDDING, CHOOSING, DECLARING, DISCARDING, HOLDING, PLAYING, SkatState
 
-from ...core.contract import describe_moves, heuristic_move, move_chance, tame_word
-from ...core.move_list import Options, best_option, chance_of
+from ...core.contract import describe_moves, heuristic_move, move_likelihood, tame_word
+from ...core.move_list import MoveList, best_move, softmax_probability
 from ...core.weights import Weights
 from .contracts import choose_discard_or_game, choose_pickup_or_hand, would_bid
 from .features import NULL_PLAY, RAMSCH_PLAY, row_for
@@ -28,7 +28,7 @@ from .losing_play import describe_null_cards, describe_ramsch_cards
 from .reading import role_of
 from .trump_play import describe_follows, describe_leads
 
-_SHARPNESS, _WHIM = 1.6, 0.33  # the likeliest values, given the cards that `mc` plays
+_INVERSE_TEMPERATURE, _EPSILON = 1.6, 0.33  # the likeliest values, given the cards that `mc` plays
 _PLAIN_GAMES = (DECLARATION_MOVE[kind, 0] for kind in range(NULL + 1))
 _TAME = words_of([*(move for move in range(FIRST_DECLARATION) if move != RUM), *_PLAIN_GAMES], WORDS)
 
@@ -53,20 +53,20 @@ def _playable(state: SkatState) -> int:
 
 @implements(describe_moves, SkatState)
 @inlined
-def _describe_cards(state: SkatState, options: Options) -> None:
+def _describe_cards(state: SkatState, move_list: MoveList) -> None:
     cards = _playable(state)
     if state.kind == RAMSCH:
-        options.row = RAMSCH_PLAY + (state.on_table > 0)
-        describe_ramsch_cards(state, cards, options)
+        move_list.row = RAMSCH_PLAY + (state.on_table > 0)
+        describe_ramsch_cards(state, cards, move_list)
     elif is_null(state.kind):
-        options.row = NULL_PLAY + role_of(state)
-        describe_null_cards(state, cards, options)
+        move_list.row = NULL_PLAY + role_of(state)
+        describe_null_cards(state, cards, move_list)
     else:
-        options.row = row_for(state.kind, role_of(state))
+        move_list.row = row_for(state.kind, role_of(state))
         if state.on_table:
-            describe_follows(state, cards, options)
+            describe_follows(state, cards, move_list)
         else:
-            describe_leads(state, cards, options)
+            describe_leads(state, cards, move_list)
 
 
 @inlined
@@ -82,10 +82,10 @@ def _heuristic_move(state: SkatState, weights: Weights) -> int:
         cards = _playable(state)
         if without_lowest(cards) == 0:
             return lowest(cards)
-        options = reserve(Options)
-        options.listed = 0
-        _describe_cards(state, options)
-        return best_option(options, weights)
+        move_list = reserve(MoveList)
+        move_list.listed = 0
+        _describe_cards(state, move_list)
+        return best_move(move_list, weights)
     if state.phase <= HOLDING:
         move = stay_in_auction(state)
         value = state.bid if move == HOLD else VALUE_BID[move]
@@ -97,12 +97,12 @@ def _heuristic_move(state: SkatState, weights: Weights) -> int:
     return house_move(state, weights)
 
 
-@implements(move_chance, SkatState)
+@implements(move_likelihood, SkatState)
 @inner
-def _move_chance(state: SkatState, move: int, weights: Weights) -> float:
+def _move_likelihood(state: SkatState, move: int, weights: Weights) -> float:
     if without_lowest(legal_word(state, 0)) == 0:
         return 1.0
-    options = reserve(Options)
-    options.listed = 0
-    _describe_cards(state, options)
-    return chance_of(move, options, weights, _SHARPNESS, _WHIM)
+    move_list = reserve(MoveList)
+    move_list.listed = 0
+    _describe_cards(state, move_list)
+    return softmax_probability(move, move_list, weights, _INVERSE_TEMPERATURE, _EPSILON)

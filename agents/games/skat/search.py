@@ -13,16 +13,16 @@ from tricklab.simulator.games.skat.state import CHOOSING, DECLARING, HOLDING, NO
 from ...core.contract import (
     can_trade_cards,
     draws_per_world,
+    final_value,
     is_settled,
     list_candidates,
     margin,
     payoff,
-    plausibility,
-    worth,
+    world_likelihood,
 )
-from ...core.move_list import MAX_OPTIONS, Options, add_option, add_options
+from ...core.move_list import MAX_MOVES, MoveList, add_move, add_moves
 from ...core.weights import Weights
-from .contracts import DECLARE, is_worth_a_look, odds_of, would_bid
+from .contracts import DECLARE, is_worth_a_look, log_odds_of, would_bid
 from .features import AFTER_DISCARD, FROM_HAND
 from .policy import stay_in_auction
 from .valuation import chance
@@ -35,33 +35,33 @@ _BID_TOO_HIGH, _PASSED_TOO_SOON, _LAID_TRUMP, _LAID_ACE = 0.05, 0.15, 0.02, 0.3
 
 
 @inner
-def _list_declarations(view: SkatState, weights: Weights, options: Options) -> None:
+def _list_declarations(view: SkatState, weights: Weights, move_list: MoveList) -> None:
     seat, terms = view.to_move, HAND if view.phase == CHOOSING else 0
     hand, skat, stage = view.hands[seat], view.laid[seat], FROM_HAND if terms else AFTER_DISCARD
     for kind in range(NULL + 1):
-        odds = odds_of(kind, hand, skat, seat, stage, weights)
+        odds = log_odds_of(kind, hand, skat, seat, stage, weights)
         if not is_worth_a_look(view, kind, hand) or odds < (0.0 if terms else _WORTH_TRYING):
             continue
         for extra in (0, OUVERT, SCHNEIDER, SPITZE):
             is_revolution = kind == NULL and extra == SPITZE  # a null's one further step
             move = DECLARE[REVOLUTION, 0] if is_revolution else DECLARE[kind, terms | extra]
             is_sensible = extra == 0 or kind == NULL or odds >= _WORTH_ANNOUNCING
-            if is_sensible and is_legal(view, move) and options.listed < MAX_OPTIONS:
-                add_option(options, move)
+            if is_sensible and is_legal(view, move) and move_list.listed < MAX_MOVES:
+                add_move(move_list, move)
 
 
 @implements(list_candidates, SkatState)
 @outlined
-def _list_candidates(view: SkatState, usual: int, weights: Weights, options: Options) -> None:
+def _list_candidates(view: SkatState, default: int, weights: Weights, move_list: MoveList) -> None:
     if view.phase <= HOLDING:
-        add_option(options, PASS)
-        add_option(options, stay_in_auction(view))
+        add_move(move_list, PASS)
+        add_move(move_list, stay_in_auction(view))
     elif view.phase == CHOOSING or view.phase == DECLARING:
-        add_options(options, legal_word(view, 0) & (bit(PICKUP) | bit(RUM)), 0)
-        _list_declarations(view, weights, options)
+        add_moves(move_list, legal_word(view, 0) & (bit(PICKUP) | bit(RUM)), 0)
+        _list_declarations(view, weights, move_list)
     else:
         for word in range(move_words(view)):
-            add_options(options, legal_word(view, word), word)
+            add_moves(move_list, legal_word(view, word), word)
 
 
 @implements(draws_per_world, SkatState)
@@ -75,9 +75,9 @@ def _draws_per_world(view: SkatState) -> int:
     return 16 if view.phase == PLAYING else 96
 
 
-@implements(plausibility, SkatState)
+@implements(world_likelihood, SkatState)
 @outlined
-def _plausibility(world: SkatState, seat: int, weights: Weights) -> float:
+def _world_likelihood(world: SkatState, seat: int, weights: Weights) -> float:
     weight = 1.0
     for other in range(3):
         has_declared = other == world.declarer and world.phase > DECLARING
@@ -87,7 +87,7 @@ def _plausibility(world: SkatState, seat: int, weights: Weights) -> float:
             kind = NULL if is_null(world.kind) else world.kind
             hand, skat = world.hands[other] | world.played_by[other], world.laid[other]
             stage = AFTER_DISCARD if skat else FROM_HAND
-            weight *= chance(odds_of(kind, hand, skat, other, stage, weights) - (0.5 if skat else 2.0)) + 1e-6
+            weight *= chance(log_odds_of(kind, hand, skat, other, stage, weights) - (0.5 if skat else 2.0)) + 1e-6
             weight *= _LAID_TRUMP ** count(skat & TRUMPS[kind])
             weight *= _LAID_ACE ** count(skat & ACES) if kind < SAXON else 1.0
             continue
@@ -105,9 +105,9 @@ def _can_trade_cards(view: SkatState) -> bool:
     return False
 
 
-@implements(worth, SkatState)
+@implements(final_value, SkatState)
 @inner
-def _worth(state: SkatState, seat: int) -> float:
+def _final_value(state: SkatState, seat: int) -> float:
     return lead_over_table(state, seat)
 
 
@@ -115,7 +115,7 @@ def _worth(state: SkatState, seat: int) -> float:
 @inner
 def _payoff(state: SkatState, view: SkatState) -> float:
     seat, by_points = view.to_move, view.phase == PLAYING
-    lead = _worth(state, seat)
+    lead = _final_value(state, seat)
     if not by_points or is_null(state.kind):
         return lead
     if state.kind == RAMSCH:

@@ -6,16 +6,16 @@ from tricklab.simulator import Skat
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import FIRST_BID, PASS, PICKUP
 
-from ...core.training_spec import Syllabus
+from ...core.training_spec import TrainingSpec
 
 _PLAIN_DEALS_PER_SPECIAL = 3
 
 
-def _blanks(game: Skat) -> Array:
+def _templates(game: Skat) -> Array:
     specials = [game._special_deal(True, False)] if game.bock else []
     specials += [game._special_deal(False, True)] if game.bock_ramsch else []
     plain = [None] * (_PLAIN_DEALS_PER_SPECIAL if specials else 1)
-    return join_records([game._blank_in(match) for match in (*plain, *specials)])
+    return join_records([game._template_in(match) for match in (*plain, *specials)])
 
 
 def _random_rules(rng: np.random.Generator) -> Skat:
@@ -28,11 +28,11 @@ def _random_rules(rng: np.random.Generator) -> Skat:
     return Skat(scoring=scoring, grand_base=grand_base, **rules)
 
 
-SYLLABUS = Syllabus(
+TRAINING_SPEC = TrainingSpec(
     outputs=FIRST_BID + 1,
     caution=np.isin(np.arange(FIRST_BID + 1), (PASS, PICKUP)).astype(np.float32),
-    stakes=lambda blanks: 100.0 * (1 + (blanks["queue"] > 0)) * (1 + 0.5 * blanks["rules"]["kontra"]),
-    blanks=_blanks,
+    score_scale=lambda templates: 100.0 * (1 + (templates["queue"] > 0)) * (1 + 0.5 * templates["rules"]["kontra"]),
+    templates=_templates,
     other_tables=lambda game: [],
     random_rules=_random_rules,
     worlds=192,

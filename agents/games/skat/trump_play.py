@@ -1,4 +1,4 @@
-"""The cues of each card in a suit game, a grand or a Saxon game."""
+"""The features of each card in a suit game, a grand or a Saxon game."""
 
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inlined, inner
@@ -8,8 +8,8 @@ from tricklab.simulator.games.skat.cards import ACES, BEATERS, JACKS, SUIT_OF, T
 from tricklab.simulator.games.skat.state import SkatState
 from tricklab.simulator.games.skat.values import POINTS_TO_WIN
 
-from ...core.move_list import Options, add_option
-from .features import FollowCues, LeadCues
+from ...core.move_list import MoveList, add_move
+from .features import FollowFeatures, LeadFeatures
 from .reading import can_beat, cards_out, may_hold
 
 
@@ -24,7 +24,7 @@ def _points_needed(state: SkatState) -> tuple[int, int]:
 
 
 @inner
-def describe_leads(state: SkatState, cards: int, options: Options) -> None:
+def describe_leads(state: SkatState, cards: int, move_list: MoveList) -> None:
     kind, hand, out = state.kind & 15, state.hands[state.to_move], cards_out(state)
     second = left_of(state, state.to_move)
     third = left_of(state, second)
@@ -38,47 +38,47 @@ def describe_leads(state: SkatState, cards: int, options: Options) -> None:
     while cards:
         card = lowest(cards) & 31
         cards = without_lowest(cards)
-        cues = overlay(LeadCues, options.cues[add_option(options, card)])
+        features = overlay(LeadFeatures, move_list.features[add_move(move_list, card)])
         suit, beaters, points = SUIT_OF[kind, card], BEATERS[kind, card], points_of(bit(card))
         is_master, length = beaters & suit & out == 0, count(hand & suit)
         rank = count(suit & ~beaters & out) / (count(suit & out) + 1)
         holds = (1 - can_beat(enemies, suit, beaters)) * (1 - can_beat(other_enemies, suit, beaters))
-        cues.holds = holds
-        cues.points_home = holds * points / 10
-        cues.points_at_risk = (1 - holds) * points / 10
-        cues.clinches = holds * (0 < needed <= points + 2)
-        cues.declarer_behind_holds = declarer_behind * holds
+        features.holds = holds
+        features.points_home = holds * points / 10
+        features.points_at_risk = (1 - holds) * points / 10
+        features.clinches = holds * (0 < needed <= points + 2)
+        features.declarer_behind_holds = declarer_behind * holds
         if has(TRUMPS[kind], card):
-            cues.trump = 1
-            cues.master_trump = is_master and trumps_out > 0
-            cues.jack = has(JACKS, card)
-            cues.trump_majority = (trumps - trumps_out) / 3 if trumps_out else 0
-            cues.trump_with_none_out = trumps_out == 0
-            cues.last_trump = trumps == 1
-            cues.trump_points_exposed = (not is_master) * points / 10
-            cues.trump_rank = rank
-            cues.trump_with_side_masters = count(hand & (ACES | TENS) & ~suit) / 2 if trumps_out else 0
-            cues.declarer_behind_trump = declarer_behind
+            features.trump = 1
+            features.master_trump = is_master and trumps_out > 0
+            features.jack = has(JACKS, card)
+            features.trump_majority = (trumps - trumps_out) / 3 if trumps_out else 0
+            features.trump_with_none_out = trumps_out == 0
+            features.last_trump = trumps == 1
+            features.trump_points_exposed = (not is_master) * points / 10
+            features.trump_rank = rank
+            features.trump_with_side_masters = count(hand & (ACES | TENS) & ~suit) / 2 if trumps_out else 0
+            features.declarer_behind_trump = declarer_behind
             continue
         enemy_void = enemies & suit == 0 or (other_enemies != 0 and other_enemies & suit == 0)
-        cues.master = is_master
-        cues.master_with_trumps_out = is_master and trumps_out > 0
-        cues.master_with_next = is_master and hand & suit & TENS & ~bit(card) != 0
-        cues.rank = rank
-        cues.length = length / 3
-        cues.singleton = length == 1
-        cues.under_own_master = not is_master and hand & suit & ACES != 0
-        cues.from_guarded_ten = hand & suit & TENS != 0 and out & suit & ACES != 0
-        cues.cards_out = count(suit & out) / 4
-        cues.enemy_void = enemy_void and trumps_out > 0
-        cues.enemy_void_points = (enemy_void and trumps_out > 0) * points / 10
-        cues.partner_void = partners != 0 and partners & suit == 0
-        cues.declarer_behind_length = declarer_behind * length / 3
-        cues.declarer_behind_void = declarer_behind and enemy_void
+        features.master = is_master
+        features.master_with_trumps_out = is_master and trumps_out > 0
+        features.master_with_next = is_master and hand & suit & TENS & ~bit(card) != 0
+        features.rank = rank
+        features.length = length / 3
+        features.singleton = length == 1
+        features.under_own_master = not is_master and hand & suit & ACES != 0
+        features.from_guarded_ten = hand & suit & TENS != 0 and out & suit & ACES != 0
+        features.cards_out = count(suit & out) / 4
+        features.enemy_void = enemy_void and trumps_out > 0
+        features.enemy_void_points = (enemy_void and trumps_out > 0) * points / 10
+        features.partner_void = partners != 0 and partners & suit == 0
+        features.declarer_behind_length = declarer_behind * length / 3
+        features.declarer_behind_void = declarer_behind and enemy_void
 
 
 @inner
-def describe_follows(state: SkatState, cards: int, options: Options) -> None:
+def describe_follows(state: SkatState, cards: int, move_list: MoveList) -> None:
     kind, hand, out, led = state.kind & 15, state.hands[state.to_move], cards_out(state), state.led
     declares, after = state.to_move == state.declarer, left_of(state, state.to_move)
     is_last, partner_ahead = state.on_table == 2, not declares and state.best_seat != state.declarer
@@ -93,41 +93,41 @@ def describe_follows(state: SkatState, cards: int, options: Options) -> None:
     while cards:
         card = lowest(cards) & 31
         cards = without_lowest(cards)
-        cues = overlay(FollowCues, options.cues[add_option(options, card)])
+        features = overlay(FollowFeatures, move_list.features[add_move(move_list, card)])
         suit, beaters, points = SUIT_OF[kind, card], BEATERS[kind, card], points_of(bit(card))
         takes, higher, length = has(state.beaters, card), count(beaters & suit & out), count(hand & suit)
         rank = count(suit & ~beaters & out) / (count(suit & out) + 1)
         ours = 1 - enemy_next * can_beat(yet_to_play, led, beaters) if takes else ours_if_under
-        cues.ours = ours
-        cues.table_points_won = ours * on_table / 10
-        cues.points_given = ours * points / 10
-        cues.points_lost = (1 - ours) * points / 10
-        cues.clinches = ours * (0 < we_need <= on_table + points)
-        cues.concedes = (1 - ours) * (0 < they_need <= on_table + points)
-        cues.takes_over = takes
-        cues.takes_from_partner = takes & partner_ahead
-        cues.takes_as_last = takes & is_last
-        cues.takes_with_declarer_next = takes & (after == state.declarer)
+        features.ours = ours
+        features.table_points_won = ours * on_table / 10
+        features.points_given = ours * points / 10
+        features.points_lost = (1 - ours) * points / 10
+        features.clinches = ours * (0 < we_need <= on_table + points)
+        features.concedes = (1 - ours) * (0 < they_need <= on_table + points)
+        features.takes_over = takes
+        features.takes_from_partner = takes & partner_ahead
+        features.takes_as_last = takes & is_last
+        features.takes_with_declarer_next = takes & (after == state.declarer)
         if has(TRUMPS[kind], card):
             ruffs = suit != led
-            cues.ruffs = ruffs
-            cues.ruffs_with_majority = ruffs * (trumps - trumps_out) / 3
-            cues.ruffs_with_last_trump = ruffs and trumps == 1
-            cues.jack = has(JACKS, card)
-            cues.master_trump = higher == 0 and trumps_out > 0
-            cues.trump_rank = rank
-            cues.trump_points_saved = ours * (higher > 0) * points / 10
+            features.ruffs = ruffs
+            features.ruffs_with_majority = ruffs * (trumps - trumps_out) / 3
+            features.ruffs_with_last_trump = ruffs and trumps == 1
+            features.jack = has(JACKS, card)
+            features.master_trump = higher == 0 and trumps_out > 0
+            features.trump_rank = rank
+            features.trump_points_saved = ours * (higher > 0) * points / 10
             continue
         second_best = hand & suit & TENS if out & suit & ACES else 0
-        cues.master = higher == 0
-        cues.rank = rank
-        cues.second_best_saved = ours * has(second_best, card)
-        cues.bares_second_best = length == 2 and second_best & ~bit(card) != 0
+        features.master = higher == 0
+        features.rank = rank
+        features.second_best_saved = ours * has(second_best, card)
+        features.bares_second_best = length == 2 and second_best & ~bit(card) != 0
         if suit != led:
-            cues.master_thrown = higher == 0 and enemies & suit != 0
-            cues.discard_length = length / 3
-            cues.discard_voids_suit = length == 1
-            cues.discard_voids_with_trumps = length == 1 and trumps > 0
-            cues.discard_cards_out = count(suit & out) / 4
-            cues.discard_enemy_void = enemies & suit == 0
-            cues.discard_dead_points = (enemies & suit == 0) * ours * points / 10
+            features.master_thrown = higher == 0 and enemies & suit != 0
+            features.discard_length = length / 3
+            features.discard_voids_suit = length == 1
+            features.discard_voids_with_trumps = length == 1 and trumps > 0
+            features.discard_cards_out = count(suit & out) / 4
+            features.discard_enemy_void = enemies & suit == 0
+            features.discard_dead_points = (enemies & suit == 0) * ours * points / 10

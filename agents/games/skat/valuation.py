@@ -35,7 +35,7 @@ def chance(log_odds: float) -> float:
 
 
 @inner
-def hand_odds(kind: int, hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
+def hand_log_odds(kind: int, hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
     """The log-odds of a stage's outcome in a game with trumps. `skat` is the discards, if any."""
     worth = overlay(HandWeights, weights.rows[HAND_VALUES + row_for(kind, stage)])
     jacks = hand >> FIRST_JACK & 15
@@ -73,7 +73,7 @@ def holes(cards: int, out: int) -> int:
 
 
 @inner
-def null_odds(hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
+def null_log_odds(hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
     worth = overlay(NullWeights, weights.rows[NULL_VALUES + stage])
     out, rest, unsafe = ALL_CARDS & ~hand & ~skat, hand, 0
     odds: float = worth.seat[seat]

@@ -2,7 +2,7 @@
 
 from ...compiled.bits import bit, count, has, span
 from ...compiled.jit import implements, inlined, inner
-from ...compiled.rng import Dice, pick, pick_several
+from ...compiled.rng import Rng, pick, pick_several
 from ...compiled.struct import Array
 from ...core.contract import (
     apply,
@@ -51,13 +51,13 @@ def turn_card(state: AscenseurState, card: int) -> None:
 
 @implements(deal_cards, AscenseurState)
 @inner
-def _deal_cards(state: AscenseurState, dice: Dice) -> None:
+def _deal_cards(state: AscenseurState, rng: Rng) -> None:
     rest = state.deck
     for seat in range(state.seats):
-        state.hands[seat] = pick_several(dice, rest, state.cards)
+        state.hands[seat] = pick_several(rng, rest, state.cards)
         rest ^= state.hands[seat]
     if state.turns_card:
-        turn_card(state, pick(dice, rest))
+        turn_card(state, pick(rng, rest))
         rest ^= bit(state.turned)
     state.hands[STOCK] = rest
 

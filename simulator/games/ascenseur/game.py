@@ -35,7 +35,7 @@ from .state import (
     AscenseurState,
     Rules,
 )
-from .view_builder import AscenseurStory
+from .view_builder import AscenseurViewBuilder
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -144,10 +144,10 @@ class Ascenseur(Game):
         )
         state.turns_card = cards * self.players < self.deck and not no_trump
 
-    def _blank(self, number: int, length: int) -> Array:
+    def _template(self, number: int, length: int) -> Array:
         if length not in (1, self.match_length):
             raise InvalidInput(f"a match under these rules has {self.match_length} rounds, not {length}")
-        states = super()._blank(number, length)
+        states = super()._template(number, length)
         self._size_round(states[0], self.schedule[number], number)
         return states
 
@@ -155,15 +155,15 @@ class Ascenseur(Game):
         state["rules"] = Rules.copied_from(self)
         state.deck, state.turned, state.bets[:] = self._deck_cards, NO_CARD, NO_BET
 
-    def _lone_blanks(self, cards: int | None) -> Array:
-        blanks = self._blank(0, 1).repeat(self.match_length if cards is None else 1)
-        for number, state in enumerate(blanks):
+    def _lone_templates(self, cards: int | None) -> Array:
+        templates = self._template(0, 1).repeat(self.match_length if cards is None else 1)
+        for number, state in enumerate(templates):
             self._size_round(state, *((self.schedule[number], number) if cards is None else (cards, None)))
-        return blanks
+        return templates
 
     def _round_with(self, cards: int, turned: Any, piles: dict[str, int], match: Mapping[str, Any] | None) -> Array:
         """A blank with its card turned, once that card and the named piles are checked against the deck."""
-        states = self._blank_in(match)
+        states = self._template_in(match)
         state = states[0]
         whole_number("the size of a hand", cards, 1, cast(int, self.max_cards))
         if state.length == 1:
@@ -199,7 +199,7 @@ class Ascenseur(Game):
         return AscenseurDeal(self, states)
 
     def _retell(self, seat: int, seen: Mapping[str, Any], moves: Any, match: Mapping[str, Any] | None) -> AscenseurView:
-        return cast(AscenseurView, AscenseurStory(self, seat, seen, match).tell(moves))
+        return cast(AscenseurView, AscenseurViewBuilder(self, seat, seen, match).build(moves))
 
     def _score_bounds(self) -> tuple[int, int]:
         most = cast(int, self.max_cards)

@@ -2,7 +2,7 @@
 
 from ...compiled.bits import bit, count
 from ...compiled.jit import implements, inlined, inner
-from ...compiled.rng import Dice
+from ...compiled.rng import Rng
 from ...core.contract import constrain, hide, invent_past
 from ...core.sampling import Sampler
 from .state import BETTING, NO_CARD, STOCK, AscenseurState
@@ -38,14 +38,14 @@ def _hide(state: AscenseurState, seat: int) -> None:
 @inner
 def _constrain(view: AscenseurState, sampler: Sampler) -> None:
     sampler.unseen = unseen_cards(view, view.viewer)
-    sampler.room[STOCK] = count(view.deck) - view.seats * view.cards - (view.turned != NO_CARD)
+    sampler.capacity[STOCK] = count(view.deck) - view.seats * view.cards - (view.turned != NO_CARD)
     sampler.allowed[STOCK] = view.deck
     for seat in range(STOCK):
-        sampler.room[seat] = view.cards - count(view.played_by[seat] | view.hands[seat]) if seat < view.seats else 0
+        sampler.capacity[seat] = view.cards - count(view.played_by[seat] | view.hands[seat]) if seat < view.seats else 0
         sampler.allowed[seat] = ~view.voids[seat]
 
 
 @implements(invent_past, AscenseurState)
 @inner
-def _invent_past(world: AscenseurState, dice: Dice) -> None:
+def _invent_past(world: AscenseurState, rng: Rng) -> None:
     """No move of this game is secret."""

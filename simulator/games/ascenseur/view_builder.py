@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ...compiled.bits import bit, count, set_of
-from ...model.view_builder import Story
+from ...model.view_builder import ViewBuilder
 from ...support.errors import InvalidInput
 from .state import DECK, PLAYING
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .game import Ascenseur
 
 
-class AscenseurStory(Story):
+class AscenseurViewBuilder(ViewBuilder):
     def __init__(self, game: "Ascenseur", seat: int, seen: Mapping[str, Any], match: Mapping[str, Any] | None):
         self._hand = DECK.read(seen.get("hand") or "", "the hand")
         shown = DECK.read_list(seen.get("shown") or "", "shown")

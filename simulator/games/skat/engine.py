@@ -2,7 +2,7 @@
 
 from ...compiled.bits import count
 from ...compiled.jit import implements, inlined, inner
-from ...compiled.rng import Dice, pick_several
+from ...compiled.rng import Rng, pick_several
 from ...core.contract import apply, carry_over, deal_cards, legal_word, move_words, rewind
 from ...core.state import NOBODY, following, gather_trick, lay_on_trick, take_back_cards
 from .auction import call, legal_calls, open_auction
@@ -41,10 +41,10 @@ def begin(state: SkatState, queue: int) -> None:
 
 @implements(deal_cards, SkatState)
 @inner
-def _deal_cards(state: SkatState, dice: Dice) -> None:
+def _deal_cards(state: SkatState, rng: Rng) -> None:
     rest = ALL_CARDS
     for place in range(SKAT, 0, -1):  # forehand gets what is left, which saves the most draws
-        cards = pick_several(dice, rest, SKAT_SIZE if place == SKAT else HAND_SIZE)
+        cards = pick_several(rng, rest, SKAT_SIZE if place == SKAT else HAND_SIZE)
         state.hands[place] = state.dealt[place] = cards
         rest ^= cards
     state.hands[FOREHAND] = state.dealt[FOREHAND] = rest

@@ -28,7 +28,7 @@ from .queue import next_queue
 from .reasons import why_illegal
 from .state import HAND_SIZE, PHASE_NAMES, SEAT_NAMES, SKAT, SKAT_SIZE, Rules, SkatState
 from .values import score_bounds
-from .view_builder import SkatStory
+from .view_builder import SkatViewBuilder
 
 _ROUNDS_IN_A_LIST = 12
 _STEPS_FROM_DEALER = {3: (1, 2, 0), 4: (1, 2, 3, 0), 5: (1, 2, 4, 3, 0), 6: (1, 2, 5, 3, 4, 0)}
@@ -239,18 +239,18 @@ class Skat(Game):
         state.declarer, state.kind = NOBODY, UNDECIDED
         begin(state, 0)
 
-    def _blank_in(self, match: Mapping[str, Any] | None) -> Array:
-        states = super()._blank_in(match)
+    def _template_in(self, match: Mapping[str, Any] | None) -> Array:
+        states = super()._template_in(match)
         if match is not None and match.get("queue"):
             if not self.bock:
                 raise InvalidInput("a queue of Bock rounds needs the house rule bock")
             begin(states[0], whole_number("queue", match["queue"], 0, 2 * self.players * MAX_MATCH_LENGTH))
         return states
 
-    def _lone_blanks(self, cards: int | None) -> Array:
+    def _lone_templates(self, cards: int | None) -> Array:
         if cards is not None:
             raise InvalidInput(f"cards cannot be chosen in Skat: every hand has {HAND_SIZE}")
-        return self._blank(0, 1)
+        return self._template(0, 1)
 
     def _deal_given(self, cards: Mapping[str, Any], match: Mapping[str, Any] | None) -> SkatDeal:
         names = [f"{seat}'s hand" for seat in SEAT_NAMES]
@@ -260,12 +260,12 @@ class Skat(Game):
         rest = set_of(range(32)) - sum(piles.values())
         piles["the skat"] = rest if cards.get("skat") is None else DECK.read(cards["skat"], "the skat", SKAT_SIZE)
         DECK.check_apart(piles)
-        states = self._blank_in(match)
+        states = self._template_in(match)
         states["hands"] = states["dealt"] = list(piles.values())
         return SkatDeal(self, states)
 
     def _retell(self, seat: int, seen: Mapping[str, Any], moves: Any, match: Mapping[str, Any] | None) -> SkatView:
-        return cast(SkatView, SkatStory(self, self._blank_in(match), seat, seen).tell(moves))
+        return cast(SkatView, SkatViewBuilder(self, self._template_in(match), seat, seen).build(moves))
 
     @property
     def _situations(self) -> Mapping[int, Mapping[str, Sequence[str]]]:

@@ -47,10 +47,10 @@ def _announcement_has_failed(state: SkatState) -> bool:
 
 
 @kernel
-def _play_steps(states: Array, blanks: Array, numbers: Array, results: Array) -> None:
+def _play_steps(states: Array, templates: Array, numbers: Array, results: Array) -> None:
     """`numbers` is the three hands, the skat, and then the steps."""
     state, result = states[0], results[0]
-    assign(state, blanks[0])
+    assign(state, templates[0])
     for place in range(4):
         state.hands[place] = state.dealt[place] = numbers[place]
     result.steps = 0
@@ -77,8 +77,8 @@ def _play_steps(states: Array, blanks: Array, numbers: Array, results: Array) ->
 class IssReader:
     def __init__(self) -> None:
         self._game = Skat()
-        self._blanks = self._game._blank(0, 1)
-        self._states, self._results = self._blanks.copy(), np.zeros(1, _Result.dtype)
+        self._templates = self._game._template(0, 1)
+        self._states, self._results = self._templates.copy(), np.zeros(1, _Result.dtype)
 
     def read(self, number: int, line: str) -> ReplayedGame:
         if line.count("]MV[") > 1:
@@ -90,7 +90,7 @@ class IssReader:
             raise InvalidInput(f"the record is cut short or lacks the tag {'R' if 'MV' in tags else 'MV'}")
         moves = IssMoves(tags["MV"].split(), one_resignation_ends=tags.get("PC") == "ISS2")
         moves.read()
-        _play_steps(self._states, self._blanks, np.array(moves.hands + moves.steps), self._results)
+        _play_steps(self._states, self._templates, np.array(moves.hands + moves.steps), self._results)
         steps, is_decided, declarer, *ours = self._results.item(0)
         if steps < len(moves.steps):
             step = moves.steps[steps]

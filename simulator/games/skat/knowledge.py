@@ -2,7 +2,7 @@
 
 from ...compiled.bits import bit, count, has, highest, lowest, without_lowest
 from ...compiled.jit import implements, inlined, inner
-from ...compiled.rng import Dice, pick, pick_several
+from ...compiled.rng import Rng, pick, pick_several
 from ...core.contract import constrain, hide, invent_past
 from ...core.sampling import MAX_PLACES, Sampler, confine
 from ...core.state import HIDDEN, hide_secrets
@@ -62,7 +62,7 @@ def cards_in(state: SkatState, place: int) -> int:
 def _constrain(view: SkatState, sampler: Sampler) -> None:
     sampler.unseen = ALL_CARDS & ~view.played
     for place in range(MAX_PLACES):
-        sampler.room[place] = cards_in(view, place) - count(view.hands[place]) if place <= SKAT else 0
+        sampler.capacity[place] = cards_in(view, place) - count(view.hands[place]) if place <= SKAT else 0
         sampler.allowed[place] = ~view.voids[place] if place < SKAT else ALL_CARDS
         sampler.unseen &= ~view.hands[place] if place <= SKAT else ALL_CARDS
     if view.terms & SKAT_SHOWN:
@@ -83,22 +83,22 @@ def _held(world: SkatState, seat: int) -> int:
 
 
 @inner
-def _invent_pooling(world: SkatState, dice: Dice) -> None:
+def _invent_pooling(world: SkatState, rng: Rng) -> None:
     first, second = first_defender(world), second_defender(world)
     pool = _held(world, first) | _held(world, second)
     partners = world.dealt[second] | world.taken[first]
     if partners == 0:
-        partners = pick_several(dice, pool, HAND_SIZE)
+        partners = pick_several(rng, pool, HAND_SIZE)
     world.dealt[first], world.dealt[second], world.taken[first] = pool ^ partners, partners, partners
     world.dealt[world.declarer], world.dealt[SKAT] = _held(world, world.declarer), world.hands[SKAT]
     if world.phase != POOLING:
         world.laid[first], world.taken[second] = _held(world, first), _held(world, second)
     elif world.viewer != first:
-        world.laid[first] = pick_several(dice, pool, HAND_SIZE - world.owed)
+        world.laid[first] = pick_several(rng, pool, HAND_SIZE - world.owed)
 
 
 @inner
-def _invent_exchanges(world: SkatState, dice: Dice) -> None:
+def _invent_exchanges(world: SkatState, rng: Rng) -> None:
     """Follow the two loose cards backwards, through every seat that took them up."""
     loose = world.hands[SKAT]
     for seat in range(2, -1, -1):
@@ -110,7 +110,7 @@ def _invent_exchanges(world: SkatState, dice: Dice) -> None:
                 was_passed_on = world.takers & bit(seat) - 1 != 0
                 certain = cards & world.laid[world.viewer] if world.viewer < seat else 0
                 possible = cards & ~certain & (~JACKS if was_passed_on else ALL_CARDS)
-                world.taken[seat] = certain | pick_several(dice, possible, SKAT_SIZE - count(certain))
+                world.taken[seat] = certain | pick_several(rng, possible, SKAT_SIZE - count(certain))
             loose = world.taken[seat]
         world.dealt[seat] = cards & ~world.taken[seat]
     world.dealt[SKAT] = loose
@@ -118,11 +118,11 @@ def _invent_exchanges(world: SkatState, dice: Dice) -> None:
 
 @implements(invent_past, SkatState)
 @inner
-def _invent_past(world: SkatState, dice: Dice) -> None:
+def _invent_past(world: SkatState, rng: Rng) -> None:
     if is_pooled(world):
-        _invent_pooling(world, dice)
+        _invent_pooling(world, rng)
     else:
-        _invent_exchanges(world, dice)
+        _invent_exchanges(world, rng)
     entries, mover, unlogged = world.secrets, -1, 0
     while entries:
         entry = lowest(entries)
@@ -130,6 +130,6 @@ def _invent_past(world: SkatState, dice: Dice) -> None:
             if world.movers[entry] != mover:
                 mover = world.movers[entry]
                 unlogged = world.laid[mover]
-            world.moves[entry] = pick(dice, unlogged)
+            world.moves[entry] = pick(rng, unlogged)
             unlogged ^= bit(world.moves[entry])
         entries = without_lowest(entries)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ...compiled.bits import bit, set_of
 from ...compiled.struct import Array
 from ...model.position import HIDDEN_WORD
-from ...model.view_builder import Story
+from ...model.view_builder import ViewBuilder
 from ...support.errors import IllegalMove, InvalidInput
 from .cards import DECK, LOWEST_TRUMP, RAMSCH
 from .moves import FIRST_BID, KIND_DECLARED, PASS, PICKUP, RUM, SPITZE, TAKE, TERMS_DECLARED
@@ -33,7 +33,7 @@ _PILES = {
 _ANY_CARD = 0  # stands in for an unseen one, until the view is blanked again
 
 
-class SkatStory(Story):
+class SkatViewBuilder(ViewBuilder):
     def __init__(self, game: "Skat", states: Array, seat: int, seen: Mapping[str, Any]) -> None:
         super().__init__(game, states, seat)
         hand = DECK.read_list(seen.get("hand", ""), "the hand")

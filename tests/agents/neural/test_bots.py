@@ -55,14 +55,14 @@ def test_hard_searches_and_says_so_in_its_version(game):
 
 
 @pytest.mark.parametrize("game", [Skat(**EVERY_HOUSE_RULE), Ascenseur(players=7, **EVERY_VARIANT)], ids=range(2))
-def test_the_cues_that_stored_networks_depend_on_stay_as_they_are(game):
+def test_the_features_that_stored_networks_depend_on_stay_as_they_are(game):
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in positions(game, 1, deals=30) if not deal.is_over])
     _, masks, orders = Encoding(type(game), "compact").encode(views._states)
     decisions, choices, actions = np.zeros(len(views), DECISION), np.zeros(10**5, CHOICE), np.zeros(len(views), int)
     outputs, weights = SYLLABUSES[game.name].outputs, WEIGHTS_FILES[game.name].weights
     note_choices(views._states, orders, masks, outputs, weights, decisions, choices, actions)
     stored = json.loads((DATA / "cues-v1.json").read_text())[game.name]
-    assert np.abs(choices["cues"]).sum(axis=0).tolist() == pytest.approx(stored, rel=0.002)
+    assert np.abs(choices["features"]).sum(axis=0).tolist() == pytest.approx(stored, rel=0.002)
 
 
 @pytest.mark.parametrize("name", ["easy", "net", "hard"])

@@ -10,7 +10,7 @@ from support import reference_file, skat_deal
 from tricklab.agents import load_agent, solver
 from tricklab.agents.solver.api import forget, own_search
 from tricklab.agents.solver.positions import read_position
-from tricklab.agents.solver.transposition import LAST_ERA
+from tricklab.agents.solver.transposition import LAST_GENERATION
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 
 GAME = Skat(saxon_spitze=True, spitze=True, revolution=True, out_of_schneider_at_30=True)
@@ -107,11 +107,11 @@ def test_an_overbid_game_has_to_reach_schneider():
 
 def test_the_table_outlasts_its_count_of_eras():
     deal = skat_deal("pass,pass,18,grand hand")
-    points, own_search().era = solver.points(deal), LAST_ERA - 1
+    points, own_search().generation = solver.points(deal), LAST_GENERATION - 1
     for _ in range(3):
         forget()
         assert solver.points(deal) == points
-    assert own_search().era == 2
+    assert own_search().generation == 2
 
 
 @pytest.mark.parametrize(

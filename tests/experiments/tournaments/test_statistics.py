@@ -9,8 +9,8 @@ import pytest
 from support import ROOT
 from tricklab.experiments import tournament
 from tricklab.experiments.tournaments.plan import pairings
-from tricklab.experiments.tournaments.ratings import Design, Moments
-from tricklab.experiments.tournaments.stopping import OPEN, Referee, Stopping
+from tricklab.experiments.tournaments.ratings import Design, RunningMoments
+from tricklab.experiments.tournaments.stopping import OPEN, SequentialTest, Stopping
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 
 TOOL = runpy.run_path(str(ROOT / "tools/check_statistics.py"))
@@ -25,10 +25,10 @@ def test_intervals_cover_and_early_stops_keep_their_error_rates():
 
 
 def test_a_run_of_equal_deals_is_no_proof_that_rare_swings_are_missing():
-    diffs, referee = Moments(1), Referee(Stopping(gap=1, precision=1), 1)
+    diffs, test = RunningMoments(1), SequentialTest(Stopping(gap=1, precision=1), 1)
     diffs.add(np.zeros((100, 1)))
-    referee.look(diffs, np.array([50.0**2]))
-    assert (referee.verdicts[0], referee.is_precise) == (OPEN, False)
+    test.update(diffs, np.array([50.0**2]))
+    assert (test.verdicts[0], test.is_precise) == (OPEN, False)
 
 
 def test_a_tournament_stops_once_it_is_decided_or_precise():

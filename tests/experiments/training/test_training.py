@@ -25,7 +25,7 @@ from tricklab.experiments import calibrate, tournament, train
 from tricklab.experiments.training.checkpoint import RUN_FORMAT, learners_tensors, restore
 from tricklab.experiments.training.config import Settings
 from tricklab.experiments.training.decisions import CHOICE, DECISION, draw_actions, note_choices
-from tricklab.experiments.training.distributed import Team
+from tricklab.experiments.training.distributed import ProcessGroup
 from tricklab.experiments.training.model import Policy
 from tricklab.experiments.training.muon import Muon
 from tricklab.experiments.training.ppo import Learner, Stage
@@ -77,7 +77,7 @@ def test_advantages_follow_each_players_own_decisions():
 def test_playing_agrees_with_torch(skat_run):
     """The trainer's own draws, whose chances it notes, against the logits of the compiled network."""
     game, settings = Skat(), Settings.of(Skat(), TINY)
-    policy, imagination = Policy(700, 193, settings), Learned(skat_run)._imagination(game)
+    policy, evaluator = Policy(700, 193, settings), Learned(skat_run)._evaluator(game)
     tensors, _ = read_tensors(skat_run / "checkpoint.safetensors", RUN_FORMAT)
     policy.load_state_dict({n[13:]: torch.tensor(t) for n, t in tensors.items() if n.startswith("model/policy.")})
     deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
@@ -89,15 +89,15 @@ def test_playing_agrees_with_torch(skat_run):
     note_choices(views._states, orders, masks, 193, WEIGHTS_FILES["skat"].weights, decisions, choices, actions)
     draw_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
     drawn = translated(views._states, orders, actions, are_actions=True)
-    opinions = [imagination.opinion(view._states) for view in views]
+    opinions = [evaluator.policy(view._states) for view in views]
     compiled = [log_softmax(logits)[moves == move][0] for (moves, logits), move in zip(opinions, drawn, strict=True)]
     assert np.std(compiled) > 0.3
-    assert np.allclose(compiled, decisions["log_chance"], atol=0.01)
+    assert np.allclose(compiled, decisions["log_prob"], atol=0.01)
 
 
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
     settings = Settings.of(Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0})
-    learner = Learner(Skat(), settings, 0, 0, Team(torch.device("cpu")), threads=2)
+    learner = Learner(Skat(), settings, 0, 0, ProcessGroup(torch.device("cpu")), threads=2)
     learner.model.dtype = torch.float32
     torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
     found = learner.iterate(Stage(0, 0))
@@ -128,7 +128,9 @@ def test_it_trains_under_any_rules_and_from_another_network(skat_run, tmp_path):
 
 
 def test_a_checkpoint_holds_the_optimisers_whole():
-    first, second = (Learner(GAME, Settings.of(GAME, TINY), seed, 0, Team(torch.device("cpu"))) for seed in (0, 1))
+    first, second = (
+        Learner(GAME, Settings.of(GAME, TINY), seed, 0, ProcessGroup(torch.device("cpu"))) for seed in (0, 1)
+    )
     first.iterate(Stage(0, 0))
     restore(second, learners_tensors(first))
     stored, restored = learners_tensors(first), learners_tensors(second)

@@ -20,8 +20,8 @@ def parts(view):
 def test_every_byte_is_written_and_actions_stand_for_the_legal_moves(seed, monkeypatch):
     game = random_rules(random.Random(seed))
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in positions(game, seed, 5) if not deal.is_over])
-    room = Encoding.room
-    monkeypatch.setattr(Encoding, "room", lambda *args: [np.full_like(part, 7) for part in room(*args)])
+    new_buffers = Encoding.new_buffers
+    monkeypatch.setattr(Encoding, "new_buffers", lambda *args: [np.full_like(part, 7) for part in new_buffers(*args)])
     observations, masks, orders = Encoding(type(game), "compact").encode(views._states)
     assert set(np.unique(observations)) == set(np.unique(masks)) == {0, 1}
     rows, actions = map(np.ascontiguousarray, masks.nonzero())
