@@ -7,9 +7,9 @@ from tricklab.simulator.compiled.jit import inlined, kernel, outlined
 from tricklab.simulator.compiled.struct import Array, clone, overlay
 from tricklab.simulator.core.compact import steps_left
 from tricklab.simulator.core.contract import apply, hide
+from tricklab.simulator.core.encoding import encode, fill, to_action, to_move
 from tricklab.simulator.core.generic import is_legal, rng_key_at, take_view
 from tricklab.simulator.core.state import State
-from tricklab.simulator.model.encoding import encode, fill, to_action, to_move
 
 from .episodes import advance, goes_straight_on
 from .state import DEALING, DECIDING, ENDED, EVERYONE, PLAYING, Report, Setup, Table

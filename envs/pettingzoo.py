@@ -8,6 +8,7 @@ from pettingzoo import AECEnv
 
 from tricklab.simulator import Game, View
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import spec_of
 
 from .rendering import METADATA, checked_render_mode, render
 from .settings import Settings
@@ -26,7 +27,9 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         settings = Settings(game, **options)
         self.game, self.illegal_reward = settings.game, settings.illegal_reward
         self.render_mode = checked_render_mode(render_mode)
-        self._players = {f"player_{player}": player for player in sorted(self.game._players_in(0)[: settings.places])}
+        self._players = {
+            f"player_{player}": player for player in sorted(spec_of(self.game).players_in(0)[: settings.places])
+        }
         self.possible_agents = list(self._players)
         self.observation_spaces = {agent: settings.observation_space() for agent in self._players}
         self.action_spaces = {agent: settings.action_space() for agent in self._players}

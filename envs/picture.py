@@ -9,9 +9,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.model.scenes import heading, seat_facts, shown_trick
+from tricklab.simulator.drawing.scene import Scene
 
 _WIDTH, _HEIGHT = 960, 640  # in pixels, which are also the axes' units
 _CENTRE = np.array([480, 320])
@@ -39,30 +38,29 @@ def _fan(axes: Axes, centre: Array, cards: Sequence[str | None], width: int, dim
             _write(axes, middle, y + 20, sign, ink, size + 4, zorder=2 * place + 1)
 
 
-def _draw_table(axes: Axes, view: View) -> None:
-    _write(axes, _CENTRE[0], _HEIGHT - 18, heading(view), size=13, weight="bold")
-    seats, (called, trick) = view.game.seats, shown_trick(view)
-    legal = view.legal_moves if view.phase == "play" else []
-    for seat in range(seats):
-        angle = 2 * np.pi * (seat - view.seat) / seats
+def _draw_table(axes: Axes, scene: Scene) -> None:
+    _write(axes, _CENTRE[0], _HEIGHT - 18, scene.heading, size=13, weight="bold")
+    called, trick = scene.latest_trick
+    for seat, (_, cards, note) in enumerate(scene.seats):
+        angle = 2 * np.pi * (seat - (scene.viewer or 0)) / len(scene.seats)
         direction = -np.array([np.sin(angle), np.cos(angle)])
-        (name, cards, note), centre = seat_facts(view, seat), _CENTRE + _TO_HANDS * direction
-        _fan(axes, centre, cards, 860 if seat == view.seat else 220, set(view.hand) - set(legal) if legal else ())
-        _write(axes, centre[0], centre[1] - 45, name, _GOLD if seat == view.seat_to_move else "white", weight="bold")
+        centre, colour = _CENTRE + _TO_HANDS * direction, _GOLD if seat == scene.to_move else "white"
+        _fan(axes, centre, cards, 860 if seat == scene.viewer else 220, scene.unplayable)
+        _write(axes, centre[0], centre[1] - 45, scene.title_of(seat), colour, weight="bold")
         _write(axes, centre[0], centre[1] - 63, note, size=9)
-        played = [card for mover, card in trick if mover == seat]
+        played = [trick[seat]] if seat in trick else []
         _fan(axes, _CENTRE + _TO_TRICK * direction, played, 100, played if called != "trick" else ())
     if trick and called != "trick":
         _write(axes, _CENTRE[0], _CENTRE[1], called, size=9)
 
 
-def draw(view: View | None) -> Array:
+def draw(scene: Scene | None) -> Array:
     """RGB bytes by [row, column, channel]. A player who sits out sees an empty table."""
     figure = Figure((_WIDTH / 100, _HEIGHT / 100), dpi=100, facecolor=_FELT)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(0, _HEIGHT))
     axes.set_axis_off()
-    if view is not None:
-        _draw_table(axes, view)
+    if scene is not None:
+        _draw_table(axes, scene)
     canvas: Any = FigureCanvasAgg(figure)
     canvas.draw()
     return np.asarray(canvas.buffer_rgba())[:, :, :3].copy()

@@ -9,8 +9,9 @@ from tricklab.agents import Agent
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Game, InvalidInput, ViewBatch
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.model.batch import whole_numbers
-from tricklab.simulator.model.encoding import translated
+from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.model.internals import spec_of, states_of
+from tricklab.simulator.support.errors import whole_numbers
 
 from . import kernels
 from .settings import Settings
@@ -79,7 +80,7 @@ class SelfPlay:
             return waiting.rows.copy()
         moves = self._runners[key].answer(waiting, tables.rows["playing"])
         self._runners[key].check(waiting.views, moves)
-        return translated(waiting.views._states, tables.rows["order"][waiting.rows], moves, are_actions=False)
+        return translated(states_of(waiting.views), tables.rows["order"][waiting.rows], moves, are_actions=False)
 
     def hidden_cards(self) -> Array:
         """Where every card lies, for critics and labels and never for a policy: int8 by [table, place, card].
@@ -89,7 +90,7 @@ class SelfPlay:
         """
         tables = self._tables
         tables.check_ready()
-        cards = np.zeros((len(self), tables.states["hands"].shape[1], len(self.game._cards.names)), np.int8)
+        cards = np.zeros((len(self), tables.states["hands"].shape[1], len(spec_of(self.game).deck.names)), np.int8)
         kernels.mark_hidden_cards(tables.states, tables.rows, cards)
         return cards
 

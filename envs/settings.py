@@ -19,6 +19,7 @@ from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.bits import set_of
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.encoding import Encoding
+from tricklab.simulator.model.internals import spec_of, statistics_of
 from tricklab.simulator.support.errors import one_of, quoted, unknown, whole_number
 from tricklab.simulator.support.options import UnknownOption
 
@@ -63,7 +64,7 @@ class Settings:
         self.game = game = checked_game(game, rules)
         self.encoding = Encoding(type(game), observation)
         self.by_matches = one_of("episode", episode, ("deal", "match")) == "match"
-        self.templates = game._templates(self.by_matches, cards)
+        self.templates = spec_of(game).templates(self.by_matches, cards)
         self.reward_function = reward if callable(reward) else None
         self.seat = EVERYONE
         self.agents: list[AgentRunner] = []
@@ -104,7 +105,7 @@ class Settings:
         return AgentRunner(label_of(spec), load_agent(spec, self.game))
 
     def _least_return(self, reward: int) -> int:
-        lowest, highest = self.game._score_bounds()
+        lowest, highest = spec_of(self.game).score_bounds()
         return -1 if reward == WIN else self.deals_each * (lowest if reward == SCORE else lowest - highest)
 
 
@@ -130,7 +131,7 @@ class LearnerSettings(Settings):
         if helper is not None and decides == "all":
             raise InvalidInput("helper has nothing to do here, since the learner makes every decision of its seat")
         if filters := {name: value for name, value in (("role", role), ("kind", kind)) if value is not None}:
-            if decides != "cards" or self.by_matches or self.game._situations == {0: {}}:
+            if decides != "cards" or self.by_matches or statistics_of(self.game).situations == {0: {}}:
                 raise InvalidInput(f"{' and '.join(filters)} can only filter the lone deals of SkatPlay-v0")
             setup.situations = self._filtered(filters)
 
@@ -154,7 +155,7 @@ class LearnerSettings(Settings):
         return listed * ((self.places - 1) // len(listed))
 
     def _filtered(self, filters: Mapping[str, Any]) -> int:
-        situations = self.game._situations
+        situations = statistics_of(self.game).situations
         passing = set(situations)
         for name, wanted in filters.items():
             choices = list(dict.fromkeys(word for words in situations.values() for word in words[name]))

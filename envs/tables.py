@@ -16,11 +16,12 @@ from tricklab.agents.heuristic.agents import NOT_INLINE, WEIGHTS_FILES, inline_p
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, empty_records
-from tricklab.simulator.model.batch import Waiting, deal_at, play_rows, whole_numbers
-from tricklab.simulator.model.encoding import translated
+from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.model.batch import Waiting, deal_at, play_rows
 from tricklab.simulator.model.game import MAX_SEED, checked_seed
-from tricklab.simulator.model.view_builder import move_list
-from tricklab.simulator.support.errors import quoted, unknown, whole_number
+from tricklab.simulator.model.internals import spec_of, states_of
+from tricklab.simulator.model.moves import play_all, refusal, split_moves
+from tricklab.simulator.support.errors import quoted, unknown, whole_number, whole_numbers
 
 from . import kernels
 from .settings import Settings
@@ -78,7 +79,7 @@ class Tables:
                 table, seed = self.rows[row], checked_seed(seeds[row])
                 table["card_key"], table["rng_key"] = root_key(seed, "cards"), root_key(seed, "dice")
                 table["index"], self._is_seeded[row] = -1, True
-        self._given = self._given if given is None else given._states
+        self._given = self._given if given is None else states_of(given)
         rows: Any = slice(None) if chosen is None else chosen
         for name, value in (("status", DEALING), ("tries", 0), ("is_given", given is not None), ("wanted_seat", seat)):
             self.rows[name][rows] = value
@@ -138,7 +139,7 @@ class Tables:
 
     def legal_actions(self, row: int) -> dict[str, int]:
         words = [] if self.ended()[row] else self.deal(row).legal_moves()
-        rows, moves = np.full(len(words), row), np.array([self.game._codes[word] for word in words], np.int64)
+        rows, moves = np.full(len(words), row), np.array([spec_of(self.game).codes[word] for word in words], np.int64)
         actions = translated(self.states[rows], self.rows["order"][rows], moves, are_actions=False)
         return dict(zip(words, actions.tolist(), strict=True))
 
@@ -199,7 +200,7 @@ class Tables:
             return InvalidInput(f"{place}an action is a whole number from 0 to {actions - 1}, not {action}")
         orders = self.rows["order"][row : row + 1].copy()
         (move,) = translated(self.states[row : row + 1], orders, np.array([action]), are_actions=True).tolist()
-        why = self.deal(row)._refusal(move) if move >= 0 else "it stands for no card now"
+        why = refusal(self.deal(row), move) if move >= 0 else "it stands for no card now"
         return IllegalMove(f"{place}action {action} is masked: {why}")
 
     def _read_options(self, options: Mapping[str, Any]) -> tuple[Deal | None, int]:
@@ -224,6 +225,8 @@ class Tables:
         deal = shuffle(**cards)
         if settings.by_matches:
             first = {"deal": 1, "deals": game.match_length}
-            deal = game._deal_given(deal._dealt_cards(), deal._match_entry() | first)
-        deal._play_all(move_list(game, options.get("moves", "")))
+            deal = spec_of(game).build_deal(
+                spec_of(deal.game).dealt_cards(deal), spec_of(deal.game).match_entry(deal) | first
+            )
+        play_all(deal, split_moves(game, options.get("moves", "")))
         return deal, seat

@@ -1,7 +1,6 @@
 """The rules of Skat and Ascenseur: deals, views, batches, matches, score sheets and records."""
 
 from .games.ascenseur.game import Ascenseur
-from .games.registry import load_game
 from .games.skat.game import Skat
 from .games.skat.iss_writer import to_iss
 from .model.batch import DealBatch, DiceBatch, ViewBatch
@@ -13,6 +12,7 @@ from .model.replayed import BrokenRecord, ReplayedGame
 from .model.sheet import ScoreSheet
 from .records.jsonl import read_records, write_records
 from .records.replaying import replay
+from .records.rule_files import load_game
 from .records.sheets import read_sheet
 from .support.errors import IllegalMove, InvalidInput, UnknownMove
 

@@ -19,6 +19,7 @@ from tricklab.simulator.compiled import units
 from tricklab.simulator.compiled.bits import squeezed
 from tricklab.simulator.compiled.flags import gather, spread_word
 from tricklab.simulator.compiled.jit import kernel
+from tricklab.simulator.model.internals import states_of
 
 
 @kernel
@@ -68,7 +69,7 @@ def results():
         yield ViewBatch.of(views).observations("compact")
         yield np.array(load_agent("net", game).act_batch(views, [0] * len(views)))
         evaluator = shipped(game.name)._evaluator(game)
-        yield from (evaluator.policy(view._states)[1] for view in views)
+        yield from (evaluator.policy(states_of(view))[1] for view in views)
 
 
 if __name__ == "__main__":

@@ -14,8 +14,9 @@ from support import random_rules
 from tricklab.agents import load_agent
 from tricklab.simulator import DiceBatch, Skat, ViewBatch
 from tricklab.simulator.core import kernels
+from tricklab.simulator.core.sampling import new_sampler
 from tricklab.simulator.games.skat.cards import TOTAL_POINTS, points_of
-from tricklab.simulator.model.position import new_sampler
+from tricklab.simulator.model.internals import spec_of, states_of
 from tricklab.simulator.records.jsonl import RecordReader, record_lines
 
 MOST_MOVES = 400
@@ -81,14 +82,16 @@ def soak(deals, seed, matches_at_once=500, draw_rules=random_rules):
                 if not len(rows):
                     break
                 assert views.masks().any(axis=1).all(), "there is no legal move"
-                phases.update({game._phases[p]: int(n) for p, n in enumerate(np.bincount(views._states["phase"])) if n})
+                phases.update(
+                    {spec_of(game).phases[p]: int(n) for p, n in enumerate(np.bincount(states_of(views)["phase"])) if n}
+                )
                 chosen = rows[dice.random(len(rows)) < RESHUFFLED_SHARE]
-                check_reshuffle(game, batch._states[chosen], rng.randrange(game.seats), agents[-1], rng)
+                check_reshuffle(game, states_of(batch)[chosen], rng.randrange(game.seats), agents[-1], rng)
                 moves = np.array([agent.act_codes(views, keys) for agent in agents])
                 batch.play(rows, moves[dice.choice(3, len(rows), p=mix), np.arange(len(rows))])
             assert batch.is_over, "a deal did not end"
-            check_conservation(game, batch._states)
-            check_reshuffle(game, batch._states, rng.randrange(game.seats), agents[-1], rng)
+            check_conservation(game, states_of(batch))
+            check_reshuffle(game, states_of(batch), rng.randrange(game.seats), agents[-1], rng)
             check_records(batch)
             done += len(batch)
             if not batch.next_deals():

@@ -11,6 +11,7 @@ import pytest
 import tricklab.envs  # noqa: F401
 from tricklab.agents import load_agent
 from tricklab.simulator import Ascenseur, Skat
+from tricklab.simulator.model.internals import states_of
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -72,7 +73,7 @@ def finish_match(match, rng):
 def playings(deal, seed):
     """Some hundred ways for a deal to go on at random."""
     batch, agent = deal.game.batch(400, seed), load_agent("uniform", deal.game)
-    batch._states = deal._states.repeat(len(batch))
+    states_of(batch)[:] = states_of(deal)
     while not batch.is_over:
         rows, views, dice = batch.waiting()
         batch.play(rows, agent.act_codes(views, dice))

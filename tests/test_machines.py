@@ -34,7 +34,7 @@ def test_plain_x86_64_gives_the_hosts_results_and_its_code_compiles_for_arm(on_t
     plain = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "", "TRICKLAB_CACHE_DIR": str(tmp_path / "cache")}
     assert output_of("portable.py", tmp_path, **plain) == on_the_host
     objects = {file.name.split(".")[1]: file.read_bytes() for file in tmp_path.glob("*.o")}
-    assert objects.keys() >= {"run_primitives", "_encode_views", "forward", "_heuristic_move"}
+    assert objects.keys() >= {"run_primitives", "encode_views", "forward", "_heuristic_move"}
     assert {code[:8].hex() for code in objects.values()} == {"cffaedfe0c000001"}  # Mach-O, 64-bit ARM
 
 

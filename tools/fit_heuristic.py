@@ -29,6 +29,7 @@ from tricklab.simulator.games.skat.cards import CLUBS, GRAND, NULL, SAXON, TRUMP
 from tricklab.simulator.games.skat.moves import HAND, OUVERT, PASS, PICKUP
 from tricklab.simulator.games.skat.scoring import card_points, declarer_score
 from tricklab.simulator.games.skat.state import CHOOSING
+from tricklab.simulator.model.internals import states_of
 
 EXPLORATION = 0.05
 TRUST = 5e-5  # how strongly each round holds on to the last one's weights
@@ -112,7 +113,7 @@ def fit_ascenseur(weights: Weights, rng: np.random.Generator, scale: float, keep
         mix += [(Ascenseur(players=players, max_cards=k, no_trump_at_max=True), k, 0.04) for k in (1, 3, 5, 7)]
         seed = int(rng.integers(2**62))
         return np.concatenate(
-            [game.batch(int(number * share), seed + i, k)._states for i, (game, k, share) in enumerate(mix)]
+            [states_of(game.batch(int(number * share), seed + i, k)) for i, (game, k, share) in enumerate(mix)]
         )
 
     every_table = np.concatenate([deals(players, 20_000 * scale) for players in range(3, 8)])
@@ -230,7 +231,7 @@ def fit_skat(weights: Weights, rng: np.random.Generator, scale: float, keep: flo
     ramsch = Skat(ramsch=True, durchmarsch=True).batch(int(15_000 * scale), int(rng.integers(2**63)))
     for _ in range(3):
         ramsch.play(np.arange(len(ramsch)), np.full(len(ramsch), PASS))
-    improve_choices(ramsch._states, weights, rng, 30, keep)
+    improve_choices(states_of(ramsch), weights, rng, 30, keep)
     improve_choices(rng.permutation(contracts(weights, rng, int(30_000 * scale), 0.0, 0.0)), weights, rng, 30, keep)
 
     # A defender judges the games that come out of real auctions.

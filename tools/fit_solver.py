@@ -157,7 +157,7 @@ def main():
     merits = np.zeros((CONTEXTS, FEATURES), np.int8)
     for number in range(arguments.rounds):
         deals = arguments.deals // 5 ** (arguments.rounds - 1 - number)
-        states, samples = contracts(deals, seed=1000 + number)._states, np.zeros(200 * deals, Sample.dtype)
+        states, samples = contracts(deals, seed=1000 + number), np.zeros(200 * deals, Sample.dtype)
         taken = walk(new_search(merits), states, number, np.zeros(2 * FORKS + 2, Node.dtype), samples)
         merits, regret = fit(samples[:taken])
         print(f"round {number + 1}: {taken:,} choices, {np.exp(regret):.2f} times the least work at each", flush=True)

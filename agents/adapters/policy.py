@@ -8,9 +8,10 @@ import numpy as np
 from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.rng import key_from
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.model.batch import whole_numbers
-from tricklab.simulator.model.encoding import ENCODINGS, Encoding, translated
-from tricklab.simulator.support.errors import one_of, quoted
+from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.model.encoding import ENCODINGS, Encoding
+from tricklab.simulator.model.internals import spec_of, states_of
+from tricklab.simulator.support.errors import one_of, quoted, whole_numbers
 
 from ..core.agent import Agent
 from ..loading import load_agent
@@ -20,7 +21,7 @@ DECISIONS = ("all", "bids", "cards")
 
 def phases_of(game: Game, decides: str) -> int:
     """The set of phases that belong to one of the DECISIONS."""
-    play = 1 << game._phases.index("play")
+    play = 1 << spec_of(game).phases.index("play")
     return {"all": -1, "bids": ~play, "cards": play}[one_of("decides", decides, DECISIONS)]
 
 
@@ -58,7 +59,7 @@ class PolicyAgent(Agent):
         return [batch.game.move_words[code] for code in self.act_codes(batch, DiceBatch(keys))]
 
     def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
-        game, states, moves = views.game, views._states, np.empty(len(views), np.int64)
+        game, states, moves = views.game, states_of(views), np.empty(len(views), np.int64)
         is_own = phases_of(game, self._decides) >> states["phase"].astype(np.int64) & 1 == 1
         if is_own.any():
             moves[is_own] = self._ask_policy(game, states if is_own.all() else states[is_own])

@@ -8,6 +8,8 @@ import numpy as np
 from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.rng import key_from
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import spec_of, states_of
+from tricklab.simulator.model.moves import code_in
 from tricklab.simulator.support.errors import quoted
 
 
@@ -61,7 +63,7 @@ class Agent:
             try:
                 codes[row] = views.game.move_code(move)
             except IllegalMove:
-                views[row]._code_of(move)  # the same complaint, with the legal moves
+                code_in(views[row], move)  # the same complaint, with the legal moves
                 raise
         return codes
 
@@ -77,7 +79,7 @@ class CompiledAgent(Agent, ABC):
 
     def prepare(self, game: Game) -> None:
         nothing = np.empty(0, np.int64)
-        self._choose(game, np.empty(0, game._state_type.dtype), nothing, nothing)
+        self._choose(game, np.empty(0, spec_of(game).state_type.dtype), nothing, nothing)
 
     def act(self, view: View, rng: np.random.Generator | None = None) -> str:
         return self._words(ViewBatch.of([view]), [rng])[0]
@@ -100,5 +102,5 @@ class CompiledAgent(Agent, ABC):
         if len(keys) != len(views):
             raise InvalidInput(f"{len(views)} views need {len(views)} random generators, not {len(keys)}")
         moves = np.empty(len(views), np.int64)
-        self._choose(views.game, views._states, keys, moves)
+        self._choose(views.game, states_of(views), keys, moves)
         return moves

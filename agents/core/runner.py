@@ -9,6 +9,7 @@ import numpy as np
 from tricklab.simulator import IllegalMove, InvalidInput, ViewBatch
 from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.model.batch import Waiting, play_rows
+from tricklab.simulator.model.internals import states_of
 
 from ..programs.external import Fault
 from .agent import Agent, AgentError
@@ -43,7 +44,7 @@ class AgentRunner:
 
     def check(self, views: ViewBatch, moves: Array) -> None:
         """Like `submit`, for moves that are not to be made yet."""
-        self.submit(partial(play_rows, views.game, copy_records(views._states)), np.arange(len(views)), moves)
+        self.submit(partial(play_rows, views.game, copy_records(states_of(views))), np.arange(len(views)), moves)
 
     def _answer_from_memory(self, waiting: Waiting, playings: Array) -> Array:
         rows, views, dice = waiting

@@ -13,6 +13,7 @@ from tricklab.simulator.compiled.struct import Array, clone, scratch
 from tricklab.simulator.core.contract import apply, hide, move_words
 from tricklab.simulator.core.generic import rng_key_at, uniform_move
 from tricklab.simulator.core.state import NOBODY, State
+from tricklab.simulator.model.internals import addresses_of, states_of
 
 from ..core.agent import Agent, CompiledAgent
 from ..core.contract import heuristic_move, tame_word
@@ -102,4 +103,4 @@ def inline_policy_of(agent: Agent) -> int:
 def take_turns(batch: DealBatch, players: Array, policy: int) -> int:
     """Move for each row's set of `players` until it is somebody else's turn, and count the moves."""
     weights = WEIGHTS_FILES[batch.game.name].weights
-    return _take_turns(batch._states, players, batch._rng_key, batch._indices, policy, weights)
+    return _take_turns(states_of(batch), players, *addresses_of(batch), policy, weights)

@@ -7,7 +7,8 @@ import numpy as np
 
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.model.position import new_sampler
+from tricklab.simulator.core.sampling import new_sampler
+from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import one_of, real_number, whole_number
 from tricklab.simulator.support.files import FilePath
 
@@ -58,7 +59,7 @@ class Learned(CompiledAgent):
         if len(self._layers.untrained_inputs):
             MonteCarlo().prepare(game)
         if self.worlds:
-            evaluator, view = self._evaluator(game), game.batch(1, seed=0).waiting().views._states
+            evaluator, view = self._evaluator(game), states_of(game.batch(1, seed=0).waiting().views)
             evaluator.roll_out(evaluator.worlds(view, 0, 1), evaluator.policy(view)[0][:1])
             believed_worlds(game, view, 0, 1, None)
 

@@ -13,8 +13,8 @@ from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import inlined, inner
 from tricklab.simulator.compiled.struct import Array, Struct, field, reserve
 from tricklab.simulator.core.contract import move_words
+from tricklab.simulator.core.encoding import to_move
 from tricklab.simulator.core.state import State
-from tricklab.simulator.model.encoding import to_move
 
 from ..core.contract import network_features
 from ..core.move_list import MAX_FEATURES, MoveList, dot

@@ -20,8 +20,8 @@ from tricklab.simulator.compiled.struct import (
 from tricklab.simulator.core.contract import apply, legal_word, outcome, rewind
 from tricklab.simulator.core.generic import lead_over_table, take_view
 from tricklab.simulator.core.kernels import draw_worlds
+from tricklab.simulator.core.sampling import new_sampler
 from tricklab.simulator.core.state import NOBODY, State
-from tricklab.simulator.model.position import new_sampler
 
 from ..core.contract import final_value, heuristic_move, payoff
 from ..search.beliefs import resample_worlds

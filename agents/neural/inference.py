@@ -5,9 +5,9 @@ from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
 from tricklab.simulator.compiled.rng import Rng, random_fraction
 from tricklab.simulator.compiled.struct import Array, clone, reserve, scratch
 from tricklab.simulator.core.contract import constrain, legal_word, move_words
+from tricklab.simulator.core.encoding import encode
 from tricklab.simulator.core.sampling import Sampler
 from tricklab.simulator.core.state import State
-from tricklab.simulator.model.encoding import encode
 
 from ..core.contract import is_out_of_distribution
 from .choices import FEATURES, Choices, list_choices, logit_of

@@ -19,6 +19,7 @@ import numpy as np
 from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.rng import key_from
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.moves import describe_legal_moves
 from tricklab.simulator.support.errors import quoted, real_number
 from tricklab.simulator.support.formats import Format, check_format, parse_json
 
@@ -178,7 +179,7 @@ class External(Agent):
             with contextlib.suppress(IllegalMove):
                 if view.game.move_words[code := view.game.move_code(move)] in legal:  # type: ignore[arg-type]
                     return code
-            raise Fault(f"it made the illegal move {quoted(move)}; {view._choices()}")
+            raise Fault(f"it made the illegal move {quoted(move)}; {describe_legal_moves(view)}")
         except Fault:
             program.kill()
             raise

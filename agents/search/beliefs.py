@@ -12,9 +12,9 @@ from tricklab.simulator.compiled.rng import Rng, random_below, random_fraction
 from tricklab.simulator.compiled.struct import Array, assign, clone, empty_records
 from tricklab.simulator.core.contract import apply, rewind
 from tricklab.simulator.core.generic import draw_world, prepare_sampler
-from tricklab.simulator.core.sampling import Sampler, trade_cards
+from tricklab.simulator.core.sampling import Sampler, new_sampler, trade_cards
 from tricklab.simulator.core.state import State
-from tricklab.simulator.model.position import new_sampler, weighted_worlds
+from tricklab.simulator.model.position import weighted_worlds
 from tricklab.simulator.support.errors import quoted
 
 from ..core.contract import can_trade_cards, draws_per_world, move_likelihood, world_likelihood

@@ -14,6 +14,7 @@ from tricklab.simulator.compiled.rng import fold_in
 from tricklab.simulator.compiled.struct import Array, Struct, clone, field, overlay, reserve, scratch
 from tricklab.simulator.core.contract import apply, hide
 from tricklab.simulator.core.state import NOBODY, State
+from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import whole_number
 
 from ..core.agent import CompiledAgent
@@ -170,7 +171,7 @@ class ISMCTS(CompiledAgent):
         self.thread_safe, self._most_views = weighting is None, 16
 
     def prepare(self, game: Game) -> None:
-        self._search(game, game.batch(1, seed=0).waiting().views._states, 0, 1, None)
+        self._search(game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, None)
         super().prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:

@@ -7,9 +7,8 @@ from tricklab.simulator.compiled.jit import inlined, kernel
 from tricklab.simulator.compiled.rng import Rng
 from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, scratch
 from tricklab.simulator.core.generic import prepare_sampler
-from tricklab.simulator.core.sampling import Sampler
+from tricklab.simulator.core.sampling import Sampler, new_sampler
 from tricklab.simulator.core.state import State
-from tricklab.simulator.model.position import new_sampler
 from tricklab.simulator.support.errors import whole_number
 
 from ..core.agent import CompiledAgent

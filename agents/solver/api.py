@@ -9,6 +9,7 @@ from tricklab.simulator.games.skat.cards import TOTAL_POINTS, is_null
 from tricklab.simulator.games.skat.position import SkatDeal
 from tricklab.simulator.games.skat.state import ACCEPTED, PLAYING
 from tricklab.simulator.games.skat.values import ALL_TRICKS, POINTS_TO_WIN
+from tricklab.simulator.model.internals import state_of, states_of
 from tricklab.simulator.support.errors import quoted, whole_number
 
 from .ordering import fitted_merits
@@ -48,17 +49,17 @@ def _answer(search: SearchContext, states: Array, question: int, points: int) ->
 def _checked(deal: Deal) -> SkatDeal:
     if not isinstance(deal, SkatDeal):
         raise InvalidInput(f"the solver takes a Skat deal with all its cards, not {quoted(deal)}")
-    if deal._state.phase < PLAYING:
+    if state_of(deal).phase < PLAYING:
         raise InvalidInput(f"the solver begins at the first lead, and this deal is at the {deal.phase} decision")
-    if deal.declarer is None or deal._state.offer == ACCEPTED:
+    if deal.declarer is None or state_of(deal).offer == ACCEPTED:
         raise InvalidInput("the solver needs a game that a declarer plays: this one is a Ramsch, passed or given up")
     return deal
 
 
 def _ask(deal: Deal, question: int, points: int = 0) -> int:
-    if is_null(_checked(deal)._state.kind) and question != _WINS:
+    if is_null(state_of(_checked(deal)).kind) and question != _WINS:
         raise InvalidInput("a null has no points and no schwarz: ask whether the declarer wins")
-    return _answer(own_search(), deal._states, question, points)
+    return _answer(own_search(), states_of(deal), question, points)
 
 
 def wins(deal: Deal) -> bool:
@@ -82,7 +83,7 @@ def points(deal: Deal) -> int:
 
 
 def _value(deal: Deal, guess: int) -> int:
-    return wins(deal) if is_null(deal._state.kind) else _ask(deal, _POINTS, guess)
+    return wins(deal) if is_null(state_of(deal).kind) else _ask(deal, _POINTS, guess)
 
 
 def _after(deal: Deal, card: str) -> Deal:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tricklab.simulator import InvalidInput, Skat
 from tricklab.simulator.games.skat.cards import KIND_NAMES, NULL
 from tricklab.simulator.games.skat.position import SkatDeal
-from tricklab.simulator.model.view_builder import move_list
+from tricklab.simulator.model.moves import play_all, split_moves
 from tricklab.simulator.support.errors import one_of, whole_number
 from tricklab.simulator.support.files import MAX_LINE_LENGTH, FilePath, read_lines
 from tricklab.simulator.support.formats import entry, parse_json
@@ -20,8 +20,8 @@ def read_position(line: str) -> SkatDeal:
     kind = one_of("game", entry(stored, "game", str).strip().lower(), KIND_NAMES[: NULL + 1])
     declarer = whole_number("declarer", entry(stored, "declarer", int), 0, 2)
     deal = _GAME.deal(hands=entry(stored, "hands", list), skat=stored.get("skat"))
-    deal._play_all([*_AUCTIONS[declarer], f"{kind} hand"])
-    deal._play_all(move_list(_GAME, stored.get("moves") or ""))
+    play_all(deal, [*_AUCTIONS[declarer], f"{kind} hand"])
+    play_all(deal, split_moves(_GAME, stored.get("moves") or ""))
     return deal
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.model.internals import narrator_of, spec_of, state_of
 from tricklab.simulator.model.scenes import heading
 from tricklab.simulator.support.errors import quoted, whole_number
 from tricklab.simulator.support.files import FilePath
@@ -118,7 +119,7 @@ class Advice:
 
     def _heading(self) -> str:
         view = self.view
-        return f"{heading(view)}; {view.game._seat_name(view.seat_to_move or 0)} is to move"
+        return f"{heading(view)}; {narrator_of(view.game).seat_name(view.seat_to_move or 0)} is to move"
 
     def __repr__(self) -> str:
         from ..support.terminal import as_text, table
@@ -144,11 +145,13 @@ def _ranked(view: View, moves: Array, found: Array) -> Rows:
 
 
 def _whereabouts(view: View, drawn: list[Array]) -> dict[str, dict[str, float]]:
-    game, hands = view.game, np.concatenate([worlds["hands"] for worlds in drawn]) & ~view._state.hands
-    unseen = game._cards.words(int(np.bitwise_or.reduce(hands[0])))
+    game, hands = view.game, np.concatenate([worlds["hands"] for worlds in drawn]) & ~state_of(view).hands
+    unseen = spec_of(game).deck.words(int(np.bitwise_or.reduce(hands[0])))
     chances = (hands[:, :, None] >> np.array([game.move_code(card) for card in unseen], np.int64) & 1).mean(axis=0)
     return {
-        game._seat_name(place) if place < game.seats else game._spare_pile: dict(zip(unseen, own.tolist(), strict=True))
+        narrator_of(game).seat_name(place) if place < game.seats else spec_of(game).spare_pile: dict(
+            zip(unseen, own.tolist(), strict=True)
+        )
         for place, own in enumerate(chances)
         if own.any()
     }

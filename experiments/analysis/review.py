@@ -17,10 +17,12 @@ from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.core import kernels
 from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.model.position import HIDDEN_WORD
-from tricklab.simulator.model.sheet import name_key
+from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of, states_of
+from tricklab.simulator.model.match import names_by_seat
+from tricklab.simulator.model.moves import HIDDEN_WORD, play_all
 from tricklab.simulator.support.errors import quoted, whole_number
 from tricklab.simulator.support.files import FilePath
+from tricklab.simulator.support.names import name_key
 
 from ..data.archive import intact_deals
 from ..support.workers import checked_workers, in_order
@@ -45,13 +47,16 @@ class Subject:
 
     @classmethod
     def of(cls, game_id: Any, deal: Deal, names: Sequence[str] | None) -> Subject:
-        return cls(game_id, deal, names or [deal.game._seat_name(seat) for seat in range(deal.game.seats)])
+        return cls(game_id, deal, names or [narrator_of(deal.game).seat_name(seat) for seat in range(deal.game.seats)])
 
     @classmethod
     def recorded(cls, game: ReplayedGame, deal: Deal) -> Subject:
         if "scores" not in game.summary:  # ISS records give the classic score, but their players compete by Seeger's
-            moves, deal = deal.moves, Skat(scoring="seeger")._deal_given(deal._dealt_cards(), None)
-            deal._play_all(moves)
+            moves, deal = (
+                deal.moves,
+                spec_of(Skat(scoring="seeger")).build_deal(spec_of(deal.game).dealt_cards(deal), None),
+            )
+            play_all(deal, moves)
         return cls.of(game.summary["id"], deal, game.names)
 
 
@@ -81,16 +86,16 @@ class Reviewer:
 
     def _judged(self, evaluator: NetworkEvaluator, deal: Deal, plan: list[int]) -> dict[str, Any]:
         game, view = deal.game, deal.view(deal.seat_to_move or 0)
-        known = evaluator.policy(view._states)[0].tolist() or [game.move_code(word) for word in view.legal_moves]
+        known = evaluator.policy(states_of(view))[0].tolist() or [game.move_code(word) for word in view.legal_moves]
         others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
-        stake = float(SYLLABUSES[game.name].score_scale(view._states)[0])
+        stake = float(SYLLABUSES[game.name].score_scale(states_of(view))[0])
         found: dict[str, Any] = {"loss": 0.0, "open_loss": 0.0}
         if not len(others):
             return found
 
         # The challengers are picked in other worlds than they are measured in, or the luckiest would look too good.
         key = root_key(self.seed, f"glance at move {len(view.moves)}")
-        glanced_at = evaluator.worlds(view._states, key, self.worlds // _GLANCE)
+        glanced_at = evaluator.worlds(states_of(view), key, self.worlds // _GLANCE)
         glance = _gains(evaluator, [glanced_at], plan, others)[:, 0]
         if hopeful := [at for at in np.argsort(-glance)[:_CHALLENGERS] if glance[at] > _MISTAKE * stake / 2]:
             gains = _gains(evaluator, list(batches(evaluator, view, self.worlds, self.seed)), plan, others[hopeful])
@@ -102,7 +107,7 @@ class Reviewer:
         # With open cards: by the solver where it applies, and else by how the network finishes this very deal.
         solved = open_card_leads(deal)
         gains = (
-            _gains(evaluator, [deal._states], plan, others)[:, 0]
+            _gains(evaluator, [states_of(deal)], plan, others)[:, 0]
             if solved is None
             else solved[others] - solved[plan[0]]
         )
@@ -138,8 +143,8 @@ def _subjects(games: Any) -> Iterator[Subject]:
     if isinstance(games, Deal):
         yield Subject.of(1, games, None)
     elif isinstance(games, Match):
-        for deal in games._deals:
-            yield Subject.of(deal.deal_number, deal, games._names_at(deal))
+        for deal in deals_of(games):
+            yield Subject.of(deal.deal_number, deal, names_by_seat(games, deal))
     elif isinstance(games, str | os.PathLike):
         yield from (Subject.recorded(*recorded) for recorded in intact_deals(games))
     else:

@@ -10,6 +10,7 @@ from tricklab.simulator.compiled.struct import join_records
 from tricklab.simulator.games.skat.moves import PASS
 from tricklab.simulator.games.skat.position import SkatView
 from tricklab.simulator.games.skat.state import FOREHAND, HOLDING, MIDDLEHAND
+from tricklab.simulator.model.internals import spec_of, state_of
 
 from .trials import batches, interval, try_moves
 
@@ -29,11 +30,13 @@ class BiddingPlan(NamedTuple):
 
 
 def is_yet_to_bid(view: View) -> bool:
-    return isinstance(view, SkatView) and view._state.phase <= HOLDING and view.seat not in dict(view.history)
+    return isinstance(view, SkatView) and state_of(view).phase <= HOLDING and view.seat not in dict(view.history)
 
 
 def _after(view: SkatView, moves: list[int | str]) -> View:
-    return view.game._retell(view.seat, view._seen_cards(), moves, view._match_entry())
+    return spec_of(view.game).build_view(
+        view.seat, spec_of(view.game).seen_cards(view), moves, spec_of(view.game).match_entry(view)
+    )
 
 
 def _facing(view: SkatView, below: int, value: int) -> tuple[View, int]:

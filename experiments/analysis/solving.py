@@ -9,12 +9,14 @@ from tricklab.simulator import Skat
 from tricklab.simulator.games.skat.cards import is_null
 from tricklab.simulator.games.skat.position import SkatDeal
 from tricklab.simulator.games.skat.values import POINTS_TO_WIN
+from tricklab.simulator.model.internals import state_of
+from tricklab.simulator.model.moves import play_all
 
 
 def warm_up() -> SkatDeal:
     """Compile or load the solver, so that no position is timed with that. Returns the deal that it solved."""
     deal = Skat().deal(seed=0)
-    deal._play_all(["18", "pass", "pass", "null hand"])
+    play_all(deal, ["18", "pass", "pass", "null hand"])
     solver.wins(deal)
     return deal
 
@@ -23,7 +25,7 @@ def solve_timed(deal: SkatDeal, wins_only: bool) -> dict[str, Any]:
     """For a game that 61 points win, from an empty table. The time is this thread's, so waiting doesn't count."""
     forget()
     start = time.thread_time()
-    if wins_only or is_null(deal._state.kind):
+    if wins_only or is_null(state_of(deal).kind):
         found: dict[str, Any] = {"wins": solver.wins(deal)}
     else:
         points = solver.points(deal)

@@ -9,6 +9,7 @@ from tricklab.agents.neural.evaluator import NetworkEvaluator, distinct, results
 from tricklab.simulator import Game, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import whole_number
 from tricklab.simulator.support.files import FilePath
 
@@ -40,7 +41,7 @@ def batches(
     number = max(worlds // _BATCH, _FEWEST_BATCHES)
     for batch in range(number):
         key = root_key(seed, f"batch {batch} of move {len(view.moves)}")
-        yield evaluator.worlds(view._states, key, worlds // number, reads_moves)
+        yield evaluator.worlds(states_of(view), key, worlds // number, reads_moves)
 
 
 def outcomes(evaluator: NetworkEvaluator, worlds: Array, moves: Array) -> Array:

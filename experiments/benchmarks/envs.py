@@ -11,6 +11,7 @@ from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.rng import Rng, random_below
 from tricklab.simulator.compiled.struct import Array, scratch
+from tricklab.simulator.model.internals import spec_of
 
 from .timing import SETTINGS, Row, Setting, Work, has_open_spiel, scaled, timed_row
 
@@ -87,7 +88,7 @@ def _open_spiel_steps(setting: Setting, deals: int) -> Work:
 
     game = pyspiel.load_game(setting.peer, setting.parameters)
     observation = make_observation(game) or make_observation(game, INFO_STATE_OBS_TYPE)
-    undealt, rng, deck = game.new_initial_state(), np.random.default_rng(0), len(setting.game._cards.names)
+    undealt, rng, deck = game.new_initial_state(), np.random.default_rng(0), len(spec_of(setting.game).deck.names)
     while len(undealt.legal_actions()) != deck:  # Oh Hell first draws the size of the hands and the dealer
         undealt.apply_action(undealt.legal_actions()[0])
     dealt = deck if setting.cards is None else setting.cards * setting.game.seats + 1

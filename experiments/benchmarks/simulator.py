@@ -15,6 +15,7 @@ from tricklab.simulator.compiled.rng import Rng, fold_in
 from tricklab.simulator.compiled.struct import Array, assign, clone, scratch
 from tricklab.simulator.core.contract import deal_cards, score
 from tricklab.simulator.core.generic import play_out_uniformly
+from tricklab.simulator.model.internals import spec_of
 
 from ..support.workers import available_cores
 from ..tournaments.run import tournament
@@ -38,7 +39,11 @@ def _play_random_deals(templates: Array, key: int, deals: int, totals: Array) ->
 
 
 def _our_random_deals(game: Game, cards: int | None, deals: int) -> Work:
-    templates, totals, rng = game._lone_templates(cards), np.zeros(game.seats, np.int64), np.random.default_rng(0)
+    templates, totals, rng = (
+        spec_of(game).lone_templates(cards),
+        np.zeros(game.seats, np.int64),
+        np.random.default_rng(0),
+    )
     return lambda: _play_random_deals(templates, int(rng.integers(2**63)), deals, totals)
 
 

@@ -34,7 +34,8 @@ def advise(
 ) -> None:
     """Rank the legal moves from what one player knows, and show where the unseen cards probably lie."""
     from tricklab.simulator import InvalidInput
-    from tricklab.simulator.games.registry import game_class, read_options
+    from tricklab.simulator.games.registry import game_class
+    from tricklab.simulator.records.rule_files import read_options
 
     from ..analysis import advice
     from ..support.compiling import second_core

@@ -28,7 +28,8 @@ def play(
     Set its length with --rule length=6 in Skat, and --rule max_cards=5 in Ascenseur.
     """
     from tricklab.simulator import load_game
-    from tricklab.simulator.games.registry import game_class, read_options
+    from tricklab.simulator.games.registry import game_class
+    from tricklab.simulator.records.rule_files import read_options
 
     from ..support.compiling import compile_steps, second_core, steps_for
     from ..table.seating import seat_everyone

@@ -28,8 +28,7 @@ def review(
     Exits with 1 if any record is broken; the others are still reviewed.
     """
     from tricklab.simulator import BrokenRecord
-    from tricklab.simulator.drawing.page import as_page
-    from tricklab.simulator.model.scenes import heading
+    from tricklab.simulator.model.scenes import heading, page_of
     from tricklab.simulator.support.errors import quoted
     from tricklab.simulator.support.files import write_atomically
 
@@ -60,7 +59,7 @@ def review(
             if pages is not None:
                 pages.mkdir(parents=True, exist_ok=True)
                 notes = {row["number"]: _in_words(row) for row in rows if row["verdict"]}
-                page = as_page(subject.deal, subject.names, notes).encode(errors="replace")
+                page = page_of(subject.deal, subject.names, notes).encode(errors="replace")
                 write_atomically(pages / f"line-{game.line}.html", [page])
     if not counts["games"]:
         complain(f"{file} holds no games" + ("" if player is None else f" of anyone named {quoted(player)}"))

@@ -27,7 +27,7 @@ def sheet(
     they matter bid, tricks, hand_matadors and extras.
     """
     from tricklab.simulator import InvalidInput
-    from tricklab.simulator.games.registry import read_options
+    from tricklab.simulator.records.rule_files import read_options
     from tricklab.simulator.records.sheets import keep_score
 
     kept = keep_score(game, file, players.split(",") if players else None, read_options(game, rules, rule or ()))

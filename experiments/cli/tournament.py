@@ -50,7 +50,8 @@ def tournament(
     as_json: Json = False,
 ) -> None:
     """Rate agents against each other on duplicate deals."""
-    from tricklab.simulator.games.registry import game_class, read_options
+    from tricklab.simulator.games.registry import game_class
+    from tricklab.simulator.records.rule_files import read_options
 
     from ..support.terminal import show
     from ..tournaments import report as reports

@@ -26,7 +26,8 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a bot by self-play. After Ctrl-C or a kill, the same command goes on."""
-    from tricklab.simulator.games.registry import game_class, read_options
+    from tricklab.simulator.games.registry import game_class
+    from tricklab.simulator.records.rule_files import read_options
 
     from ..training import start as training
 

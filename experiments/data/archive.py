@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from tricklab.simulator import BrokenRecord, Deal, InvalidInput, ReplayedGame, replay
+from tricklab.simulator.model.internals import spec_of, states_of, statistics_of
 from tricklab.simulator.support.files import FilePath
 
 if TYPE_CHECKING:
@@ -52,14 +53,16 @@ def _row(game: ReplayedGame, deal: Deal) -> dict[str, Any]:
     rules = deal.game
     row = {"id": game.summary["id"], "line": game.line, "ended": game.summary["ended"]}
     row |= {f"player_{seat}": name for seat, name in enumerate(game.names or ())}
-    for name, (value,) in rules._facts(deal._states).items():
-        row[name] = rules._fact_labels[name][value] if name in rules._fact_labels else value.item()
+    for name, (value,) in statistics_of(rules).facts(states_of(deal)).items():
+        row[name] = (
+            statistics_of(rules).fact_labels[name][value] if name in statistics_of(rules).fact_labels else value.item()
+        )
     if not deal.is_over:
         row |= _as_recorded(row, game.summary)
     if "score" in game.summary:
         row["score"] = game.summary["score"]
     row |= {f"score_{seat}": score if deal.is_over else None for seat, score in enumerate(deal.scores)}
-    cards = deal._dealt_cards()
+    cards = spec_of(deal.game).dealt_cards(deal)
     row |= {f"hand_{seat}": hand for seat, hand in enumerate(cards.pop("hands"))}
     return row | cards | {"moves": " ".join(deal.moves)}
 

@@ -9,6 +9,8 @@ from tricklab.agents import Agent, one_card_odds
 from tricklab.agents.neural.evaluator import results_of
 from tricklab.simulator import Ascenseur
 from tricklab.simulator.games.ascenseur.state import FIRST_BET
+from tricklab.simulator.model.batch import deal_at
+from tricklab.simulator.model.internals import states_of
 
 from ..analysis.trials import evaluator_for
 from .playing import by_seat, checked_game, self_play
@@ -25,7 +27,9 @@ def ascenseur_seats(
     """
     game = checked_game(game, Ascenseur, Ascenseur())
     batch = self_play(game, deals, agent, seed, cards)[0]
-    sizes, bets, tricks, total = (batch._states[name].astype(int) for name in ("cards", "bets", "tricks", "bet_total"))
+    sizes, bets, tricks, total = (
+        states_of(batch)[name].astype(int) for name in ("cards", "bets", "tricks", "bet_total")
+    )
 
     def columns(seat: int) -> dict[str, Any]:
         own = {"bet": bets[:, seat], "tricks": tricks[:, seat], "made": bets[:, seat] == tricks[:, seat]}
@@ -56,10 +60,10 @@ def zero_bets(deals: int, game: Ascenseur | None = None, seed: int = 0, cards: i
     (_, rows, states), evaluator = self_play(game, deals, "net", seed, cards, "bet"), evaluator_for(game, None)
     found = []
     for place, seat in enumerate(states["to_move"].tolist()):
-        deal = game._deal_type(game, states[place : place + 1])
-        moves = evaluator.policy(deal.view(seat)._states)[0]
+        deal: Any = deal_at(game, states, place)
+        moves = evaluator.policy(states_of(deal.view(seat)))[0]
         if FIRST_BET in moves and len(moves) > 1:
             both = np.array([FIRST_BET, moves[moves != FIRST_BET][0]])
-            (zero, other), _ = results_of(evaluator.roll_out(deal._states, both)[0], seat)
+            (zero, other), _ = results_of(evaluator.roll_out(states_of(deal), both)[0], seat)
             found.append((rows[place], seat, game.players, deal.cards, moves[0] == FIRST_BET, zero - other))
     return pd.DataFrame(found, columns=["deal", "seat", "players", "cards", "chosen", "gain"])

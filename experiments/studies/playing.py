@@ -11,6 +11,7 @@ from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import DealBatch, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.model.batch import MAX_BATCH
+from tricklab.simulator.model.internals import spec_of, states_of
 from tricklab.simulator.support.errors import quoted, whole_number
 
 
@@ -29,12 +30,12 @@ def self_play(
 ) -> tuple[DealBatch, Array, Array]:
     """The finished deals. Also their rows and states wherever a decision of some `phase` was due."""
     batch, runner = game.batch(checked_deals(deals), seed, cards), AgentRunner("under study", load_agent(agent, game))
-    rows, states = [np.empty(0, np.int64)], [batch._states[:0]]
+    rows, states = [np.empty(0, np.int64)], [states_of(batch)[:0]]
     while len((waiting := batch.waiting()).rows):
         if phase is not None:
-            rows.append(np.flatnonzero(batch._states["phase"] == game._phases.index(phase)))
-            states.append(batch._states.take(rows[-1]))
-        runner.submit(batch.play, waiting.rows, runner.answer(waiting, batch._states["number"]))
+            rows.append(np.flatnonzero(states_of(batch)["phase"] == spec_of(game).phases.index(phase)))
+            states.append(states_of(batch).take(rows[-1]))
+        runner.submit(batch.play, waiting.rows, runner.answer(waiting, states_of(batch)["number"]))
     return batch, np.concatenate(rows), join_records(states)
 
 

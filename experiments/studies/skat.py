@@ -14,7 +14,10 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.skat.cards import ACES, ALL_CARDS, CLUBS, DECK, JACKS, NULL, SUIT_OF, TRUMPS
 from tricklab.simulator.games.skat.moves import DECLARATION_MOVE, FIRST_DECLARATION, HAND, PICKUP
 from tricklab.simulator.games.skat.state import HAND_SIZE
+from tricklab.simulator.model.batch import deal_at
 from tricklab.simulator.model.game import checked_seed
+from tricklab.simulator.model.internals import states_of, statistics_of
+from tricklab.simulator.model.moves import play_all
 
 from ..analysis.trials import evaluator_for
 from .playing import by_seat, checked_deals, checked_game, self_play
@@ -35,12 +38,16 @@ def skat_seats(deals: int, game: Skat | None = None, agent: str | Agent = "net",
     """A row for each seat of an agent's self-play: its dealt `jacks`, `trumps` and `aces`, and how it fared."""
     game = checked_game(game, Skat, _USUAL)
     batch = self_play(game, deals, agent, seed)[0]
-    facts = game._facts(batch._states)
-    played = {"game": np.array(game._fact_labels["game"])[facts["game"]], "bid": facts["bid"], "hand": facts["hand"]}
+    facts = statistics_of(game).facts(states_of(batch))
+    played = {
+        "game": np.array(statistics_of(game).fact_labels["game"])[facts["game"]],
+        "bid": facts["bid"],
+        "hand": facts["hand"],
+    }
 
     def columns(seat: int) -> dict[str, Any]:
         own = {"declares": facts["declarer"] == seat, **played, "declarer_won": facts["won"]}
-        return _holding(batch._states["dealt"][:, seat]) | own
+        return _holding(states_of(batch)["dealt"][:, seat]) | own
 
     return by_seat(batch, columns)
 
@@ -55,14 +62,14 @@ def hand_or_pickup(deals: int, game: Skat | None = None, seed: int = 0) -> pd.Da
     evaluator, found = evaluator_for(game, None), []
     plain = [move for (_, terms), move in DECLARATION_MOVE.items() if terms == HAND]
     for place, seat in enumerate(states["to_move"].tolist()):
-        deal = game._deal_type(game, states[place : place + 1])
-        view = deal.view(seat)._states
+        deal: Any = deal_at(game, states, place)
+        view = states_of(deal.view(seat))
         moves = evaluator.policy(view)[0]
         from_hand = moves[0]
         if from_hand < FIRST_DECLARATION:  # its ranking of games that it never plays would be no guide
             games, worlds = moves[np.isin(moves, plain)], evaluator.worlds(view, place, _WORLDS, reads_moves=False)
             from_hand = games[evaluator.roll_out(worlds, games)[1].sum(axis=1).argmax()]
-        (kept, taken), _ = results_of(evaluator.roll_out(deal._states, np.array([from_hand, PICKUP]))[0], seat)
+        (kept, taken), _ = results_of(evaluator.roll_out(states_of(deal), np.array([from_hand, PICKUP]))[0], seat)
         found.append((seat, deal.bid, game.move_words[from_hand], moves[0] == from_hand, kept - taken))
     frame = pd.DataFrame(found, columns=["seat", "bid", "hand_game", "chosen", "gain"])
     return pd.DataFrame({"deal": rows, **_holding(states["dealt"][np.arange(len(rows)), frame.seat])}).join(frame)
@@ -80,8 +87,8 @@ def null_hands(deals: int, seed: int = 0) -> pd.DataFrame:
         hand, rest, seat = set_of(order[:HAND_SIZE].tolist()), rng.permutation(order[HAND_SIZE:]).tolist(), number % 3
         hands = [DECK.text(set_of(rest[start : start + HAND_SIZE])) for start in (0, HAND_SIZE)]
         deal = _USUAL.deal(hands=[*hands[:seat], DECK.text(hand), *hands[seat:]])
-        deal._play_all([*_AUCTIONS[seat], "null hand"])
+        play_all(deal, [*_AUCTIONS[seat], "null hand"])
         gaps = [int(holes(hand & int(suit), ALL_CARDS & ~hand)) for suit in np.unique(SUIT_OF[NULL])]
-        _, (won,) = results_of(evaluator.roll_out(deal._states, np.array([-1]))[0], seat)
+        _, (won,) = results_of(evaluator.roll_out(states_of(deal), np.array([-1]))[0], seat)
         found.append((number, seat, DECK.text(hand), np.count_nonzero(gaps), sum(gaps), bool(won), solver.wins(deal)))
     return pd.DataFrame(found, columns=["deal", "seat", "cards", "unsafe_suits", "holes", "won", "holds"])

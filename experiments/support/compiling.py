@@ -19,7 +19,9 @@ from tricklab.agents.search.beliefs import believed_worlds
 from tricklab.simulator import Game, Skat, load_game, to_iss
 from tricklab.simulator.compiled import progress
 from tricklab.simulator.core import kernels
-from tricklab.simulator.model.encoding import translated
+from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.model.internals import spec_of, states_of, statistics_of
+from tricklab.simulator.model.moves import play_all
 from tricklab.simulator.records.texts import moves_as_text, piles_as_text
 
 from .workers import available_cores
@@ -30,17 +32,17 @@ _NONE = np.empty(0, np.int64)
 def _batches(game: Game) -> None:
     batch = game.batch(0)
     batch.play(batch.waiting().rows, _NONE)
-    game._facts(batch._states)
-    kernels.write_scores(batch._states, np.empty((0, game.players), np.int64))
+    statistics_of(game).facts(states_of(batch))
+    kernels.write_scores(states_of(batch), np.empty((0, game.players), np.int64))
 
 
 def _matches(game: Game) -> None:
-    states = game.batch(0)._states
+    states = states_of(game.batch(0))
     kernels.continue_matches(states, states)
 
 
 def _texts(game: Game) -> None:
-    moves_as_text(game, game.batch(0)._states)
+    moves_as_text(game, states_of(game.batch(0)))
     piles_as_text(game, _NONE)
 
 
@@ -49,13 +51,13 @@ def _positions(game: Game) -> None:
     deal.play(deal.legal_moves()[0])
     view = deal.before(2).view(0)
     view.sample(0)
-    view.sample(0, np.ones((game.seats + 1, len(game._cards.names))))
+    view.sample(0, np.ones((game.seats + 1, len(spec_of(game).deck.names))))
     view.observation()
-    translated(view._states[:0], _NONE, _NONE, are_actions=True)
+    translated(states_of(view)[:0], _NONE, _NONE, are_actions=True)
 
 
 def _beliefs(game: Game) -> None:
-    believed_worlds(game, game.batch(1, seed=0).waiting().views._states, 0, 1, None)
+    believed_worlds(game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, None)
 
 
 def _heuristic(game: Game) -> None:
@@ -77,7 +79,7 @@ def _skat_alone(game: Game) -> None:
         from ..analysis.solving import warm_up
 
         passed = game.deal(seed=0)
-        passed._play_all(["pass"] * game.seats)
+        play_all(passed, ["pass"] * game.seats)
         load_agent("pimc", game)
         open_card_leads(warm_up())
         IssReader().read(1, to_iss(passed))

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tricklab.simulator import View
-from tricklab.simulator.model.scenes import heading, seat_facts, shown_trick
+from tricklab.simulator.model.scenes import scene_of
 
 _SUITS = {"C": ("♣", "green"), "S": ("♠", "bright_blue"), "H": ("♥", "bright_red"), "D": ("♦", "dark_orange")}
 _GREYED = "bright_black"
@@ -39,21 +39,20 @@ def _choices(view: View, hand: Sequence[str | None]) -> Text:
 
 
 def table_for(view: View, names: Sequence[str]) -> Group:
-    """`names` are by seat."""
-    seats, own = Table.grid(padding=(0, 2)), seat_facts(view, view.seat)[1]
-    for seat, name in enumerate(names):
-        title, cards, note = seat_facts(view, seat)
+    """Return the table as a view's seat sees it, with its legal moves. `names` are by seat."""
+    scene, seats = scene_of(view), Table.grid(padding=(0, 2))
+    for seat, (title, cards, note) in enumerate(scene.seats):
         shown = row_of(cards) if seat != view.seat else Text()
-        seats.add_row(Text(name, "bold" * (seat == view.seat)), Text(title.removesuffix(" (you)")), Text(note), shown)
-    lines = Table.grid(padding=(0, 2))
-    called, aside = view._aside()
-    for label, pile in ((called, aside), ("skat shown", getattr(view, "shown_skat", []))):
+        seats.add_row(Text(names[seat], "bold" * (seat == view.seat)), Text(title), Text(note), shown)
+    lines, own = Table.grid(padding=(0, 2)), scene.seats[view.seat].cards
+    for label, pile in (scene.aside, ("skat shown", getattr(view, "shown_skat", []))):
         if pile:
             lines.add_row(label, row_of(pile))
     if view.trick:
-        trick = [Text.assemble(in_colour(card), f" {names[seat]}") for seat, card in shown_trick(view)[1]]
+        trick = [Text.assemble(in_colour(card), f" {names[seat]}") for seat, card in scene.latest_trick[1].items()]
         lines.add_row("trick", Text(", ").join(trick))
-    unplayable = set(view.hand) - set(view.legal_moves) if view.phase == "play" else set()
-    lines.add_row("your hand", row_of(own, unplayable) if any(own) else Text("hidden from you until all have bet"))
+    lines.add_row(
+        "your hand", row_of(own, scene.unplayable) if any(own) else Text("hidden from you until all have bet")
+    )
     lines.add_row("legal", _choices(view, own))
-    return Group(Text(f"\n{heading(view)}", "bold"), seats, lines)
+    return Group(Text(f"\n{scene.heading}", "bold"), seats, lines)

@@ -11,8 +11,10 @@ from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch, write_records
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.model.batch import Waiting
+from tricklab.simulator.model.internals import narrator_of, spec_of
+from tricklab.simulator.model.match import names_by_seat
+from tricklab.simulator.model.moves import describe_legal_moves, split_moves
 from tricklab.simulator.model.scenes import tricks_of
-from tricklab.simulator.model.view_builder import move_list
 from tricklab.simulator.support.errors import quoted
 
 from ..analysis.advice import advise
@@ -80,14 +82,14 @@ class Host:
             for move in self._bots_move(deal, seat) if player in self.bots else self._persons_moves(deal, seat):
                 self._make(deal, seat, move)
         self._save()
-        called, aside = deal._aside()
-        if aside and called == deal.game._spare_pile:
+        called, aside = narrator_of(deal.game).aside(deal)
+        if aside and called == spec_of(deal.game).spare_pile:
             self._tell(Text.assemble(f"The {called}: ", row_of(aside)))
-        self._tell(Text("\n".join(deal._explanation(self.match._names_at(deal))), "bold"))
+        self._tell(Text("\n".join(narrator_of(deal.game).explanation(deal, names_by_seat(self.match, deal))), "bold"))
         self._show_sheet()
 
     def _make(self, deal: Deal, seat: int, move: str) -> None:
-        names, tricks = self.match._names_at(deal), sum(deal.tricks)
+        names, tricks = names_by_seat(self.match, deal), sum(deal.tricks)
         deal.play(move)
         public = deal.view((seat + 1) % deal.game.seats).moves[-1]
         self._tell(Text.assemble(f"  {names[seat]}: ", "lays a card down" if public == "??" else in_colour(public)))
@@ -126,7 +128,7 @@ class Host:
         self._at_the_keys = player
 
     def _persons_moves(self, deal: Deal, seat: int) -> list[str]:
-        view, names = deal.view(seat), self.match._names_at(deal)
+        view, names = deal.view(seat), names_by_seat(self.match, deal)
         self._hand_over(deal.players[seat])
         self.console.print(table_for(view, names))
         while True:
@@ -157,9 +159,9 @@ class Host:
 
 def _moves_in(line: str, deal: Deal) -> list[str]:
     """One move, or several cards that are laid down together. If any is illegal, none is made."""
-    trial, words = deal.copy(), move_list(deal.game, line) if line else list(deal.legal_moves())
+    trial, words = deal.copy(), split_moves(deal.game, line) if line else list(deal.legal_moves())
     if not words or (len(words) > 1 and deal.phase not in ("discard", "pool")):
-        raise IllegalMove(f"{quoted(line)} is not one move; {deal._choices()}")
+        raise IllegalMove(f"{quoted(line)} is not one move; {describe_legal_moves(deal)}")
     for word in words:
         if trial.phase != deal.phase or trial.seat_to_move != deal.seat_to_move:
             raise IllegalMove(f"{quoted(line)} is more than you have to lay down")

@@ -12,6 +12,7 @@ import numpy as np
 from tricklab.agents import Agent
 from tricklab.simulator import DiceBatch, ViewBatch
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import states_of
 
 
 class AnswerCache:
@@ -23,7 +24,7 @@ class AnswerCache:
 
     def answer(self, views: ViewBatch, dice: DiceBatch) -> tuple[Array, float]:
         """Return the agent's moves, and the seconds that they cost when they were first worked out."""
-        states, keys = views._states, dice.keys
+        states, keys = states_of(views), dice.keys
         tags = [
             hashlib.blake2b(states[row : row + 1].tobytes() + keys[row].tobytes(), digest_size=16).digest()
             for row in range(len(states))

@@ -20,6 +20,7 @@ from tricklab.agents.programs.external import External, Fault, checked_timeout
 from tricklab.simulator import DealBatch, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.batch import Waiting
+from tricklab.simulator.model.internals import addresses_of, narrator_of, states_of
 from tricklab.simulator.support.errors import quoted
 
 from .answers import AnswerCache
@@ -124,7 +125,7 @@ class Side:
             return moves, time.perf_counter() - start
 
     def _answer(self, waiting: Waiting) -> Array:
-        return self._runner.answer(waiting, self._batch._states["number"])
+        return self._runner.answer(waiting, states_of(self._batch)["number"])
 
     def _ask_program(self, waiting: Waiting) -> Array:
         """After a forfeit the heuristic finishes the deal in that seat."""
@@ -134,9 +135,13 @@ class Side:
             if self._faults is None or not self._faults[chair]:
                 return self._answer(waiting)
         except Fault as fault:
-            index = self._batch._indices[row]
-            deal = f"match {index}, deal {view.deal_number - 1}" if self._batch._length > 1 else f"deal {index}"
-            story = f"{view.game._seat_name(view.seat)} with {' '.join(view.hand) or 'no cards in view'}"
+            index = addresses_of(self._batch)[1][row]
+            deal = (
+                f"match {index}, deal {view.deal_number - 1}"
+                if view.deal_number + view.deals_left > 1
+                else f"deal {index}"
+            )
+            story = f"{narrator_of(view.game).seat_name(view.seat)} with {' '.join(view.hand) or 'no cards in view'}"
             message = f"agent {self._runner.label} failed in {deal}, as {story}, after {len(view.moves)} moves: {fault}"
             if self._faults is None:
                 raise AgentError(message) from None

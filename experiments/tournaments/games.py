@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tricklab.simulator import Deal, InvalidInput
-from tricklab.simulator.model.view_builder import move_list
+from tricklab.simulator.model.internals import spec_of, statistics_of
+from tricklab.simulator.model.moves import play_all, split_moves
 
 from .plan import Plan
 from .shard import Played
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 
 def words_of(plan: Plan) -> dict[str, Sequence[str]]:
     """For the columns that hold codes."""
-    return {**plan.game._fact_labels, **{f"agent_{seat}": plan.labels for seat in range(plan.game.players)}}
+    return {
+        **statistics_of(plan.game).fact_labels,
+        **{f"agent_{seat}": plan.labels for seat in range(plan.game.players)},
+    }
 
 
 def places(plan: Plan, shard: range) -> dict[str, Any]:
@@ -58,6 +62,6 @@ def deal_of(plan: Plan, row: Mapping[str, Any]) -> Deal:
     if plan.by_matches:
         totals = [int(row[f"total_{seat}"]) for seat in np.argsort(plan.players[row["deal"]])]
         match = {**row, "deal": int(row["deal"]) + 1, "deals": plan.deals_each, "totals": totals}
-    deal = game._deal_given(cards, match)
-    deal._play_all(move_list(game, row["moves"]))
+    deal = spec_of(game).build_deal(cards, match)
+    play_all(deal, split_moves(game, row["moves"]))
     return deal

@@ -9,6 +9,7 @@ import numpy as np
 
 from tricklab.simulator import DealBatch, Game
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import spec_of
 
 # Shards start small, so that a short run uses every core, and grow, so that a long one spends little in Python.
 _FIRST_SHARD, _FIRST_MATCH_SHARD, _LARGEST_SHARD, _SHARDS_PER_SIZE = 16, 1, 512, 6
@@ -75,7 +76,7 @@ class Plan:
     @cached_property
     def players(self) -> Array:
         """By [deal of a match, seat]."""
-        return np.array([self.game._players_in(number) for number in range(self.deals_each)])
+        return np.array([spec_of(self.game).players_in(number) for number in range(self.deals_each)])
 
     @cached_property
     def agents(self) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 
 from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import statistics_of
 from tricklab.simulator.support.files import FilePath, write_atomically
 
 from .config import TournamentConfig
@@ -236,7 +237,9 @@ class TournamentResult:
             {"agent": self._plan.labels[agent]}
             | {
                 name: float(part / whole) if whole else math.nan
-                for name, (part, whole) in self.game._style({n: c[agent] for n, c in self._counts.items()}).items()
+                for name, (part, whole) in statistics_of(self.game)
+                .style({n: c[agent] for n, c in self._counts.items()})
+                .items()
             }
             for agent in self._order()
         ]
@@ -247,7 +250,7 @@ class TournamentResult:
             | _named("lead low high", leads[:, agent, group].tolist())
             for way, sums in self._groups.items()
             for leads in [ratio_intervals(sums)]
-            for group, name in enumerate(self.game._group_names[way])
+            for group, name in enumerate(statistics_of(self.game).group_names[way])
             for agent in self._order()
             if sums[1, agent, group]
         ]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from tricklab.agents import Agent, External
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.support.errors import one_of, quoted, whole_number
 from tricklab.simulator.support.files import FilePath, claimed
 
@@ -114,7 +115,7 @@ def _set_up(
     seed = whole_number("seed", seed, 0, MAX_SEED)
     forfeits = one_of("on_fault", on_fault, ("stop", "forfeit")) == "forfeit"
     if cards is not None:
-        game._templates(by_matches, cards)  # refuses a size that can't be played
+        spec_of(game).templates(by_matches, cards)  # refuses a size that can't be played
         cards = int(cards)
     steps = ["batches", *["matches"] * by_matches, *["texts"] * (out is not None)]
     with second_core(game, [*steps_for(agents), *steps]):

@@ -9,6 +9,7 @@ import numpy as np
 
 from tricklab.simulator import DealBatch
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import spec_of, states_of, statistics_of
 from tricklab.simulator.records.texts import moves_as_text, piles_as_text
 
 from .entrants import Entrant, Side
@@ -73,7 +74,7 @@ def _play_deals(seated: Sequence[Side], stop: threading.Event) -> None:
 
 def forfeit_score(plan: Plan) -> int:
     """So low that nothing which the fault did to the others' scores can make up for it."""
-    lowest, highest = plan.game._score_bounds()
+    lowest, highest = spec_of(plan.game).score_bounds()
     return lowest - (plan.game.players - 1) * (highest - lowest)
 
 
@@ -86,15 +87,17 @@ def _numbers(plan: Plan, batch: DealBatch, faults: Array | None) -> dict[str, Ar
         columns |= {f"fault_{seat}": faults[:, player].copy() for seat, player in enumerate(players)}
         faults[:] = False
     if plan.by_matches and plan.keeps_moves:
-        columns |= {f"total_{seat}": batch._states["totals"][:, player].copy() for seat, player in enumerate(players)}
-    return columns | plan.game._facts(batch._states)
+        columns |= {
+            f"total_{seat}": states_of(batch)["totals"][:, player].copy() for seat, player in enumerate(players)
+        }
+    return columns | statistics_of(plan.game).facts(states_of(batch))
 
 
 def _texts(batch: DealBatch) -> dict[str, Any]:
     import pyarrow as pa
 
-    game, states = batch.game, batch._states
-    texts = {name: piles_as_text(game, piles) for name, piles in game._dealt_piles(states).items()}
+    game, states = batch.game, states_of(batch)
+    texts = {name: piles_as_text(game, piles) for name, piles in statistics_of(game).dealt_piles(states).items()}
     return {
         name: pa.LargeStringArray.from_buffers(len(states), *map(pa.py_buffer, parts))
         for name, parts in (texts | {"moves": moves_as_text(game, states)}).items()

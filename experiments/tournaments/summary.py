@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import statistics_of
 
 from .plan import Plan
 from .shard import Played
@@ -36,14 +37,18 @@ def summarise(plan: Plan, played: Played) -> Summary:
     agents, facts = np.tile(plan.agents[: game.seats], observations), played.numbers
     counts = {
         name: np.bincount(agents[np.broadcast_to(happened, agents.shape)], minlength=len(plan.labels))
-        for name, happened in {"deals": agents >= 0, "faults": faults[: game.seats], **game._tally(facts)}.items()
+        for name, happened in {
+            "deals": agents >= 0,
+            "faults": faults[: game.seats],
+            **statistics_of(game).tally(facts),
+        }.items()
     }
     leads = ((scores * game.players - scores.sum(axis=0)) / (game.players - 1))[: game.seats]
     owners = np.arange(observations).repeat(plan.rows_each) * len(plan.labels) + agents
     groups = {
         way: _ratio_sums(leads, owners * len(names) + codes, (observations, len(plan.labels), len(names)))
-        for way, codes in game._groups(facts).items()
-        for names in [game._group_names[way]]
+        for way, codes in statistics_of(game).groups(facts).items()
+        for names in [statistics_of(game).group_names[way]]
     }
     return Summary(by_table.sum(axis=2), wins, by_table[..., 0] - by_table[..., 1], counts, groups)
 

@@ -14,6 +14,7 @@ from tricklab.simulator import Game
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array, Struct, copy_records, field, join_records, scratch
 from tricklab.simulator.core.state import MAX_PLAYERS
+from tricklab.simulator.model.internals import states_of
 
 from .clock import Clock
 from .config import Settings
@@ -104,7 +105,7 @@ class RolloutWorker:
 
     def _list_choices(self, decisions: Array, actions: Array) -> Array:
         """Those of the decisions that are due. The actions are the heuristic's."""
-        tables = self._batch.views()._states, self._batch.orders(), self._step.masks
+        tables = states_of(self._batch.views()), self._batch.orders(), self._step.masks
         noted = note_choices(*tables, self.outputs, self._weights, decisions, self._choices, actions)
         return copy_records(self._choices[:noted])
 

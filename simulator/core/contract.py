@@ -114,7 +114,7 @@ def move_of(state: State, order: int, action: int) -> int:
 
 @per_game
 def situation(state: State, seat: int) -> int:
-    """A seat's place in `Game._situations`, once the cards are being played."""
+    """A seat's place in `statistics_of(Game).situations`, once the cards are being played."""
     raise NotImplementedError
 
 

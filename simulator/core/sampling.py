@@ -13,7 +13,7 @@ import numpy as np
 from ..compiled.bits import bit, count, has
 from ..compiled.jit import inner
 from ..compiled.rng import Rng, pick, pick_several, random_fraction
-from ..compiled.struct import Array, Struct, field, scratch
+from ..compiled.struct import Array, Struct, empty_records, field, scratch
 from .state import MAX_PLAYERS
 
 MAX_PLACES = MAX_PLAYERS + 1
@@ -152,3 +152,7 @@ def trade_cards(sampler: Sampler, hands: Array, places: int, rng: Rng) -> None:
                 traded = hands[first] & loose ^ pick_several(rng, loose, count(hands[first] & loose))
                 hands[first] ^= traded
                 hands[second] ^= traded
+
+
+def new_sampler() -> Sampler:
+    return empty_records(1, Sampler.dtype)[0]

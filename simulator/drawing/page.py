@@ -1,12 +1,10 @@
 """A deal as one HTML page that steps through it a trick at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
+from typing import NamedTuple
 
-from ..model.position import Deal
-from ..model.scenes import heading
 from .faces import definitions
-from .table import draw_position
 
 _STYLE = """
 :root { color-scheme: light dark; font: 16px/1.45 system-ui, sans-serif }
@@ -34,29 +32,25 @@ show(+location.hash.slice(1) || 0);
 """
 
 
-def _stops(deal: Deal) -> dict[int, str]:
-    """By the number of moves made."""
-    seats, made = deal.game.seats, len(deal.moves)
-    first_lead = made - seats * sum(deal.tricks) - len(deal.trick)
-    stops = {first_lead: "Before the first lead" if made > first_lead else "After the last move"}
-    stops |= {first_lead + seats * trick: f"Trick {trick}" for trick in range(1, sum(deal.tricks) + 1)}
-    return dict(sorted(({made: "After the last move"} | stops | {0: "The cards as dealt"}).items()))
+class Step(NamedTuple):
+    """One picture of the page."""
+
+    title: str
+    picture: str  # SVG, drawn `in_page`
+    remarks: Sequence[str]
 
 
-def as_page(deal: Deal, names: Sequence[str] | None, notes: Mapping[int, str]) -> str:
-    sections, told = [], 0
-    for made, title in _stops(deal).items():
-        picture = draw_position(deal.before(made + 1), names, in_page=True, sums_up=False)
-        remarks = [f"<p>{escape(note)}</p>" for number, note in sorted(notes.items()) if told < number <= made]
-        sections.append(f"<section><h2>{title}</h2>{picture}{''.join(remarks)}</section>")
-        told = made
-    if deal.is_over and any(deal.tricks):
-        sections.append(f"<section><h2>The whole deal</h2>{draw_position(deal, names, in_page=True)}</section>")
+def as_page(title: str, steps: Sequence[Step]) -> str:
+    """Return a whole HTML document that shows one step at a time."""
+    sections = []
+    for step in steps:
+        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in step.remarks)
+        sections.append(f"<section><h2>{escape(step.title)}</h2>{step.picture}{remarks}</section>")
     body = "\n".join(sections)
     slider = f'<input type="range" aria-label="Step" max="{len(sections) - 1}" value="0">'
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(heading(deal))}</title><style>{_STYLE}</style>
+<title>{escape(title)}</title><style>{_STYLE}</style>
 <svg width="0" height="0" style="position: absolute" aria-hidden="true">{definitions(body)}</svg>
 <nav hidden><button>Back</button>{slider}<button>Next</button></nav>
 {body}

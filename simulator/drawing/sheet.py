@@ -2,7 +2,7 @@
 
 from html import escape
 
-from ..model.sheet import ScoreSheet
+from .scene import SheetScene
 
 _STYLE = """<style>
 .tricklab-sheet { border-collapse: collapse; font-variant-numeric: tabular-nums; color: inherit }
@@ -18,17 +18,17 @@ def _cell(value: object, kind: str = "", tag: str = "td", span: str = "") -> str
     return f'<{tag} class="{kind}"{span}>{"" if value is None else escape(str(value))}</{tag}>'
 
 
-def draw_sheet(sheet: ScoreSheet) -> str:
-    if not len(sheet):
-        return f"<p>{escape(repr(sheet))}</p>"
-    first = sheet._rows[0]
+def draw_sheet(sheet: SheetScene) -> str:
+    if not sheet.rows:
+        return f"<p>{escape(sheet.verdict)}</p>"
+    first = sheet.rows[0]
     parts, has_working = [*first.by_player, "score", "total"], first.working is not None
-    words = {name: "words" * any(isinstance(row.about[name], str) for row in sheet._rows) for name in first.about}
+    words = {name: "words" * any(isinstance(row.about[name], str) for row in sheet.rows) for name in first.about}
     top = [_cell(name, kind, "th", ' rowspan="2"') for name, kind in words.items()]
     top += [_cell(name, "first words", "th", f' colspan="{len(parts)}"') for name in sheet.names]
     top += [_cell("working", "first words", "th", ' rowspan="2"')] * has_working
     lines = [top, [_cell(part, "first" * (part == parts[0]), "th") for _ in sheet.names for part in parts]]
-    for row, totals in sheet._with_totals():
+    for row, totals in zip(sheet.rows, sheet.totals, strict=True):
         cells = [_cell(value, words[name]) for name, value in row.about.items()]
         for player, score in enumerate(row.scores):
             own: list[tuple[object, str]] = [(values[player], "") for values in row.by_player.values()]
@@ -36,4 +36,4 @@ def draw_sheet(sheet: ScoreSheet) -> str:
             cells += [_cell(value, kind + " first" * (place == 0)) for place, (value, kind) in enumerate(own)]
         lines.append(cells + [_cell(row.working, "first words")] * has_working)
     body = "".join(f"<tr>{''.join(cells)}</tr>" for cells in lines)
-    return f'{_STYLE}<table class="tricklab-sheet"><caption>{escape(sheet._verdict())}</caption>{body}</table>'
+    return f'{_STYLE}<table class="tricklab-sheet"><caption>{escape(sheet.verdict)}</caption>{body}</table>'

@@ -1,51 +1,49 @@
-"""Games by name, with their options from text or from a TOML file."""
+"""The one table of games. Shared code finds a game here by its name, and never imports its folder."""
 
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..model.game import Game
-from ..support.errors import InvalidInput, quoted, unknown
-from ..support.files import FilePath, read_toml
-from ..support.options import value_from_text
+from ..model.replayed import ReplayedGame
+from ..model.sheet import ScoreSheet
+from ..support.errors import InvalidInput, unknown
+from ..support.files import FilePath
+from .ascenseur import keeper as ascenseur_keeper
 from .ascenseur.game import Ascenseur
+from .skat import keeper as skat_keeper
 from .skat.game import Skat
+from .skat.iss_reader import IssReader
 
-GAMES: dict[str, type[Game]] = {game.name: game for game in (Skat, Ascenseur)}
+LineReader = Callable[[int, str], ReplayedGame]
+"""Replays one line of a file, given its number."""
+
+
+@dataclass(frozen=True)
+class GameEntry:
+    """What the registry holds of a game."""
+
+    kind: type[Game]
+    keep_score: Callable[[FilePath, Mapping[str, Any], Sequence[str] | None], ScoreSheet] | None = None
+    """Reads a typed score sheet, given the game's options and perhaps the players' names."""
+    foreign_records: Mapping[str, Callable[[], LineReader]] = field(default_factory=dict)
+    """For other programs' formats: how a line of one begins, and a function that makes its reader."""
+
+
+GAMES: dict[str, GameEntry] = {}
+
+
+def register_game(entry: GameEntry) -> None:
+    """Make a game known by its name: to records, rule files, environments and the command line."""
+    GAMES[entry.kind.name] = entry
 
 
 def game_class(name: object) -> type[Game]:
+    """Return the class of the game with this name, in any letter case, or raise InvalidInput."""
     if not isinstance(name, str) or name.lower() not in GAMES:
         raise InvalidInput(unknown("game", name, GAMES))
-    return GAMES[name.lower()]
+    return GAMES[name.lower()].kind
 
 
-def load_game(name: str, file: FilePath | None = None, **options: Any) -> Game:
-    """The game "skat" or "ascenseur", with the options of a TOML `file`, which keywords override."""
-    return game_class(name)(**read_options(name, file) | options)
-
-
-def read_options(game: str, file: FilePath | None, assignments: Iterable[str] = ()) -> dict[str, Any]:
-    """The options in a rule file, overridden by texts such as "kontra=true"; a bare "kontra" means the same."""
-    options = {} if file is None else _read_rule_file(game_class(game).name, file)
-    for assignment in assignments:
-        name, has_value, text = assignment.partition("=")
-        options[_option_name(name)] = value_from_text(text) if has_value else True
-    return options
-
-
-def _option_name(text: str) -> str:
-    return text.strip().lower().replace("-", "_")
-
-
-def _read_rule_file(game: str, file: FilePath) -> dict[str, Any]:
-    """Options stand at the top, or in a table named after the game; so one file can serve both games."""
-    content = read_toml(file, 'write one option a line, such as kontra = true or scoring = "seeger"')
-    entries = {_option_name(name): value for name, value in content.items()}
-    tables = {name: entries.pop(name) for name in GAMES if isinstance(entries.get(name), Mapping)}
-    if tables and game not in tables:
-        raise InvalidInput(f"{os.fspath(file)} has rules for {', '.join(tables)}, but none for {game}")
-    if str(meant_for := entries.pop("game", game)).lower() != game:
-        raise InvalidInput(f"{os.fspath(file)} has rules for {quoted(meant_for)}, not for {game}")
-    entries |= {_option_name(name): value for name, value in tables.get(game, {}).items()}
-    return {name: value_from_text(value) if isinstance(value, str) else value for name, value in entries.items()}
+register_game(GameEntry(Skat, skat_keeper.keep_score, {"(;": lambda: IssReader().read}))
+register_game(GameEntry(Ascenseur, ascenseur_keeper.keep_score))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
 
@@ -11,28 +11,20 @@ from ..compiled.rng import root_key
 from ..compiled.struct import Array, copy_records, empty_records, join_records
 from ..core import kernels
 from ..core.state import NOBODY
-from ..support.errors import InvalidInput, quoted, whole_number
+from ..support.errors import InvalidInput, whole_number, whole_numbers
 from .encoding import Encoding
-from .position import Deal, View, legal_masks
+from .internals import spec_of, states_of
+from .moves import legal_masks, refusal
+from .position import Deal, View
 
 if TYPE_CHECKING:
     from .game import Game
 
 MAX_BATCH = 2_000_000
-_INT64 = np.dtype(np.int64)
-
-
-def whole_numbers(name: str, values: Any) -> Array:
-    array = np.asarray(values)
-    if array.dtype is _INT64 and array.ndim == 1 and array.flags.carray:
-        return array
-    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise InvalidInput(f"{name} must be a flat list of whole numbers, not {quoted(values)}")
-    return np.array(array, np.int64)
 
 
 def deal_at(game: Game, states: Array, row: int) -> Deal:
-    return game._deal_type(game, copy_records(states[row : row + 1]))
+    return spec_of(game).deal_type(game, copy_records(states[row : row + 1]))
 
 
 def play_rows(game: Game, states: Array, rows: Array, moves: Array) -> None:
@@ -43,7 +35,7 @@ def play_rows(game: Game, states: Array, rows: Array, moves: Array) -> None:
     if refused == kernels.BAD_ROWS:
         raise InvalidInput(f"rows must rise, and lie from 0 to {len(states) - 1}")
     if refused != kernels.ALL_LEGAL:
-        raise deal_at(game, states, int(rows[refused]))._refusal(int(moves[refused]))
+        raise refusal(deal_at(game, states, int(rows[refused])), int(moves[refused]))
 
 
 class ViewBatch(Sequence[View]):
@@ -64,7 +56,7 @@ class ViewBatch(Sequence[View]):
             if view.seat != view.seat_to_move:
                 why = "the deal is over" if view.is_over else f"seat {view.seat_to_move} is to move"
                 raise InvalidInput(f"seat {view.seat} has no move to make: {why}")
-        return cls(views[0].game, join_records([view._states for view in views]))
+        return cls(views[0].game, join_records([states_of(view) for view in views]))
 
     def __len__(self) -> int:
         return len(self._states)
@@ -77,7 +69,7 @@ class ViewBatch(Sequence[View]):
         if isinstance(row, slice):
             return ViewBatch(self.game, copy_records(self._states[row]))
         row = range(len(self))[row]
-        return self.game._view_type(self.game, copy_records(self._states[row : row + 1]))
+        return spec_of(self.game).view_type(self.game, copy_records(self._states[row : row + 1]))
 
     def masks(self) -> Array:
         """A row of int8 for each view: 1 at the numbers of its legal moves."""
@@ -128,9 +120,9 @@ class DealBatch:
                 raise InvalidInput("the deals' indices must not be negative")
         else:
             self._indices = np.arange(whole_number("the size of a batch", deals, 0, MAX_BATCH))
-        self._card_key, self._rng_key = root_key(seed, "cards"), root_key(seed, "dice")
+        self._card_key, self._addresses = root_key(seed, "cards"), (root_key(seed, "dice"), self._indices)
         self._number, self._length = 0, length
-        self._states = self._dealt(game._template(0, length) if templates is None else templates)
+        self._states = self._dealt(spec_of(game).template(0, length) if templates is None else templates)
 
     def _dealt(self, templates: Array) -> Array:
         states = empty_records(len(self._indices), templates.dtype)
@@ -172,7 +164,7 @@ class DealBatch:
             raise InvalidInput(f"players must have an entry for each of the {len(self)} deals")
         rows, keys = np.empty(len(wanted), np.int64), np.empty(len(wanted), np.int64)
         views = empty_records(len(wanted), self._states.dtype)
-        found = kernels.gather_views(self._states, wanted, self._rng_key, self._indices, rows, views, keys)
+        found = kernels.gather_views(self._states, wanted, *self._addresses, rows, views, keys)
         return Waiting(rows[:found], ViewBatch(self.game, views[:found]), DiceBatch(keys[:found]))
 
     def play(self, rows: Array, moves: Array) -> None:
@@ -185,7 +177,7 @@ class DealBatch:
         if self._number + 1 == self._length:
             return False
         self._number += 1
-        previous, self._states = self._states, self._dealt(self.game._template(self._number, self._length))
+        previous, self._states = self._states, self._dealt(spec_of(self.game).template(self._number, self._length))
         kernels.continue_matches(self._states, previous)
         return True
 

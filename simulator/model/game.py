@@ -4,28 +4,21 @@ import dataclasses
 import json
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
-from ..compiled.struct import Array, Struct, copy_records
-from ..core.cards import Deck
-from ..core.state import NOBODY, State
 from ..support.errors import InvalidInput, UnknownMove, quoted, unknown, whole_number
 from ..support.formats import VIEW_FORMAT, check_format, entry, parse_json
 from ..support.options import UnknownOption, checked_choice
 from .batch import DealBatch
 from .encoding import Encoding
 from .match import Match
-from .position import Deal, View
-from .sheet import SheetRow
+from .position import View
+from .spec import GameSpec
 
 MAX_SEED = 2**64 - 1
-MAX_MATCH_LENGTH = 10_000
-_MAX_TOTAL = 10**9
 
 
 def checked_seed(seed: int | None) -> int:
@@ -41,17 +34,12 @@ class Game(ABC):
     move_words: ClassVar[tuple[str, ...]]
     """Every move of the game under any rules. A move's place here is its number, or code."""
 
-    _cards: ClassVar[Deck]
-    _spare_pile: ClassVar[str]  # the name of the cards that nobody holds
-    _phases: ClassVar[tuple[str, ...]]
-    _state_type: ClassVar[type[State]]
-    _observation_type: ClassVar[type[Struct]]
-    _compact_type: ClassVar[type[Struct]]
-    _deal_type: ClassVar[type[Deal]]
-    _view_type: ClassVar[type[View]]
-    _fact_labels: ClassVar[Mapping[str, Sequence[str]]]  # for the columns of `_facts` that hold codes
+    _spec_type: ClassVar[type[GameSpec]]
 
     players: int
+
+    def __init_subclass__(cls, spec: type[GameSpec] | None = None) -> None:
+        cls._spec_type = spec or cls._spec_type
 
     def __new__(cls, /, *args: Any, **options: Any) -> Self:
         names = [option.name for option in dataclasses.fields(cls)]
@@ -63,6 +51,10 @@ class Game(ABC):
     def __post_init__(self) -> None:
         for option in dataclasses.fields(self):
             object.__setattr__(self, option.name, checked_choice(option, getattr(self, option.name)))
+
+    @cached_property
+    def _spec(self) -> GameSpec:
+        return self._spec_type(self)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -103,25 +95,22 @@ class Game(ABC):
 
     def move_code(self, move: str | int) -> int:
         """The number of a move that is given in words. A bid or a bet may be an int."""
-        if isinstance(move, str) and move in self._codes:
-            return self._codes[move]
+        spec = self._spec
+        if isinstance(move, str) and move in spec.codes:
+            return spec.codes[move]
         is_number = isinstance(move, Integral) and not isinstance(move, bool) and abs(int(move)) < 10**9
         if not isinstance(move, str) and not is_number:
             raise UnknownMove(f"a move is a word such as 'CJ' or a bid such as 18, not {quoted(move)}")
         text = str(move).strip().lower()
-        card = self._cards.find(text)
-        return card if card is not None else self._codes[text] if text in self._codes else self._read_move(text)
-
-    @cached_property
-    def _codes(self) -> dict[str, int]:
-        return {word: code for code, word in enumerate(self.move_words)}
+        card = spec.deck.find(text)
+        return card if card is not None else spec.codes[text] if text in spec.codes else spec.read_move(text)
 
     def batch(self, deals: int | Iterable[int], seed: int | None = None, cards: int | None = None) -> DealBatch:
         """Many deals at once: that many, or those with these indices. Deal i depends on (seed, i) alone.
 
         `cards` fixes the size of the hands, in a game where it varies.
         """
-        return DealBatch(self, self._lone_templates(cards), deals, checked_seed(seed), length=1)
+        return DealBatch(self, self._spec.lone_templates(cards), deals, checked_seed(seed), length=1)
 
     def match_batch(self, matches: int | Iterable[int], seed: int | None = None) -> DealBatch:
         """Like `batch`, for the first deals of many matches. `next_deals` moves all of them on."""
@@ -140,120 +129,4 @@ class Game(ABC):
             theirs = f"{quoted(stored.get('game'))} with the rules {json.dumps(rules)}"
             raise InvalidInput(f"this view is of {theirs}, not of {self!r}")
         seen, moves = entry(stored, "cards", dict), entry(stored, "moves", list)
-        return self._retell(entry(stored, "seat", int), seen, moves, stored.get("match"))
-
-    def _seat_name(self, seat: int) -> str:
-        return f"seat {seat}"
-
-    def _read_move(self, text: str) -> int:
-        """The move for lower-case words that are no card and not in the table as they stand."""
-        raise UnknownMove(f"{quoted(text)} is no move in {type(self).__name__}")
-
-    def _joined(self, words: list[str]) -> list[str]:
-        """Moves from single words: those that make up one move are joined."""
-        return words
-
-    @property
-    def _situations(self) -> Mapping[int, Mapping[str, Sequence[str]]]:
-        """For each value of the contract's `situation`, the words that a filter may ask for it by."""
-        return {0: {}}
-
-    def _templates(self, by_matches: bool, cards: int | None) -> Array:
-        """Those of a match, or of lone deals."""
-        if not by_matches:
-            return self._lone_templates(cards)
-        if cards is not None:
-            raise InvalidInput("cards can't be fixed in matches, whose hand sizes follow their schedule")
-        templates = self._base_state.repeat(self.match_length)
-        for number in range(self.match_length):
-            templates[number : number + 1] = self._template(number, self.match_length)
-        return templates
-
-    def _template(self, number: int, length: int) -> Array:
-        """Deal `number` of a match, before any cards are dealt: an array of one state."""
-        states = copy_records(self._base_state)
-        states["number"], states["length"] = number, length
-        states["player_at"][0, : self.players] = self._players_in(number)
-        return states
-
-    @cached_property
-    def _base_state(self) -> Array:
-        states = np.zeros(1, self._state_type.dtype)
-        states["players"], states["seats"], states["viewer"] = self.players, self.seats, NOBODY
-        self._write_rules(states[0])
-        return states
-
-    @abstractmethod
-    def _write_rules(self, state: Any) -> None:
-        """Fill in what all deals under these rules begin with."""
-
-    def _players_in(self, number: int) -> list[int]:
-        """The player at each seat of deal `number`, and then those who sit out. The last player deals first."""
-        return [(number - 1 + step) % self.players for step in self._steps_from_dealer()]
-
-    def _steps_from_dealer(self) -> Sequence[int]:
-        """How far to the dealer's left each seat is, and then each player who sits out."""
-        return range(1, self.players + 1)
-
-    def _template_in(self, match: Mapping[str, Any] | None) -> Array:
-        """A blank for the place in a match that `Position._match_entry` describes. None is a lone deal."""
-        if match is None:
-            return self._template(0, 1)
-        if not isinstance(match, Mapping):
-            raise InvalidInput(f"match must map deal, deals and totals to their values, not {quoted(match)}")
-        length = whole_number("the match's deals", match.get("deals"), 1, MAX_MATCH_LENGTH)
-        states = self._template(whole_number("the match's deal", match.get("deal"), 1, length) - 1, length)
-        totals = entry(match, "totals", list)
-        if len(totals) != self.players:
-            raise InvalidInput(f"the match needs {self.players} totals, one for each player, not {len(totals)}")
-        states[0].totals[: self.players] = [whole_number("a total", t, -_MAX_TOTAL, _MAX_TOTAL) for t in totals]
-        return states
-
-    @abstractmethod
-    def _lone_templates(self, cards: int | None) -> Array:
-        """The templates that lone deals go through in a cycle."""
-
-    @abstractmethod
-    def _deal_given(self, cards: Mapping[str, Any], match: Mapping[str, Any] | None) -> Deal:
-        """The deal whose `_dealt_cards()` are `cards`."""
-
-    @abstractmethod
-    def _retell(self, seat: int, seen: Mapping[str, Any], moves: Any, match: Mapping[str, Any] | None) -> View:
-        """The view whose `_seen_cards()` are `seen`."""
-
-    @abstractmethod
-    def _score_bounds(self) -> tuple[int, int]:
-        """No seat scores less than the first in a deal, or more than the second."""
-
-    @abstractmethod
-    def _why_illegal(self, state: Any, move: int) -> str:
-        """The reason, in a few words, why the engine refuses a move."""
-
-    @abstractmethod
-    def _sheet_row(self, deal: Any, names: Sequence[str]) -> SheetRow:
-        """The line of a finished deal on the score sheet."""
-
-    @abstractmethod
-    def _facts(self, states: Array) -> dict[str, Array]:
-        """A few columns that describe finished deals."""
-
-    @abstractmethod
-    def _tally(self, facts: Mapping[str, Array]) -> dict[str, Array]:
-        """What is worth counting about a player, as arrays by seat and deal, or by deal if seats are alike."""
-
-    @abstractmethod
-    def _style(self, counts: Mapping[str, int]) -> dict[str, tuple[int, int]]:
-        """The shares that a player of this game asks for, as (part, whole), from "deals" and the sums of `_tally`."""
-
-    @property
-    @abstractmethod
-    def _group_names(self) -> Mapping[str, Sequence[str]]:
-        """The ways of breaking results down, each with its groups."""
-
-    @abstractmethod
-    def _groups(self, facts: Mapping[str, Array]) -> dict[str, Array]:
-        """For each of those ways, the group by seat and deal."""
-
-    @abstractmethod
-    def _dealt_piles(self, states: Array) -> dict[str, Array]:
-        """The cards of finished deals as they were dealt: `hand_0` and so on, and the other keywords of `deal`."""
+        return self._spec.build_view(entry(stored, "seat", int), seen, moves, stored.get("match"))

@@ -10,8 +10,10 @@ import numpy as np
 from ..compiled.rng import root_key
 from ..core import kernels
 from ..support.errors import InvalidInput
-from .position import Deal, View
-from .sheet import ScoreSheet, checked_names
+from ..support.names import checked_names
+from .internals import deals_of, narrator_of, spec_of, states_of
+from .position import Deal, View, player_scores
+from .sheet import ScoreSheet
 
 if TYPE_CHECKING:
     from .game import Game
@@ -37,7 +39,7 @@ class Match:
     def deal(self) -> Deal:
         """The deal in progress; once the match is over, the last one."""
         if not self._deals or (self._deals[-1].is_over and self._deals[-1].deals_left):
-            self._deals.append(self._next_deal())
+            self._deals.append(_next_deal(self))
         return self._deals[-1]
 
     @property
@@ -70,8 +72,8 @@ class Match:
     @property
     def totals(self) -> list[int]:
         """By player, over the finished deals."""
-        before = self.deal._match_entry()["totals"]
-        return [total + score for total, score in zip(before, self.deal._player_scores(), strict=True)]
+        before = spec_of(self.deal.game).match_entry(self.deal)["totals"]
+        return [total + score for total, score in zip(before, player_scores(self.deal), strict=True)]
 
     @property
     def winners(self) -> list[int]:
@@ -80,32 +82,36 @@ class Match:
 
     @property
     def sheet(self) -> ScoreSheet:
-        rows = [self.game._sheet_row(deal, self.names) for deal in self.deals]
+        rows = [narrator_of(self.game).sheet_row(deal, self.names) for deal in self.deals]
         return ScoreSheet(self.names, rows, self.is_over)
 
     def __repr__(self) -> str:
         return f"<Match of {self.game!r}: {len(self.deals)} of {self.game.match_length} deals, {self.totals}>"
 
     def _repr_html_(self) -> str:
-        return self.sheet._repr_html_()
+        return self.sheet.to_html()
 
-    def _names_at(self, deal: Deal) -> list[str]:
-        """By seat."""
-        return [self.names[player] for player in deal.players[: self.game.seats]]
 
-    def _append(self, deal: Deal) -> None:
-        """Go on with a recorded deal in place of the one that the seed would give."""
-        if deal.game != self.game or (self._deals and not self._deals[-1].is_over):
-            raise InvalidInput("this deal has other rules than its match, or follows an unfinished deal")
-        if deal._match_entry() != (due := self._next_deal()._match_entry()):
-            raise InvalidInput(f"this deal does not follow on from the last: its match entry should be {due}")
-        self._deals.append(deal)
+def names_by_seat(match: Match, deal: Deal) -> list[str]:
+    """Return the names of the players at the seats of one of a match's deals."""
+    return [match.names[player] for player in deal.players[: match.game.seats]]
 
-    def _next_deal(self) -> Deal:
-        number = len(self._deals)
-        template = self.game._template(number, self.game.match_length)
-        states = np.empty_like(template)
-        kernels.deal(states, template, root_key(self.seed, "cards"), np.zeros(1, np.int64), number)
-        if number:
-            kernels.continue_matches(states, self._deals[-1]._states)
-        return self.game._deal_type(self.game, states)
+
+def append_deal(match: Match, deal: Deal) -> None:
+    """Go on with a recorded deal in place of the one that the match's seed would give."""
+    deals, spec = deals_of(match), spec_of(match.game)
+    if deal.game != match.game or (deals and not deals[-1].is_over):
+        raise InvalidInput("this deal has other rules than its match, or follows an unfinished deal")
+    if spec.match_entry(deal) != (due := spec.match_entry(_next_deal(match))):
+        raise InvalidInput(f"this deal does not follow on from the last: its match entry should be {due}")
+    deals.append(deal)
+
+
+def _next_deal(match: Match) -> Deal:
+    deals, spec = deals_of(match), spec_of(match.game)
+    template = spec.template(len(deals), match.game.match_length)
+    states = np.empty_like(template)
+    kernels.deal(states, template, root_key(match.seed, "cards"), np.zeros(1, np.int64), len(deals))
+    if deals:
+        kernels.continue_matches(states, states_of(deals[-1]))
+    return spec.deal_type(match.game, states)

@@ -1,40 +1,87 @@
-"""What any picture of a position shows, in words: for text, SVG and pixels alike."""
+"""Turns deals and views into the plain values that `drawing` takes."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from .position import Position, View
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from ..core.state import NOBODY
+from ..drawing.page import Step, as_page
+from ..drawing.scene import Scene, Seat, Trick
+from ..drawing.table import draw_table
+from .internals import narrator_of, state_of
+from .moves import legal_words
 
-class Trick(NamedTuple):
-    cards: dict[int, str]  # by seat, from the lead on
-    winner: int | None  # None while it is open
+if TYPE_CHECKING:
+    from .position import Deal, Position
 
 
 def heading(position: Position) -> str:
+    """Return a position's title, such as "Skat: deal 2 of 36, clubs, bid 18"."""
     deals = position.deal_number + position.deals_left
     in_match = f"deal {position.deal_number} of {deals}, " * (deals > 1)
-    return f"{type(position.game).__name__}: {in_match}{position._headline()}"
+    return f"{type(position.game).__name__}: {in_match}{narrator_of(position.game).headline(position)}"
 
 
 def tricks_of(position: Position) -> list[Trick]:
+    """Return all tricks so far, with the one in progress."""
     seats, history = position.game.seats, position.history
     played = history[len(history) - seats * sum(position.tricks) - len(position.trick) :]
     tricks = [dict(played[start : start + seats]) for start in range(0, len(played), seats)]
-    winners = [*(next(iter(trick)) for trick in tricks[1:]), None if position.trick else int(position._state.best_seat)]
+    winners = [
+        *(next(iter(trick)) for trick in tricks[1:]),
+        None if position.trick else int(state_of(position).best_seat),
+    ]
     return [Trick(*trick) for trick in zip(tricks, winners, strict=False)]
 
 
-def shown_trick(position: Position) -> tuple[str, list[tuple[int, str]]]:
-    """The trick in progress, or else the last one: what to call it, and its seats and cards."""
-    tricks = tricks_of(position)
-    return "trick" if position.trick else "last trick", list(tricks[-1].cards.items()) if tricks else []
-
-
-def seat_facts(position: Position, seat: int) -> tuple[str, list[str | None], str]:
-    """A seat's name, its sorted cards with None for each unseen one, and what it has said and taken."""
-    held, note = position._about_seat(seat)
-    seen: list[str | None] = [*position._sorted(int(position._state.hands[seat]))]
+def _seat(position: Position, seat: int) -> Seat:
+    narrator = narrator_of(position.game)
+    held, note = narrator.about_seat(position, seat)
+    seen: list[str | None] = [*narrator.sorted_cards(position, int(state_of(position).hands[seat]))]
     if position.deal_number + position.deals_left > 1:
         note = ", ".join(filter(None, [note, f"total {position.standings[seat]}"]))
-    is_viewer = isinstance(position, View) and seat == position.seat
-    return position.game._seat_name(seat) + " (you)" * is_viewer, seen + [None] * (held - len(seen)), note
+    return Seat(narrator.seat_name(seat), seen + [None] * (held - len(seen)), note)
+
+
+def scene_of(position: Position, names: Sequence[str] | None = None) -> Scene:
+    """Return what a picture of a position shows. `names` are by seat, for the explanation of a finished deal."""
+    narrator, state, moves = narrator_of(position.game), state_of(position), position.moves
+    seats = [_seat(position, seat) for seat in range(position.game.seats)]
+    viewer = None if state.viewer == NOBODY else int(state.viewer)
+    unplayable: frozenset[str] = frozenset()
+    if position.phase == "play" and viewer is not None and viewer == position.seat_to_move:
+        unplayable = frozenset(filter(None, seats[viewer].cards)).difference(legal_words(position))
+    is_scored = viewer is None and position.is_over
+    return Scene(
+        heading=heading(position),
+        seats=seats,
+        viewer=viewer,
+        to_move=position.seat_to_move,
+        unplayable=unplayable,
+        tricks=tricks_of(position),
+        aside=narrator.aside(position),
+        calls=moves[: len(moves) - int(state.played).bit_count()],
+        explanation=narrator.explanation(position, names or [seat.name for seat in seats]) if is_scored else [],
+    )
+
+
+def _stops(deal: Deal) -> dict[int, str]:
+    """By the number of moves made."""
+    seats, made = deal.game.seats, len(deal.moves)
+    first_lead = made - seats * sum(deal.tricks) - len(deal.trick)
+    stops = {first_lead: "Before the first lead" if made > first_lead else "After the last move"}
+    stops |= {first_lead + seats * trick: f"Trick {trick}" for trick in range(1, sum(deal.tricks) + 1)}
+    return dict(sorted(({made: "After the last move"} | stops | {0: "The cards as dealt"}).items()))
+
+
+def page_of(deal: Deal, names: Sequence[str] | None, notes: Mapping[int, str]) -> str:
+    """Return an HTML page that steps through a deal a trick at a time. `notes` are by the number of a move."""
+    steps, told = [], 0
+    for made, title in _stops(deal).items():
+        picture = draw_table(scene_of(deal.before(made + 1), names), names, in_page=True, sums_up=False)
+        steps.append(Step(title, picture, [note for number, note in sorted(notes.items()) if told < number <= made]))
+        told = made
+    if deal.is_over and any(deal.tricks):
+        steps.append(Step("The whole deal", draw_table(scene_of(deal, names), names, in_page=True), []))
+    return as_page(heading(deal), steps)

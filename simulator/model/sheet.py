@@ -4,47 +4,21 @@ from __future__ import annotations
 
 import csv
 import io
-import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from ..support.errors import InvalidInput, quoted
+import numpy as np
+
+from ..drawing.scene import SheetRow, SheetScene
+from ..drawing.sheet import draw_sheet
+from ..drawing.text import sheet_as_text
 from ..support.files import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_NAME_LENGTH = 100
 _FORMULA_STARTS = ("=", "+", "-", "@")
-
-
-def name_key(name: str) -> str:
-    """Names that differ only in letter case, spacing or the coding of accents are one name."""
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
-
-
-def checked_names(names: Sequence[str]) -> tuple[str, ...]:
-    if isinstance(names, str) or not isinstance(names, Sequence):
-        raise InvalidInput(f"names must be a list of the players' names, not {quoted(names)}")
-    seen = set()
-    for name in names:
-        is_text = isinstance(name, str) and all(unicodedata.category(c) not in ("Cc", "Cs") for c in name)
-        if not is_text or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
-            raise InvalidInput(f"a name must be 1 to {MAX_NAME_LENGTH} printable characters, not {quoted(name)}")
-        if name_key(name) in seen:
-            raise InvalidInput(f"two players are named {quoted(name)}")
-        seen.add(name_key(name))
-    return tuple(name.strip() for name in names)
-
-
-@dataclass(frozen=True)
-class SheetRow:
-    about: dict[str, Any]  # of the deal as a whole
-    scores: Sequence[int]  # by player
-    by_player: dict[str, Sequence[int]] = field(default_factory=dict)  # such as the bets
-    working: str | None = None  # how the score comes about
 
 
 class ScoreSheet:
@@ -54,6 +28,7 @@ class ScoreSheet:
         self.names = tuple(names)
         self.is_finished = is_finished
         self._rows = tuple(rows)
+        self._running_totals = np.cumsum([row.scores for row in rows], axis=0).tolist()
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -73,17 +48,11 @@ class ScoreSheet:
         """The leaders of a finished match. Ties share."""
         return self.leaders if self.is_finished else []
 
-    def _with_totals(self) -> Iterator[tuple[SheetRow, list[int]]]:
-        totals = [0] * len(self.names)
-        for row in self._rows:
-            totals = [total + score for total, score in zip(totals, row.scores, strict=True)]
-            yield row, totals
-
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The rows as the DataFrame and the CSV have them. The last of a finished match names the winner."""
         records = []
-        for row, totals in self._with_totals():
+        for row, totals in zip(self._rows, self._running_totals, strict=True):
             record = dict(row.about) | ({} if row.working is None else {"working": row.working})
             for player, name in enumerate(self.names):
                 for what, values in {**row.by_player, "score": row.scores, "total": totals}.items():
@@ -111,50 +80,23 @@ class ScoreSheet:
             write_atomically(path, [text.getvalue().encode("utf-8-sig")])
         return text.getvalue()
 
+    def to_html(self) -> str:
+        """Return the sheet as the HTML table that a notebook shows."""
+        return draw_sheet(self._scene())
+
+    _repr_html_ = to_html
+
     def __repr__(self) -> str:
-        if not self._rows:
-            return f"No deal has been finished yet. Players: {', '.join(self.names)}"
-        first = self._rows[0]
-        columns = [_column(name, [row.about[name] for row in self._rows]) for name in first.about]
-        running = list(self._with_totals())
-        for player, name in enumerate(self.names):
-            calls = ["/".join(str(values[player]) for values in row.by_player.values()) for row in self._rows]
-            scores = [f"{row.scores[player]:+}" if row.scores[player] else "" for row in self._rows]
-            totals = [str(totals[player]) for _, totals in running]
-            parts = [_aligned(part, right=True) for part in (calls, scores, totals) if any(part)]
-            cells = _aligned([name, *(" ".join(part) for part in zip(*parts, strict=True))], right=True)
-            columns.append([f"| {cell}" for cell in cells])
-        if first.working is not None:
-            columns.append([f"| {text}" for text in ("working", *(row.working for row in self._rows))])
-        head, *body = ("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
-        legend = ", ".join(filter(None, ["/".join(first.by_player), "score", "total"]))
-        return "\n".join([head, "-" * _width(head), *body, "", f"Under each name: {legend}", self._verdict()])
+        return sheet_as_text(self._scene())
 
-    def _repr_html_(self) -> str:
-        from ..drawing.sheet import draw_sheet  # which imports this module
-
-        return draw_sheet(self)
-
-    def _verdict(self) -> str:
+    def _scene(self) -> SheetScene:
         best = f"{' and '.join(self.leaders)} with {max(self.totals.values())}"
-        return f"Winner: {best}" if self.is_finished else f"Unfinished. In the lead: {best}"
+        verdict = f"Winner: {best}" if self.is_finished else f"Unfinished. In the lead: {best}"
+        if not self._rows:
+            verdict = f"No deal has been finished yet. Players: {', '.join(self.names)}"
+        return SheetScene(self.names, self._rows, self._running_totals, verdict)
 
 
 def _as_text(cell: Any) -> Any:
     """Keep a spreadsheet from running a user's text as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
-
-
-def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
-
-
-def _aligned(cells: Sequence[str], right: bool) -> list[str]:
-    widest = max(map(_width, cells))
-    gaps = [" " * (widest - _width(cell)) for cell in cells]
-    return [gap + cell if right else cell + gap for gap, cell in zip(gaps, cells, strict=True)]
-
-
-def _column(name: str, values: Sequence[Any]) -> list[str]:
-    cells = ["" if value is None else str(value) for value in values]
-    return _aligned([name, *cells], right=not any(isinstance(value, str) for value in values))

@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ..compiled.bits import bit, has
 from ..compiled.struct import Array
 from ..core import kernels
+from ..core.sampling import new_sampler
 from ..core.state import NOBODY
-from ..support.errors import IllegalMove, InvalidInput, quoted, whole_number
-from .position import HIDDEN_WORD, View, new_sampler
+from ..support.errors import IllegalMove, InvalidInput, whole_number
+from .internals import narrator_of, spec_of, states_of
+from .moves import HIDDEN_WORD, Moves, split_moves
+from .position import View
 
 if TYPE_CHECKING:
     from .game import Game
-
-Moves = str | Iterable[str | int]
-"""Several moves: a list, or one string with spaces or commas between them."""
-
-
-def move_list(game: Game, moves: Moves) -> list[str | int]:
-    if not isinstance(moves, Iterable):
-        raise InvalidInput(f"moves must be a string or a list, not {quoted(moves)}")
-    return list(game._joined(re.findall(r"[^\s,]+", moves)) if isinstance(moves, str) else moves)
 
 
 class ViewBuilder:
@@ -35,19 +27,19 @@ class ViewBuilder:
     def __init__(self, game: Game, states: Array, seat: int) -> None:
         self.game = game
         self.seat = whole_number("seat", seat, 0, game.seats - 1)
-        self.deal = game._deal_type(game, states)
+        self.deal = spec_of(game).deal_type(game, states)
         self.state: Any = states[0]
         self._sampler = new_sampler()
 
     def build(self, moves: Moves) -> View:
-        words = move_list(self.game, moves)
+        words = split_moves(self.game, moves)
         self._settle()
         for number, word in enumerate(words, 1):
             try:
                 self._take(word)
             except InvalidInput as error:
                 raise type(error)(f"move {number}: {error}") from None
-        return self.game._view_type(self.game, self.deal._states)
+        return spec_of(self.game).view_type(self.game, states_of(self.deal))
 
     def _take(self, word: str | int) -> None:
         if word == HIDDEN_WORD:
@@ -68,8 +60,10 @@ class ViewBuilder:
             elif has(self.state.voids[mover], card):
                 why = "they have shown that they hold none of its suit"
             else:
-                why = f"{self.game._seat_name(self.seat)} knows that they don't"
-            raise IllegalMove(f"{self.game._seat_name(mover)} cannot hold {self.game.move_words[card]}: {why}")
+                why = f"{narrator_of(self.game).seat_name(self.seat)} knows that they don't"
+            raise IllegalMove(
+                f"{narrator_of(self.game).seat_name(mover)} cannot hold {self.game.move_words[card]}: {why}"
+            )
         self.state.hands[mover] = bit(card)
 
     def _play(self, move: int) -> None:
@@ -79,14 +73,14 @@ class ViewBuilder:
 
     def _settle(self) -> None:
         self._reveal()
-        states = self.deal._states
+        states = states_of(self.deal)
         kernels.turn_into_views(states, self.seat)
         if not kernels.draw_worlds(states, self._sampler, 0, states[:0]):
             raise IllegalMove("no deal of the unseen cards fits the story up to here")
 
     def _card_needed(self, move: int) -> int | None:
         """The card that the mover must hold for this move."""
-        is_card_play = self.deal.phase == "play" and move < len(self.game._cards.names)
+        is_card_play = self.deal.phase == "play" and move < len(spec_of(self.game).deck.names)
         return move if is_card_play else None
 
     def _before(self, move: int) -> None:

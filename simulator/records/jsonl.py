@@ -8,8 +8,10 @@ from typing import Any
 
 from ..games.registry import game_class
 from ..model.game import MAX_SEED, Game
-from ..model.match import Match
-from ..model.position import Deal
+from ..model.internals import deals_of, spec_of
+from ..model.match import Match, append_deal
+from ..model.moves import play_all
+from ..model.position import Deal, stored_entries
 from ..support.errors import InvalidInput, quoted, whole_number
 from ..support.files import MAX_LINE_LENGTH, FilePath, read_lines, write_atomically
 from ..support.formats import DEAL_FORMAT, MATCH_FORMAT, check_format, entry, parse_json
@@ -26,12 +28,12 @@ def write_records(path: FilePath, games: Deal | Match | Iterable[Deal | Match]) 
 def record_lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
     if isinstance(item, Match):
         rules = {"game": item.game.name, "rules": item.game.options}
-        yield {**MATCH_FORMAT.stamp(), **rules, "names": item.names, "seed": item.seed, "deals": len(item._deals)}
-        for deal in item._deals:
+        yield {**MATCH_FORMAT.stamp(), **rules, "names": item.names, "seed": item.seed, "deals": len(deals_of(item))}
+        for deal in deals_of(item):
             yield from record_lines(deal)
     elif isinstance(item, Deal):
         scores = {"scores": item.scores} if item.is_over else {}
-        yield {**DEAL_FORMAT.stamp(), **item._stored(cards=item._dealt_cards()), **scores}
+        yield {**DEAL_FORMAT.stamp(), **stored_entries(item, cards=spec_of(item.game).dealt_cards(item)), **scores}
     else:
         raise InvalidInput(f"only deals and matches can be recorded, not {quoted(item)}")
 
@@ -93,10 +95,10 @@ class RecordReader:
             self.match = game.match(seed, entry(stored, "names", list))
             self.deals_due = whole_number("deals", stored.get("deals"), 0, game.match_length)
             return None
-        deal = game._deal_given(entry(stored, "cards", dict), stored.get("match"))
+        deal = spec_of(game).build_deal(entry(stored, "cards", dict), stored.get("match"))
         if match is not None:
-            match._append(deal)
-        deal._play_all(entry(stored, "moves", list))
+            append_deal(match, deal)
+        play_all(deal, entry(stored, "moves", list))
         if match is not None:
             self.match, self.deals_due = match, due - 1
         return deal

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..games.skat.iss_reader import IssReader
+from ..games.registry import GAMES
+from ..model.internals import narrator_of
+from ..model.match import names_by_seat
 from ..model.replayed import BrokenRecord, ReplayedGame
 from ..support.errors import InvalidInput, quoted
 from ..support.files import DamagedFile, FilePath, read_lines
@@ -12,14 +14,15 @@ from .jsonl import TOO_LONG, RecordReader
 
 def replay(path: FilePath) -> Iterator[ReplayedGame | BrokenRecord]:
     """Each game of a plain, gzip or bzip2 file, in constant memory. A broken record doesn't stop the rest."""
-    iss, ours = IssReader(), RecordReader()
+    foreign = {start: make() for game in GAMES.values() for start, make in game.foreign_records.items()}
+    ours = RecordReader()
     try:
         for number, line in read_lines(path):
             try:
                 if line is None:
                     raise InvalidInput(TOO_LONG)
-                if line.startswith("(;"):
-                    yield iss.read(number, line)
+                if read := next((read for start, read in foreign.items() if line.startswith(start)), None):
+                    yield read(number, line)
                 elif line.startswith("{"):
                     yield from _read_ours(ours, number, line)
                 else:
@@ -51,7 +54,7 @@ def _read_ours(reader: RecordReader, number: int, line: str) -> Iterator[Replaye
     if deal is None:
         return
     recorded = stored.get("scores")
-    summary = {"id": number, **deal._report(), "scores": deal.scores, "recorded_scores": recorded}
+    summary = {"id": number, **narrator_of(deal.game).report(deal), "scores": deal.scores, "recorded_scores": recorded}
     if not deal.is_over:
         summary["ended"] = "unfinished"
     if "score" in summary:  # as for an ISS record
@@ -62,5 +65,5 @@ def _read_ours(reader: RecordReader, number: int, line: str) -> Iterator[Replaye
     if recorded is not None and (not deal.is_over or recorded != deal.scores):
         ours = f"score {deal.scores}" if deal.is_over else "don't finish the deal"
         disagreement = f"the moves {ours}, but the record says {quoted(recorded)}"
-    names = None if reader.match is None else reader.match._names_at(deal)
+    names = None if reader.match is None else names_by_seat(reader.match, deal)
     yield ReplayedGame(number, summary, disagreement, deal.copy, names)

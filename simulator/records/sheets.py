@@ -4,14 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..games.ascenseur import keeper as ascenseur
-from ..games.registry import game_class
-from ..games.skat import keeper as skat
+from ..games.registry import GAMES, game_class
 from ..model.sheet import ScoreSheet
 from ..support.errors import InvalidInput
 from ..support.files import FilePath
-
-_KEEPERS = {"skat": skat.keep_score, "ascenseur": ascenseur.keep_score}
 
 
 def read_sheet(game: str, path: FilePath, names: Sequence[str] | None = None, **options: Any) -> ScoreSheet:
@@ -23,7 +19,9 @@ def read_sheet(game: str, path: FilePath, names: Sequence[str] | None = None, **
 
 
 def keep_score(game: str, path: FilePath, names: Sequence[str] | None, options: Mapping[str, Any]) -> ScoreSheet:
-    keeper = _KEEPERS[game_class(game).name]
+    keeper = GAMES[game_class(game).name].keep_score
+    if keeper is None:
+        raise InvalidInput(f"{game} has no score keeper")
     try:
         return keeper(path, options, names)
     except InvalidInput as error:

@@ -3,6 +3,11 @@
 import difflib
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+_INT64 = np.dtype(np.int64)
 
 
 class InvalidInput(ValueError):
@@ -51,3 +56,12 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not (low <= value <= high):  # type: ignore[operator]
         raise InvalidInput(f"{name} must be a number from {low:,} to {high:,}, not {quoted(value)}")
     return float(value)
+
+
+def whole_numbers(name: str, values: Any) -> np.ndarray[Any, Any]:
+    array = np.asarray(values)
+    if array.dtype is _INT64 and array.ndim == 1 and array.flags.carray:
+        return array
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise InvalidInput(f"{name} must be a flat list of whole numbers, not {quoted(values)}")
+    return np.array(array, np.int64)

@@ -10,6 +10,8 @@ from support import ENV_IDS, EVERY_HOUSE_RULE, EVERY_VARIANT, HANDS, SKAT, rando
 from tricklab.agents import AgentError, PolicyAgent, load_agent
 from tricklab.envs import SelfPlay
 from tricklab.simulator import Ascenseur, IllegalMove, InvalidInput, Skat
+from tricklab.simulator.model.internals import narrator_of
+from tricklab.simulator.model.position import player_scores
 
 GAMES = [Skat(), Skat(players=5, length=6, **EVERY_HOUSE_RULE), Ascenseur(), Ascenseur(players=7, **EVERY_VARIANT)]
 
@@ -78,7 +80,7 @@ def test_in_self_play_each_player_gets_their_own_reward(game, episode):
         before, actions = len(deals), batch.actions_of("random")
         steps = [batch.step(actions) for batch in batches]
         step, paid = steps[0], np.concatenate([step.rewards for step in steps])
-        scores = sum((np.array(deal._player_scores()) for deal in deals[before:]), np.zeros(game.players))
+        scores = sum((np.array(player_scores(deal)) for deal in deals[before:]), np.zeros(game.players))
         assert np.array_equal(paid[0], scores)
         assert np.allclose(paid[1], scores - (scores.sum() - scores) / (game.players - 1))
         assert step.ended[0] == (len(deals) > before and deals[-1].deals_left == 0)
@@ -97,7 +99,10 @@ def test_self_play_shows_the_movers_view_and_on_request_the_hidden_cards(game, o
         for row in range(5):
             view = views[row]
             assert np.array_equal(cards[row, 0], step.observations[row, hand]) or not view.hand
-            held = [view._about_seat((view.seat + steps) % game.seats)[0] for steps in range(game.seats)]
+            held = [
+                narrator_of(view.game).about_seat(view, (view.seat + steps) % game.seats)[0]
+                for steps in range(game.seats)
+            ]
             assert cards[row, : game.seats].sum(axis=1).tolist() == held or view.phase == "pool"
         step = batch.step(batch.actions_of("random"))
 

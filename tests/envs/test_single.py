@@ -10,6 +10,7 @@ from support import ENV_IDS, EVERY_HOUSE_RULE, EVERY_VARIANT, HANDS, SKAT, episo
 from tricklab.agents import Agent, AgentError
 from tricklab.agents.heuristic.agents import Heuristic
 from tricklab.simulator import IllegalMove, InvalidInput
+from tricklab.simulator.model.internals import spec_of
 
 OPTIONS = {
     "Skat": [{}, {"observation": "compact", **EVERY_HOUSE_RULE}, {"players": 5, "episode": "match", "length": 4}],
@@ -232,7 +233,7 @@ def test_rendering_shows_the_learners_cards_and_no_others(name, options):
     env.reset(seed=2)
     view, words = env.unwrapped.view, env.render().replace(",", " ").replace("(", " ").split()
     known = {*view.hand, *view.moves, *(card for hand in view.open_hands.values() for card in hand)}
-    shown = {word for word in words if word in view.game._cards.names} - {getattr(view, "turned", None)}
+    shown = {word for word in words if word in spec_of(view.game).deck.names} - {getattr(view, "turned", None)}
     assert set(view.hand) <= shown <= known
 
 

@@ -8,6 +8,7 @@ from tricklab.simulator.compiled.bits import bit, count, has, members_of
 from tricklab.simulator.games.ascenseur.knowledge import unseen_cards
 from tricklab.simulator.games.ascenseur.position import AscenseurView
 from tricklab.simulator.games.ascenseur.state import AscenseurState, beaters_of
+from tricklab.simulator.model.internals import state_of
 from tricklab.simulator.support.errors import quoted
 
 
@@ -18,7 +19,7 @@ def one_card_odds(view: View) -> Fraction:
     """
     if not isinstance(view, AscenseurView) or view.cards != 1:
         raise InvalidInput(f"the odds are for a view of an Ascenseur round of one card, not for {quoted(view)}")
-    state = view._state
+    state = state_of(view)
     cards = [int(state.hands[seat] | state.played_by[seat]).bit_length() - 1 for seat in range(view.game.players)]
     return _chance(state, view.seat, cards, int(unseen_cards(state, view.seat)))
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from tricklab.simulator import Ascenseur, Game
 from tricklab.simulator.games.ascenseur.state import FIRST_BET, MOVE_WORDS
+from tricklab.simulator.model.internals import spec_of
 
 from ...core.training_spec import TrainingSpec
 
@@ -36,7 +37,7 @@ TRAINING_SPEC = TrainingSpec(
     outputs=len(MOVE_WORDS),
     caution=-0.25 * (np.arange(len(MOVE_WORDS), dtype=np.float32) - FIRST_BET).clip(0),
     score_scale=lambda templates: 10.0 + templates["rules"]["miss_penalty"],
-    templates=lambda game: game._lone_templates(None),
+    templates=lambda game: spec_of(game).lone_templates(None),
     other_tables=_other_tables,
     random_rules=_random_rules,
     worlds=384,

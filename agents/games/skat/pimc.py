@@ -11,7 +11,8 @@ from tricklab.simulator.games.skat.cards import RAMSCH
 from tricklab.simulator.games.skat.scoring import doublings_of
 from tricklab.simulator.games.skat.state import PLAYING, SkatState
 from tricklab.simulator.games.skat.values import table_score
-from tricklab.simulator.model.position import legal_masks
+from tricklab.simulator.model.internals import states_of
+from tricklab.simulator.model.moves import legal_masks, play_all
 from tricklab.simulator.support.errors import whole_number
 
 from ...core.agent import CompiledAgent
@@ -75,10 +76,10 @@ def _solve_legal_cards(deals: Array, search: SearchContext, sums: _Sums) -> None
 
 def open_card_leads(deal: Deal) -> Array | None:
     """By card, the mover's lead over the table under perfect play with open cards. None where the solver can't say."""
-    if not isinstance(deal.game, Skat) or not _is_solvable(deal._states)[0]:
+    if not isinstance(deal.game, Skat) or not _is_solvable(states_of(deal))[0]:
         return None
     sums = _Sums.zeroed()
-    _solve_legal_cards(deal._states, own_search(), sums)
+    _solve_legal_cards(states_of(deal), own_search(), sums)
     return sums.solved.copy()
 
 
@@ -139,8 +140,8 @@ class PIMC(CompiledAgent):
         if not isinstance(game, Skat):
             raise ValueError("its solver is for Skat; ismcts plays both games")
         deal = Skat().deal(seed=0)
-        deal._play_all(["18", "pass", "pass", "grand hand"])
-        view = deal.view(0)._states
+        play_all(deal, ["18", "pass", "pass", "grand hand"])
+        view = states_of(deal.view(0))
         legal_masks(game, view)
         _choose_card(view, believed_worlds(game, view, 0, 1, None), 0, 1, _PURE, own_search(), WEIGHTS_FILE.weights)
         super().prepare(game)

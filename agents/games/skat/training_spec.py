@@ -5,6 +5,8 @@ import numpy as np
 from tricklab.simulator import Skat
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import FIRST_BID, PASS, PICKUP
+from tricklab.simulator.games.skat.spec import skat_spec_of
+from tricklab.simulator.model.internals import spec_of
 
 from ...core.training_spec import TrainingSpec
 
@@ -12,10 +14,10 @@ _PLAIN_DEALS_PER_SPECIAL = 3
 
 
 def _templates(game: Skat) -> Array:
-    specials = [game._special_deal(True, False)] if game.bock else []
-    specials += [game._special_deal(False, True)] if game.bock_ramsch else []
+    specials = [skat_spec_of(game).special_deal(True, False)] if game.bock else []
+    specials += [skat_spec_of(game).special_deal(False, True)] if game.bock_ramsch else []
     plain = [None] * (_PLAIN_DEALS_PER_SPECIAL if specials else 1)
-    return join_records([game._template_in(match) for match in (*plain, *specials)])
+    return join_records([spec_of(game).template_in(match) for match in (*plain, *specials)])
 
 
 def _random_rules(rng: np.random.Generator) -> Skat:

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...model.sheet import ScoreSheet, SheetRow, checked_names, name_key
+from ...drawing.scene import SheetRow
+from ...model.sheet import ScoreSheet
 from ...support.errors import InvalidInput, unknown
 from ...support.files import FilePath
+from ...support.names import checked_names, name_key
 from ...support.typed_table import TypedRow, read_table
 from .game import Ascenseur
 from .sheet import forbidden_bet, round_row

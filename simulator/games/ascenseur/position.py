@@ -1,12 +1,10 @@
 """Ascenseur's deals and views, in words."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ...compiled.bits import count
 from ...core.cards import SUIT_NAMES
 from ...model.position import Deal, Position, View
-from .sheet import forbidden_bet, weight, working
+from .sheet import forbidden_bet, weight
 from .state import DECK, NO_BET, NO_CARD, STOCK, SUIT_LENGTH
 
 if TYPE_CHECKING:
@@ -52,26 +50,6 @@ class AscenseurPosition(Position):
         """The hand sizes of the rounds that follow this one."""
         return list(self.game.schedule[self.deal_number :]) if self.deals_left else []
 
-    def _sorted(self, cards: int) -> list[str]:
-        trumps = int(self._state.trumps)
-        return DECK.words(cards & trumps) + DECK.words(cards & ~trumps)
-
-    def _aside(self) -> tuple[str, list[str]]:
-        return "turned", [self.turned] if self.turned else []
-
-    def _headline(self) -> str:
-        trump = f"{self.trump} are trumps ({self.turned} turned)" if self.trump else "no trumps"
-        return ", ".join(filter(None, [f"{self.cards} card{'s' * (self.cards > 1)}", trump, self.weight]))
-
-    def _about_seat(self, seat: int) -> tuple[int, str]:
-        notes = ["dealer"] * (seat == self.game.players - 1)
-        if seat < len(self.bets):
-            notes.append(f"bet {self.bets[seat]}, tricks {self.tricks[seat]}")
-        return self.cards - count(self._state.played_by[seat]), ", ".join(notes)
-
-    def _held(self, seat: int) -> str:
-        return DECK.text(self._state.hands[seat] | self._state.played_by[seat])
-
 
 class AscenseurDeal(AscenseurPosition, Deal):
     @property
@@ -79,20 +57,6 @@ class AscenseurDeal(AscenseurPosition, Deal):
         """The cards that were neither dealt nor turned."""
         return DECK.words(self._state.hands[STOCK])
 
-    def _explanation(self, names: Sequence[str]) -> list[str]:
-        calls = zip(names, self.bets, self.tricks, strict=True)
-        return [f"{name} bet {bet} and took {tricks}: {working(self.game, bet, tricks)}" for name, bet, tricks in calls]
-
-    def _dealt_cards(self) -> dict[str, Any]:
-        return {"hands": [self._held(seat) for seat in range(self.game.players)], "turned": self.turned}
-
-    def _report(self) -> dict[str, Any]:
-        return {"ended": "played", "bets": self.bets, "tricks": self.tricks}
-
 
 class AscenseurView(AscenseurPosition, View):
-    def _seen_cards(self) -> dict[str, Any]:
-        seen = {"hand": self._held(self.seat), "turned": self.turned}
-        if self._state.indian:
-            seen["shown"] = " ".join(self._held(seat) for seat in range(self.game.players) if seat != self.seat)
-        return seen
+    """What one seat knows of an Ascenseur round."""

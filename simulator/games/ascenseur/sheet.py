@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ...model.sheet import SheetRow
+from ...drawing.scene import SheetRow
 from .engine import hook_bet, round_score
-from .state import NO_BET
+from .state import NO_BET, as_rules
 
 if TYPE_CHECKING:
     from .game import Ascenseur
@@ -15,15 +15,20 @@ def weight(cards: int, bet_total: int) -> str:
     return "heavy" if bet_total > cards else "light" if bet_total < cards else "even"
 
 
+def is_hooked(game: "Ascenseur", cards: int) -> bool:
+    """Tell whether the dealer's bet is restricted in a round of that many cards."""
+    return game.hook == "always" or (game.hook == "not-one-card" and cards > 1)
+
+
 def forbidden_bet(game: "Ascenseur", cards: int, earlier_bets: int) -> int | None:
-    bet = hook_bet(game._is_hooked(cards), cards, earlier_bets)
+    bet = hook_bet(is_hooked(game, cards), cards, earlier_bets)
     return None if bet == NO_BET else bet
 
 
 def working(game: "Ascenseur", bet: int, tricks: int) -> str:
-    score = round_score(game._rules, bet, tricks)
+    score = round_score(as_rules(game), bet, tricks)
     if bet == tricks:
-        return f"{round_score(game._rules, 0, 0)} + {f'{game.per_trick} x ' * (game.per_trick > 1)}{bet} = {score}"
+        return f"{round_score(as_rules(game), 0, 0)} + {f'{game.per_trick} x ' * (game.per_trick > 1)}{bet} = {score}"
     return f"{abs(bet - tricks)} off x -{game.miss_penalty} = {score}" if score else "missed, so 0"
 
 
@@ -39,5 +44,5 @@ def round_row(
         "forbidden": forbidden_bet(game, cards, sum(bets) - bets[dealer]),
         "weight": weight(cards, sum(bets)),
     }
-    scores = [round_score(game._rules, bet, taken) for bet, taken in zip(bets, tricks, strict=True)]
+    scores = [round_score(as_rules(game), bet, taken) for bet, taken in zip(bets, tricks, strict=True)]
     return SheetRow(about, scores, {"bet": bets, "tricks": tricks})

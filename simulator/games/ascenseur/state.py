@@ -1,5 +1,7 @@
 """Ascenseur's cards, its table of moves, and the record of a round."""
 
+from typing import cast
+
 import numpy as np
 
 from ...compiled.jit import inlined
@@ -56,3 +58,8 @@ def higher_in_suit(card: int) -> int:
 def beaters_of(state: AscenseurState, card: int) -> int:
     """The cards that take a trick from this one."""
     return higher_in_suit(card) | state.trumps & ~SUIT_OF[card & 63]
+
+
+def as_rules(game: object) -> Rules:
+    """Return an `Ascenseur` rule set typed as `Rules`, for a rule function that is called from Python."""
+    return cast(Rules, game)

@@ -9,16 +9,17 @@ from ...support.errors import InvalidInput
 from .state import DECK, PLAYING
 
 if TYPE_CHECKING:
-    from .game import Ascenseur
+    from .spec import AscenseurSpec
 
 
 class AscenseurViewBuilder(ViewBuilder):
-    def __init__(self, game: "Ascenseur", seat: int, seen: Mapping[str, Any], match: Mapping[str, Any] | None):
+    def __init__(self, spec: "AscenseurSpec", seat: int, seen: Mapping[str, Any], match: Mapping[str, Any] | None):
+        game = spec.game
         self._hand = DECK.read(seen.get("hand") or "", "the hand")
         shown = DECK.read_list(seen.get("shown") or "", "shown")
         cards = count(self._hand) or (1 if game.indian else 0)
         piles = {"the hand": self._hand, "shown": set_of(shown)}
-        super().__init__(game, game._round_with(cards, seen.get("turned"), piles, match), seat)
+        super().__init__(game, spec.round_with(cards, seen.get("turned"), piles, match), seat)
         others = [other for other in range(game.players) if other != self.seat]
         if self.state.indian and len(shown) != len(others):
             raise InvalidInput(f"in an Indian round, give the other {len(others)} cards in seat order as shown")

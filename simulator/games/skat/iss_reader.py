@@ -11,6 +11,8 @@ from ...compiled.struct import Array, Struct, assign, field
 from ...core.contract import apply
 from ...core.generic import is_legal
 from ...core.state import NOBODY
+from ...model.internals import spec_of
+from ...model.moves import refusal
 from ...model.replayed import ReplayedGame
 from ...support.errors import IllegalMove, InvalidInput, quoted
 from .auction import name_value
@@ -77,7 +79,7 @@ def _play_steps(states: Array, templates: Array, numbers: Array, results: Array)
 class IssReader:
     def __init__(self) -> None:
         self._game = Skat()
-        self._templates = self._game._template(0, 1)
+        self._templates = spec_of(self._game).template(0, 1)
         self._states, self._results = self._templates.copy(), np.zeros(1, _Result.dtype)
 
     def read(self, number: int, line: str) -> ReplayedGame:
@@ -131,7 +133,7 @@ class IssReader:
             return (
                 f"a bid must be at least {max(deal.bid + 1, _LOWEST_BID)}" if deal.phase == "bid" else "no bid is due"
             )
-        return str(deal._refusal(move))
+        return str(refusal(deal, move))
 
     def _deal_of(self, moves: IssMoves) -> SkatDeal:
         *hands, skat = map(DECK.text, moves.hands)

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
+from ...model.internals import state_of
 from ...model.position import Deal
-from ...model.sheet import checked_names
 from ...support.errors import InvalidInput, quoted
+from ...support.names import checked_names
 from .cards import DECK, NULL
 from .iss_moves import CALL_LETTERS, KIND_LETTERS, TERM_LETTERS
 from .moves import DECLARATIONS, FIRST_DECLARATION, MOVE_WORDS, OUVERT
 from .outcome import Outcome
 from .position import SkatDeal
-from .state import SEAT_NAMES, SKAT
+from .state import SEAT_NAMES, SKAT, as_rules
 from .values import SCHNEIDER_REACHED, SCHWARZ_REACHED, game_value, levels_reached
 
 _LIST_OPTIONS = {"players", "scoring", "length"}  # they don't change a deal or its classic score
@@ -32,7 +33,7 @@ def to_iss(deal: Deal, names: Sequence[str] = SEAT_NAMES, game_id: int = 0) -> s
 
 
 def _moves(deal: SkatDeal) -> str:
-    state = deal._state
+    state = state_of(deal)
     tokens = ["w", ".".join(card for cards in state.dealt for card in DECK.words(cards))]
     history = iter(deal.history)
     discards: list[str] = []
@@ -52,7 +53,7 @@ def _moves(deal: SkatDeal) -> str:
 def _result(deal: SkatDeal) -> str:
     if deal.declarer is None:
         return "passed"
-    rules, game = deal.game._rules, Outcome.of(deal._state)
+    rules, game = as_rules(deal.game), Outcome.of(state_of(deal))
     score = game.classic_score(rules)
     reached = 0 if game.kind == NULL else levels_reached(rules, game.terms, game.points, game.tricks)
     is_covered = game_value(rules, game.kind, game.terms | reached, game.matadors) >= game.bid

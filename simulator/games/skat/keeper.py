@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...model.sheet import ScoreSheet, checked_names, name_key
+from ...model.internals import spec_of
+from ...model.sheet import ScoreSheet
 from ...support.errors import InvalidInput, quoted, unknown
 from ...support.files import FilePath
+from ...support.names import checked_names, name_key
 from ...support.typed_table import TypedRow, as_number, read_table
 from .cards import GRAND, TOTAL_POINTS, is_null
 from .declarations import spoken_words
@@ -17,6 +19,8 @@ from .outcome import Outcome, RamschOutcome, checked_game, checked_outcome
 from .preparation import may_be_offered
 from .queue import is_schieberamsch, next_queue, starts_bock
 from .sheet import ListEntry
+from .spec import skat_spec_of
+from .state import as_rules
 from .values import ALL_TRICKS
 
 _REQUIRED = ("player", "game", "result")
@@ -50,12 +54,12 @@ def keep_score(path: FilePath, options: Mapping[str, Any], names: Sequence[str] 
             if number == game.match_length:
                 raise InvalidInput(f"the list ends after {number} deals; set the rule length for a longer one")
             entry = _TypedDeal(game, names, row, number, queue).entry()
-        rows.append(entry.row(game._rules, names))
+        rows.append(entry.row(as_rules(game), names))
         outcome = entry.outcome
         started = isinstance(outcome, Outcome) and starts_bock(
-            outcome.kind, outcome.terms, entry.kontras, outcome.points, outcome.classic_score(game._rules)
+            outcome.kind, outcome.terms, entry.kontras, outcome.points, outcome.classic_score(as_rules(game))
         )
-        queue = next_queue(game._rules, queue, started)
+        queue = next_queue(as_rules(game), queue, started)
     return ScoreSheet(names, rows, len(rows) == game.match_length)
 
 
@@ -77,7 +81,7 @@ def _names_from_dealers(rows: Sequence[TypedRow]) -> list[str]:
 
 class _TypedDeal:
     def __init__(self, game: Skat, names: Sequence[str], row: TypedRow, number: int, queue: int) -> None:
-        self.game, self.rules, self.names, self.row = game, game._rules, names, row
+        self.game, self.rules, self.names, self.row = game, as_rules(game), names, row
         self.blank = ListEntry(number, queue)
         self.is_schieberamsch = is_schieberamsch(self.rules, queue)
         self.result = row.text("result").lower()
@@ -99,7 +103,7 @@ class _TypedDeal:
         if name_key(name) not in keys:
             raise InvalidInput(unknown("player", name, self.names))
         player = keys.index(name_key(name))
-        if player not in self.game._players_in(self.blank.number)[: self.game.seats]:
+        if player not in spec_of(self.game).players_in(self.blank.number)[: self.game.seats]:
             raise InvalidInput(f"{self.names[player]} sits this deal out")
         return player
 
@@ -166,7 +170,7 @@ class _TypedDeal:
         game = spoken_words(self.rules, kind, terms)
         terms |= SCHNEIDER * ("refused" in self.extras)
         points, tricks = self._points_and_tricks(kind, terms)
-        bid = self.game._checked_bid(self.row.whole("bid", 0, 9999) or self.game._ladder[0])
+        bid = skat_spec_of(self.game).checked_bid(self.row.whole("bid", 0, 9999) or skat_spec_of(self.game).ladder[0])
         counts = self._matadors("matadors"), self._matadors("hand_matadors"), bid, points, tricks
         outcome = checked_outcome(self.rules, (kind, terms), *counts, "spitze-lost" not in self.extras)
         counted = None if is_null(kind) else as_number(self.result)

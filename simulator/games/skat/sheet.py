@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...model.sheet import SheetRow
+from ...drawing.scene import SheetRow
 from .outcome import Outcome, RamschOutcome
 from .queue import is_bock, is_schieberamsch
 from .state import Rules

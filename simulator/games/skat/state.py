@@ -1,5 +1,7 @@
 """The record of a Skat deal."""
 
+from typing import cast
+
 import numpy as np
 
 from ...compiled.jit import inlined
@@ -114,3 +116,8 @@ def is_open(state: SkatState) -> bool:
 def is_pooled(state: SkatState) -> bool:
     """Whether the defenders of a Revolution have put their cards together."""
     return state.kind == REVOLUTION and state.phase >= POOLING
+
+
+def as_rules(game: object) -> Rules:
+    """Return a `Skat` rule set typed as `Rules`, for a rule function that is called from Python."""
+    return cast(Rules, game)

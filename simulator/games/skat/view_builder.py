@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...compiled.bits import bit, set_of
 from ...compiled.struct import Array
-from ...model.position import HIDDEN_WORD
+from ...model.internals import narrator_of
+from ...model.moves import HIDDEN_WORD
 from ...model.view_builder import ViewBuilder
 from ...support.errors import IllegalMove, InvalidInput
 from .cards import DECK, LOWEST_TRUMP, RAMSCH
@@ -48,7 +49,9 @@ class SkatViewBuilder(ViewBuilder):
 
     def _pile(self, name: str) -> int:
         if name not in self._piles:
-            raise InvalidInput(f"{self.game._seat_name(self.seat)} has seen {_PILES[name][1]}: give them as {name}")
+            raise InvalidInput(
+                f"{narrator_of(self.game).seat_name(self.seat)} has seen {_PILES[name][1]}: give them as {name}"
+            )
         return self._piles[name]
 
     def _is_secret(self) -> bool:

@@ -15,11 +15,12 @@ from tricklab.agents.search.beliefs import believed_worlds
 from tricklab.experiments import tournament
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 from tricklab.simulator.model.batch import deal_at
+from tricklab.simulator.model.internals import spec_of, state_of, states_of
 from tricklab.simulator.model.position import weighted_worlds
 
 
 def believed(view):
-    worlds = believed_worlds(view.game, view._states, 1, 400, None)
+    worlds = believed_worlds(view.game, states_of(view), 1, 400, None)
     deals = [deal_at(view.game, worlds, row) for row in range(len(worlds))]
     assert all(deal.view(view.seat) == view for deal in deals)
     return deals
@@ -72,7 +73,7 @@ def test_weighted_samples_fit_the_view(seed):
     game, rng = random_rules(random.Random(seed)), np.random.default_rng(seed)
     for turn, deal in enumerate(positions(game, seed, 2)):
         view = deal.view(turn % game.seats)
-        assert view.sample(turn, rng.random((game.seats + 1, len(game._cards.names)))).view(view.seat) == view
+        assert view.sample(turn, rng.random((game.seats + 1, len(spec_of(game).deck.names)))).view(view.seat) == view
 
 
 def test_bad_weights():
@@ -126,8 +127,8 @@ def test_the_odds_of_one_card_are_those_of_all_layouts(indian, seed, seat, moves
     deal = game.deal(1, seed)
     for _ in range(moves):
         deal.play(deal.legal_moves()[0])
-    view, dealt, won = deal.view(seat), deal._dealt_cards()["hands"], []
-    is_seen = [bool(view._held(other)) for other in range(3)]
+    view, dealt, won = deal.view(seat), spec_of(deal.game).dealt_cards(deal)["hands"], []
+    is_seen = [bool(state_of(view).hands[other] | state_of(view).played_by[other]) for other in range(3)]
     unseen = [card for card, seen in zip(dealt, is_seen, strict=True) if not seen] + deal.stock
     for others in map(iter, permutations(unseen, is_seen.count(False))):
         hands = [card if seen else next(others) for card, seen in zip(dealt, is_seen, strict=True)]

@@ -12,6 +12,7 @@ from tricklab.agents.solver.api import forget, own_search
 from tricklab.agents.solver.positions import read_position
 from tricklab.agents.solver.transposition import LAST_GENERATION
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
+from tricklab.simulator.model.moves import play_all
 
 GAME = Skat(saxon_spitze=True, spitze=True, revolution=True, out_of_schneider_at_30=True)
 DECLARATIONS = [f"{kind} hand" for kind in ("diamonds", "hearts", "spades", "clubs", "grand", "saxon", "null")]
@@ -24,7 +25,7 @@ def endings(declaration, cards_left, wanted):
     rng, agent = random.Random(declaration), load_agent("heuristic", GAME)
     while wanted:
         deal = GAME.deal(seed=rng.getrandbits(32))
-        deal._play_all(rng.choice(AUCTIONS).split())
+        play_all(deal, rng.choice(AUCTIONS).split())
         if declaration not in deal.legal_moves():
             continue
         deal.play(declaration)
@@ -39,7 +40,7 @@ def endings(declaration, cards_left, wanted):
 
 def after(deal, *cards):
     deal = deal.copy()
-    deal._play_all(cards)
+    play_all(deal, cards)
     return deal
 
 

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from support import EVERY_HOUSE_RULE
 from tricklab.experiments.cli import app
 from tricklab.simulator import Ascenseur, InvalidInput, Skat, read_records, write_records
+from tricklab.simulator.model.internals import deals_of
 
 TRICKLAB = str(Path(sys.executable).with_name("tricklab"))
 
@@ -78,7 +79,7 @@ def test_the_dealer_sees_the_forbidden_bet_and_how_the_scores_come_about():
 def test_a_person_is_shown_no_card_that_their_seat_has_not_seen():
     for seed in range(6):
         shown = play(f"skat --seed {seed} --save {seed}.jsonl", "pass").stdout
-        view = next(read_records(f"{seed}.jsonl"))._deals[0].view(0)
+        view = deals_of(next(read_records(f"{seed}.jsonl")))[0].view(0)
         seen = {view.game.move_words[view.game.move_code(card)] for card in re.findall(r"[♣♠♥♦]\w+", shown)}
         assert view.is_over or set(view.hand) <= seen <= {*view.hand, *view.moves}
         assert ("lays a card down" in shown) == ("pickup" in view.moves)

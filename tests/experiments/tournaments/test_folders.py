@@ -23,6 +23,7 @@ from tricklab.experiments import load_tournament, run_experiment, tournament
 from tricklab.experiments.tournaments import executors
 from tricklab.experiments.tournaments.files import read_experiment
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
+from tricklab.simulator.model.position import table_scores
 from tricklab.simulator.support.files import claimed
 
 TRICKLAB = Path(sys.executable).with_name("tricklab")
@@ -73,7 +74,7 @@ def test_every_stored_row_replays_and_the_folder_reads_back(game, size, tmp_path
     pd.testing.assert_frame_equal(games, result.games, check_categorical=False)
     for row in games.to_dict("records"):
         deal = result.replay(row)
-        assert deal._table_scores() == [row[f"score_{seat}"] for seat in range(game.players)]
+        assert table_scores(deal) == [row[f"score_{seat}"] for seat in range(game.players)]
         assert " ".join(deal.moves) == row["moves"]
     assert result.replay(games.iloc[-1]) == deal
     assert_same(load_tournament(tmp_path), result)

@@ -31,7 +31,9 @@ from tricklab.experiments.training.muon import Muon
 from tricklab.experiments.training.ppo import Learner, Stage
 from tricklab.experiments.training.rollout import _estimate_advantages
 from tricklab.simulator import Ascenseur, InvalidInput, Skat, ViewBatch
-from tricklab.simulator.model.encoding import Encoding, translated
+from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.model.encoding import Encoding
+from tricklab.simulator.model.internals import states_of
 
 GAME = Ascenseur(max_cards=4)
 TINY = {"width": 32, "critic_width": 32, "tables": 64, "steps": 48, "minibatch": 256, "evaluation_deals": 20}
@@ -83,13 +85,13 @@ def test_playing_agrees_with_torch(skat_run):
     deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
     deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # high jumps are left to the heuristic
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
-    observations, masks, orders = Encoding(Skat, "compact").encode(views._states)
+    observations, masks, orders = Encoding(Skat, "compact").encode(states_of(views))
     heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
     decisions, choices, actions = np.zeros(len(views), DECISION), np.zeros(10**4, CHOICE), np.zeros(len(views), int)
-    note_choices(views._states, orders, masks, 193, WEIGHTS_FILES["skat"].weights, decisions, choices, actions)
+    note_choices(states_of(views), orders, masks, 193, WEIGHTS_FILES["skat"].weights, decisions, choices, actions)
     draw_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
-    drawn = translated(views._states, orders, actions, are_actions=True)
-    opinions = [evaluator.policy(view._states) for view in views]
+    drawn = translated(states_of(views), orders, actions, are_actions=True)
+    opinions = [evaluator.policy(states_of(view)) for view in views]
     compiled = [log_softmax(logits)[moves == move][0] for (moves, logits), move in zip(opinions, drawn, strict=True)]
     assert np.std(compiled) > 0.3
     assert np.allclose(compiled, decisions["log_prob"], atol=0.01)

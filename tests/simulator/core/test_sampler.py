@@ -14,6 +14,8 @@ from scipy.stats import chisquare
 
 from support import HANDS, SKAT_CARDS, play, skat_deal, some_move
 from tricklab.simulator import Ascenseur, IllegalMove, Skat
+from tricklab.simulator.model.internals import spec_of, state_of
+from tricklab.simulator.model.moves import play_all
 
 
 def splits(cards, sizes):
@@ -39,13 +41,13 @@ def layouts_of_the_right_sizes(deal, view):
 
 
 def played_by(deal, seat):
-    cards = int(deal._state.played_by[seat])
+    cards = int(state_of(deal).played_by[seat])
     return {word for card, word in enumerate(deal.game.move_words[:52]) if cards >> card & 1}
 
 
 def gives_view(deal, moves, view):
     try:
-        deal._play_all(moves)
+        play_all(deal, moves)
     except IllegalMove:
         return False
     return deal.view(view.seat) == view
@@ -100,7 +102,9 @@ def pasts(game, deal, piles, viewer):
         laid = real if set(real) == loose else sorted(loose)
         choices = list(map(frozenset, combinations(sorted(hands[seat] | loose), 2)))
         if seat == viewer or deal.moves[at] == "rum":
-            choices = [taken for taken in choices if taken == set(deal.game._cards.words(deal._state.taken[seat]))]
+            choices = [
+                taken for taken in choices if taken == set(spec_of(deal.game).deck.words(state_of(deal).taken[seat]))
+            ]
         elif len(takers) == 1:
             choices = choices[:1]  # nobody else saw the first skat, so one guess is as good as another
         for taken in choices:

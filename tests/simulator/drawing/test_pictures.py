@@ -10,7 +10,7 @@ import pytest
 
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, finish, finish_match, positions, skat_deal
 from tricklab.simulator import Ascenseur, Hand, InvalidInput, Skat
-from tricklab.simulator.model.scenes import seat_facts, tricks_of
+from tricklab.simulator.model.scenes import scene_of, tricks_of
 
 GAMES = [Skat(**EVERY_HOUSE_RULE), Ascenseur(players=3), Ascenseur(players=7, **EVERY_VARIANT)]
 HOSTILE = "<script>alert(1)</script>"
@@ -45,7 +45,7 @@ def test_a_deal_shows_every_hand_and_a_view_nothing_hidden(game):
 
 def test_hands_are_sorted_for_the_game():
     def held(position):
-        return " ".join(seat_facts(position, 0)[1])
+        return " ".join(scene_of(position).seats[0].cards)
 
     assert held(skat_deal("pass,pass,18,hearts hand")) == "CJ SJ H7 CA CT CK C9 SA ST D7"
     assert held(skat_deal("pass,pass,18,null hand")) == "CA CK CJ CT C9 SA SJ ST H7 D7"

@@ -12,6 +12,7 @@ from soak import soak
 
 from support import EVERY_HOUSE_RULE, positions, random_rules
 from tricklab.simulator import Ascenseur, IllegalMove, Skat
+from tricklab.simulator.model.internals import spec_of
 
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 seeds = st.integers(0, 2**32)
@@ -20,7 +21,7 @@ seeds = st.integers(0, 2**32)
 def test_deals_end_conserve_cards_hide_them_and_survive_their_records():
     deals, phases = soak(25_000, seed=1, matches_at_once=50)
     assert deals >= 25_000
-    assert set(phases) == {*Skat._phases, *Ascenseur._phases} - {"over"}
+    assert set(phases) == {*spec_of(Skat()).phases, *spec_of(Ascenseur()).phases} - {"over"}
 
 
 @seeded
@@ -30,7 +31,9 @@ def test_a_sampled_deal_has_a_past_that_is_legal_and_leads_to_it(seed):
     for deal in positions(game, seed, deals=6):
         view = deal.view(int(rng.integers(game.seats)))
         world = view.sample(rng)
-        replayed = game._deal_given(world._dealt_cards(), world._match_entry())
+        replayed = spec_of(game).build_deal(
+            spec_of(world.game).dealt_cards(world), spec_of(world.game).match_entry(world)
+        )
         for move in world.moves:
             replayed.play(move)
         assert replayed == world

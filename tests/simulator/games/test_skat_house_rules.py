@@ -8,6 +8,8 @@ import pytest
 from support import HANDS, SKAT, finish, forehand_plays, play, playings, skat_deal
 from tricklab.simulator import IllegalMove, InvalidInput, Skat
 from tricklab.simulator.games.skat.moves import BIDS
+from tricklab.simulator.games.skat.position import list_entry
+from tricklab.simulator.model.internals import state_of
 
 ALONE = "pass,pass,18"
 HEARTS_WITH_1 = "CJ HJ HA HT HK HQ H9 CA SA DA"
@@ -25,7 +27,7 @@ def points(wanted):
 
 
 def ramsch_points(deal):
-    last_winner = int(deal._state.best_seat)
+    last_winner = int(state_of(deal).best_seat)
     return [
         taken + (120 - sum(deal.trick_points)) * (seat == last_winner) for seat, taken in enumerate(deal.trick_points)
     ]
@@ -69,7 +71,7 @@ def all_tricks(deal):
 def test_example(rules, hand, moves, until, score):
     deal = forehand_plays(Skat(**rules), hand, "D7 D8", moves, until)
     assert deal.scores == [score, 0, 0]
-    assert deal._list_entry().scores(deal.game) == deal.scores
+    assert list_entry(deal).scores(deal.game) == deal.scores
     assert str(score) in deal.working
 
 
@@ -103,7 +105,9 @@ def test_scores_at_the_edges(rules, declaration, numbers, score):
 @pytest.mark.parametrize(("kept", "score"), [(True, 44), (False, -88)])
 def test_spitze(kept, score):
     def until(deal):
-        return 61 <= deal.points < 90 and ("S7" in deal.moves[-3:]) == kept and (deal._state.best_seat == 0 or not kept)
+        return (
+            61 <= deal.points < 90 and ("S7" in deal.moves[-3:]) == kept and (state_of(deal).best_seat == 0 or not kept)
+        )
 
     moves = f"{ALONE},{DISCARD},spades spitze"
     assert forehand_plays(Skat(spitze=True), "CJ SJ DJ SA ST SK S7 CA HA H7", "D7 D8", moves, until).scores[0] == score

@@ -7,6 +7,7 @@ import pytest
 
 from support import HANDS, SKAT, SKAT_CARDS, finish, forehand_plays, play, reference_file, skat_deal
 from tricklab.simulator import IllegalMove, InvalidInput, Skat, UnknownMove
+from tricklab.simulator.model.position import table_scores
 
 LADDER = """18 20 22 23 24 27 30 33 35 36 40 44 45 46 48 50 54 55 59 60 63 66 70 72 77 80 81 84 88 90 96 99 100 108
 110 117 120 121 126 130 132 135 140 143 144 150 153 154 156 160 162 165 168 170 176 180 187 192 198 204 216 240 264"""
@@ -151,7 +152,7 @@ def test_seeger_fabian(players, share):
         0,
     ]
     lost = play(game.deal(hands=HANDS), "pass,pass,18,null hand,CA,C8,C7")
-    assert lost._table_scores() == [-120] + [share] * (players - 1)
+    assert table_scores(lost) == [-120] + [share] * (players - 1)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ import pytest
 
 from support import HANDS, ROOT, SKAT, play, positions, random_rules
 from tricklab.simulator import Ascenseur, Skat, ViewBatch
-from tricklab.simulator.model.encoding import Encoding, translated
+from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.model.encoding import Encoding
+from tricklab.simulator.model.internals import states_of
 
 
 def parts(view):
@@ -22,10 +24,10 @@ def test_every_byte_is_written_and_actions_stand_for_the_legal_moves(seed, monke
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in positions(game, seed, 5) if not deal.is_over])
     new_buffers = Encoding.new_buffers
     monkeypatch.setattr(Encoding, "new_buffers", lambda *args: [np.full_like(part, 7) for part in new_buffers(*args)])
-    observations, masks, orders = Encoding(type(game), "compact").encode(views._states)
+    observations, masks, orders = Encoding(type(game), "compact").encode(states_of(views))
     assert set(np.unique(observations)) == set(np.unique(masks)) == {0, 1}
     rows, actions = map(np.ascontiguousarray, masks.nonzero())
-    moves = translated(views._states[rows], orders[rows], actions, are_actions=True)
+    moves = translated(states_of(views)[rows], orders[rows], actions, are_actions=True)
     assert sorted(zip(rows, moves, strict=True)) == list(zip(*views.masks().nonzero(), strict=True))
 
 

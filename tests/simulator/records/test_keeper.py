@@ -8,7 +8,9 @@ import pytest
 from support import DATA, EVERY_HOUSE_RULE, finish_match
 from tricklab.simulator import Ascenseur, InvalidInput, Skat, load_game, read_sheet
 from tricklab.simulator.games.skat.outcome import RamschOutcome
+from tricklab.simulator.games.skat.position import list_entry
 from tricklab.simulator.games.skat.state import REFUSED
+from tricklab.simulator.model.internals import state_of
 
 CLIMB = (DATA / "ascenseur.csv").read_text(encoding="utf-8")
 CLIMB_TOTALS = {"Anaïs": 31, "Bruno": 32, "Chloé": 10, "Didier": 21}
@@ -117,7 +119,7 @@ def test_a_list_is_refused_by_row_and_player(keep, old, new, message):
 
 
 def typed_row(deal, names):
-    entry, state = deal._list_entry(), deal._state
+    entry, state = list_entry(deal), state_of(deal)
     outcome, extras = entry.outcome, ["kontra", "re"][: entry.kontras] + ["push"] * entry.pushes
     row = {"player": " + ".join(names[player] for player in entry.scorers), "game": entry.game}
     if isinstance(outcome, RamschOutcome):

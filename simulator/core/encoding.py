@@ -1,0 +1,87 @@
+"""Writes views as observations and masks, and translates between moves and actions, in compiled code."""
+
+import numpy as np
+
+from ..compiled.flags import spread_word
+from ..compiled.jit import inlined, kernel
+from ..compiled.struct import Array
+from .contract import (
+    action_of,
+    actions_of,
+    canonical_suits,
+    legal_word,
+    move_of,
+    move_words,
+    observe,
+    observe_compactly,
+)
+from .state import State
+
+AS_PRINTED = -1  # the order of the suits in the full encoding, where an action is a move's own number
+
+
+@inlined
+def to_action(state: State, order: int, move: int) -> int:
+    return move if order == AS_PRINTED else action_of(state, order, move)
+
+
+@inlined
+def to_move(state: State, order: int, action: int) -> int:
+    return action if order == AS_PRINTED else move_of(state, order, action)
+
+
+@inlined
+def fill(row: Array, value: int) -> None:
+    for place in range(len(row)):
+        row[place] = value
+
+
+@inlined
+def _write_mask(view: State, order: int, mask: Array) -> None:
+    """Only cards, which lie in the first word, have other numbers as actions."""
+    words = move_words(view) if view.to_move == view.viewer else 0
+    moves = legal_word(view, 0) if words else 0
+    actions = moves if order == AS_PRINTED else actions_of(view, order, moves)
+    whole, spare = len(mask) >> 6, len(mask) & 63
+    last = legal_word(view, whole) if whole < words else 0
+    spread_word(mask, len(mask) - 64, last << 63 - spare << 1)  # the whole words then overwrite the overlap
+    spread_word(mask, 0, actions)
+    for word in range(1, whole):
+        if word < words:
+            spread_word(mask, 64 * word, legal_word(view, word))
+        else:
+            spread_word(mask, 64 * word, 0)
+
+
+@inlined
+def encode(view: State, is_compact: bool, observation: Array, mask: Array) -> int:
+    """Write a view over a row of bytes and its legal actions over a mask, and give the order of its suits."""
+    order = AS_PRINTED
+    if is_compact:
+        order = canonical_suits(view)
+        observe_compactly(view, order, observation)
+    else:
+        fill(observation, 0)
+        observe(view, observation)
+    _write_mask(view, order, mask)
+    return order
+
+
+@kernel
+def encode_views(views: Array, is_compact: bool, observations: Array, masks: Array, orders: Array) -> None:
+    for row in range(len(views)):
+        orders[row] = encode(views[row], is_compact, observations[row], masks[row])
+
+
+@kernel
+def _translate(states: Array, orders: Array, numbers: Array, are_actions: bool, found: Array) -> None:
+    for row in range(len(states)):
+        state, order, number = states[row], orders[row], numbers[row]
+        found[row] = to_move(state, order, number) if are_actions else to_action(state, order, number)
+
+
+def translated(states: Array, orders: Array, numbers: Array, *, are_actions: bool) -> Array:
+    """The moves for some actions, or else the actions for some legal moves. The numbers must be in range."""
+    found = np.empty(len(states), np.int64)
+    _translate(states, orders, numbers, are_actions, found)
+    return found

@@ -1,0 +1,171 @@
+"""How Skat deals are set up, read and stored."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any, cast
+
+from ...compiled.bits import has, set_of, words_of
+from ...compiled.struct import Array
+from ...core.cards import hands_for
+from ...core.state import NOBODY
+from ...model.internals import spec_of, state_of
+from ...model.position import Deal, Position
+from ...model.spec import MAX_MATCH_LENGTH, GameSpec, MatchEntry
+from ...support.errors import InvalidInput, UnknownMove, quoted, whole_number
+from .cards import DECK, UNDECIDED
+from .compact import CompactSkat
+from .declarations import DECLARATION_WORDS, bid_ladder, declaration_move, declarations_in_use
+from .engine import begin
+from .moves import BIDS, DECLARATION_MOVE, FIRST_BID, FIRST_DECLARATION, RUM, WORDS
+from .narrator import SkatNarrator
+from .observation import SkatObservation
+from .position import SkatDeal, SkatView
+from .queue import next_queue
+from .state import (
+    HAND_SIZE,
+    PHASE_NAMES,
+    POOLING,
+    SEAT_NAMES,
+    SKAT_SIZE,
+    Rules,
+    SkatState,
+    as_rules,
+    first_defender,
+    is_open,
+    is_pooled,
+)
+from .statistics import SkatStatistics
+from .values import score_bounds
+from .view_builder import SkatViewBuilder
+
+_STEPS_FROM_DEALER = {3: (1, 2, 0), 4: (1, 2, 3, 0), 5: (1, 2, 4, 3, 0), 6: (1, 2, 5, 3, 4, 0)}
+
+
+class SkatSpec(GameSpec):
+    """The `GameSpec` of a Skat rule set, with its bid ladder."""
+
+    deck = DECK
+    spare_pile = "skat"
+    phases = PHASE_NAMES
+    state_type = SkatState
+    observation_type = SkatObservation
+    compact_type = CompactSkat
+    deal_type = SkatDeal
+    view_type = SkatView
+    narrator_type = SkatNarrator
+    statistics_type = SkatStatistics
+
+    @property
+    def rules(self) -> Rules:
+        """The rule set, as the compiled rule functions take it."""
+        return as_rules(self.game)
+
+    @cached_property
+    def ladder(self) -> tuple[int, ...]:
+        """The values that can be bid, ascending."""
+        return bid_ladder(self.rules)
+
+    @cached_property
+    def _moves_in_use(self) -> Array:
+        simple = [move for move in range(FIRST_DECLARATION) if move != RUM or self.game.rum]
+        declarations = [DECLARATION_MOVE[game] for game in declarations_in_use(self.rules)]
+        return words_of([*simple, *declarations, *(FIRST_BID + BIDS.index(bid) for bid in self.ladder)], WORDS)
+
+    def checked_bid(self, bid: object) -> int:
+        value = whole_number("bid", bid, self.ladder[0], self.ladder[-1])
+        if value not in self.ladder:
+            above = next(rung for rung in self.ladder if rung > value)
+            below = self.ladder[self.ladder.index(above) - 1]
+            raise InvalidInput(
+                f"{value} cannot be bid, since no game has that value: the nearest are {below} and {above}"
+            )
+        return value
+
+    def special_deal(self, bock: bool, schieberamsch: bool) -> dict[str, Any] | None:
+        if not bock and not schieberamsch:
+            return None
+        if bock and schieberamsch:
+            raise InvalidInput("a deal is of a Bock round or of a Schieberamsch round, not of both")
+        if not (self.game.bock if bock else self.game.bock_ramsch):
+            raise InvalidInput(f"such a deal needs the house rule {'bock' if bock else 'bock_ramsch'}")
+        queue = next_queue(self.rules, 0, True) if bock else 1
+        return {"deal": 1, "deals": 1, "totals": [0] * self.game.players, "queue": queue}
+
+    def read_move(self, text: str) -> int:
+        if text.isdecimal():
+            raise UnknownMove(f"{quoted(text)} is not the value of any game")
+        if any(word in DECLARATION_WORDS for word in text.split()):
+            return declaration_move(self.rules, text)
+        return super().read_move(text)
+
+    def join_words(self, words: list[str]) -> list[str]:
+        moves: list[str] = []
+        for joins, run in groupby(words, lambda word: word.lower() in DECLARATION_WORDS and word.lower() != "rum"):
+            group = list(run)
+            moves += [" ".join(group)] if joins else group
+        return moves
+
+    def write_rules(self, state: Any) -> None:
+        state["rules"] = Rules.copied_from(self.game)
+        state.in_use[:] = self._moves_in_use
+        state.declarer, state.kind = NOBODY, UNDECIDED
+        begin(state, 0)
+
+    def template_in(self, match: MatchEntry | None) -> Array:
+        states = super().template_in(match)
+        if match is not None and match.get("queue"):
+            if not self.game.bock:
+                raise InvalidInput("a queue of Bock rounds needs the house rule bock")
+            begin(states[0], whole_number("queue", match["queue"], 0, 2 * self.game.players * MAX_MATCH_LENGTH))
+        return states
+
+    def build_deal(self, cards: Mapping[str, Any], match: MatchEntry | None) -> SkatDeal:
+        names = [f"{seat}'s hand" for seat in SEAT_NAMES]
+        hands = hands_for(3, cards.get("hands"))
+        piles = {name: DECK.read(hand, name, HAND_SIZE) for name, hand in zip(names, hands, strict=True)}
+        DECK.check_apart(piles)
+        rest = set_of(range(32)) - sum(piles.values())
+        piles["the skat"] = rest if cards.get("skat") is None else DECK.read(cards["skat"], "the skat", SKAT_SIZE)
+        DECK.check_apart(piles)
+        states = self.template_in(match)
+        states["hands"] = states["dealt"] = list(piles.values())
+        return SkatDeal(self.game, states)
+
+    def build_view(self, seat: int, seen: Mapping[str, Any], moves: Any, match: MatchEntry | None) -> SkatView:
+        return cast(SkatView, SkatViewBuilder(self.game, self.template_in(match), seat, seen).build(moves))
+
+    def steps_from_dealer(self) -> Sequence[int]:
+        return _STEPS_FROM_DEALER[self.game.players]
+
+    def lone_templates(self, cards: int | None) -> Array:
+        if cards is not None:
+            raise InvalidInput(f"cards cannot be chosen in Skat: every hand has {HAND_SIZE}")
+        return self.template(0, 1)
+
+    def match_entry(self, position: Position) -> dict[str, Any]:
+        queue = int(state_of(position).queue)
+        return super().match_entry(position) | ({"queue": queue} if queue else {})
+
+    def dealt_cards(self, deal: Deal) -> dict[str, Any]:
+        *hands, skat = (DECK.text(cards) for cards in state_of(deal).dealt)
+        return {"hands": hands, "skat": skat}
+
+    def seen_cards(self, view: Any) -> dict[str, Any]:
+        state, seat = state_of(view), view.seat
+        seen = {"hand": DECK.text(state.dealt[seat])}
+        if has(state.takers, seat) or view.shown_skat:
+            seen["skat"] = " ".join(view.shown_skat) or DECK.text(state.taken[seat])
+        if is_open(state) and seat != state.declarer:
+            seen["shown"] = DECK.text(state.hands[state.declarer] | state.played_by[state.declarer])
+            if is_pooled(state) and (seat == first_defender(state) or state.phase > POOLING):
+                seen["pooled"] = DECK.text(state.taken[seat])
+        return seen
+
+    def score_bounds(self) -> tuple[int, int]:
+        return score_bounds(self.rules, self.ladder[-1])
+
+
+def skat_spec_of(game: Any) -> SkatSpec:
+    """Return `spec_of` a Skat rule set, typed as what it is."""
+    return cast(SkatSpec, spec_of(game))

@@ -1,0 +1,146 @@
+"""The Python half of a game's implementation. `core.contract` is the compiled half."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from ..compiled.struct import Array, Struct, copy_records
+from ..core.cards import Deck
+from ..core.state import NOBODY, State
+from ..support.errors import InvalidInput, UnknownMove, quoted, whole_number
+from ..support.formats import entry
+from .internals import state_of
+from .narrator import Narrator
+from .statistics import Statistics
+
+if TYPE_CHECKING:
+    from .position import Deal, Position, View
+
+MAX_MATCH_LENGTH = 10_000
+_MAX_TOTAL = 10**9
+
+MatchEntry = Mapping[str, Any]
+"""A deal's place in its match, as records store it: `deal` (from 1), `deals`, and the players' `totals` before it."""
+
+
+class GameSpec(ABC):
+    """How to set up, read and store the deals of one rule set. Each `Game` has one: see `internals.spec_of`.
+
+    A *template* is a state with its rules and its place in a match filled in, and no cards yet. Every deal begins as a
+    copy of one. Methods take and return templates as arrays, which is what kernels take.
+    """
+
+    deck: ClassVar[Deck]
+    spare_pile: ClassVar[str]
+    """The name of the cards that nobody holds."""
+    phases: ClassVar[tuple[str, ...]]
+    """The names of the values of `State.phase`. Playing to tricks is "play", and the end is "over"."""
+    state_type: ClassVar[type[State]]
+    observation_type: ClassVar[type[Struct]]
+    compact_type: ClassVar[type[Struct]]
+    deal_type: ClassVar[type[Deal]]
+    view_type: ClassVar[type[View]]
+    narrator_type: ClassVar[type[Narrator]]
+    statistics_type: ClassVar[type[Statistics]] = Statistics
+
+    def __init__(self, game: Any) -> None:
+        self.game = game
+        self.narrator, self.statistics = self.narrator_type(game), self.statistics_type(game)
+        self.codes = {word: code for code, word in enumerate(game.move_words)}
+
+    def read_move(self, text: str) -> int:
+        """Return the code of lower-case text that is neither a card nor in `move_words`, or raise UnknownMove."""
+        raise UnknownMove(f"{quoted(text)} is no move in {type(self.game).__name__}")
+
+    def join_words(self, words: list[str]) -> list[str]:
+        """Turn single words into moves, by joining those that make up one move."""
+        return words
+
+    def steps_from_dealer(self) -> Sequence[int]:
+        """Return how far to the dealer's left each seat is, and then each player who sits out."""
+        return range(1, self.game.players + 1)
+
+    def players_in(self, number: int) -> list[int]:
+        """Return the player at each seat of deal `number`, and then those who sit out. The last player deals first."""
+        return [(number - 1 + step) % self.game.players for step in self.steps_from_dealer()]
+
+    @abstractmethod
+    def write_rules(self, state: Any) -> None:
+        """Fill in the fields with which every deal under these rules begins."""
+
+    @cached_property
+    def _first_state(self) -> Array:
+        states = np.zeros(1, self.state_type.dtype)
+        states["players"], states["seats"], states["viewer"] = self.game.players, self.game.seats, NOBODY
+        self.write_rules(states[0])
+        return states
+
+    def template(self, number: int, length: int) -> Array:
+        """Return the template of deal `number`, from 0, in a match of `length` deals."""
+        states = copy_records(self._first_state)
+        states["number"], states["length"] = number, length
+        states["player_at"][0, : self.game.players] = self.players_in(number)
+        return states
+
+    def lone_templates(self, cards: int | None) -> Array:
+        """Return the templates that lone deals go through in a cycle. `cards` asks for one size of hand."""
+        if cards is not None:
+            raise InvalidInput(f"cards cannot be chosen in {type(self.game).__name__}: all hands have one size")
+        return self.template(0, 1)
+
+    def templates(self, by_matches: bool, cards: int | None) -> Array:
+        """Return the template of each deal of a match, or else the `lone_templates`."""
+        if not by_matches:
+            return self.lone_templates(cards)
+        if cards is not None:
+            raise InvalidInput("cards can't be fixed in matches, whose hand sizes follow their schedule")
+        length = self.game.match_length
+        templates = self._first_state.repeat(length)
+        for number in range(length):
+            templates[number : number + 1] = self.template(number, length)
+        return templates
+
+    def template_in(self, match: MatchEntry | None) -> Array:
+        """Check a stored place in a match, and return its template. None stands for a lone deal."""
+        if match is None:
+            return self.template(0, 1)
+        if not isinstance(match, Mapping):
+            raise InvalidInput(f"match must map deal, deals and totals to their values, not {quoted(match)}")
+        length = whole_number("the match's deals", match.get("deals"), 1, MAX_MATCH_LENGTH)
+        states = self.template(whole_number("the match's deal", match.get("deal"), 1, length) - 1, length)
+        totals, players = entry(match, "totals", list), self.game.players
+        if len(totals) != players:
+            raise InvalidInput(f"the match needs {players} totals, one for each player, not {len(totals)}")
+        states[0].totals[:players] = [whole_number("a total", total, -_MAX_TOTAL, _MAX_TOTAL) for total in totals]
+        return states
+
+    def match_entry(self, position: Position) -> dict[str, Any]:
+        """Return a position's place in its match: the reverse of `template_in`."""
+        state = state_of(position)
+        totals = state.totals[: self.game.players].tolist()
+        return {"deal": position.deal_number, "deals": int(state.length), "totals": totals}
+
+    @abstractmethod
+    def dealt_cards(self, deal: Deal) -> dict[str, Any]:
+        """Return the cards as they were dealt, under the keywords of the game's `deal`. `hands` is one of them."""
+
+    @abstractmethod
+    def build_deal(self, cards: Mapping[str, Any], match: MatchEntry | None) -> Deal:
+        """Check some `dealt_cards`, and return their deal before its first move."""
+
+    @abstractmethod
+    def seen_cards(self, view: View) -> dict[str, Any]:
+        """Return the cards that a seat has been shown, under the keywords of the game's `view`."""
+
+    @abstractmethod
+    def build_view(self, seat: int, seen: Mapping[str, Any], moves: Any, match: MatchEntry | None) -> View:
+        """Check some `seen_cards` and the moves so far, and return the seat's view."""
+
+    @abstractmethod
+    def score_bounds(self) -> tuple[int, int]:
+        """Return the least and the most that a seat can score in one deal."""

@@ -1,0 +1,42 @@
+"""A game's options from a TOML file, and from texts such as "kontra=true"."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..games.registry import GAMES, game_class
+from ..model.game import Game
+from ..support.errors import InvalidInput, quoted
+from ..support.files import FilePath, read_toml
+from ..support.options import value_from_text
+
+
+def load_game(name: str, file: FilePath | None = None, **options: Any) -> Game:
+    """The game "skat" or "ascenseur", with the options of a TOML `file`, which keywords override."""
+    return game_class(name)(**read_options(name, file) | options)
+
+
+def read_options(game: str, file: FilePath | None, assignments: Iterable[str] = ()) -> dict[str, Any]:
+    """The options in a rule file, overridden by texts such as "kontra=true"; a bare "kontra" means the same."""
+    options = {} if file is None else _read_rule_file(game_class(game).name, file)
+    for assignment in assignments:
+        name, has_value, text = assignment.partition("=")
+        options[_option_name(name)] = value_from_text(text) if has_value else True
+    return options
+
+
+def _option_name(text: str) -> str:
+    return text.strip().lower().replace("-", "_")
+
+
+def _read_rule_file(game: str, file: FilePath) -> dict[str, Any]:
+    """Options stand at the top, or in a table named after the game; so one file can serve both games."""
+    content = read_toml(file, 'write one option a line, such as kontra = true or scoring = "seeger"')
+    entries = {_option_name(name): value for name, value in content.items()}
+    tables = {name: entries.pop(name) for name in GAMES if isinstance(entries.get(name), Mapping)}
+    if tables and game not in tables:
+        raise InvalidInput(f"{os.fspath(file)} has rules for {', '.join(tables)}, but none for {game}")
+    if str(meant_for := entries.pop("game", game)).lower() != game:
+        raise InvalidInput(f"{os.fspath(file)} has rules for {quoted(meant_for)}, not for {game}")
+    entries |= {_option_name(name): value for name, value in tables.get(game, {}).items()}
+    return {name: value_from_text(value) if isinstance(value, str) else value for name, value in entries.items()}
