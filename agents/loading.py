@@ -11,8 +11,9 @@ from typing import Any
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, unknown
 
+from . import games  # noqa: F401 (importing it registers the games)
 from .core.agent import Agent, AgentError
-from .games.skat.pimc import PIMC
+from .core.registry import SUPPORTED
 from .heuristic.agents import Heuristic, Random, Uniform
 from .neural.agent import Easy, Hard, Learned, Medium, Net
 from .programs.external import External
@@ -24,12 +25,12 @@ BUILT_IN: dict[str, type[Agent]] = {
     "uniform": Uniform,
     "heuristic": Heuristic,
     "mc": MonteCarlo,
-    "pimc": PIMC,
     "ismcts": ISMCTS,
     "easy": Easy,
     "medium": Medium,
     "hard": Hard,
     "net": Net,
+    **{name: agent for support in SUPPORTED.values() for name, agent in support.agents.items()},
 }
 
 _LABELLED = re.compile(r"(?P<label>[^:=]*)=(?P<spec>.*)", re.DOTALL)

@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import spaces
 
 from tricklab.agents import Agent, load_agent
-from tricklab.agents.adapters.policy import phases_of
+from tricklab.agents.core.decisions import phases_of
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.agents.heuristic.agents import NOT_INLINE, inline_policy_of
 from tricklab.agents.loading import label_of

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from tricklab.agents.heuristic.agents import NOT_INLINE, WEIGHTS_FILES, inline_policy_of
+from tricklab.agents.core.registry import heuristic_weights
+from tricklab.agents.heuristic.agents import NOT_INLINE, inline_policy_of
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, empty_records
@@ -55,7 +56,7 @@ class Tables:
         self._has_ended, *_, self._players = self.reports.T
         self.is_ready = False
         self._given = settings.templates[:1]
-        self._weights = np.array([WEIGHTS_FILES[self.game.name].weights])
+        self._weights = np.array([heuristic_weights(self.game.name)])
         self._columns = int(settings.templates["players"].max()) if settings.seat == EVERYONE else 1
         self._is_seeded = np.zeros(size, np.bool_)
         if any(

@@ -13,6 +13,7 @@ import numpy as np
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, positions
 from tricklab.agents import load_agent
 from tricklab.agents.neural.agent import shipped
+from tricklab.agents.neural.evaluator import NetworkEvaluator
 from tricklab.agents.neural.row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
 from tricklab.simulator import Ascenseur, Skat, ViewBatch
 from tricklab.simulator.compiled import units
@@ -68,7 +69,7 @@ def results():
         views = [deal.view(deal.seat_to_move) for deal in positions(game, 1, deals=12) if not deal.is_over]
         yield ViewBatch.of(views).observations("compact")
         yield np.array(load_agent("net", game).act_batch(views, [0] * len(views)))
-        evaluator = shipped(game.name)._evaluator(game)
+        evaluator = NetworkEvaluator(game, shipped(game.name).network)
         yield from (evaluator.policy(states_of(view))[1] for view in views)
 
 

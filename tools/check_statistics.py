@@ -43,7 +43,7 @@ CASES = {  # the game, its cards, how rarely the weaker agent slips, and the gap
 def population(game, cards, one_in, deals):
     """The plan, each deal's diff, and the variance of a diff without duplicate seating."""
     result = tournament(game, ["heuristic", Slipping(one_in)], deals, cards=cards, progress=False)
-    parts = np.concatenate([summarise(result._plan, played).parts for played in result._kept])
+    parts = np.concatenate([summarise(result._plan, played).parts for played in result._standings.kept])
     return replace(result._plan, observations=10**7), parts.sum(axis=2), parts.var(axis=0).sum(axis=1)
 
 

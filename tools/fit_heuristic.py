@@ -14,9 +14,9 @@ from scipy.optimize import minimize
 from tricklab.agents.core.contract import describe_moves, heuristic_move, payoff
 from tricklab.agents.core.move_list import MAX_FEATURES, MoveList, best_move
 from tricklab.agents.core.weights import Weights, WeightsFile
+from tricklab.agents.games.ascenseur.features import WEIGHTS_FILE as ASCENSEUR_WEIGHTS
 from tricklab.agents.games.skat import features as rows
 from tricklab.agents.games.skat.contracts import DECLARE, best_discards, is_worth_a_look, log_odds_of
-from tricklab.agents.heuristic.agents import WEIGHTS_FILES
 from tricklab.agents.heuristic.rollouts import play_out
 from tricklab.simulator import Ascenseur, Skat
 from tricklab.simulator.compiled.bits import count, highest, lowest
@@ -31,6 +31,7 @@ from tricklab.simulator.games.skat.scoring import card_points, declarer_score
 from tricklab.simulator.games.skat.state import CHOOSING
 from tricklab.simulator.model.internals import states_of
 
+WEIGHTS_FILES = {"skat": rows.WEIGHTS_FILE, "ascenseur": ASCENSEUR_WEIGHTS}
 EXPLORATION = 0.05
 TRUST = 5e-5  # how strongly each round holds on to the last one's weights
 
@@ -250,12 +251,13 @@ def main() -> None:
     parser.add_argument("--out", type=Path, help="by default the package's own weights.json")
     arguments = parser.parse_args()
     shipped, weights, rng = WEIGHTS_FILES[arguments.game], Weights.zeroed(), np.random.default_rng(0)
+    weights.version = shipped.version
     fit = {"skat": fit_skat, "ascenseur": fit_ascenseur}[arguments.game]
     for done in range(arguments.rounds):
         is_late = done >= arguments.rounds // 2  # small quick steps first, then large samples, averaged
         fit(weights, rng, arguments.scale * (1 if is_late else 0.3), 0.4 * is_late)
         print(f"round {done + 1} of {arguments.rounds}", flush=True)
-    WeightsFile(arguments.out or shipped.path, shipped.layout).save(weights)
+    WeightsFile(arguments.out or shipped.path, shipped.layout, shipped.version).save(weights)
 
 
 if __name__ == "__main__":

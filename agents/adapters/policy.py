@@ -10,19 +10,12 @@ from tricklab.simulator.compiled.rng import key_from
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.encoding import translated
 from tricklab.simulator.model.encoding import ENCODINGS, Encoding
-from tricklab.simulator.model.internals import spec_of, states_of
+from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import one_of, quoted, whole_numbers
 
 from ..core.agent import Agent
+from ..core.decisions import DECISIONS, phases_of
 from ..loading import load_agent
-
-DECISIONS = ("all", "bids", "cards")
-
-
-def phases_of(game: Game, decides: str) -> int:
-    """The set of phases that belong to one of the DECISIONS."""
-    play = 1 << spec_of(game).phases.index("play")
-    return {"all": -1, "bids": ~play, "cards": play}[one_of("decides", decides, DECISIONS)]
 
 
 class PolicyAgent(Agent):

@@ -104,3 +104,17 @@ class CompiledAgent(Agent, ABC):
         moves = np.empty(len(views), np.int64)
         self._choose(views.game, states_of(views), keys, moves)
         return moves
+
+
+def checksum_of(agent: Agent) -> str | None:
+    """Return the SHA-256 of a built-in agent's weights, if it has any."""
+    return agent._sha256
+
+
+def batch_limit_of(agent: Agent) -> int | None:
+    """Return the most views that a slow agent should be handed at once, so that a run can stop in between."""
+    return agent._most_views
+
+
+class Fault(AgentError):
+    """A program crashed, hung, flooded its output or moved illegally."""

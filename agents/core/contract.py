@@ -1,97 +1,102 @@
-"""What a game adds in compiled code so that the built-in agents can play it.
+"""What a game adds in compiled code so that the built-in agents can play it. Only `heuristic_move` is required.
 
-The functions that choose moves are also run on whole deals, in rollouts, where taking a view at every move
-would only cost time. They read nothing that the mover's view lacks, and a test holds them to that.
+The functions that choose moves are also run on whole deals, in rollouts, where taking a view at every move would only
+cost time. They read nothing that the mover's view lacks, and a test holds them to that.
 """
 
-from tricklab.simulator.compiled.jit import per_game
+from tricklab.simulator.compiled.jit import per_game, per_game_or_default
+from tricklab.simulator.core.contract import legal_word, move_words
+from tricklab.simulator.core.generic import lead_over_table
 from tricklab.simulator.core.state import State
 
-from .move_list import MoveList
+from .move_list import MoveList, add_moves
 from .weights import Weights
 
 
 @per_game
-def tame_word(state: State, word: int) -> int:
-    """Like `legal_word`, without the moves whose stakes would swamp a rating if they were made at random."""
-    raise NotImplementedError
-
-
-@per_game
 def heuristic_move(state: State, weights: Weights) -> int:
+    """Return the heuristic's move. It is also the default policy of every rollout."""
     raise NotImplementedError
 
 
 @per_game
 def describe_moves(state: State, move_list: MoveList) -> None:
-    """List the moves of a decision that the heuristic makes by weighing features, with those features."""
+    """List the moves, with their features, of a decision that the heuristic makes by a linear score. For fitting."""
     raise NotImplementedError
 
 
-@per_game
+@per_game_or_default
+def tame_word(state: State, word: int) -> int:
+    """Return what `random` chooses among: `legal_word`, less the moves whose stakes would swamp a rating."""
+    return legal_word(state, word)
+
+
+@per_game_or_default
 def network_features(view: State, weights: Weights, move_list: MoveList) -> int:
-    """List features for a network, and give the heuristic's move. Where `describe_moves` applies, they are its features.
+    """List moves with the features that a network sees in them, and return the heuristic's move.
 
-    Stored networks depend on these features and on the heuristic's weights, so neither can change.
+    `weights` are the network's own. Whatever this computes for a `weights.version` must stay as it is, since stored
+    networks were trained on it: put a change behind a higher version.
     """
-    raise NotImplementedError
+    return heuristic_move(view, weights)
 
 
-@per_game
+@per_game_or_default
 def is_out_of_distribution(view: State) -> bool:
-    """Whether moves that no network makes have led far from all that one has seen. The heuristic then decides."""
-    raise NotImplementedError
+    """Tell whether moves that no network makes have led far from all that one has seen. The heuristic then decides."""
+    return False
 
 
-@per_game
+@per_game_or_default
 def list_candidates(view: State, default: int, weights: Weights, move_list: MoveList) -> None:
-    """List the moves that are worth a search's time, given the heuristic's `usual` one."""
-    raise NotImplementedError
+    """List the moves that are worth a search's time, at most MAX_MOVES. `default` is the heuristic's."""
+    for word in range(move_words(view)):
+        add_moves(move_list, legal_word(view, word), word)
 
 
-@per_game
+@per_game_or_default
 def draws_per_world(view: State) -> int:
-    """From how many uniform draws a search should pick each world, by `world_likelihood`."""
-    raise NotImplementedError
+    """Return from how many uniform draws a search should pick each determinization, by `world_likelihood`."""
+    return 1
 
 
-@per_game
+@per_game_or_default
 def world_likelihood(world: State, seat: int, weights: Weights) -> float:
-    """How well a sampled world explains what the seats other than `seat` have done. Above 0."""
-    raise NotImplementedError
+    """Return how well a determinization explains the other seats' moves that `rewind` leaves in place. Above 0."""
+    return 1.0
 
 
-@per_game
-def can_trade_cards(view: State) -> bool:
-    """Whether unseen cards may change hands in a sampled world: neither its past nor its world_likelihood hangs on them."""
-    raise NotImplementedError
-
-
-@per_game
+@per_game_or_default
 def move_likelihood(state: State, move: int, weights: Weights) -> float:
-    """How likely a sensible player is to make a move, among those that `rewind` takes back. Above 0."""
-    raise NotImplementedError
+    """Return the probability that a sensible player makes a move, of those that `rewind` takes back. Above 0."""
+    return 1.0
 
 
-@per_game
-def margin(state: State, seat: int) -> float:
-    """By how much a seat did well in a finished deal, in finer steps than its score. A trainer leans on it at first."""
-    raise NotImplementedError
+@per_game_or_default
+def can_trade_cards(view: State) -> bool:
+    """Tell whether unseen cards may change hands in a determinization, with no effect on its past or likelihood."""
+    return False
 
 
-@per_game
-def payoff(state: State, view: State) -> float:
-    """What a finished deal is worth to the seat that was to move in `view`."""
-    raise NotImplementedError
-
-
-@per_game
+@per_game_or_default
 def final_value(state: State, seat: int) -> float:
-    """`payoff` without what only breaks ties: the figure that advice gives as a move's value."""
-    raise NotImplementedError
+    """Return what a finished deal is worth to a seat. Advice gives its mean as a move's value."""
+    return lead_over_table(state, seat)
 
 
-@per_game
+@per_game_or_default
+def payoff(state: State, view: State) -> float:
+    """Return what a search maximises: the `final_value` for the seat that was to move in `view`, and any tie-break."""
+    return final_value(state, view.to_move)
+
+
+@per_game_or_default
 def is_settled(state: State, seat: int) -> bool:
-    """Whether no further move can change a seat's `payoff`, which may then be read off the unfinished deal."""
-    raise NotImplementedError
+    """Tell whether no further move can change a seat's `payoff`, which may then be read off the unfinished deal."""
+    return False
+
+
+@per_game_or_default
+def margin(state: State, seat: int) -> float:
+    """Return how well a seat did in a finished deal, in finer steps than its score. It is the shaping reward."""
+    return 0.0

@@ -11,8 +11,7 @@ from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.model.batch import Waiting, play_rows
 from tricklab.simulator.model.internals import states_of
 
-from ..programs.external import Fault
-from .agent import Agent, AgentError
+from .agent import Agent, AgentError, Fault
 
 
 class AgentRunner:

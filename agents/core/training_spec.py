@@ -1,7 +1,8 @@
-"""What a trainer and a trained agent need to know of a game, beyond its contract."""
+"""What a trainer and a trained agent need to know of a game, beyond the compiled contract."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,21 +13,28 @@ from tricklab.simulator.compiled.struct import Array
 
 @dataclass(frozen=True)
 class TrainingSpec:
+    """A game's side of training, of a network's levels, and of search with a network."""
+
     outputs: int
-    """Of a network. Its last stands for the lowest legal action from that number on, so it never jumps a bid."""
+    """How many a network has. The last stands for the lowest legal action from that number on, so it never jumps."""
+    decision_flags: Sequence[int]
+    """The places in the compact observation that tell kinds of decision apart. A network notes those it has met."""
+    first_weights: Path
+    """The heuristic's rows at version 1, as a NumPy file: for networks and runs whose files don't hold their own."""
     caution: Array
     """By output: what a timid player adds to its logit."""
     score_scale: Callable[[Array], Array]
-    """For some templates, the size of a typical score."""
+    """Returns the size of a typical score for each of some states. Rewards and thresholds are in this unit."""
     templates: Callable[[Any], Array]
-    """Every kind of lone deal that a rule set has, as often as a trainer should meet it."""
+    """Returns every kind of lone deal that a rule set has, each as often as a trainer should meet it."""
     other_tables: Callable[[Any], list[Game]]
-    """The same rules at the tables of other sizes, where those play differently."""
+    """Returns the same rules at tables of other sizes, where those play differently."""
     random_rules: Callable[[np.random.Generator], Game]
+    """Draws a rule set, for training a network that is to play them all."""
     worlds: int
-    """That `hard` searches in, within 20 ms a move."""
+    """How many determinizations `hard` searches in, which takes it up to 20 ms a move."""
     is_worth_searching: Callable[[Array], Array]
-    """For some views."""
+    """Tells for each of some views whether a search is worth its time."""
     recipe: Mapping[str, Any]
     """The trainer's settings that differ from its defaults."""
     gaps: Mapping[str, float]

@@ -17,10 +17,8 @@ from tricklab.simulator.model.internals import addresses_of, states_of
 
 from ..core.agent import Agent, CompiledAgent
 from ..core.contract import heuristic_move, tame_word
+from ..core.registry import heuristic_weights
 from ..core.weights import Weights
-from ..games import ascenseur, skat
-
-WEIGHTS_FILES = {"skat": skat.WEIGHTS_FILE, "ascenseur": ascenseur.WEIGHTS_FILE}
 
 NOT_INLINE, _UNIFORM, _RANDOM, _HEURISTIC = range(4)
 
@@ -71,36 +69,36 @@ def _take_turns(states: Array, players: Array, key: int, indices: Array, policy:
 
 
 class _InlineAgent(CompiledAgent):
-    _policy: ClassVar[int]
+    policy: ClassVar[int]
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        _choose_moves(views, keys, self._policy, WEIGHTS_FILES[game.name].weights, moves)
+        _choose_moves(views, keys, self.policy, heuristic_weights(game.name), moves)
 
 
 class Uniform(_InlineAgent):
     """Any legal move, all equally likely. For tests and benchmarks: its Skat auctions end near 200."""
 
-    _policy = _UNIFORM
+    policy = _UNIFORM
 
 
 class Random(_InlineAgent):
     """Any legal card or bet. At Skat it passes or names the next value, picks up, and declares a plain game."""
 
-    _policy = _RANDOM
+    policy = _RANDOM
 
 
 class Heuristic(_InlineAgent):
     """Plays by a club player's rules of thumb, without looking ahead and without dice."""
 
-    _policy = _HEURISTIC
+    policy = _HEURISTIC
 
 
 def inline_policy_of(agent: Agent) -> int:
     """What `make_inline_move` takes to play as this agent. A subclass has its own say, so it is NOT_INLINE."""
-    return agent._policy if isinstance(agent, _InlineAgent) and type(agent).__module__ == __name__ else NOT_INLINE
+    return agent.policy if isinstance(agent, _InlineAgent) and type(agent).__module__ == __name__ else NOT_INLINE
 
 
 def take_turns(batch: DealBatch, players: Array, policy: int) -> int:
     """Move for each row's set of `players` until it is somebody else's turn, and count the moves."""
-    weights = WEIGHTS_FILES[batch.game.name].weights
+    weights = heuristic_weights(batch.game.name)
     return _take_turns(states_of(batch), players, *addresses_of(batch), policy, weights)

@@ -5,21 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
-from tricklab.simulator import Game, InvalidInput
+from tricklab.simulator import DiceBatch, Game, InvalidInput, ViewBatch
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.sampling import new_sampler
 from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import one_of, real_number, whole_number
 from tricklab.simulator.support.files import FilePath
 
-from ..core.agent import CompiledAgent
-from ..search.beliefs import believed_worlds
+from ..core.agent import CompiledAgent, batch_limit_of, checksum_of
+from ..core.registry import training_spec_of
 from ..search.monte_carlo import MonteCarlo
 from .evaluator import NetworkEvaluator
 from .forward import layers_of
 from .inference import NOT_LEARNED, choose_moves
 from .levels import LEVELS, read_level
-from .network import SYLLABUSES, Network
+from .network import Network
 from .search import MAX_WORLDS, search
 
 _SHIPPED = Path(__file__).with_name("bots")
@@ -46,35 +46,33 @@ class Learned(CompiledAgent):
         self.worlds = 0 if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
         self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)
         self.version += f"+worlds{self.worlds}" * (self.worlds > 0)
-        self._sha256, self._layers = self.network.sha256, layers_of(self.network)
+        self._sha256 = self.network.sha256
         self._most_views = _MOST_SEARCHES if self.worlds else None
 
     def _evaluator(self, game: Game) -> NetworkEvaluator:
         if game.name != self.network.game:
             raise InvalidInput(f"the network in {self._path} is for {self.network.game}, not for {game.name}")
-        return NetworkEvaluator(game, self._layers)
+        return NetworkEvaluator(game, self.network)
 
     def prepare(self, game: Game) -> None:
         super().prepare(game)
-        if len(self._layers.untrained_inputs):
+        if len(layers_of(self.network).untrained_inputs):
             MonteCarlo().prepare(game)
         if self.worlds:
             evaluator, view = self._evaluator(game), states_of(game.batch(1, seed=0).waiting().views)
             evaluator.roll_out(evaluator.worlds(view, 0, 1), evaluator.policy(view)[0][:1])
-            believed_worlds(game, view, 0, 1, None)
+            evaluator.heuristic_worlds(view, 0, 1)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         evaluator = self._evaluator(game)
-        choose_moves(views, keys, self._layers, self.blur, new_sampler(), evaluator.workspace, moves)
+        choose_moves(views, keys, evaluator.layers, self.blur, new_sampler(), evaluator.workspace, moves)
         if self.worlds:
-            spec = SYLLABUSES[game.name]
-            stakes = spec.score_scale(views)
+            spec = training_spec_of(game.name)
+            scales = spec.score_scale(views)
             for row in np.flatnonzero(spec.is_worth_searching(views) & (moves != NOT_LEARNED)):
-                moves[row] = search(evaluator, views[row : row + 1], int(keys[row]), self.worlds, stakes[row])
+                moves[row] = search(evaluator, views[row : row + 1], int(keys[row]), self.worlds, scales[row])
         if len(rows := np.flatnonzero(moves == NOT_LEARNED)):
-            searched = np.empty(len(rows), np.int64)
-            MonteCarlo()._choose(game, views[rows], keys[rows], searched)
-            moves[rows] = searched
+            moves[rows] = MonteCarlo().act_codes(ViewBatch(game, views[rows]), DiceBatch(keys[rows]))
 
 
 @cache
@@ -83,7 +81,7 @@ def shipped(game: str, level: str | None = None, worlds: int | None = None) -> L
 
 
 def network_named(name: FilePath, game: Game) -> Network:
-    network = Network.load(_SHIPPED / game.name if name == "net" else name)
+    network = shipped(game.name).network if name == "net" else Network.load(name)
     if network.game != game.name:
         raise InvalidInput(f"the network in {name} is for {network.game}, not for {game.name}")
     return network
@@ -95,14 +93,14 @@ class _Shipped(CompiledAgent):
 
     def _bot(self, game: Game) -> Learned:
         bot = shipped(game.name, self._level, self._worlds)
-        self.version, self._sha256, self._most_views = bot.version, bot._sha256, bot._most_views
+        self.version, self._sha256, self._most_views = bot.version, checksum_of(bot), batch_limit_of(bot)
         return bot
 
     def prepare(self, game: Game) -> None:
         self._bot(game).prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        self._bot(game)._choose(game, views, keys, moves)
+        moves[:] = self._bot(game).act_codes(ViewBatch(game, views), DiceBatch(keys))
 
 
 class Net(_Shipped):

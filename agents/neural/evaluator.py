@@ -24,10 +24,11 @@ from tricklab.simulator.core.sampling import new_sampler
 from tricklab.simulator.core.state import NOBODY, State
 
 from ..core.contract import final_value, heuristic_move, payoff
-from ..search.beliefs import resample_worlds
+from ..search.beliefs import resample_worlds, worlds_by_heuristic
 from .choices import Choices
-from .forward import Layers, Workspace, new_workspace
+from .forward import Layers, Workspace, layers_of, new_workspace
 from .inference import NOT_LEARNED, best_choice, compute_logits, forced_move
+from .network import Network
 
 # The others are not this network. They are taken to follow it loosely, and now and then not at all.
 _INVERSE_TEMPERATURE, _EPSILON = 0.5, 0.1
@@ -157,9 +158,10 @@ def distinct(worlds: Array) -> tuple[Array, Array]:
 class NetworkEvaluator:
     """For one thread."""
 
-    def __init__(self, game: Game, layers: Layers) -> None:
-        self.game, self.workspace = game, new_workspace(layers, len(game.move_words))
-        self._network = layers, self.workspace
+    def __init__(self, game: Game, network: Network) -> None:
+        self.game, self.layers = game, layers_of(network)
+        self.workspace = new_workspace(self.layers, len(game.move_words))
+        self._network = self.layers, self.workspace
 
     def policy(self, view: Array) -> tuple[Array, Array]:
         """The moves that the network knows, likeliest first, and their logits less the first's."""
@@ -174,7 +176,11 @@ class NetworkEvaluator:
             worlds = empty_records(wanted, view.dtype)
             draw_worlds(view, new_sampler(), key, worlds)
             return worlds
-        return resample_worlds(self._weigh, self.game, view, key, wanted)
+        return resample_worlds(self._weigh, self.layers.heuristic, self.game, view, key, wanted)
+
+    def heuristic_worlds(self, view: Array, key: int, wanted: int) -> Array:
+        """Like `worlds`, for opponents who play as the heuristic that this network was trained with."""
+        return worlds_by_heuristic(self.layers.heuristic, self.game, view, key, wanted)
 
     def _weigh(self, pool: Array, seat: int, odds: Array) -> None:
         spare, view_keys = copy_records(pool[:1]), np.empty(len(pool), np.int64)

@@ -6,6 +6,7 @@ column is scaled so that no input can overflow its sum, so a move never depends 
 """
 
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,12 +16,11 @@ from tricklab.simulator.compiled.jit import inlined, outlined
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.state import MAX_PLAYERS
 
+from ..core.registry import training_spec_of
 from ..core.weights import Weights
-from ..heuristic.agents import WEIGHTS_FILES
-from .network import SYLLABUSES, Network
+from .network import Network
 from .row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
 
-_KINDS_OF_DECISION = ("phase", "kind", "betting")  # parts of the compact observation
 _LARGEST = 31_000  # in 16 bits, with room for the rounding of thousands of terms
 # Euclidean lengths, once scaled. By Cauchy and Schwarz their product bounds a sum, which then loses its low 16 bits.
 _ACTIVATIONS_LENGTH, _COLUMN_LENGTH = np.float32(_LARGEST), 2 * _LARGEST
@@ -74,8 +74,18 @@ def _scales_of(matrix: Array, is_first: bool) -> Array:
     return reach.clip(min=1e-30).astype(np.float32)
 
 
+_QUANTISED: WeakKeyDictionary[Network, Layers] = WeakKeyDictionary()
+
+
 def layers_of(network: Network) -> Layers:
-    tensors, layout = network.tensors, network.rules.observation_layout("compact")
+    """Return a network in the form that compiled code takes. It is worked out once for each."""
+    if network not in _QUANTISED:
+        _QUANTISED[network] = _quantise(network)
+    return _QUANTISED[network]
+
+
+def _quantise(network: Network) -> Layers:
+    tensors, spec = network.tensors, training_spec_of(network.game)
     matrices = [tensors["first"], *tensors["hidden"], tensors["head"]]
     width, outputs = map(_padded, tensors["head"].shape)
     columns = max(width, outputs)
@@ -87,8 +97,7 @@ def layers_of(network: Network) -> Layers:
         wide = np.pad(matrix.astype(np.float64), ((0, 0), (0, columns - matrix.shape[1])))
         scales[depth] = _scales_of(wide, depth == 0)
         integers[: len(matrix)] = np.rint(wide / scales[depth])
-    kinds = np.r_[tuple(layout[part] for part in _KINDS_OF_DECISION if part in layout)]
-    kinds = kinds[kinds != layout["phase"].stop - 1] if "phase" in layout else kinds  # "over" is no decision
+    kinds = np.array(spec.decision_flags, np.int64)
     return Layers(
         first,
         later,
@@ -97,8 +106,8 @@ def layers_of(network: Network) -> Layers:
         width,
         tensors["known_outputs"],
         kinds[tensors["known_inputs"][kinds] == 0],
-        SYLLABUSES[network.game].caution,
-        WEIGHTS_FILES[network.game].weights,
+        spec.caution,
+        network.heuristic,
     )
 
 

@@ -21,12 +21,11 @@ from tricklab.simulator.support.errors import one_of, quoted
 from tricklab.simulator.support.files import FilePath, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
-from ..games.ascenseur.training_spec import TRAINING_SPEC as ASCENSEUR
-from ..games.skat.training_spec import TRAINING_SPEC as SKAT
+from ..core.registry import SUPPORTED, heuristic_weights, training_spec_of
+from ..core.weights import Weights, weights_from
 from .choices import FEATURES
 
-SYLLABUSES = {"skat": SKAT, "ascenseur": ASCENSEUR}
-NETWORK_FORMAT = Format("tricklab-network", 1)
+NETWORK_FORMAT = Format("tricklab-network", 2)
 NEWEST = "weights.safetensors"  # in a run's folder
 MAX_FILE_BYTES = 2_000_000_000
 _ENCODING = "compact"
@@ -66,19 +65,41 @@ def read_tensors(path: FilePath, kind: Format) -> tuple[dict[str, Array], dict[s
     return tensors, header
 
 
+def input_entries(weights: Weights) -> tuple[dict[str, Array], dict[str, Any]]:
+    """Return the tensors and the header's entries by which a file keeps the heuristic that its network reads."""
+    return {"heuristic": weights.rows.copy()}, {"inputs": int(weights.version)}
+
+
+def stored_heuristic(game: str, tensors: Mapping[str, Array], header: Mapping[str, Any]) -> Weights:
+    """Read `input_entries` back. Files of version 1 have none, and all go with the first heuristic."""
+    current, version = heuristic_weights(game), entry({"inputs": 1, **header}, "inputs", int)
+    if not 1 <= version <= current.version:
+        known = f"this tricklab has up to {current.version}"
+        raise InvalidInput(f"its inputs are of version {quoted(version)}, and {known}: upgrade tricklab")
+    rows = tensors["heuristic"] if "heuristic" in tensors else np.load(training_spec_of(game).first_weights)
+    if rows.shape != current.rows.shape or not np.isfinite(rows).all():
+        raise InvalidInput(f"its tensor heuristic must be finite numbers of shape {current.rows.shape}")
+    return weights_from(rows, version)
+
+
 @dataclass(frozen=True, eq=False)
 class Network:
     """A stack of ReLU layers over the compact observation. Each matrix goes by input and then output."""
 
     game: str
     tensors: Mapping[str, Array]
-    """`first`, `hidden`, `biases`, `head`, `head_bias`, and flags for the `known_inputs` and `known_outputs`."""
+    """`first`, `hidden`, `biases`, `head`, `head_bias`, `heuristic`, and the flags `known_inputs`, `known_outputs`."""
     facts: Mapping[str, Any]
-    """The `rules` that it was trained under, and how it was `trained`."""
+    """The `rules` that it was trained under, how it was `trained`, and the version of its `inputs`."""
 
     @cached_property
     def sha256(self) -> str:
         return _digest(self.tensors)
+
+    @cached_property
+    def heuristic(self) -> Weights:
+        """The heuristic's weights and version that it was trained with, from which its move features come."""
+        return stored_heuristic(self.game, self.tensors, self.facts)
 
     @property
     def rules(self) -> Game:
@@ -94,25 +115,30 @@ class Network:
         tensors, header = read_tensors(file, NETWORK_FORMAT)
         try:
             one_of("encoding", header.get("encoding"), [_ENCODING])
-            facts = {name: entry(header, name, dict) for name in ("rules", "trained")}
-            network = cls(one_of("game", header.get("game"), list(SYLLABUSES)), tensors, facts)
-            network._check()
+            facts = {name: entry(header, name, dict) for name in ("rules", "trained")} | {
+                "inputs": header.get("inputs", 1)
+            }
+            network = cls(one_of("game", header.get("game"), list(SUPPORTED)), tensors, facts)
+            _check(network)
         except InvalidInput as error:
             raise InvalidInput(f"cannot use {file}: {error}") from None
         return network
 
-    def _check(self) -> None:
-        inputs, outputs = Encoding(type(self.rules), _ENCODING).length, SYLLABUSES[self.game].outputs
-        biases = self.tensors.get("biases", np.empty(0))
-        depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
-        shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
-        shapes |= {"head": (width, FEATURES + outputs), "head_bias": (FEATURES + outputs,)}
-        for name, shape in (shapes | {"known_inputs": (inputs,), "known_outputs": (outputs,)}).items():
-            tensor = self.tensors.get(name)
-            if tensor is None or tensor.shape != shape or tensor.dtype != np.float32:
-                found = "missing" if tensor is None else f"{tensor.dtype} of shape {quoted(tensor.shape)}"
-                raise InvalidInput(
-                    f"for {self.game}, its tensor {name} must be float32 of shape {shape}, and is {found}"
-                )
-            if not np.isfinite(tensor).all():
-                raise InvalidInput(f"its tensor {name} holds numbers that are not finite")
+
+def _check(network: Network) -> None:
+    """Refuse tensors that compiled code could not safely read."""
+    stored_heuristic(network.game, network.tensors, network.facts)
+    inputs, outputs = Encoding(type(network.rules), _ENCODING).length, training_spec_of(network.game).outputs
+    biases = network.tensors.get("biases", np.empty(0))
+    depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
+    shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
+    shapes |= {"head": (width, FEATURES + outputs), "head_bias": (FEATURES + outputs,)}
+    for name, shape in (shapes | {"known_inputs": (inputs,), "known_outputs": (outputs,)}).items():
+        tensor = network.tensors.get(name)
+        if tensor is None or tensor.shape != shape or tensor.dtype != np.float32:
+            found = "missing" if tensor is None else f"{tensor.dtype} of shape {quoted(tensor.shape)}"
+            raise InvalidInput(
+                f"for {network.game}, its tensor {name} must be float32 of shape {shape}, and is {found}"
+            )
+        if not np.isfinite(tensor).all():
+            raise InvalidInput(f"its tensor {name} holds numbers that are not finite")

@@ -23,16 +23,12 @@ from tricklab.simulator.model.moves import describe_legal_moves
 from tricklab.simulator.support.errors import quoted, real_number
 from tricklab.simulator.support.formats import Format, check_format, parse_json
 
-from ..core.agent import Agent, AgentError
+from ..core.agent import Agent, AgentError, Fault
 
 PROTOCOL = Format("tricklab-engine", 1)
 MAX_REPLY_BYTES = 65_536
 DEFAULT_TIMEOUT = 10.0
 _TIMEOUTS_TO_START = 12  # a bot may have weights to load, or code to compile
-
-
-class Fault(AgentError):
-    """A program crashed, hung, flooded its output or moved illegally."""
 
 
 def checked_timeout(seconds: float) -> float:
@@ -136,7 +132,7 @@ class External(Agent):
     def __deepcopy__(self, memo: Any) -> Self:
         """The same programs under a new id: that is all the memory that a seat needs on this side."""
         twin = copy.copy(self)
-        twin._id, twin._programs = secrets.token_hex(8), self._programs
+        vars(twin).update(_id=secrets.token_hex(8), _programs=self._programs)
         return twin
 
     def __getstate__(self) -> dict[str, Any]:

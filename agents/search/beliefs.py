@@ -18,8 +18,8 @@ from tricklab.simulator.model.position import weighted_worlds
 from tricklab.simulator.support.errors import quoted
 
 from ..core.contract import can_trade_cards, draws_per_world, move_likelihood, world_likelihood
+from ..core.registry import heuristic_weights
 from ..core.weights import Weights
-from ..heuristic.agents import WEIGHTS_FILES
 
 Weighting = Callable[[View], Any]
 """From a view to the `weights` that `View.sample` takes."""
@@ -88,12 +88,12 @@ def _trade(pool: Array, sampler: Sampler, places: int, rng: Rng) -> None:
         trade_cards(sampler, pool[place].hands, places, rng)
 
 
-def resample_worlds(weigh: Weigh, game: Game, views: Array, key: int, wanted: int) -> Array:
+def resample_worlds(weigh: Weigh, weights: Weights, game: Game, views: Array, key: int, wanted: int) -> Array:
     """Few draws explain all seats at once. So it takes a seat at a time, and deals the other cards anew after each."""
     pool, spare = (empty_records(_DRAWS_PER_WORLD * wanted, views.dtype) for _ in range(2))
     odds, sampler, rng, viewer = np.empty(len(pool)), new_sampler(), Rng.zeroed(), int(views[0]["viewer"])
     rng.key, explained = key, 1 << viewer
-    can_trade = _fill_pool(views, sampler, WEIGHTS_FILES[game.name].weights, rng, pool, odds)
+    can_trade = _fill_pool(views, sampler, weights, rng, pool, odds)
     for seat in range(game.seats):
         if seat != viewer:
             weigh(pool, seat, odds)
@@ -104,6 +104,11 @@ def resample_worlds(weigh: Weigh, game: Game, views: Array, key: int, wanted: in
                 _trade(pool, sampler, ~explained, rng)
     _resample(pool, odds, spare[:wanted], rng)
     return spare[:wanted]
+
+
+def worlds_by_heuristic(weights: Weights, game: Game, views: Array, key: int, wanted: int) -> Array:
+    """Return `resample_worlds` for opponents who play roughly as the heuristic with these weights does."""
+    return resample_worlds(partial(_weigh_by_heuristic, weights), weights, game, views, key, wanted)
 
 
 def checked_weighting(weighting: Weighting | None) -> Weighting | None:
@@ -117,5 +122,4 @@ def believed_worlds(game: Game, views: Array, key: int, wanted: int, weighting: 
     if weighting is not None:
         view = ViewBatch(game, views)[0]
         return weighted_worlds(view, weighting(view), key, wanted)
-    weights = WEIGHTS_FILES[game.name].weights
-    return resample_worlds(partial(_weigh_by_heuristic, weights), game, views, key, wanted)
+    return worlds_by_heuristic(heuristic_weights(game.name), game, views, key, wanted)

@@ -20,8 +20,8 @@ from tricklab.simulator.support.errors import whole_number
 from ..core.agent import CompiledAgent
 from ..core.contract import heuristic_move, list_candidates, payoff
 from ..core.move_list import MAX_MOVES, MoveList, add_move
+from ..core.registry import heuristic_weights
 from ..core.weights import Weights
-from ..heuristic.agents import WEIGHTS_FILES
 from .beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
 
 MAX_SIMULATIONS = 1_000_000
@@ -175,7 +175,7 @@ class ISMCTS(CompiledAgent):
         super().prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        _forced_moves(views, WEIGHTS_FILES[game.name].weights, moves)
+        _forced_moves(views, heuristic_weights(game.name), moves)
         for row in np.flatnonzero(moves < 0).tolist():
             moves[row] = self._search(game, views[row : row + 1], keys[row], self.simulations, self.weighting)
 
@@ -183,4 +183,4 @@ class ISMCTS(CompiledAgent):
         worlds = believed_worlds(game, view, key, min(-(-simulations // _SIMULATIONS_PER_WORLD), MAX_WORLDS), weighting)
         # A simulation adds an edge and a node at most, and a node is expanded once in many.
         tree = np.zeros((1 << (4 * simulations + 64).bit_length(), _Edge.dtype.itemsize // 8), np.int64)
-        return _grow_tree(view, worlds, simulations, WEIGHTS_FILES[game.name].weights, np.empty(len(worlds)), tree)
+        return _grow_tree(view, worlds, simulations, heuristic_weights(game.name), np.empty(len(worlds)), tree)

@@ -14,15 +14,12 @@ from tricklab.simulator.support.errors import whole_number
 from ..core.agent import CompiledAgent
 from ..core.contract import heuristic_move, list_candidates, payoff
 from ..core.move_list import MAX_MOVES, MoveList
+from ..core.registry import heuristic_weights
 from ..core.weights import Weights
-from ..heuristic.agents import WEIGHTS_FILES
 from ..heuristic.rollouts import play_out
 from .beliefs import draw_likely_world
 
 MAX_WORLDS = 100_000
-
-# The best of many noisy means is mostly noise. So a move must beat the heuristic's by this many standard errors.
-_CAUTION = 0.75
 
 
 class _Gains(Struct):
@@ -75,11 +72,14 @@ def _choose_by_search(
 class MonteCarlo(CompiledAgent):
     """Rates every sensible move by heuristic rollouts in `worlds` deals that fit the view."""
 
+    standard_errors = 0.75
+    """By how many a move must beat the heuristic's, since the best of many noisy means is mostly noise."""
+
     def __init__(self, worlds: int = 128) -> None:
         self.worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
-        self._caution, self._most_views = _CAUTION, max(32_768 // self.worlds, 1)
+        self._most_views = max(32_768 // self.worlds, 1)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         _choose_by_search(
-            views, keys, self.worlds, self._caution, new_sampler(), WEIGHTS_FILES[game.name].weights, moves
+            views, keys, self.worlds, self.standard_errors, new_sampler(), heuristic_weights(game.name), moves
         )

@@ -2,7 +2,7 @@
 
 import threading
 
-from tricklab.simulator import Deal, InvalidInput
+from tricklab.simulator import Deal, InvalidInput, Skat
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.skat.cards import TOTAL_POINTS, is_null
@@ -10,6 +10,7 @@ from tricklab.simulator.games.skat.position import SkatDeal
 from tricklab.simulator.games.skat.state import ACCEPTED, PLAYING
 from tricklab.simulator.games.skat.values import ALL_TRICKS, POINTS_TO_WIN
 from tricklab.simulator.model.internals import state_of, states_of
+from tricklab.simulator.model.moves import play_all
 from tricklab.simulator.support.errors import quoted, whole_number
 
 from .ordering import fitted_merits
@@ -106,3 +107,11 @@ def best_line(deal: Deal) -> list[str]:
         line.append(next(card for card in deal.legal_moves() if _value(_after(deal, card), value) == value))
         deal = _after(deal, line[-1])
     return line
+
+
+def warm_up() -> SkatDeal:
+    """Compile or load the solver, so that no position is timed with that. Returns the deal that it solved."""
+    deal = Skat().deal(seed=0)
+    play_all(deal, ["18", "pass", "pass", "null hand"])
+    wins(deal)
+    return deal

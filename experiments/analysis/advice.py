@@ -86,29 +86,7 @@ class Advice:
         return {"moves": self._moves, "cards": self._cards} | ({"bidding": self._plan._asdict()} if self._plan else {})
 
     def _tables(self) -> list[Table]:
-        return [*self._move_tables(_MOVES_SHOWN), *self._bidding_tables(), *self._card_tables()]
-
-    def _move_tables(self, most: int) -> list[Table]:
-        if not self._moves:
-            return []
-        rows = [
-            [row["move"], f"{row['value']:+.1f}", _span(row), f"{row['success']:.0%}", _span(row, "gap_") * (place > 0)]
-            for place, row in enumerate(self._moves[:most])
-        ]
-        title = f"The best {most} of {len(self._moves)} moves" if len(self._moves) > most else "The moves, best first"
-        return [Table(title, ["move", "value", "95% interval", "success", "against the best"], rows, 1)]
-
-    def _bidding_tables(self) -> list[Table]:
-        if self._plan is None:
-            return []
-        rows = [
-            [row["game"], f"{row['share']:.0%}", f"{row['value']:+.1f}", _span(row), f"{row['success']:.0%}"]
-            for row in self._plan.games
-        ]
-        limit = self._plan.limit
-        verdict = f"Bid up to {limit}, most likely for {self._plan.game}" if limit else "Pass with this hand"
-        title = f"{verdict}. As declarer at the lowest bid:"
-        return [Table(title, ["game", "how often", "value", "95% interval", "won"], rows, 1)]
+        return [*recommendations(self, _MOVES_SHOWN), *self._card_tables()]
 
     def _card_tables(self) -> list[Table]:
         rows, has_clues = [], bool(self._cards and self.view.moves)
@@ -130,6 +108,37 @@ class Advice:
         from ..tournaments.page import tables_in_html
 
         return self.view.to_svg() + tables_in_html(self._tables())
+
+
+def _move_tables(moves: Rows, most: int) -> list[Table]:
+    if not moves:
+        return []
+    rows = [
+        [row["move"], f"{row['value']:+.1f}", _span(row), f"{row['success']:.0%}", _span(row, "gap_") * (place > 0)]
+        for place, row in enumerate(moves[:most])
+    ]
+    title = f"The best {most} of {len(moves)} moves" if len(moves) > most else "The moves, best first"
+    return [Table(title, ["move", "value", "95% interval", "success", "against the best"], rows, 1)]
+
+
+def _bidding_tables(plan: BiddingPlan | None) -> list[Table]:
+    if plan is None:
+        return []
+    rows = [
+        [row["game"], f"{row['share']:.0%}", f"{row['value']:+.1f}", _span(row), f"{row['success']:.0%}"]
+        for row in plan.games
+    ]
+    limit = plan.limit
+    verdict = f"Bid up to {limit}, most likely for {plan.game}" if limit else "Pass with this hand"
+    title = f"{verdict}. As declarer at the lowest bid:"
+    return [Table(title, ["game", "how often", "value", "95% interval", "won"], rows, 1)]
+
+
+def recommendations(advice: Advice, most: int) -> list[Table]:
+    """Return tables of the `most` best moves, and of any plan for the auction."""
+    found = advice.to_dict()
+    plan = BiddingPlan(**found["bidding"]) if "bidding" in found else None
+    return _move_tables(found["moves"], most) + _bidding_tables(plan)
 
 
 def _ranked(view: View, moves: Array, found: Array) -> Rows:

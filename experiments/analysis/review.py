@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tricklab.agents.games.skat.pimc import open_card_leads
+from tricklab.agents.core.registry import support_of, training_spec_of
 from tricklab.agents.neural.evaluator import NetworkEvaluator
-from tricklab.agents.neural.network import SYLLABUSES
 from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, copy_records
@@ -88,7 +87,7 @@ class Reviewer:
         game, view = deal.game, deal.view(deal.seat_to_move or 0)
         known = evaluator.policy(states_of(view))[0].tolist() or [game.move_code(word) for word in view.legal_moves]
         others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
-        stake = float(SYLLABUSES[game.name].score_scale(states_of(view))[0])
+        scale = float(training_spec_of(game.name).score_scale(states_of(view))[0])
         found: dict[str, Any] = {"loss": 0.0, "open_loss": 0.0}
         if not len(others):
             return found
@@ -97,15 +96,15 @@ class Reviewer:
         key = root_key(self.seed, f"glance at move {len(view.moves)}")
         glanced_at = evaluator.worlds(states_of(view), key, self.worlds // _GLANCE)
         glance = _gains(evaluator, [glanced_at], plan, others)[:, 0]
-        if hopeful := [at for at in np.argsort(-glance)[:_CHALLENGERS] if glance[at] > _MISTAKE * stake / 2]:
+        if hopeful := [at for at in np.argsort(-glance)[:_CHALLENGERS] if glance[at] > _MISTAKE * scale / 2]:
             gains = _gains(evaluator, list(batches(evaluator, view, self.worlds, self.seed)), plan, others[hopeful])
             (loss, low, high), better = max(zip(map(interval, gains), others[hopeful], strict=True))
             if loss > 0:
                 found |= {"better": game.move_words[better], "loss": loss, "low": low, "high": high}
-                found["verdict"] = "mistake" if low > 0 and loss > _MISTAKE * stake else None
+                found["verdict"] = "mistake" if low > 0 and loss > _MISTAKE * scale else None
 
         # With open cards: by the solver where it applies, and else by how the network finishes this very deal.
-        solved = open_card_leads(deal)
+        solved = support_of(game.name).open_card_leads(deal)
         gains = (
             _gains(evaluator, [states_of(deal)], plan, others)[:, 0]
             if solved is None
@@ -113,7 +112,7 @@ class Reviewer:
         )
         if gains.max() > 0:
             found |= {"open_best": game.move_words[others[gains.argmax()]], "open_loss": float(gains.max())}
-        if gains.max() > _HINDSIGHT * stake and not found.get("verdict"):
+        if gains.max() > _HINDSIGHT * scale and not found.get("verdict"):
             found["verdict"] = "hindsight"
         return found
 

@@ -5,20 +5,10 @@ from typing import Any
 
 from tricklab.agents import solver
 from tricklab.agents.solver.api import forget, own_search
-from tricklab.simulator import Skat
 from tricklab.simulator.games.skat.cards import is_null
 from tricklab.simulator.games.skat.position import SkatDeal
 from tricklab.simulator.games.skat.values import POINTS_TO_WIN
 from tricklab.simulator.model.internals import state_of
-from tricklab.simulator.model.moves import play_all
-
-
-def warm_up() -> SkatDeal:
-    """Compile or load the solver, so that no position is timed with that. Returns the deal that it solved."""
-    deal = Skat().deal(seed=0)
-    play_all(deal, ["18", "pass", "pass", "null hand"])
-    solver.wins(deal)
-    return deal
 
 
 def solve_timed(deal: SkatDeal, wins_only: bool) -> dict[str, Any]:

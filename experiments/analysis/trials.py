@@ -1,10 +1,11 @@
 """What moves are worth, by the network's playings in worlds that fit a view."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
-from tricklab.agents.neural.agent import Learned, shipped
+from tricklab.agents.neural.agent import network_named
 from tricklab.agents.neural.evaluator import NetworkEvaluator, distinct, results_of
 from tricklab.simulator import Game, View
 from tricklab.simulator.compiled.rng import root_key
@@ -25,7 +26,7 @@ def checked_worlds(worlds: int) -> int:
 
 
 def evaluator_for(game: Game, network: FilePath | None) -> NetworkEvaluator:
-    return (shipped(game.name) if network is None else Learned(network))._evaluator(game)
+    return NetworkEvaluator(game, network_named("net" if network is None else Path(network), game))
 
 
 def interval(by_batch: Array) -> tuple[float, float, float]:

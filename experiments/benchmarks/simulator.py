@@ -18,6 +18,7 @@ from tricklab.simulator.core.generic import play_out_uniformly
 from tricklab.simulator.model.internals import spec_of
 
 from ..support.workers import available_cores
+from ..tournaments.plan import seatings
 from ..tournaments.run import tournament
 from .timing import SETTINGS, Row, Work, has_open_spiel, scaled, timed_row
 
@@ -65,7 +66,7 @@ def _heuristic_tournament(game: Game, cards: int | None, deals: int, workers: in
     def work() -> int:
         result = tournament(game, ["heuristic"] * 2, deals, cards=cards, workers=workers, progress=False)
         passed = result.to_dict()["style"][0].get("passed", 0)
-        return round(result._playings * (1 - passed))
+        return round(result.deals * len(seatings(game.players)) * (1 - passed))
 
     return work
 

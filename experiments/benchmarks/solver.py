@@ -6,6 +6,7 @@ from statistics import mean, median
 from typing import Any
 
 from tricklab.agents import load_agent
+from tricklab.agents.solver.api import warm_up
 from tricklab.agents.solver.positions import read_position
 from tricklab.simulator import Skat
 from tricklab.simulator.compiled.struct import Array
@@ -15,7 +16,7 @@ from tricklab.simulator.games.skat.state import PLAYING
 from tricklab.simulator.model.batch import deal_at
 from tricklab.simulator.model.internals import states_of
 
-from ..analysis.solving import solve_timed, warm_up
+from ..analysis.solving import solve_timed
 from .timing import Row, scaled
 
 

@@ -21,7 +21,6 @@ def experiment(
     from tricklab.simulator.support.files import write_atomically
 
     from ..support.terminal import show
-    from ..tournaments import report as reports
     from ..tournaments.files import results_of
 
     check_report(report, out)
@@ -34,7 +33,7 @@ def experiment(
                 if as_json:
                     print(json.dumps(result.to_dict()), flush=True)
                 else:
-                    show(reports.report(result))
+                    show(result)
                     print(flush=True)
     if report is not None:
         from ..tournaments.page import as_page

@@ -1,3 +1,4 @@
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -23,10 +24,16 @@ def prepare(
     games, cache = [load_game(name) for name in (GAMES if game is None else [game])], cache_in_use()
     if not cache.is_writable:
         raise InvalidInput(f"cannot write {cache.folder}, so nothing could be kept: set TRICKLAB_CACHE_DIR")
+    steps = [*STEPS, *["trainer"] * bool(find_spec("torch"))]
     with progress.silenced():
         for rules in games:
             with second_core(rules, list(STEPS)):
-                for number, step in enumerate(STEPS, 1):
-                    complain(f"{type(rules).__name__} {number}/{len(STEPS)}: {step}")
-                    compile_steps(rules, [step])
+                for number, step in enumerate(steps, 1):
+                    complain(f"{type(rules).__name__} {number}/{len(steps)}: {step}")
+                    if step in STEPS:
+                        compile_steps(rules, [step])
+                    else:
+                        from ..training.rollout import compile_kernels
+
+                        compile_kernels(rules)
     print(f"Ready. The compiled code is in {cache.folder}")

@@ -20,9 +20,10 @@ def solve(
     A line has "game" (a suit, grand, saxon or null), "declarer" (0 to 2), the three "hands", the "skat", and if play
     has begun, its "moves". An impossible position is reported and the rest are solved; the exit status is then 2.
     """
+    from tricklab.agents.solver.api import warm_up
     from tricklab.agents.solver.positions import read_positions
 
-    from ..analysis.solving import solve_timed, warm_up
+    from ..analysis.solving import solve_timed
     from ..support.workers import checked_workers, in_order
 
     def work(task: tuple[int, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 import contextlib
 import json
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -50,40 +50,21 @@ def tournament(
     as_json: Json = False,
 ) -> None:
     """Rate agents against each other on duplicate deals."""
+    given: dict[str, Any] = dict(locals())
     from tricklab.simulator.games.registry import game_class
     from tricklab.simulator.records.rule_files import read_options
 
     from ..support.terminal import show
-    from ..tournaments import report as reports
     from ..tournaments import run
 
     check_report(report, out)
-    rule_set = game_class(game)(**read_options(game, rules, rule or ()))
+    given["game"] = game_class(game)(**read_options(game, rules, rule or ()))
     sys.path.append("")  # for module:Class; last, so that a stray file can't stand in for a library
     with contextlib.redirect_stdout(sys.stderr):  # what an agent prints is no result
-        result = run.tournament(
-            rule_set,
-            agents,
-            deals,
-            seed,
-            matches=matches,
-            cards=cards,
-            anchor=anchor,
-            rivals=rivals,
-            until_decided=until_decided,
-            gap=gap,
-            alpha=alpha,
-            beta=beta,
-            precision=precision,
-            on_fault=on_fault,
-            timeout=timeout,
-            out=out,
-            workers=workers,
-            cluster=cluster,
-        )
+        result = run.tournament(**{name: given[name] for name in run.KEYWORDS if name in given})
     if as_json:
         print(json.dumps(result.to_dict()))
     else:
-        show(reports.report(result))
+        show(result)
     if report is not None:
         result.write_report(report)

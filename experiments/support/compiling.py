@@ -9,19 +9,21 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from importlib.util import find_spec
 
 import numpy as np
 
 from tricklab.agents import load_agent
+from tricklab.agents.core.registry import support_of
 from tricklab.agents.heuristic.agents import inline_policy_of, take_turns
+from tricklab.agents.neural.agent import network_named
+from tricklab.agents.neural.evaluator import NetworkEvaluator, results_of
 from tricklab.agents.search.beliefs import believed_worlds
-from tricklab.simulator import Game, Skat, load_game, to_iss
+from tricklab.simulator import Game, load_game
 from tricklab.simulator.compiled import progress
 from tricklab.simulator.core import kernels
 from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.games.registry import GAMES
 from tricklab.simulator.model.internals import spec_of, states_of, statistics_of
-from tricklab.simulator.model.moves import play_all
 from tricklab.simulator.records.texts import moves_as_text, piles_as_text
 
 from .workers import available_cores
@@ -65,24 +67,19 @@ def _heuristic(game: Game) -> None:
 
 
 def _advice(game: Game) -> None:
-    from ..analysis.advice import advise
+    load_agent("hard", game)
+    evaluator, view = (
+        NetworkEvaluator(game, network_named("net", game)),
+        states_of(game.batch(1, seed=0).waiting().views),
+    )
+    ends, _ = evaluator.roll_out(evaluator.worlds(view, 0, 1, reads_moves=False), np.array([-1]))
+    results_of(ends, 0)
 
-    advise(game.batch(1, seed=0).waiting().views[0], worlds=64)
-    advise(game.batch(1, seed=0).waiting().views[0], worlds=64, read_moves=False)
 
-
-def _skat_alone(game: Game) -> None:
-    if isinstance(game, Skat):
-        from tricklab.agents.games.skat.pimc import open_card_leads
-        from tricklab.simulator.games.skat.iss_reader import IssReader
-
-        from ..analysis.solving import warm_up
-
-        passed = game.deal(seed=0)
-        play_all(passed, ["pass"] * game.seats)
-        load_agent("pimc", game)
-        open_card_leads(warm_up())
-        IssReader().read(1, to_iss(passed))
+def _extras(game: Game) -> None:
+    support_of(game.name).compile_extras(game)
+    for make_reader in GAMES[game.name].foreign_records.values():
+        make_reader()
 
 
 def _environments(game: Game) -> None:
@@ -92,13 +89,6 @@ def _environments(game: Game) -> None:
     tables.reset(seed=0)
     tables.views()
     tables.hidden_cards()
-
-
-def _trainer(game: Game) -> None:
-    if find_spec("torch"):
-        from ..training.rollout import compile_kernels
-
-        compile_kernels(game)
 
 
 STEPS: dict[str, Callable[[Game], object]] = {
@@ -111,13 +101,12 @@ STEPS: dict[str, Callable[[Game], object]] = {
     "beliefs": _beliefs,
     "environments": _environments,
     "ismcts": partial(load_agent, "ismcts"),
-    "trainer": _trainer,
     "net": partial(load_agent, "net"),
     "hard": partial(load_agent, "hard"),
     "advice": _advice,
-    "solver": _skat_alone,
+    "solver": _extras,
 }
-"""Each runs some of a game's kernels once. Together they run all that the library has."""
+"""Each runs some of a game's kernels once. With the trainer's, that is all that the library has."""
 
 _STEPS_OF_AGENT = {
     **dict.fromkeys(("uniform", "random", "heuristic"), ("heuristic",)),

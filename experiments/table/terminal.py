@@ -17,7 +17,7 @@ from tricklab.simulator.model.moves import describe_legal_moves, split_moves
 from tricklab.simulator.model.scenes import tricks_of
 from tricklab.simulator.support.errors import quoted
 
-from ..analysis.advice import advise
+from ..analysis.advice import advise, recommendations
 from ..support.terminal import table
 from .screen import in_colour, row_of, table_for
 from .seating import Seating
@@ -144,7 +144,7 @@ class Host:
             raise _LeftError
         if command == "hint":
             advice = advise(view, worlds=_HINT_WORLDS)
-            self.console.print(*(table(*part) for part in advice._move_tables(_HINTS) + advice._bidding_tables()))
+            self.console.print(*(table(*part) for part in recommendations(advice, _HINTS)))
         elif command == "moves":
             told = [Text.assemble(f"{names[seat]} ", in_colour(move)) for seat, move in view.history]
             self.console.print(Text(", ").join(told) if told else "None yet.")

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from tricklab.agents import Agent, AgentError
-from tricklab.agents.core.agent import CompiledAgent
+from tricklab.agents.core.agent import CompiledAgent, Fault, batch_limit_of, checksum_of
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.agents.heuristic.agents import NOT_INLINE, Heuristic, inline_policy_of, take_turns
 from tricklab.agents.loading import build_agent, label_of, prepare_agent
-from tricklab.agents.programs.external import External, Fault, checked_timeout
+from tricklab.agents.programs.external import External, checked_timeout
 from tricklab.simulator import DealBatch, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.batch import Waiting
@@ -42,12 +42,12 @@ class Entrant:
 
     def new_cache(self) -> AnswerCache | None:
         """Return an empty cache of its moves, if it is a built-in agent that searches."""
-        return AnswerCache(self.agent) if self.agent._most_views and not self.reads_words else None
+        return AnswerCache(self.agent) if batch_limit_of(self.agent) and not self.reads_words else None
 
     @property
     def facts(self) -> dict[str, Any]:
         version = self.agent.version and str(self.agent.version)
-        return {"label": self.label, "spec": self.spec, "version": version, "sha256": self.agent._sha256}
+        return {"label": self.label, "spec": self.spec, "version": version, "sha256": checksum_of(self.agent)}
 
 
 def enter(
@@ -107,7 +107,7 @@ class Side:
         """A program, or an agent that searches, gets a few views at a time, so that the run can stop in between."""
         batch, agent = self._batch, self._runner.agent
         rows, views, dice = batch.waiting(self._players)
-        step = agent._most_views or max(len(rows), 1)
+        step = batch_limit_of(agent) or max(len(rows), 1)
         for at in range(0, len(rows), step):
             if stop.is_set():
                 break

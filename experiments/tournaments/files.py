@@ -12,14 +12,11 @@ from tricklab.simulator.support.files import FilePath, read_toml
 from tricklab.simulator.support.formats import Format, check_format
 
 from .result import TournamentResult
-from .run import check_tournament, tournament
+from .run import EXECUTION_KEYWORDS, KEYWORDS, check_tournament, tournament
 
 EXPERIMENT_FORMAT = Format("tricklab-experiment", 1)
 MAX_TOURNAMENTS = 1000
-_SETTINGS = (
-    *("game", "rules", "agents", "deals", "matches", "seed", "cards", "anchor", "rivals"),
-    *("until_decided", "gap", "alpha", "beta", "precision", "on_fault", "timeout"),
-)
+_SETTINGS = ("rules", *(name for name in KEYWORDS if name not in EXECUTION_KEYWORDS))
 
 
 def _table(name: str, value: Any) -> Mapping[str, Any]:

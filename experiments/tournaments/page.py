@@ -136,13 +136,13 @@ def _breakdowns(found: dict[str, Any]) -> Iterable[str]:
 def _article(result: TournamentResult, in_full: bool) -> str:
     found = result.to_dict()
     ratings, pairs, *others = map(_section, summary_tables(found))
-    parts = [f"<h2>{escape(heading(found, result))}</h2>", *(f"<p>{escape(note)}</p>" for note in notes(found))]
+    parts = [f"<h2>{escape(heading(result.game, found))}</h2>", *(f"<p>{escape(note)}</p>" for note in notes(found))]
     parts += [ratings, _ratings_plot(result), _matrix(found)]
     if in_full:
         parts += [pairs if len(found["pairs"]) <= 15 else f"<details><summary>All pairs</summary>{pairs}</details>"]
         parts += ["<h3>Convergence</h3>", _convergence_plot(result), *others, *_breakdowns(found)]
         software = [f"tricklab {version('tricklab')}", *(f"{name} {text}" for name, text in found["versions"].items())]
-        parts += [f"<h3>To repeat it</h3><pre>{escape(result._config.command())}</pre>"]
+        parts += [f"<h3>To repeat it</h3><pre>{escape(result.command)}</pre>"]
         parts += [f"<p>{escape('; '.join(software))}</p>"]
     return f'<div class="tricklab">{"".join(parts)}</div>'
 

@@ -1,16 +1,14 @@
 """A tournament's result as tables of text."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from rich.console import Group
 from rich.text import Text
 
-from ..support.terminal import table
+from tricklab.simulator import Game
 
-if TYPE_CHECKING:
-    from .result import TournamentResult
+from ..support.terminal import table
+from .plan import seatings
 
 
 class Table(NamedTuple):
@@ -24,12 +22,12 @@ def interval(low: float | None, high: float | None, spec: str) -> str:
     return "n/a" if low is None else f"{low:{spec}} to {high:{spec}}"
 
 
-def heading(found: dict[str, Any], result: TournamentResult) -> str:
+def heading(game: Game, found: dict[str, Any]) -> str:
     deals = f"{found['deals']:,} deal{'s' * (found['deals'] > 1)}"
     if found["matches"]:
         deals = f"{found['matches']:,} match{'es' * (found['matches'] > 1)}, {deals} in all"
     cards = f" of {found['cards']} card{'s' * (found['cards'] > 1)}" if found["cards"] else ""
-    return f"{result.game!r}: {deals}{cards}, each at {len(result._plan.tables)} tables a pair, seed {found['seed']}"
+    return f"{game!r}: {deals}{cards}, each at {len(seatings(game.players))} tables a pair, seed {found['seed']}"
 
 
 def notes(found: dict[str, Any]) -> list[str]:
@@ -79,10 +77,9 @@ def _pairs_table(found: dict[str, Any]) -> Table:
     return Table("Pairs, and how many times the deals it would take without duplicate seating", header, rows, 2)
 
 
-def report(result: TournamentResult) -> Group:
-    found = result.to_dict()
+def report(game: Game, found: dict[str, Any]) -> Group:
     tables, remarks = (table(*parts) for parts in summary_tables(found)), [Text(f"\n{note}") for note in notes(found)]
-    return Group(Text(heading(found, result), style="bold"), *tables, *remarks)
+    return Group(Text(heading(game, found), style="bold"), *tables, *remarks)
 
 
 def _style_table(rows: list[dict[str, Any]]) -> Table:

@@ -1,10 +1,12 @@
 """The `tournament` function: checks what it is given, and gathers the shards from the disk or from a executor."""
 
+import inspect
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import Agent, External
@@ -22,6 +24,7 @@ from .entrants import Entrant, enter
 from .executors import Finished, on_cluster, on_this_machine
 from .plan import Plan, pairings, usual_rivals
 from .result import TournamentResult
+from .standings import Standings
 from .stopping import Stopping
 from .summary import summarise
 
@@ -61,79 +64,67 @@ def tournament(
     that keeps every deal, and from which the same call goes on. `cluster` is a Dask client, or its scheduler's address.
     docs/tournaments.md explains the rest.
     """
-    workers = checked_workers(workers)
-    asked: dict[str, Any] = {
-        "matches": matches,
-        "cards": cards,
-        "anchor": anchor,
-        "rivals": rivals,
-        "on_fault": on_fault,
-    }
-    asked |= {"until_decided": until_decided, "gap": gap, "alpha": alpha, "beta": beta, "precision": precision}
+    asked, workers = SimpleNamespace(**locals()), checked_workers(workers)
     with ExitStack() as stack:
-        config, entrants = _set_up(stack, game, agents, deals, seed, timeout=timeout, out=out, **asked)
-        plan = config.plan
-        store = None
+        config, entrants = _set_up(stack, asked)
+        plan, store = config.plan, None
         if out is not None:
             from .store import Store
 
             stack.enter_context(claimed(Path(out)))
             store = Store(Path(out), plan)
             store.begin(config)
-
         advance = stack.enter_context(progress_bar("playing", plan.playings // len(plan.tables), progress))
         executor = partial(on_this_machine, plan, entrants, workers=workers, processes=processes, advance=advance)
         if cluster is not None:
             executor = partial(on_cluster, plan, entrants, cluster=cluster, advance=advance)
-        result = TournamentResult(config, store)
+        standings = Standings(config, keeps_games=store is None)
         for finished in stack.enter_context(closing(_gather(plan, store, executor, advance))):
-            if result._add(*finished):
+            if standings.add(*finished):
                 break
-    return result
+    return TournamentResult(standings, store)
 
 
-def _set_up(
-    stack: ExitStack,
-    game: Game,
-    agents: Sequence[str | Agent],
-    deals: int | None = None,
-    seed: int = 0,
-    *,
-    matches: int | None = None,
-    cards: int | None = None,
-    anchor: str | None = None,
-    rivals: int | None = None,
-    on_fault: str = "stop",
-    timeout: float | None = None,
-    out: FilePath | None = None,
-    **when_to_stop: Any,
-) -> tuple[TournamentConfig, list[Entrant]]:
+KEYWORDS = tuple(inspect.signature(tournament).parameters)
+"""The arguments of `tournament`. Experiment files and the command line take their lists from here."""
+
+EXECUTION_KEYWORDS = ("out", "workers", "processes", "cluster", "progress")
+"""Those that have no bearing on the result."""
+
+
+def _set_up(stack: ExitStack, asked: SimpleNamespace) -> tuple[TournamentConfig, list[Entrant]]:
+    """Check the arguments of `tournament`, and load the agents. `stack` will end any programs among them."""
+    game, keeps_moves = asked.game, asked.out is not None
     if not isinstance(game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
-    stopping = Stopping.checked(**when_to_stop)
-    observations, by_matches = _observations(game, deals, matches, stopping)
-    seed = whole_number("seed", seed, 0, MAX_SEED)
-    forfeits = one_of("on_fault", on_fault, ("stop", "forfeit")) == "forfeit"
-    if cards is not None:
+    stopping = Stopping.checked(asked.until_decided, asked.gap, asked.alpha, asked.beta, asked.precision)
+    observations, by_matches = _observations(game, asked.deals, asked.matches, stopping)
+    seed = whole_number("seed", asked.seed, 0, MAX_SEED)
+    forfeits = one_of("on_fault", asked.on_fault, ("stop", "forfeit")) == "forfeit"
+    if (cards := asked.cards) is not None:
         spec_of(game).templates(by_matches, cards)  # refuses a size that can't be played
         cards = int(cards)
-    steps = ["batches", *["matches"] * by_matches, *["texts"] * (out is not None)]
-    with second_core(game, [*steps_for(agents), *steps]):
-        entrants = enter(agents, game, timeout)
+    steps = ["batches", *["matches"] * by_matches, *["texts"] * keeps_moves]
+    with second_core(game, [*steps_for(asked.agents), *steps]):
+        entrants = enter(asked.agents, game, asked.timeout)
         compile_steps(game, steps + ["positions"] * any(entrant.reads_words for entrant in entrants))
     for entrant in entrants:
         if isinstance(entrant.agent, External):
             stack.callback(entrant.agent.close)
-    labels, rivals = tuple(entrant.label for entrant in entrants), _rivals(len(entrants), rivals)
-    pairs = pairings(len(labels), rivals)
-    plan = Plan(game, labels, pairs, seed, observations, by_matches, cards, forfeits, keeps_moves=out is not None)
-    return TournamentConfig(plan, [entrant.facts for entrant in entrants], rivals, anchor, stopping, timeout), entrants
+    labels, rivals = tuple(entrant.label for entrant in entrants), _rivals(len(entrants), asked.rivals)
+    plan = Plan(
+        game, labels, pairings(len(labels), rivals), seed, observations, by_matches, cards, forfeits, keeps_moves
+    )
+    facts = [entrant.facts for entrant in entrants]
+    return TournamentConfig(plan, facts, rivals, asked.anchor, stopping, asked.timeout), entrants
 
 
 def check_tournament(**arguments: Any) -> None:
     """Refuse what `tournament` would refuse, without playing."""
+    bound = inspect.signature(tournament).bind(**arguments)
+    bound.apply_defaults()
     with ExitStack() as stack:
-        _set_up(stack, **arguments)
+        _set_up(stack, SimpleNamespace(**bound.arguments))
 
 
 def load_tournament(folder: FilePath) -> TournamentResult:
@@ -142,13 +133,13 @@ def load_tournament(folder: FilePath) -> TournamentResult:
 
     config = stored_config(Path(folder))
     plan, store = config.plan, Store(Path(folder), config.plan)
-    result = TournamentResult(config, store)
+    standings = Standings(config, keeps_games=False)
     for played in store.beginning(plan.observations):
-        if result._add(played, summarise(plan, played)):
+        if standings.add(played, summarise(plan, played)):
             break
-    if not result.deals:
+    if not standings.deals:
         raise InvalidInput(f"the tournament in {folder} has no finished shard yet")
-    return result
+    return TournamentResult(standings, store)
 
 
 def _rivals(agents: int, asked: int | None) -> int:

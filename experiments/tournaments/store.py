@@ -26,7 +26,7 @@ from .shard import Played
 from .stopping import Stopping
 
 FOLDER_FORMAT = Format("tricklab-tournament-folder", 1)
-MANIFEST, GAMES = "manifest.json", "games"
+MANIFEST, GAMES_FOLDER = "manifest.json", "games"
 _MAX_MANIFEST_BYTES = 10_000_000
 _MAY_CHANGE = ("observations", "anchor", "stopping", "timeout", "software")
 
@@ -96,12 +96,12 @@ class Store:
         elif strays := sorted(file.name for file in self.folder.iterdir() if not file.name.startswith(".")):
             raise InvalidInput(f"{self.folder} holds {quoted(strays[0])} and no tournament: choose another folder")
         write_atomically(self.folder / MANIFEST, [json.dumps(wanted, indent=2).encode(), b"\n"])
-        (self.folder / GAMES).mkdir(exist_ok=True)
-        for draft in (self.folder / GAMES).glob(".*.tmp"):  # of a run that was killed
+        (self.folder / GAMES_FOLDER).mkdir(exist_ok=True)
+        for draft in (self.folder / GAMES_FOLDER).glob(".*.tmp"):  # of a run that was killed
             draft.unlink()
 
     def _file(self, shard: range) -> Path:
-        return self.folder / GAMES / f"{shard.start:010}.parquet"
+        return self.folder / GAMES_FOLDER / f"{shard.start:010}.parquet"
 
     def write(self, played: Played) -> None:
         facts = {**FOLDER_FORMAT.stamp(), "seconds": played.seconds.tolist(), "moves": played.moves.tolist()}

@@ -4,9 +4,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.neural.agent import Learned
 from tricklab.agents.neural.levels import write_levels
-from tricklab.agents.neural.network import SYLLABUSES, Network
+from tricklab.agents.neural.network import Network
 from tricklab.agents.neural.search import MAX_WORLDS
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.model.game import MAX_SEED
@@ -43,13 +44,15 @@ def calibrate(
     if not Path(folder).is_dir():
         raise InvalidInput(f"{folder} is not the folder of a training run")
     network = Network.load(folder)
-    given, gaps = {"medium": medium, "easy": easy}, SYLLABUSES[network.game].gaps
+    given, gaps = {"medium": medium, "easy": easy}, training_spec_of(network.game).gaps
     gaps = {name: gaps[name] if gap is None else real_number(name, gap, -10_000, 10_000) for name, gap in given.items()}
     if gaps["easy"] >= gaps["medium"]:
         raise InvalidInput(f"easy's lead must be below medium's, but they are {gaps['easy']:g} and {gaps['medium']:g}")
     deals, seed = whole_number("deals", deals, 2, MAX_DEALS), whole_number("seed", seed, 0, MAX_SEED - 1)
 
-    searched = SYLLABUSES[network.game].worlds if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
+    searched = (
+        training_spec_of(network.game).worlds if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
+    )
 
     def measure(blur: float, seed: int, worlds: int = 0) -> dict[str, float]:
         agents: list[Any] = [Learned(folder, worlds=worlds) if worlds else Learned(folder, blur=blur), rival]

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
-from tricklab.agents.neural.network import SYLLABUSES
+from tricklab.agents.core.registry import training_spec_of
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, real_number, unknown, whole_number
 
@@ -52,7 +52,7 @@ class Settings:
     def of(cls, game: Game, chosen: Mapping[str, Any]) -> Self:
         """The game's defaults, with a user's choices checked."""
         fields = {field.name: field for field in dataclasses.fields(cls)}
-        values = {**SYLLABUSES[game.name].recipe}
+        values = {**training_spec_of(game.name).recipe}
         for name, value in chosen.items():
             if name not in fields:
                 raise InvalidInput(unknown("setting", name, fields))

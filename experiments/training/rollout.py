@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from tricklab.agents.adapters.policy import phases_of
-from tricklab.agents.heuristic.agents import WEIGHTS_FILES
+from tricklab.agents.core.decisions import phases_of
+from tricklab.agents.core.registry import heuristic_weights, training_spec_of
 from tricklab.agents.neural.choices import MAX_CHOICES
-from tricklab.agents.neural.network import SYLLABUSES
 from tricklab.envs.self_play import MixedSelfPlay
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.jit import kernel
@@ -40,7 +39,7 @@ class RolloutBuffer(NamedTuple):
 
 
 def _mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
-    spec = SYLLABUSES[game.name]
+    spec = training_spec_of(game.name)
     sizes, others = spec.other_tables(game), [spec.random_rules(rng) for _ in range(_OTHER_RULE_SETS)]
     usual, resized = 1 - settings.other_rules, settings.other_tables * bool(sizes)
     shares = [usual * (1 - resized), *[usual * resized / max(len(sizes), 1)] * len(sizes)]
@@ -81,9 +80,12 @@ def _estimate_advantages(
 
 class RolloutWorker:
     def __init__(self, game: Game, settings: Settings, size: int, rng: np.random.Generator) -> None:
-        self.settings, self._rng, self.outputs = settings, rng, SYLLABUSES[game.name].outputs
+        self.settings, self._rng, self.outputs = settings, rng, training_spec_of(game.name).outputs
         templates = _mixed_templates(game, settings, rng)
-        self._batch, self._stakes = MixedSelfPlay(game, templates, size), SYLLABUSES[game.name].score_scale(templates)
+        self._batch, self._stakes = (
+            MixedSelfPlay(game, templates, size),
+            training_spec_of(game.name).score_scale(templates),
+        )
         self._step = self._batch.reset(seed=int(rng.integers(2**62)))
         self._contract_phases = phases_of(game, "bids")
         self.inputs, self.cards = self._step.observations.shape[1], self._batch.hidden_cards()[0].size
@@ -93,7 +95,7 @@ class RolloutWorker:
         self._observations, self._cards = (
             np.zeros((settings.steps, size, n), np.int8) for n in (self.inputs, self.cards)
         )
-        self._weights, self._choices = WEIGHTS_FILES[game.name].weights, np.zeros(size * MAX_CHOICES, CHOICE)
+        self._weights, self._choices = heuristic_weights(game.name), np.zeros(size * MAX_CHOICES, CHOICE)
         self._compile(size)
 
     def _compile(self, size: int) -> None:

@@ -16,7 +16,7 @@ from numba import types
 DEFINITIONS: dict[Any, tuple[Any, ...]] = {}
 """For each compiled function, what it is made from."""
 IMPLEMENTATIONS: dict[Callable[..., Any], dict[Any, Any]] = {}
-"""For each `per_game` function, its implementation by the type of a game's state."""
+"""For each `per_game` function, its implementation by the type of a game's state. Any default is at None."""
 
 _LOADS_CONSTANT = frozenset(dis.hasconst)
 _LOAD_GLOBAL, _EXTENDED_ARG = dis.opmap["LOAD_GLOBAL"], dis.opmap["EXTENDED_ARG"]
@@ -87,7 +87,8 @@ def _read(code: CodeType) -> tuple[str, tuple[str, ...]]:
 def _of_function(function: Any, states: frozenset[Any]) -> str:
     if function in IMPLEMENTATIONS:
         by_state = IMPLEMENTATIONS[function]
-        return digest(sorted(_of_function(by_state[state], states) for state in states if state in by_state))
+        chosen = (by_state.get(state, by_state.get(None)) for state in states)
+        return digest(sorted(_of_function(found, states) for found in chosen if found))
     if function in DEFINITIONS:
         return digest(_of_value(DEFINITIONS[function], states))
     instructions, names = _read(function.__code__)

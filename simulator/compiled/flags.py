@@ -8,7 +8,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from .jit import handwritten, inlined
+from .jit import handwritten, inlined, outlined
 from .numba_internals import Block, Site
 from .struct import Array, Struct, field
 
@@ -65,9 +65,19 @@ def spread_word(row: Array, start: int, bits: int) -> None:
     raise NotImplementedError
 
 
+@outlined
+def spread_short(row: Array, bits: int) -> None:
+    """Write a byte for each bit over a whole row of fewer than 64 bytes."""
+    for place in range(len(row)):
+        row[place] = bits >> place & 1
+
+
 @inlined
 def spread(flags: FlagBits, length: int, row: Array) -> None:
-    """Write the first `length` flags, at least 64, over a row of bytes."""
+    """Write the first `length` flags over a row of that many bytes."""
+    if length < 64:
+        spread_short(row, flags.words[0])
+        return
     spread_word(row, length - 64, flags.words[length >> 6] << 63 - (length & 63) << 1)
     for word in range(length >> 6):  # these overwrite the overlap
         spread_word(row, 64 * word, flags.words[word])
@@ -98,9 +108,19 @@ def _gather(row: Array, start: int) -> int:
     raise NotImplementedError
 
 
+@outlined
+def _gather_short(row: Array) -> int:
+    bits = 0
+    for place in range(len(row)):
+        bits |= (row[place] != 0) << place
+    return bits
+
+
 @inlined
 def gather(row: Array, start: int) -> int:
-    """The flags from `start` on, up to 64 of them, in a contiguous row of at least 64 bytes."""
+    """Return the flags from `start` on, up to 64 of them, as bits. The row is contiguous."""
+    if len(row) < 64:
+        return _gather_short(row)
     past_end = max(start + 64 - len(row), 0)
     return _gather(row, start - past_end) >> past_end & ~(-2 << 63 - past_end)
 

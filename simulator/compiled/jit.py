@@ -6,6 +6,7 @@ live on the stack. None of them checks its arguments either, unless the variable
 
 from collections.abc import Callable
 from functools import partial
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 from numba import types
@@ -71,7 +72,22 @@ def per_game(declaration: _Function) -> _Function:
     The choice is made while compiling, so it costs nothing, and nothing is compiled for a game that isn't played.
     """
     by_state = IMPLEMENTATIONS[declaration] = {}
-    define_choice(declaration, by_state.__getitem__)
+
+    def choose(state: Any) -> Callee:
+        if not by_state.keys() & {state, None}:
+            raise NotImplementedError(
+                f"{units.GAME_NAMES.get(state, 'this game')} must implement {declaration.__name__}"
+            )
+        return by_state.get(state) or by_state[None]
+
+    define_choice(declaration, choose)
+    return declaration
+
+
+def per_game_or_default(declaration: _Function) -> _Function:
+    """Like `per_game`, but the function's own body serves any game that doesn't implement it."""
+    body = FunctionType(declaration.__code__, declaration.__globals__)  # a copy, since the original now dispatches
+    IMPLEMENTATIONS[per_game(declaration)][None] = inlined(body)
     return declaration
 
 

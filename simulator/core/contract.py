@@ -1,36 +1,36 @@
-"""What a game implements in compiled code. Everything generic is written against these functions alone.
+"""What a game implements in compiled code. All shared kernels are written against these functions alone.
 
-Moves are numbers in one table per game. A set of moves is cut into words of 64, and cards come first.
+A move is a number in the game's one table, in which the cards come first. A set of moves is cut into *words* of 64 bits.
+A function that has a body here is optional.
 """
 
-from ..compiled.jit import per_game
+from ..compiled.jit import per_game, per_game_or_default
 from ..compiled.rng import Rng
 from ..compiled.struct import Array
 from .sampling import Sampler
-from .state import State
+from .state import State, take_back_cards
 
 
 @per_game
 def deal_cards(state: State, rng: Rng) -> None:
-    """Shuffle and deal, into a state that has no cards yet."""
+    """Shuffle and deal, into a template."""
     raise NotImplementedError
 
 
-@per_game
+@per_game_or_default
 def carry_over(state: State, previous: State) -> None:
-    """Pass on to a new deal whatever, besides the totals, the last one of its match leaves to it."""
-    raise NotImplementedError
+    """Pass on to a new deal whatever, besides the totals, the previous deal of its match leaves to it."""
 
 
-@per_game
+@per_game_or_default
 def move_words(state: State) -> int:
-    """How many words of the move table can hold a legal move now."""
-    raise NotImplementedError
+    """Return how many words of the move table can hold a legal move now."""
+    return 1
 
 
 @per_game
 def legal_word(state: State, word: int) -> int:
-    """The legal moves among the 64 that begin at `64 * word`. Works on the mover's view as well."""
+    """Return the legal moves among the 64 that begin at `64 * word`, as bits. It works on the mover's view too."""
     raise NotImplementedError
 
 
@@ -42,7 +42,13 @@ def apply(state: State, move: int) -> None:
 
 @per_game
 def score(state: State, seat: int) -> int:
-    """What a seat earns from a finished deal. Those who sit out follow the seats that play."""
+    """Return what a seat earns from a finished deal. Players who sit out are numbered after the seats."""
+    raise NotImplementedError
+
+
+@per_game
+def outcome(state: State, seat: int) -> int:
+    """Return 1 if a seat has won a finished deal, -1 if it has lost, and 0 if neither."""
     raise NotImplementedError
 
 
@@ -54,71 +60,67 @@ def hide(state: State, seat: int) -> None:
 
 @per_game
 def constrain(view: State, sampler: Sampler) -> None:
-    """Fill in the sampler's `unseen`, `room` and `allowed`."""
+    """Write what a view knows of the unseen cards into the sampler's `unseen`, `capacity` and `allowed`."""
     raise NotImplementedError
 
 
-@per_game
+@per_game_or_default
 def invent_past(world: State, rng: Rng) -> None:
-    """Given a view whose hands have been filled, make up the secret moves that could have led to them."""
-    raise NotImplementedError
+    """Complete a determinization whose hands are filled: make up the secret moves that could have led to them."""
 
 
-@per_game
+@per_game_or_default
 def rewind(world: State) -> None:
     """Take back the moves since the hands last changed other than by a card being played. They stay in the log."""
-    raise NotImplementedError
+    take_back_cards(world)
 
 
-@per_game
+@per_game_or_default
 def unlogged_moves(state: State, moves: Array, movers: Array) -> int:
-    """Write out the moves that came before the first entry of the log, and count them."""
-    raise NotImplementedError
+    """Write out the moves that came before the first entry of the log, and return their number."""
+    return 0
 
 
 @per_game
 def observe(view: State, observation: Array) -> None:
-    """Write a view into a row of zeros."""
-    raise NotImplementedError
-
-
-@per_game
-def canonical_suits(view: State) -> int:
-    """The order of the suits in the compact encoding of a view, as `compact.pack_order` gives it."""
+    """Write the full encoding of a view into a row of zeros."""
     raise NotImplementedError
 
 
 @per_game
 def observe_compactly(view: State, order: int, observation: Array) -> None:
-    """Write the compact encoding of a view over a row of bytes."""
+    """Write the compact encoding of a view over a row of bytes, with the suits in the given order."""
     raise NotImplementedError
 
 
-@per_game
+@per_game_or_default
+def canonical_suits(view: State) -> int:
+    """Return the order of the suits in a view's compact encoding, as `compact.pack_order` packs it.
+
+    A game that reorders them also implements the next three.
+    """
+    return 0
+
+
+@per_game_or_default
 def action_of(state: State, order: int, move: int) -> int:
-    """The number that a move, or any card not yet played, has in the compact encoding. Reads no hidden card."""
-    raise NotImplementedError
+    """Return the number that a move, or any card not yet played, has in the compact encoding. Read no hidden card."""
+    return move
 
 
-@per_game
+@per_game_or_default
 def actions_of(state: State, order: int, moves: int) -> int:
-    """`action_of` for a set of moves from the first word."""
-    raise NotImplementedError
+    """Return `action_of` for a whole set of moves from the first word."""
+    return moves
 
 
-@per_game
+@per_game_or_default
 def move_of(state: State, order: int, action: int) -> int:
-    """The reverse of `action_of`, or -1 if the number stands for no card now."""
-    raise NotImplementedError
+    """Return the move that a compact action stands for, or -1 if it stands for no card now."""
+    return action
 
 
-@per_game
+@per_game_or_default
 def situation(state: State, seat: int) -> int:
-    """A seat's place in `statistics_of(Game).situations`, once the cards are being played."""
-    raise NotImplementedError
-
-
-@per_game
-def outcome(state: State, seat: int) -> int:
-    """1 if a seat has won a finished deal, -1 if it has lost, and 0 if neither."""
-    raise NotImplementedError
+    """Return a seat's key in `Statistics.situations`, once the cards are being played."""
+    return 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled.flags import spread_word
+from ..compiled.flags import spread_short, spread_word
 from ..compiled.jit import inlined, kernel
 from ..compiled.struct import Array
 from .contract import (
@@ -42,6 +42,9 @@ def _write_mask(view: State, order: int, mask: Array) -> None:
     words = move_words(view) if view.to_move == view.viewer else 0
     moves = legal_word(view, 0) if words else 0
     actions = moves if order == AS_PRINTED else actions_of(view, order, moves)
+    if len(mask) < 64:
+        spread_short(mask, actions)
+        return
     whole, spare = len(mask) >> 6, len(mask) & 63
     last = legal_word(view, whole) if whole < words else 0
     spread_word(mask, len(mask) - 64, last << 63 - spare << 1)  # the whole words then overwrite the overlap

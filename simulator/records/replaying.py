@@ -1,6 +1,7 @@
 """Plays a file of recorded games through the simulator: ISS records, our own, or both."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from ..games.registry import GAMES
 from ..model.internals import narrator_of
@@ -14,15 +15,15 @@ from .jsonl import TOO_LONG, RecordReader
 
 def replay(path: FilePath) -> Iterator[ReplayedGame | BrokenRecord]:
     """Each game of a plain, gzip or bzip2 file, in constant memory. A broken record doesn't stop the rest."""
-    foreign = {start: make() for game in GAMES.values() for start, make in game.foreign_records.items()}
+    foreign = {start: cache(make) for game in GAMES.values() for start, make in game.foreign_records.items()}
     ours = RecordReader()
     try:
         for number, line in read_lines(path):
             try:
                 if line is None:
                     raise InvalidInput(TOO_LONG)
-                if read := next((read for start, read in foreign.items() if line.startswith(start)), None):
-                    yield read(number, line)
+                if reader := next((reader for start, reader in foreign.items() if line.startswith(start)), None):
+                    yield reader()(number, line)
                 elif line.startswith("{"):
                     yield from _read_ours(ours, number, line)
                 else:

@@ -1,6 +1,8 @@
 """How the built-in agents play Ascenseur."""
 
+from ...core.registry import GameSupport, register_support
 from . import policy  # noqa: F401 (it implements the contract)
 from .features import WEIGHTS_FILE
+from .training_spec import TRAINING_SPEC
 
-__all__ = ["WEIGHTS_FILE"]
+register_support("ascenseur", GameSupport(lambda: WEIGHTS_FILE.weights, TRAINING_SPEC))

@@ -77,7 +77,7 @@ _LAYOUT: dict[str, type[Struct]] = {
     **{f"{players} players bet on {size}": BetFeatures for players in range(3, 8) for size in _SIZES},
 }
 _FIRST_BET_ROW, _ROLE_COUNT, _SIZE_COUNT = len(_NEEDS) * len(_ROLES), len(_ROLES), len(_SIZES)
-WEIGHTS_FILE = WeightsFile(Path(__file__).with_name("weights.json"), _LAYOUT)
+WEIGHTS_FILE = WeightsFile(Path(__file__).with_name("weights.json"), _LAYOUT, version=1)
 
 
 @inlined

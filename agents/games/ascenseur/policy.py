@@ -9,18 +9,12 @@ from tricklab.simulator.games.ascenseur.state import BETTING, AscenseurState
 from ...core.contract import (
     can_trade_cards,
     describe_moves,
-    draws_per_world,
     final_value,
     heuristic_move,
-    is_out_of_distribution,
     is_settled,
     list_candidates,
-    margin,
     move_likelihood,
     network_features,
-    payoff,
-    tame_word,
-    world_likelihood,
 )
 from ...core.move_list import MoveList, add_moves, best_move, softmax_probability
 from ...core.weights import Weights
@@ -30,12 +24,6 @@ from .card_play import describe_cards
 _FARTHEST_BET = 2  # from the heuristic's, that a search tries
 _BET_INVERSE_TEMPERATURE, _BET_EPSILON = 0.3, 0.03  # near the likeliest values, given the bets of `mc`
 _CARD_INVERSE_TEMPERATURE, _EPSILON = 0.6, 0.35  # softer than its play: they place the unseen cards best
-
-
-@implements(tame_word, AscenseurState)
-@inner
-def _tame_word(state: AscenseurState, word: int) -> int:
-    return legal_word(state, word)
 
 
 @implements(describe_moves, AscenseurState)
@@ -69,31 +57,12 @@ def _network_features(view: AscenseurState, weights: Weights, move_list: MoveLis
     return best_move(move_list, weights)
 
 
-@implements(is_out_of_distribution, AscenseurState)
-@inner
-def _is_out_of_distribution(view: AscenseurState) -> bool:
-    return False
-
-
 @implements(list_candidates, AscenseurState)
 @inner
 def _list_candidates(view: AscenseurState, default: int, weights: Weights, move_list: MoveList) -> None:
     for word in range(move_words(view)):
         near = span(word, default - _FARTHEST_BET, default + _FARTHEST_BET + 1) if view.phase == BETTING else -1
         add_moves(move_list, legal_word(view, word) & near, word)
-
-
-@implements(draws_per_world, AscenseurState)
-@inner
-def _draws_per_world(view: AscenseurState) -> int:
-    return 1
-
-
-@implements(world_likelihood, AscenseurState)
-@inner
-def _world_likelihood(world: AscenseurState, seat: int, weights: Weights) -> float:
-    """Bets are evidence for `move_likelihood` alone, so `mc` draws its worlds uniformly."""
-    return 1.0
 
 
 @implements(can_trade_cards, AscenseurState)
@@ -106,12 +75,6 @@ def _can_trade_cards(view: AscenseurState) -> bool:
 @inner
 def _final_value(state: AscenseurState, seat: int) -> float:
     return float(score(state, seat))
-
-
-@implements(payoff, AscenseurState)
-@inner
-def _payoff(state: AscenseurState, view: AscenseurState) -> float:
-    return _final_value(state, view.to_move)
 
 
 @implements(move_likelihood, AscenseurState)
@@ -128,13 +91,6 @@ def _move_likelihood(state: AscenseurState, move: int, weights: Weights) -> floa
         (_BET_INVERSE_TEMPERATURE, _BET_EPSILON) if state.phase == BETTING else (_CARD_INVERSE_TEMPERATURE, _EPSILON)
     )
     return softmax_probability(move, move_list, weights, inverse_temperature, epsilon)
-
-
-@implements(margin, AscenseurState)
-@inner
-def _margin(state: AscenseurState, seat: int) -> float:
-    """None: once a bet is lost, to miss it by less is worth nothing."""
-    return 0.0
 
 
 @implements(is_settled, AscenseurState)

@@ -1,5 +1,7 @@
 """Ascenseur, for a trainer."""
 
+from pathlib import Path
+
 import numpy as np
 
 from tricklab.simulator import Ascenseur, Game
@@ -35,6 +37,8 @@ def _random_rules(rng: np.random.Generator) -> Ascenseur:
 
 TRAINING_SPEC = TrainingSpec(
     outputs=len(MOVE_WORDS),
+    decision_flags=[Ascenseur.observation_layout("compact")["betting"].start],
+    first_weights=Path(__file__).with_name("weights-v1.npy"),
     caution=-0.25 * (np.arange(len(MOVE_WORDS), dtype=np.float32) - FIRST_BET).clip(0),
     score_scale=lambda templates: 10.0 + templates["rules"]["miss_penalty"],
     templates=lambda game: spec_of(game).lone_templates(None),
@@ -43,9 +47,9 @@ TRAINING_SPEC = TrainingSpec(
     worlds=384,
     is_worth_searching=lambda views: views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED,
     recipe={
-        "minibatch": 4096,
+        "minibatch_size": 4096,
         "other_tables": 0.5,
-        "trace": 0.8,
+        "gae_lambda": 0.8,
         "taught_contracts": 0.0,
         "barrier": 0.01,
         "guidance": 0.0,

@@ -162,7 +162,7 @@ NULL_PLAY, RAMSCH_PLAY, HAND_VALUES, NULL_VALUES = (
     list(_LAYOUT).index(name)
     for name in ("null: declarer leads", "ramsch: leads", "suit before pickup", "null before pickup")
 )
-WEIGHTS_FILE = WeightsFile(Path(__file__).with_name("weights.json"), _LAYOUT)
+WEIGHTS_FILE = WeightsFile(Path(__file__).with_name("weights.json"), _LAYOUT, version=1)
 
 
 @inlined

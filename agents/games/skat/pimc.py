@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tricklab.simulator import Deal, Game, Skat
+from tricklab.simulator import Deal, DiceBatch, Game, Skat, ViewBatch
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inner, kernel
 from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve, scratch
@@ -21,7 +21,7 @@ from ...core.weights import Weights
 from ...heuristic.rollouts import play_out
 from ...search.beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
 from ...search.monte_carlo import MonteCarlo
-from ...solver.api import own_search
+from ...solver.api import own_search, warm_up
 from ...solver.results import Results, best_result, first_win, list_results
 from ...solver.transposition import SearchContext
 from .features import WEIGHTS_FILE
@@ -120,6 +120,12 @@ def _choose_card(
     return _best_of(chosen, sums.solved, default)
 
 
+class _Bidder(MonteCarlo):
+    """`mc` with a wider margin, for the decisions that the solver is not asked about."""
+
+    standard_errors = _BIDDING_CAUTION
+
+
 class PIMC(CompiledAgent):
     """Solves `worlds` deals at the first trick, and up to twelve times as many later.
 
@@ -131,8 +137,7 @@ class PIMC(CompiledAgent):
     def __init__(self, worlds: int = 24, pure: bool = False, weighting: Weighting | None = None) -> None:
         self.worlds = whole_number("worlds", worlds, 1, MAX_FIRST_WORLDS)
         self.pure = bool(whole_number("pure", int(pure) if isinstance(pure, bool) else pure, 0, 1))
-        self._bidder = MonteCarlo(_BIDDING_WORLDS * self.worlds)
-        self._bidder._caution = _BIDDING_CAUTION
+        self._bidder = _Bidder(_BIDDING_WORLDS * self.worlds)
         self.weighting = checked_weighting(weighting)
         self.thread_safe, self._most_views = weighting is None, 16
 
@@ -148,9 +153,9 @@ class PIMC(CompiledAgent):
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         is_solvable = _is_solvable(views)
-        others = np.empty(len(views) - np.count_nonzero(is_solvable), np.int64)
-        self._bidder._choose(game, views[~is_solvable], keys[~is_solvable], others)
-        moves[~is_solvable] = others
+        moves[~is_solvable] = self._bidder.act_codes(
+            ViewBatch(game, views[~is_solvable]), DiceBatch(keys[~is_solvable])
+        )
         for row in np.flatnonzero(is_solvable).tolist():
             moves[row] = self._card(game, views[row : row + 1], keys[row])
 
@@ -164,3 +169,9 @@ class PIMC(CompiledAgent):
         declares = int(view[0]["declarer"] == view[0]["to_move"])
         cards, trust = (len(legal), _PURE) if self.pure else (_MOST_CARDS_SOLVED[trick], _TRUST[declares][trick])
         return _choose_card(view, worlds, solved, cards, trust, own_search(), WEIGHTS_FILE.weights)
+
+
+def compile_solver(game: Game) -> None:
+    """Run every kernel of the solver and of `pimc` once."""
+    PIMC().prepare(game)
+    open_card_leads(warm_up())

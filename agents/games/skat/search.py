@@ -1,7 +1,7 @@
 """What a search needs to know of Skat: which moves to try, which worlds to believe, and what to aim for."""
 
 from tricklab.simulator.compiled.bits import bit, count
-from tricklab.simulator.compiled.jit import implements, inlined, inner, outlined
+from tricklab.simulator.compiled.jit import implements, inner, outlined
 from tricklab.simulator.core.contract import legal_word, move_words
 from tricklab.simulator.core.generic import is_legal, lead_over_table
 from tricklab.simulator.core.state import NOBODY
@@ -11,10 +11,7 @@ from tricklab.simulator.games.skat.scoring import card_points
 from tricklab.simulator.games.skat.state import CHOOSING, DECLARING, HOLDING, NOT_PASSED, PLAYING, SkatState
 
 from ...core.contract import (
-    can_trade_cards,
     draws_per_world,
-    final_value,
-    is_settled,
     list_candidates,
     margin,
     payoff,
@@ -99,23 +96,11 @@ def _world_likelihood(world: SkatState, seat: int, weights: Weights) -> float:
     return weight
 
 
-@implements(can_trade_cards, SkatState)
-@inner
-def _can_trade_cards(view: SkatState) -> bool:
-    return False
-
-
-@implements(final_value, SkatState)
-@inner
-def _final_value(state: SkatState, seat: int) -> float:
-    return lead_over_table(state, seat)
-
-
 @implements(payoff, SkatState)
 @inner
 def _payoff(state: SkatState, view: SkatState) -> float:
     seat, by_points = view.to_move, view.phase == PLAYING
-    lead = _final_value(state, seat)
+    lead = lead_over_table(state, seat)
     if not by_points or is_null(state.kind):
         return lead
     if state.kind == RAMSCH:
@@ -131,9 +116,3 @@ def _margin(state: SkatState, seat: int) -> float:
         return 0.0
     ahead = card_points(state, state.declarer) - TOTAL_POINTS / 2
     return ahead if seat == state.declarer else -ahead / 2
-
-
-@implements(is_settled, SkatState)
-@inlined
-def _is_settled(state: SkatState, seat: int) -> bool:
-    return False

@@ -1,16 +1,20 @@
 """Skat, for a trainer."""
 
+from pathlib import Path
+
 import numpy as np
 
 from tricklab.simulator import Skat
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import FIRST_BID, PASS, PICKUP
 from tricklab.simulator.games.skat.spec import skat_spec_of
+from tricklab.simulator.games.skat.state import OVER
 from tricklab.simulator.model.internals import spec_of
 
 from ...core.training_spec import TrainingSpec
 
 _PLAIN_DEALS_PER_SPECIAL = 3
+_LAYOUT = Skat.observation_layout("compact")
 
 
 def _templates(game: Skat) -> Array:
@@ -32,6 +36,8 @@ def _random_rules(rng: np.random.Generator) -> Skat:
 
 TRAINING_SPEC = TrainingSpec(
     outputs=FIRST_BID + 1,
+    decision_flags=np.r_[_LAYOUT["phase"].start : _LAYOUT["phase"].start + OVER, _LAYOUT["kind"]].tolist(),
+    first_weights=Path(__file__).with_name("weights-v1.npy"),
     caution=np.isin(np.arange(FIRST_BID + 1), (PASS, PICKUP)).astype(np.float32),
     score_scale=lambda templates: 100.0 * (1 + (templates["queue"] > 0)) * (1 + 0.5 * templates["rules"]["kontra"]),
     templates=_templates,

@@ -3,18 +3,14 @@
 from ...compiled.bits import bit, count, has, span
 from ...compiled.jit import implements, inlined, inner
 from ...compiled.rng import Rng, pick, pick_several
-from ...compiled.struct import Array
 from ...core.contract import (
     apply,
-    carry_over,
     deal_cards,
     legal_word,
     move_words,
     outcome,
     rewind,
     score,
-    situation,
-    unlogged_moves,
 )
 from ...core.state import NOBODY, following, gather_trick, lay_on_trick, left_of, log, take_back_cards
 from .state import (
@@ -60,18 +56,6 @@ def _deal_cards(state: AscenseurState, rng: Rng) -> None:
         turn_card(state, pick(rng, rest))
         rest ^= bit(state.turned)
     state.hands[STOCK] = rest
-
-
-@implements(carry_over, AscenseurState)
-@inner
-def _carry_over(state: AscenseurState, previous: AscenseurState) -> None:
-    """One round leaves nothing to the next but the totals."""
-
-
-@implements(unlogged_moves, AscenseurState)
-@inner
-def _unlogged_moves(state: AscenseurState, moves: Array, movers: Array) -> int:
-    return 0
 
 
 @implements(move_words, AscenseurState)
@@ -136,12 +120,6 @@ def _score(state: AscenseurState, seat: int) -> int:
 @inner
 def _outcome(state: AscenseurState, seat: int) -> int:
     return 1 if state.bets[seat] == state.tricks[seat] else -1
-
-
-@implements(situation, AscenseurState)
-@inner
-def _situation(state: AscenseurState, seat: int) -> int:
-    return 0
 
 
 @implements(rewind, AscenseurState)

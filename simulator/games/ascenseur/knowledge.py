@@ -2,8 +2,7 @@
 
 from ...compiled.bits import bit, count
 from ...compiled.jit import implements, inlined, inner
-from ...compiled.rng import Rng
-from ...core.contract import constrain, hide, invent_past
+from ...core.contract import constrain, hide
 from ...core.sampling import Sampler
 from .state import BETTING, NO_CARD, STOCK, AscenseurState
 
@@ -43,9 +42,3 @@ def _constrain(view: AscenseurState, sampler: Sampler) -> None:
     for seat in range(STOCK):
         sampler.capacity[seat] = view.cards - count(view.played_by[seat] | view.hands[seat]) if seat < view.seats else 0
         sampler.allowed[seat] = ~view.voids[seat]
-
-
-@implements(invent_past, AscenseurState)
-@inner
-def _invent_past(world: AscenseurState, rng: Rng) -> None:
-    """No move of this game is secret."""

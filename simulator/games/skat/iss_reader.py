@@ -81,6 +81,7 @@ class IssReader:
         self._game = Skat()
         self._templates = spec_of(self._game).template(0, 1)
         self._states, self._results = self._templates.copy(), np.zeros(1, _Result.dtype)
+        _play_steps(self._states, self._templates, np.zeros(4, np.int64), self._results)  # compiles it
 
     def read(self, number: int, line: str) -> ReplayedGame:
         if line.count("]MV[") > 1:

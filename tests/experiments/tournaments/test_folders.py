@@ -92,7 +92,7 @@ def test_a_run_is_extended_and_never_cut(tmp_path):
 
 def test_a_run_that_is_killed_at_random_moments_ends_the_same(tmp_path):
     whole, rng = tournament(Skat(), TWO, 30_000, out=tmp_path / "whole", workers=1), random.Random(0)
-    command, games = shlex.split(whole._config.command())[1:], tmp_path / "killed/games"
+    command, games = shlex.split(whole.command)[1:], tmp_path / "killed/games"
     for _ in range(3):
         wanted = len(list(games.glob("*.parquet"))) + rng.randint(3, 15)
         with subprocess.Popen([TRICKLAB, *command, "--out", games.parent, "--workers", "2"]) as process:

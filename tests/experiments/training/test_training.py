@@ -18,8 +18,9 @@ from safetensors.numpy import save_file
 from scipy.special import log_softmax
 
 from support import DATA, EVERY_HOUSE_RULE, positions, skat_deal
-from tricklab.agents import Learned, load_agent
-from tricklab.agents.heuristic.agents import WEIGHTS_FILES
+from tricklab.agents import load_agent
+from tricklab.agents.core.registry import heuristic_weights
+from tricklab.agents.neural.evaluator import NetworkEvaluator
 from tricklab.agents.neural.network import Network, read_tensors
 from tricklab.experiments import calibrate, tournament, train
 from tricklab.experiments.training.checkpoint import RUN_FORMAT, learners_tensors, restore
@@ -79,7 +80,7 @@ def test_advantages_follow_each_players_own_decisions():
 def test_playing_agrees_with_torch(skat_run):
     """The trainer's own draws, whose chances it notes, against the logits of the compiled network."""
     game, settings = Skat(), Settings.of(Skat(), TINY)
-    policy, evaluator = Policy(700, 193, settings), Learned(skat_run)._evaluator(game)
+    policy, evaluator = Policy(700, 193, settings), NetworkEvaluator(game, Network.load(skat_run))
     tensors, _ = read_tensors(skat_run / "checkpoint.safetensors", RUN_FORMAT)
     policy.load_state_dict({n[13:]: torch.tensor(t) for n, t in tensors.items() if n.startswith("model/policy.")})
     deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
@@ -88,7 +89,7 @@ def test_playing_agrees_with_torch(skat_run):
     observations, masks, orders = Encoding(Skat, "compact").encode(states_of(views))
     heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
     decisions, choices, actions = np.zeros(len(views), DECISION), np.zeros(10**4, CHOICE), np.zeros(len(views), int)
-    note_choices(states_of(views), orders, masks, 193, WEIGHTS_FILES["skat"].weights, decisions, choices, actions)
+    note_choices(states_of(views), orders, masks, 193, heuristic_weights("skat"), decisions, choices, actions)
     draw_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
     drawn = translated(states_of(views), orders, actions, are_actions=True)
     opinions = [evaluator.policy(states_of(view)) for view in views]

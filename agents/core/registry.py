@@ -1,0 +1,53 @@
+"""The one table of what the built-in agents know of each game. A game's folder in `games` registers itself here."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from tricklab.simulator import Deal, Game, InvalidInput
+from tricklab.simulator.compiled.struct import Array
+
+from .agent import Agent
+from .training_spec import TrainingSpec
+from .weights import Weights
+
+
+@dataclass(frozen=True)
+class GameSupport:
+    """What goes with a game's implementation of the agents' compiled `contract`."""
+
+    weights: Callable[[], Weights] = Weights.zeroed
+    """Returns the heuristic's current weights."""
+    training: TrainingSpec | None = None
+    agents: Mapping[str, type[Agent]] = field(default_factory=dict)
+    """Built-in agents for this game alone, by name."""
+    open_card_leads: Callable[[Deal], Array | None] = lambda deal: None
+    """Returns, by card, the mover's lead under perfect play with open cards; None where no solver can say."""
+    compile_extras: Callable[[Game], object] = lambda game: None
+    """Runs the kernels that are the game's own once, so that they are compiled."""
+
+
+SUPPORTED: dict[str, GameSupport] = {}
+
+
+def register_support(game: str, support: GameSupport) -> None:
+    """Let the built-in agents play the game with this name."""
+    SUPPORTED[game] = support
+
+
+def support_of(game: str) -> GameSupport:
+    """Return what has been registered for a game's name, or raise InvalidInput."""
+    if game not in SUPPORTED:
+        raise InvalidInput(f"the built-in agents have no support for {game}")
+    return SUPPORTED[game]
+
+
+def heuristic_weights(game: str) -> Weights:
+    """Return the current weights of a game's heuristic."""
+    return support_of(game).weights()
+
+
+def training_spec_of(game: str) -> TrainingSpec:
+    """Return what a trainer and a network need to know of a game, or raise InvalidInput."""
+    if (spec := support_of(game).training) is None:
+        raise InvalidInput(f"there are no networks for {game}")
+    return spec

@@ -1,0 +1,153 @@
+"""The running statistics of a tournament, which grow a shard at a time in constant memory."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import statistics_of
+
+from .config import TournamentConfig
+from .ratings import CONFIDENCE, Design, RunningMoments, ratio_intervals
+from .shard import Played
+from .stopping import SequentialTest
+from .summary import Summary
+
+MAX_GAMES_KEPT = 5_000_000
+_GROWTH_BETWEEN_POINTS = 1.1  # of the convergence
+
+Rows = list[dict[str, Any]]
+
+
+def _named(names: str, values: Any) -> dict[str, Any]:
+    return dict(zip(names.split(), values, strict=True))
+
+
+class Standings:
+    """Adds shards up, and gives the rows of the result's tables. With `keeps_games` it also holds on to the shards."""
+
+    def __init__(self, config: TournamentConfig, keeps_games: bool) -> None:
+        self.config, self._plan, self._keeps_games = config, config.plan, keeps_games
+        labels, pairs = self._plan.labels, len(self._plan.pairs)
+        anchor = None if config.anchor is None else labels.index(config.anchor)
+        self._design, self.test = Design(self._plan.pairs, len(labels), anchor), SequentialTest(config.stopping, pairs)
+        self._ratings, self._scores, self._wins = (RunningMoments(len(labels)) for _ in range(3))
+        self._diffs, self._surpluses, self._parts = (
+            RunningMoments(pairs),
+            RunningMoments(pairs),
+            RunningMoments(pairs, len(self._plan.tables)),
+        )
+        self._seconds, self._moves = np.zeros((2, len(labels)))
+        self._counts: dict[str, Array] = {}
+        self._groups: dict[str, Array] = {}
+        self.kept: list[Played] = []
+        self._course: list[tuple[int, list[list[float]]]] = []
+
+    def add(self, played: Played, summary: Summary) -> bool:
+        """Tells whether that is enough. Shards must come in their order, so that rounding is always the same."""
+        design, diffs = self._design, summary.scores[:, :, 0] - summary.scores[:, :, 1]
+        self._diffs.add(diffs)
+        self._parts.add(summary.parts)
+        self._ratings.add(design.ratings(diffs))
+        self._surpluses.add(design.surpluses(diffs))
+        self._scores.add(design.by_agent(summary.scores))
+        self._wins.add(design.by_agent(summary.wins))
+        self._seconds += played.seconds
+        self._moves += played.moves
+        for totals, parts in ((self._counts, summary.counts), (self._groups, summary.groups)):
+            totals.update({name: totals.get(name, 0) + part for name, part in parts.items()})
+        self.kept.append(played)
+        if not self._keeps_games or self.playings > MAX_GAMES_KEPT:
+            self.kept.clear()
+        if not self._course or self.deals >= _GROWTH_BETWEEN_POINTS * self._course[-1][0]:
+            self._course.append((self.deals, self._ratings.intervals()))
+        self.test.update(self._diffs, self._parts.variances.sum(axis=1))
+        return self.test.is_done
+
+    @property
+    def playings(self) -> int:
+        return self._diffs.observations * self._plan.rows_each
+
+    def _order(self) -> list[int]:
+        return sorted(range(len(self._plan.labels)), key=lambda agent: -round(float(self._ratings.means[agent]), 9))
+
+    def rating_rows(self) -> Rows:
+        ratings, scores, wins = self._ratings.intervals(), self._scores.intervals(), self._wins.intervals()
+        rows = []
+        for agent in self._order():
+            row = {"agent": self._plan.labels[agent], **_named("rating low high", ratings[agent])}
+            row |= {
+                "mean_score": scores[agent][0],
+                "ms_per_move": float(1e3 * self._seconds[agent] / self._moves[agent]),
+            }
+            if self._plan.by_matches:
+                row |= _named("match_wins match_wins_low match_wins_high", np.clip(wins[agent], 0, 1).tolist())
+            rows.append(row)
+        return rows
+
+    def pair_rows(self) -> Rows:
+        labels = self._plan.labels
+        return [
+            {"a": labels[a], "b": labels[b], **_named("diff low high", diff)}
+            for (a, b), diff in zip(self._plan.pairs, self._diffs.intervals(), strict=True)
+        ]
+
+    def diagnostic_rows(self) -> Rows:
+        surpluses, paired = self._surpluses.intervals(), self._diffs.variances
+        among_all = self._surpluses.intervals(1 - (1 - CONFIDENCE) / len(surpluses))
+        unpaired, rows = self._parts.variances.sum(axis=1), []
+        for pair, (a, b) in enumerate(np.array(self._plan.labels, object)[np.array(self._plan.pairs)]):
+            row = {"a": a, "b": b, **_named("surplus low high", surpluses[pair])}
+            row["intransitive"] = among_all[pair][1] > 0 or among_all[pair][2] < 0
+            row["saving"] = float(unpaired[pair] / paired[pair]) if paired[pair] > 1e-12 else math.nan
+            verdict = ("open", "a", "b", "level")[self.test.verdicts[pair]]
+            rows.append(row | {"verdict": None if self.config.stopping.gap is None else verdict})
+        return rows
+
+    def style_rows(self) -> Rows:
+        return [
+            {"agent": self._plan.labels[agent]}
+            | {
+                name: float(part / whole) if whole else math.nan
+                for name, (part, whole) in statistics_of(self._plan.game)
+                .style({n: c[agent] for n, c in self._counts.items()})
+                .items()
+            }
+            for agent in self._order()
+        ]
+
+    def breakdown_rows(self) -> Rows:
+        return [
+            {"by": way, "group": name, "agent": self._plan.labels[agent], "seats": int(sums[1, agent, group])}
+            | _named("lead low high", leads[:, agent, group].tolist())
+            for way, sums in self._groups.items()
+            for leads in [ratio_intervals(sums)]
+            for group, name in enumerate(statistics_of(self._plan.game).group_names[way])
+            for agent in self._order()
+            if sums[1, agent, group]
+        ]
+
+    @property
+    def observations(self) -> int:
+        """How many deals, or else matches, have been added."""
+        return self._diffs.observations
+
+    @property
+    def deals(self) -> int:
+        """How many different deals have been added."""
+        return self.observations * self._plan.deals_each
+
+    @property
+    def faults(self) -> dict[str, int]:
+        """By label, the seats that each program has forfeited."""
+        return {label: n for label, n in zip(self._plan.labels, self._counts["faults"].tolist(), strict=True) if n}
+
+    def convergence_rows(self) -> Rows:
+        """Return the ratings as they stood after more and more deals."""
+        course = dict([*self._course, (self.deals, self._ratings.intervals())])
+        return [
+            {"deals": deals, "agent": self._plan.labels[agent], **_named("rating low high", ratings[agent])}
+            for deals, ratings in course.items()
+            for agent in self._order()
+        ]
