@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 LAYERS := simulator agents envs experiments
+QUICK := tests/simulator tests/agents/core tests/envs/test_single.py tests/experiments/table/test_session.py tests/third_game
 
-.PHONY: demo test check bench
+.PHONY: demo test quick format links check docs bench
 
 demo: .venv/core
 	$(BIN)/tricklab tournament skat mc heuristic random --deals 200 --rule scoring=seeger
@@ -17,19 +18,31 @@ demo: .venv/core
 test: .venv/dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-# mypy doesn't follow the folder mapping of pyproject.toml, so it reads the packages through links.
-check: .venv/dev
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+quick: .venv/dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow" $(QUICK)
+
+format: .venv/dev
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+
+# mypy and pyright don't follow the folder mapping of pyproject.toml, so they read the packages through links.
+links:
 	mkdir -p build/typing/tricklab
 	for layer in $(LAYERS); do ln -sfn ../../../$$layer build/typing/tricklab/$$layer; done
+
+check: .venv/dev links
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
 	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p tricklab
 	$(BIN)/python tools/check_imports.py
+
+docs: .venv/dev
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/docs
 
 bench: .venv/dev
 	for suite in simulator envs network solver training; do $(BIN)/tricklab bench $$suite || exit; done
 
-$(BIN)/pip:
+$(BIN)/pip: | links
 	$(PYTHON) -m venv .venv
 
 .venv/core: pyproject.toml constraints.txt | $(BIN)/pip

@@ -38,7 +38,7 @@ _USERS_CLASS = re.compile(r"(?P<module>\w[\w.]*):(?P<name>\w+)(:(?P<options>.*))
 
 
 def label_of(spec: str | Agent) -> str:
-    """What results call an agent: the `name` of `name=spec`, else the spec, or an object's class."""
+    """Return what results call an agent: the `name` of `name=spec`, else the spec, or an object's class."""
     if not isinstance(spec, str):
         name = next((name for name, built_in in BUILT_IN.items() if type(spec) is built_in), type(spec).__name__)
         return str(getattr(spec, "label", None) or name)
@@ -47,10 +47,21 @@ def label_of(spec: str | Agent) -> str:
 
 
 def load_agent(spec: str | Agent, game: Game) -> Agent:
-    """An agent that is ready to play `game`.
+    """Return an agent that is ready to play a rule set.
 
-    `spec` is an `Agent`, or a name such as "heuristic", "mc:worlds=200", "mymodule:Mine" or
-    "mymodule:Mine:depth=2,greedy=true", with or without "label=" in front.
+    Args:
+        spec: An `Agent`, or a name such as "heuristic", "mc:worlds=200", a run's folder, "mymodule:Mine" or
+            "mymodule:Mine:depth=2,greedy=true". Any may have "label=" in front.
+        game: The rule set.
+
+    Raises:
+        InvalidInput: The name or one of its options is unknown.
+        AgentError: The agent can't be made, or declines the game.
+
+    Example:
+        >>> from tricklab.simulator import Skat
+        >>> load_agent("heuristic", Skat()).act(Skat().view(1, "CJ SJ CA CT CK C9 SA ST H7 D7"), 0)
+        '18'
     """
     if not isinstance(game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
@@ -58,6 +69,7 @@ def load_agent(spec: str | Agent, game: Game) -> Agent:
 
 
 def build_agent(spec: str | Agent) -> Agent:
+    """Return the agent that a name stands for, or check one that is an object. It is not yet prepared."""
     if isinstance(spec, str):
         labelled = _LABELLED.fullmatch(spec)
         agent = _build((labelled["spec"] if labelled else spec).strip())
@@ -72,6 +84,7 @@ def build_agent(spec: str | Agent) -> Agent:
 
 
 def prepare_agent(agent: Agent, label: str, game: Game) -> Agent:
+    """Call an agent's `prepare`, and turn any failure into an AgentError with its label."""
     try:
         agent.prepare(game)
     except Exception as error:

@@ -129,7 +129,7 @@ def _is_learners_turn(state: State, table: Table, setup: Setup) -> bool:
 
 @inlined
 def goes_straight_on(state: State, table: Table, setup: Setup) -> bool:
-    """A short cut past `advance` for the commonest case: the learner has acted, and is to decide again."""
+    """Skip `advance` in the commonest case, and tell whether it applies: the learner has acted, and decides again."""
     if table.status != PLAYING or state.to_move == NOBODY or setup.skips_forced or not table.has_decision:
         return False
     table.status = DECIDING if _is_learners_turn(state, table, setup) else PLAYING

@@ -1,4 +1,4 @@
-"""The doors from Python into the environments' compiled loop."""
+"""The kernels through which Python calls the environments' compiled loop."""
 
 from tricklab.agents.core.weights import Weights
 from tricklab.simulator.compiled.bits import has, lowest, without_lowest
@@ -17,7 +17,7 @@ from .state import DEALING, DECIDING, ENDED, EVERYONE, PLAYING, Report, Setup, T
 
 @inlined
 def _is_refused(state: State, table: Table, setup: Setup, action: int, actions: int) -> bool:
-    """Also notes for `_act` whether the action is legal."""
+    """Tell whether an action must raise an error. Also note for `_act` whether it is legal."""
     table.is_legal = True
     if table.status == ENDED or (0 <= action < 64 and has(table.first_actions, action)):
         return False
@@ -31,7 +31,6 @@ def _is_refused(state: State, table: Table, setup: Setup, action: int, actions: 
 def _act(state: State, table: Table, setup: Setup, action: int) -> None:
     table.is_stale = True
     if table.status == ENDED:
-        table.status = DEALING
         return
     table.has_acted = True
     if table.is_legal:
@@ -44,6 +43,7 @@ def _act(state: State, table: Table, setup: Setup, action: int) -> None:
 
 @inlined
 def _report(table: Table, rewards: Array, report: Report) -> None:
+    """Pay out what has been earned, and write down what Python reads of a table."""
     first = max(table.learner, 0)
     if table.has_earned and table.has_acted:  # what a match paid before the first step is kept for that step
         table.has_earned = False
@@ -52,6 +52,7 @@ def _report(table: Table, rewards: Array, report: Report) -> None:
             table.earned[first + column & 7] = 0
     report.has_ended, table.has_rolled_on = table.status == ENDED or table.has_rolled_on, False
     report.was_illegal, report.score = table.was_illegal, table.scores[first & 7]
+    report.seat, report.player = table.seat, table.player
 
 
 @inlined
@@ -78,23 +79,27 @@ def _observe(state: State, table: Table, setup: Setup, observation: Array, mask:
 
 
 @outlined
-def _move_on(
+def _advance(state: State, table: Table, templates: Array, given: Array, setup: Setup, weights: Weights) -> None:
+    """`advance` as a call, which keeps the loop over the tables small."""
+    advance(state, table, templates, given, setup, weights)
+
+
+@outlined
+def _note_ending(
     state: State,
     table: Table,
-    templates: Array,
-    given: Array,
     setup: Setup,
-    weights: Weights,
+    observations: Array,
+    masks: Array,
+    reports: Array,
+    row: int,
     rewards: Array,
-    report: Report,
 ) -> None:
-    """`advance`, and in self-play on into the next episode."""
-    while True:
-        advance(state, table, templates, given, setup, weights)
-        if table.status != ENDED or not setup.never_rests:
-            return
-        _report(table, rewards, report)
-        table.status, table.has_rolled_on = DEALING, True
+    """Keep an episode's last observation and report, before the next one takes its place within the same step."""
+    if len(observations):
+        _observe(state, table, setup, observations[row], masks[row])
+    _report(table, rewards, overlay(Report, reports[row]))
+    table.has_rolled_on = True
 
 
 @kernel
@@ -110,11 +115,14 @@ def run(
     masks: Array,
     rewards: Array,
     reports: Array,
-    restarts: bool,
+    final_observations: Array,
+    final_masks: Array,
+    final_reports: Array,
 ) -> int:
-    """Take the actions, if there are any, move every table on, and count those that wait for Python.
+    """Take the actions, if there are any, and move every table on. Return how many tables wait for Python.
 
-    With `restarts`, those that have ended begin again. If an action is refused, do nothing and give -1 less its row.
+    If an action is refused, change nothing and return -1 less its row. An episode that has ended is followed by the
+    next here and nowhere else: with its next action, or if `setup.resets_at_once`, without waiting for one.
     """
     setup, weights = setups[0], all_weights[0]  # numba takes microseconds to unpack a lone record
     for row in range(len(actions)):
@@ -122,26 +130,31 @@ def run(
             return -1 - row
     waiting = 0
     for row in range(len(states)):
-        state, table = states[row], tables[row]
-        if len(actions) or (restarts and table.status == ENDED):
-            _act(state, table, setup, actions[row] if len(actions) else 0)
+        state, table, restarts = states[row], tables[row], False
+        if len(actions):
+            restarts = table.status == ENDED
+            _act(state, table, setup, actions[row])
         if not table.is_stale:
             continue
-        report = overlay(Report, reports[row])
-        if not goes_straight_on(state, table, setup):
-            _move_on(state, table, templates, given, setup, weights, rewards[row], report)
+        while not goes_straight_on(state, table, setup):
+            if restarts:
+                table.status = DEALING
+            _advance(state, table, templates, given, setup, weights)
+            restarts = table.status == ENDED and setup.resets_at_once
+            if not restarts:
+                break
+            _note_ending(state, table, setup, final_observations, final_masks, final_reports, row, rewards[row])
         if table.status < DECIDING:
             waiting += 1
             continue
-        _report(table, rewards[row], report)
         _observe(state, table, setup, observations[row], masks[row])
-        report.seat, report.player = table.seat, table.player
+        _report(table, rewards[row], overlay(Report, reports[row]))
     return waiting
 
 
 @kernel
 def gather_views(states: Array, tables: Array, rows: Array, views: Array, keys: Array) -> None:
-    """The movers' views and dice in some rows."""
+    """Write the movers' views and random keys for some rows."""
     for place in range(len(rows)):
         state, table = states[rows[place]], tables[rows[place]]
         take_view(views[place], state, state.to_move)

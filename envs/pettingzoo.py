@@ -18,7 +18,13 @@ __all__ = ["TrickAECEnv"]
 
 
 class TrickAECEnv(AECEnv):  # type: ignore[misc]
-    """Its agents are "player_0", "player_1", ..., and the mover's mask is `info["action_mask"]`."""
+    """A PettingZoo AEC environment. Its agents are "player_0" and so on, and the mask is `info["action_mask"]`.
+
+    Args:
+        game: A rule set, or a game's name.
+        render_mode: "ansi", "human" or "rgb_array".
+        **options: The game's, and those of docs/environments.md that name no agent and no seat.
+    """
 
     metadata: ClassVar = METADATA | {"name": "tricklab_v0", "is_parallelizable": False}
 
@@ -36,12 +42,15 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         self._tables = Tables(settings, 1)
 
     def observation_space(self, agent: str) -> "spaces.Box[Any]":
+        """Return an agent's observation space, which is the same for all."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+        """Return an agent's action space, which is the same for all."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Begin an episode. `options` may give its cards and first moves."""
         if isinstance(options, dict):  # PettingZoo's api_test makes this one up
             options = {name: value for name, value in options.items() if name != "options"}
         frame = self._tables.reset([seed], options)
@@ -50,6 +59,7 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         self._take_in(frame)
 
     def step(self, action: Any) -> None:
+        """Take an action for `agent_selection`. Once the episode has ended, each agent steps with None."""
         self._tables.check_ready()
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
@@ -60,24 +70,24 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         self._accumulate_rewards()
 
     def observe(self, agent: str) -> Array:
-        """All zeros for a player who sits this deal out."""
+        """Return an agent's observation: all zeros while it sits a deal out."""
         view, encoding = self.view(agent), self._tables.settings.encoding
         return np.zeros(encoding.length, encoding.dtype) if view is None else view.observation(encoding.name)
 
     def view(self, agent: str) -> View | None:
-        """What an agent knows, in words. None while it sits out."""
+        """Return what an agent knows, in words, or None while it sits a deal out."""
         return self._tables.view(0, self._players[agent])
 
     def legal_actions(self) -> dict[str, int]:
-        """Each of the mover's legal moves in words, with its action."""
+        """Return the action for each of the mover's legal moves in words."""
         return self._tables.legal_actions(0)
 
     def render(self) -> Any:
-        """The table as the mover sees it."""
+        """Return or print the table as the mover sees it."""
         return render(self._tables.view(0), self.render_mode)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since the environment holds no resource."""
 
     def _take_in(self, frame: Frame) -> None:
         table, has_ended = self._tables.rows[0], bool(self._tables.ended()[0])

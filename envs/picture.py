@@ -55,7 +55,7 @@ def _draw_table(axes: Axes, scene: Scene) -> None:
 
 
 def draw(scene: Scene | None) -> Array:
-    """RGB bytes by [row, column, channel]. A player who sits out sees an empty table."""
+    """Return RGB bytes by [row, column, channel]. None, for a player who sits out, is an empty table."""
     figure = Figure((_WIDTH / 100, _HEIGHT / 100), dpi=100, facecolor=_FELT)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(0, _HEIGHT))
     axes.set_axis_off()

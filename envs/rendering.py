@@ -12,11 +12,12 @@ METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "ren
 
 
 def checked_render_mode(mode: str | None) -> str | None:
+    """Check a user's `render_mode`."""
     return None if mode is None else one_of("render_mode", mode, METADATA["render_modes"])
 
 
 def render(view: View | None, mode: str | None) -> Any:
-    """`view` is None for a player who sits out."""
+    """Return or print a view as Gymnasium's `mode` asks. `view` is None for a player who sits out."""
     if mode == "rgb_array":
         from .picture import draw  # matplotlib is slow to import
 

@@ -19,9 +19,14 @@ __all__ = ["SB3VecEnv"]
 
 
 class SB3VecEnv(VecEnv):
-    """`num_envs` tables of an environment such as "tricklab/Skat-v0", with that environment's options.
+    """Many tables of one of our environments, as a Stable-Baselines3 `VecEnv`.
 
     An episode's last info has what `Monitor` would add, so the mean reward shows in the training log.
+
+    Args:
+        env_id: Such as "tricklab/Skat-v0".
+        num_envs: How many tables.
+        **options: That environment's.
     """
 
     def __init__(self, env_id: str, num_envs: int, **options: Any) -> None:
@@ -33,6 +38,7 @@ class SB3VecEnv(VecEnv):
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
 
     def reset(self) -> Array:
+        """Begin an episode at every table, and return the observations."""
         if any(options != self._options[0] for options in self._options):
             raise InvalidInput("the options of reset must be the same for all tables")
         observations, _ = self._env.reset(seed=self._seeds, options=self._options[0])
@@ -42,9 +48,11 @@ class SB3VecEnv(VecEnv):
         return observations
 
     def step_async(self, actions: Array) -> None:
+        """Note the actions for `step_wait`."""
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        """Take the actions, and return the observations, rewards, dones and infos."""
         observations, rewards, ended, _, info = self._env.step(self._actions)
         self._returns += rewards
         self._lengths += 1
@@ -61,23 +69,28 @@ class SB3VecEnv(VecEnv):
         return observations, rewards.astype(np.float32), ended, infos
 
     def close(self) -> None:
+        """Close the vector environment underneath."""
         self._env.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """Return an attribute that all tables share, once for each index."""
         return [getattr(self._env, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Set an attribute for all tables. `indices` must be None."""
         if indices is not None:
             raise InvalidInput("the tables share their attributes, so one can't be set for some of them")
         setattr(self._env, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
-        """For the methods that answer for every table: `action_masks` and `render`."""
+        """Call a method that answers for every table, `action_masks` or `render`, and return the wanted answers."""
         answers = getattr(self._env, method_name)(*args, **kwargs)
         return [None if answers is None else answers[row] for row in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        """Return False for each index, since the tables have no wrappers."""
         return [False for _ in self._get_indices(indices)]
 
     def get_images(self) -> Sequence[Array | None]:
+        """Return each table's picture if `render_mode` is "rgb_array", and otherwise None for each."""
         return self.env_method("render") if self.render_mode == "rgb_array" else [None] * self.num_envs

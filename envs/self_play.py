@@ -19,7 +19,7 @@ from .tables import Frame, Tables
 
 
 class SelfPlayStep(NamedTuple):
-    """New arrays, with a row for each table."""
+    """What `SelfPlay` returns from a step: new arrays, with a row for each table."""
 
     observations: Array
     """Of the seat that is to move. Where an episode has just ended, the first of the next one."""
@@ -33,10 +33,18 @@ class SelfPlayStep(NamedTuple):
 
 
 class SelfPlay:
-    """`size` tables that never stand still: an episode that ends is followed at once by the next.
+    """Many tables at which the caller moves every seat. An episode that ends is followed at once by the next.
 
-    It takes the game's options and `observation`, `reward`, `episode`, `cards` and `skip_forced`, as the
-    environments do. An illegal action raises IllegalMove, and no table moves.
+    Args:
+        game: A rule set, or a game's name.
+        size: How many tables, up to a million.
+        **options: The game's, and `observation`, `reward`, `episode`, `cards` and `skip_forced` as in the environments.
+
+    Example:
+        >>> tables = SelfPlay("skat", 8, observation="compact")
+        >>> step = tables.reset(seed=1)
+        >>> tables.step(step.masks.argmax(axis=1)).observations.shape
+        (8, 700)
     """
 
     def __init__(self, game: Game | str, size: int, **options: Any) -> None:
@@ -45,7 +53,7 @@ class SelfPlay:
         self._set_up(Settings(game, on_illegal="raise", **options), size)
 
     def _set_up(self, settings: Settings, size: int) -> None:
-        settings.setups["never_rests"] = True
+        settings.setups["resets_at_once"] = True
         self.game = settings.game
         self.observation_space, self.action_space = settings.observation_space(), settings.action_space()
         self._tables = Tables(settings, size)
@@ -57,21 +65,25 @@ class SelfPlay:
     def reset(
         self, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> SelfPlayStep:
-        """Begin at every table. Table i has the seed `seed + i`."""
+        """Begin an episode at every table. Table i has the seed `seed + i`, unless each is given its own."""
         frame = self._tables.reset(self._tables.seeds_from(seed), options)
         return self._observed(frame)
 
     def step(self, actions: Array) -> SelfPlayStep:
-        """Take an action at every table."""
+        """Take an action at every table.
+
+        Raises:
+            IllegalMove: An action is masked. No table moves then.
+        """
         frame = self._tables.step(self._tables.checked_actions(actions))
         return self._observed(frame)
 
     def views(self, rows: Array | None = None) -> ViewBatch:
-        """What the movers know, at some tables or at all."""
+        """Return what the movers know, at some tables or at all."""
         return self._tables.waiting(self._checked_rows(rows)).views
 
     def actions_of(self, agent: str | Agent, rows: Array | None = None) -> Array:
-        """What an agent would do, at some tables or at all: for mixing in opponents, and for imitation."""
+        """Return what an agent would do, at some tables or at all: for mixing in opponents, and for imitation."""
         tables, key = self._tables, agent if isinstance(agent, str) else id(agent)
         if key not in self._runners:
             self._runners[key] = tables.settings.runner(agent)
@@ -107,7 +119,7 @@ class SelfPlay:
 
 
 class MixedSelfPlay(SelfPlay):
-    """For our trainer. Each deal is drawn from some `templates`, which may have different rules and sizes of table."""
+    """Self-play for our trainer. Each deal is drawn from `templates`, which may differ in rules and table size."""
 
     def __init__(self, game: Game, templates: Array, size: int) -> None:
         settings = Settings(game, observation="compact", skip_forced=True, on_illegal="raise")
@@ -115,14 +127,17 @@ class MixedSelfPlay(SelfPlay):
         self._set_up(settings, size)
 
     def templates_in_use(self) -> Array:
+        """Return the index of the template that each table's deal began from."""
         return self._tables.rows["template"].copy()
 
     def orders(self) -> Array:
-        """Of the suits in each observation."""
+        """Return the order of the suits in each table's observation."""
         return self._tables.rows["order"].copy()
 
     def is_in(self, phases: int) -> Array:
+        """Tell for each table whether its phase is in a set of phases."""
         return phases >> self._tables.states["phase"].astype(np.int64) & 1 == 1
 
     def shape_rewards(self, weight: float) -> None:
+        """Add so much of the game's `margin` to every reward from now on."""
         self._tables.settings.setups["shaping"] = weight

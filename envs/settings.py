@@ -33,6 +33,7 @@ _QUICK_TRIES, _SLOW_TRIES = 500_000, 10_000
 
 
 def checked_game(game: Game | str, rules: Mapping[str, Any]) -> Game:
+    """Return the rule set for a game or its name with some more options, or name the option that is unknown."""
     kind = type(game) if isinstance(game, Game) else game_class(game)
     known = [option.name for option in dataclasses.fields(kind)]
     for name in rules:
@@ -46,7 +47,7 @@ def checked_game(game: Game | str, rules: Mapping[str, Any]) -> Game:
 
 
 class Settings:
-    """For an environment in which the caller moves every seat. docs/environments.md explains the options."""
+    """The checked options of an environment in which the caller moves every seat: see docs/environments.md."""
 
     def __init__(
         self,
@@ -84,6 +85,7 @@ class Settings:
 
     @property
     def deals_each(self) -> int:
+        """The number of deals in an episode."""
         return self.game.match_length if self.by_matches else 1
 
     @property
@@ -92,16 +94,20 @@ class Settings:
         return self.game.players if self.by_matches else self.game.seats
 
     def observation_space(self) -> "spaces.Box[Any]":
+        """Return a new space of the observations."""
         low, high = (0, 1) if self.encoding.is_compact else (-np.iinfo(np.int16).max, np.iinfo(np.int16).max)
         return spaces.Box(low, high, (self.encoding.length,), self.encoding.dtype)
 
     def action_space(self) -> spaces.Discrete[np.int64]:
+        """Return a new space of the actions."""
         return spaces.Discrete(self.encoding.actions)
 
     def checked_seat(self, seat: Any) -> int:
+        """Check a user's seat. None becomes DRAWN."""
         return DRAWN if seat is None else whole_number("seat", seat, 0, self.places - 1)
 
     def runner(self, spec: AgentSpec) -> AgentRunner:
+        """Load an agent for this game."""
         return AgentRunner(label_of(spec), load_agent(spec, self.game))
 
     def _least_return(self, reward: int) -> int:
@@ -110,7 +116,7 @@ class Settings:
 
 
 class LearnerSettings(Settings):
-    """For an environment with one learner among agents."""
+    """The checked options of an environment with one learner among agents."""
 
     def __init__(
         self,

@@ -15,7 +15,19 @@ from .tables import Frame, Tables, checked_action
 
 
 class TrickEnv(gymnasium.Env[Array, np.int64]):
-    """What `gymnasium.make("tricklab/...")` gives. docs/environments.md explains the options."""
+    """One learner at one table, with agents in the other seats: what `gymnasium.make("tricklab/...")` gives.
+
+    Args:
+        game: A rule set, or a game's name.
+        render_mode: "ansi", "human" or "rgb_array".
+        **options: The game's, and those of docs/environments.md.
+
+    Example:
+        >>> env = TrickEnv("ascenseur", cards=1, seat=0)
+        >>> observation, info = env.reset(seed=1)
+        >>> env.legal_actions()
+        {'0': 52, '1': 53}
+    """
 
     metadata = METADATA
 
@@ -29,11 +41,26 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
         self._has_ended = False
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        """Begin an episode, and return the observation and the info at the learner's first decision.
+
+        Args:
+            seed: Of this episode and those after it.
+            options: For this episode alone: the keywords of the game's `deal`, the `moves` already made, and `seat`.
+        """
         frame = self._tables.reset([seed], options)
         super().reset(seed=None if seed is None else int(seed))
         return self._observed(frame)
 
     def step(self, action: int | np.integer[Any]) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        """Take an action, and play on to the learner's next decision.
+
+        Returns:
+            The observation, the reward, whether the episode has ended, False since none is truncated, and the info.
+
+        Raises:
+            IllegalMove: The action is masked, and `on_illegal` is "raise".
+            gymnasium.error.ResetNeeded: No episode is in progress.
+        """
         if self._has_ended:
             raise ResetNeeded("the episode has ended: call reset()")
         self._actions[0] = checked_action(action)
@@ -42,7 +69,7 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
         return observation, frame.rewards.item(), self._has_ended, False, info
 
     def action_masks(self) -> Array:
-        """The legal actions, as bools."""
+        """Return a bool for each action: whether it is legal."""
         self._tables.check_ready()
         return self._mask.astype(np.bool_)
 
@@ -52,10 +79,11 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
         return self._tables.view(0)
 
     def legal_actions(self) -> dict[str, int]:
-        """Each legal move in words, with its action."""
+        """Return the action for each legal move in words."""
         return self._tables.legal_actions(0)
 
     def render(self) -> Any:
+        """Return or print the learner's view, as `render_mode` asks."""
         return render(self.view, self.render_mode)
 
     def _observed(self, frame: Frame) -> tuple[Array, dict[str, Any]]:

@@ -18,7 +18,7 @@ class Setup(Struct):
     by_matches: bool = field(np.bool_)
     is_compact: bool = field(np.bool_)
     is_strict: bool = field(np.bool_)  # an illegal action is refused, and doesn't end the episode
-    never_rests: bool = field(np.bool_)  # the next episode begins at once, and the last view of one is not written
+    resets_at_once: bool = field(np.bool_)  # an episode that ends is followed by the next within the same step
     skips_forced: bool = field(np.bool_)
     reward: int = field(np.int8)
     shaping: float = field(np.float64)  # the weight of a seat's `margin` beside its lead
@@ -31,7 +31,7 @@ class Setup(Struct):
 
 
 class Table(Struct):
-    """One row of an environment, beside its deal."""
+    """The bookkeeping of one table of an environment. Its deal is kept beside it."""
 
     card_key: int = field(np.int64)
     rng_key: int = field(np.int64)

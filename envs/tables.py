@@ -1,4 +1,4 @@
-"""Rows of episodes, each at its own point. Every kind of environment is a thin face of this."""
+"""Many tables, each at its own point of an episode. Every kind of environment is a thin face of this."""
 
 import inspect
 import math
@@ -33,6 +33,7 @@ _NO_ACTIONS = np.empty(0, np.int64)
 
 
 def checked_action(action: Any) -> int:
+    """Return a user's action as an int that fits 64 bits, or raise InvalidInput."""
     try:
         return max(-(2**62), min(operator.index(action), 2**62))
     except TypeError:
@@ -40,20 +41,31 @@ def checked_action(action: Any) -> int:
 
 
 class Frame(NamedTuple):
-    """New arrays, with a row for each table."""
+    """What a step writes: new arrays, with a row for each table."""
 
     observations: Array  # as bytes
     masks: Array
     rewards: Array  # a column for each player, or one for the learner
 
 
+class Final(NamedTuple):
+    """How episodes ended that were followed by the next within the same step. Only those tables' rows count."""
+
+    observations: Array  # as bytes; without rows unless they are wanted
+    masks: Array
+    reports: Array
+
+
 class Tables:
-    def __init__(self, settings: Settings, size: int) -> None:
+    """Holds the tables' arrays, runs the compiled loop, and does for it what only Python can."""
+
+    def __init__(self, settings: Settings, size: int, keeps_final: bool = False) -> None:
         self.settings, self.game = settings, settings.game
         self.states = settings.templates[:1].repeat(whole_number("the number of tables", size, 1, MAX_TABLES))
         self.rows = np.zeros(size, Table.dtype)
         self.reports = np.zeros((size, Report.dtype.itemsize // 8), np.int64)
         self._has_ended, *_, self._players = self.reports.T
+        self.final = Final(*settings.encoding.new_buffers(size * keeps_final), np.zeros_like(self.reports))
         self.is_ready = False
         self._given = settings.templates[:1]
         self._weights = np.array([heuristic_weights(self.game.name)])
@@ -94,17 +106,16 @@ class Tables:
         self.check_ready()
         return self._run(actions, self._new_frame())
 
-    def restart(self, frame: Frame) -> None:
-        """Begin new episodes where they have ended, and write their observations over those in `frame`."""
-        self._run(_NO_ACTIONS, frame, restarts=True)
-
     def ended(self) -> Array:
+        """Tell for each table whether the last step ended its episode."""
         return self._has_ended == 1
 
     def players(self) -> Array:
+        """Return the player whose observation each table shows."""
         return self._players.copy()
 
     def observations(self, frame: Frame) -> Array:
+        """Return a frame's observations in their encoding's type."""
         return frame.observations.view(self.settings.encoding.dtype)
 
     def seeds_from(self, seed: Any) -> Sequence[int | None]:
@@ -119,32 +130,37 @@ class Tables:
         return [(first + row) % (MAX_SEED + 1) for row in range(len(self))]
 
     def checked_actions(self, actions: Any) -> Array:
+        """Check that there is a whole number for each table."""
         checked = whole_numbers("actions", actions)
         if len(checked) != len(self):
             raise InvalidInput(f"expected {len(self)} actions, one for each table, not {len(checked)}")
         return checked
 
     def check_ready(self) -> None:
+        """Raise ResetNeeded unless episodes are in progress."""
         if not self.is_ready:
             raise ResetNeeded("call reset() first: no episode has begun, or the last step was cut short")
 
     def deal(self, row: int) -> Deal:
+        """Return a copy of a table's deal."""
         self.check_ready()
         return deal_at(self.game, self.states, row)
 
     def view(self, row: int, player: int | None = None) -> View | None:
-        """A player's; by default the learner's, or else the mover's. None for one who sits out."""
+        """Return a player's view: by default the learner's, or else the mover's. None for one who sits out."""
         deal = self.deal(row)
         seat = int(self.rows["seat"][row]) if player is None else deal.players.index(player)
         return deal.view(seat) if seat < self.game.seats else None
 
     def legal_actions(self, row: int) -> dict[str, int]:
+        """Return the action for each of a table's legal moves in words."""
         words = [] if self.ended()[row] else self.deal(row).legal_moves()
         rows, moves = np.full(len(words), row), np.array([spec_of(self.game).codes[word] for word in words], np.int64)
         actions = translated(self.states[rows], self.rows["order"][rows], moves, are_actions=False)
         return dict(zip(words, actions.tolist(), strict=True))
 
     def waiting(self, rows: Array) -> Waiting:
+        """Return the movers' views and generators at some tables."""
         views, keys = empty_records(len(rows), self.states.dtype), np.empty(len(rows), np.int64)
         kernels.gather_views(self.states, self.rows, rows, views, keys)
         return Waiting(rows, ViewBatch(self.game, views), DiceBatch(keys))
@@ -152,16 +168,16 @@ class Tables:
     def _new_frame(self) -> Frame:
         return Frame(*self.settings.encoding.new_buffers(len(self.states)), np.zeros((len(self.states), self._columns)))
 
-    def _run(self, actions: Array, frame: Frame, restarts: bool = False) -> Frame:
+    def _run(self, actions: Array, frame: Frame) -> Frame:
         self.is_ready = False
         tables = self.states, self.rows, self.settings.templates, self._given, self.settings.setups, self._weights
-        waiting = kernels.run(*tables, actions, *frame, self.reports, restarts)
+        waiting = kernels.run(*tables, actions, *frame, self.reports, *self.final)
         if waiting < 0:
             self.is_ready = True
             raise self._refusal(-1 - waiting, int(actions[-1 - waiting]))
         while waiting:
             self._serve()
-            waiting = kernels.run(*tables, _NO_ACTIONS, *frame, self.reports, False)
+            waiting = kernels.run(*tables, _NO_ACTIONS, *frame, self.reports, *self.final)
         self.is_ready = True
         return frame
 

@@ -31,8 +31,23 @@ def _flagged(info: Info, rows: Array) -> Info:
     return info | {f"_{name}": rows.copy() for name in info}
 
 
+def _info(masks: Array, reports: Array) -> Info:
+    _, seats, were_illegal, scores, _ = reports.T.copy()
+    return {"action_mask": masks, "seat": seats, "illegal_action": were_illegal == 1, "score": scores}
+
+
 class TrickVectorEnv(VectorEnv):
-    """What `gymnasium.make_vec("tricklab/...")` gives. Row i plays as a `TrickEnv` with the seed `seed + i` does."""
+    """A learner at each of many tables: what `gymnasium.make_vec("tricklab/...")` gives.
+
+    Table i plays as a `TrickEnv` with the seed `seed + i` does.
+
+    Args:
+        game: A rule set, or a game's name.
+        num_envs: How many tables, up to a million.
+        render_mode: "ansi", "human" or "rgb_array".
+        autoreset_mode: Any of Gymnasium's three.
+        **options: As for `TrickEnv`.
+    """
 
     def __init__(
         self,
@@ -43,9 +58,10 @@ class TrickVectorEnv(VectorEnv):
         **options: Any,
     ) -> None:
         settings = LearnerSettings(game, **options)
-        self._tables = Tables(settings, num_envs)
-        self.game, self.illegal_reward, self.num_envs = settings.game, settings.illegal_reward, len(self._tables)
         self.render_mode, self.autoreset_mode = checked_render_mode(render_mode), _checked_mode(autoreset_mode)
+        settings.setups["resets_at_once"] = at_once = self.autoreset_mode == AutoresetMode.SAME_STEP
+        self._tables = Tables(settings, num_envs, keeps_final=at_once)
+        self.game, self.illegal_reward, self.num_envs = settings.game, settings.illegal_reward, len(self._tables)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space, self.single_action_space = settings.observation_space(), settings.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -55,6 +71,7 @@ class TrickVectorEnv(VectorEnv):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, Info]:
+        """Begin new episodes, at all tables or at those of `options["reset_mask"]`. Return observations and infos."""
         chosen = None
         if isinstance(options, dict) and "reset_mask" in options:
             options = dict(options)
@@ -67,35 +84,36 @@ class TrickVectorEnv(VectorEnv):
         return self._observed(frame)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
+        """Take an action at every table. Return the observations, rewards, terminations, truncations and infos."""
         tables = self._tables
         if self.autoreset_mode == AutoresetMode.DISABLED and tables.ended().any():
             raise ResetNeeded(f"table {tables.ended().argmax()} has ended: reset it with the option reset_mask")
         frame = tables.step(tables.checked_actions(actions))
         ended, final = tables.ended(), {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and ended.any():
-            last_info = _flagged(self._info(np.ones_like(frame.masks)), ended)
-            final = _flagged({"final_obs": tables.observations(frame).copy(), "final_info": last_info}, ended)
-            tables.restart(frame)
+            last, reports = frame.observations.copy(), tables.reports.copy()
+            last[ended], reports[ended] = tables.final.observations[ended], tables.final.reports[ended]
+            last_info = _flagged(_info(np.ones_like(frame.masks), reports), ended)
+            final = _flagged({"final_obs": last.view(tables.settings.encoding.dtype), "final_info": last_info}, ended)
         observations, info = self._observed(frame)
         return observations, frame.rewards[:, 0], ended, np.zeros_like(ended), info | final
 
     def action_masks(self) -> Array:
-        """The legal actions, as a row of bools for each table."""
+        """Return a row of bools for each table: whether each action is legal."""
         self._tables.check_ready()
         return self._masks.copy()
 
     def render(self) -> tuple[Any, ...] | None:
+        """Return or print each learner's view, as `render_mode` asks."""
         if self.render_mode is None:
             return None
         frames = tuple(render(self._tables.view(row), self.render_mode) for row in range(self.num_envs))
         return None if self.render_mode == "human" else frames
 
-    def _info(self, masks: Array) -> Info:
-        _, seats, were_illegal, scores, _ = self._tables.reports.T.copy()
-        return {"action_mask": masks, "seat": seats, "illegal_action": were_illegal == 1, "score": scores}
-
     def _observed(self, frame: Frame) -> tuple[Array, Info]:
         self._masks = frame.masks.view(np.bool_).copy()
         if self.render_mode == "human":
             self.render()
-        return self._tables.observations(frame), _flagged(self._info(frame.masks), np.ones(self.num_envs, np.bool_))
+        return self._tables.observations(frame), _flagged(
+            _info(frame.masks, self._tables.reports), np.ones(self.num_envs, np.bool_)
+        )

@@ -30,7 +30,7 @@ __all__ = [
 _HOMES = {
     "Advice": ".analysis.advice",
     "advise": ".analysis.advice",
-    "load_archive": ".analysis.archive",
+    "load_archive": ".data.archive",
     "review": ".analysis.review",
     "TournamentResult": ".tournaments.result",
     "tournament": ".tournaments.run",

@@ -14,7 +14,7 @@ from support import ROOT, finish_match
 from tricklab.experiments.cli import app
 from tricklab.simulator import Skat, load_game, read_records, read_sheet, write_records
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):

@@ -8,12 +8,32 @@ import sys
 from support import ROOT
 
 
+def violations_in(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return list(runpy.run_path(str(ROOT / "tools/check_imports.py"))["violations"](folder))
+
+
 def test_the_import_check_finds_each_way_of_looking_up(tmp_path):
-    (tmp_path / "simulator").mkdir()
-    lines = ["from tricklab.agents import Agent", "from tricklab import envs", "from ..experiments import cli"]
-    (tmp_path / "simulator/bad.py").write_text("\n".join([*lines, "import agents", "from . import cards"]))
-    found = list(runpy.run_path(str(ROOT / "tools/check_imports.py"))["violations"](tmp_path))
-    assert [message.split(":")[1] for message in found] == ["1", "2", "3", "4"]
+    wrong = ["from tricklab.agents import Agent", "from tricklab import envs", "from ...experiments import cli"]
+    wrong += ["import agents", "from ..model import game", "from tricklab.simulator import Skat"]
+    right = ["from . import cards", "from ..support import errors"]
+    found = violations_in(tmp_path, {"simulator/core/bad.py": "\n".join(wrong + right)})
+    assert [int(message.split(":")[1]) for message in found] == [1, 2, 3, 4, 5, 6]
+
+
+def test_it_refuses_a_cycle_unless_that_is_for_types(tmp_path):
+    files = {"envs/a.py": "from .b import x", "envs/b.py": "if TYPE_CHECKING:\n from .a import y"}
+    assert not violations_in(tmp_path, files)
+    (found,) = violations_in(tmp_path, {"envs/b.py": "def late():\n from . import a"})
+    assert "cycle" in found
+
+
+def test_it_keeps_shared_code_out_of_a_games_folder(tmp_path):
+    files = dict.fromkeys(["envs/shared.py", "envs/skat_only.py"], "from tricklab.simulator.games.skat import cards")
+    (found,) = violations_in(tmp_path, files)
+    assert found == "envs/shared.py:1: shared code reaches skat only through the registry"
 
 
 def test_a_short_fit_learns_that_a_bet_which_is_short_needs_tricks(tmp_path):

@@ -25,13 +25,15 @@ _MOST_MEMORIES = 50_000
 
 
 class Engine:
+    """Serves one agent over the protocol of docs/engines.md."""
+
     def __init__(self, spec: str | Agent) -> None:
         self._spec, self._label = build_agent(spec), label_of(spec)
         self._greeted: tuple[Game, Agent] | None = None
         self._memories: OrderedDict[str, Agent] = OrderedDict()
 
     def answers(self, lines: IO[bytes]) -> Iterator[dict[str, Any]]:
-        """One for each line that is not blank. A bad line gets an error, and changes nothing."""
+        """Yield an answer for each line that is not blank. A bad line gets an error, and changes nothing."""
         while line := lines.readline(MAX_JSON_LENGTH + 1):
             rest = line
             while rest and not rest.endswith(b"\n") and len(line) > MAX_JSON_LENGTH:

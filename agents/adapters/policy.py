@@ -19,10 +19,20 @@ from ..loading import load_agent
 
 
 class PolicyAgent(Agent):
-    """Plays by `policy(observations, masks)`, which gets a row of each for every view and returns their actions.
+    """An agent that plays by a function of observations and masks, such as a policy trained in our environments.
 
-    `observation` is the encoding that it was trained on. With `decides="bids"` or `"cards"` it makes only the
-    decisions of the environments of that name, and `helper` makes the others.
+    Args:
+        policy: `policy(observations, masks)` gets a row of each for every view, and returns their actions.
+        observation: The encoding that it was trained on, "full" or "compact".
+        decides: "all", or "bids" or "cards" to make only the decisions of the environments of that name.
+        helper: The agent that makes the other decisions.
+        label: What results call it.
+
+    Example:
+        >>> from tricklab.simulator import Skat
+        >>> agent = PolicyAgent(lambda observations, masks: masks.argmax(axis=1))
+        >>> agent.act(Skat().deal(seed=1).view(1), 0)
+        'pass'
     """
 
     def __init__(
@@ -42,16 +52,19 @@ class PolicyAgent(Agent):
         self._helpers: dict[Game, Agent] = {}
 
     def prepare(self, game: Game) -> None:
+        """Load the helper, if there is work for one."""
         if self._decides != "all":
             self.needs_memory = self._helper_for(game).needs_memory
 
     def act_batch(self, views: Sequence[View], rngs: Sequence[np.random.Generator]) -> Sequence[str]:
+        """Return the policy's or the helper's move for each view."""
         if not len(views):
             return []
         batch, keys = ViewBatch.of(views), np.array([key_from(rng) for rng in rngs], np.int64)
         return [batch.game.move_words[code] for code in self.act_codes(batch, DiceBatch(keys))]
 
     def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
+        """Like `act_batch`, with moves as codes. A masked action raises IllegalMove."""
         game, states, moves = views.game, states_of(views), np.empty(len(views), np.int64)
         is_own = phases_of(game, self._decides) >> states["phase"].astype(np.int64) & 1 == 1
         if is_own.any():

@@ -20,8 +20,13 @@ class AgentError(InvalidInput):
 class Agent:
     """A player. Override `act`, or `act_batch` to take many views at once.
 
-    A move should depend on the view and on `rng` alone. Results then depend on the seed alone, and an agent
-    can't profit from meeting the same cards again from another seat.
+    A move should depend on the view and on `rng` alone. Results then depend on the seed alone, and an agent can't
+    profit from meeting the same cards again from another seat.
+
+    Example:
+        >>> class First(Agent):
+        ...     def act(self, view, rng):
+        ...         return view.legal_moves[0]
     """
 
     label: str | None = None
@@ -40,20 +45,29 @@ class Agent:
     _most_views: int | None = None  # that a tournament hands it at once
 
     def prepare(self, game: Game) -> None:
-        """Called before play begins, outside the timing. Raise ValueError for a game that you can't play."""
+        """Get ready to play a rule set. It is called before play begins, outside the timing.
+
+        Raises:
+            ValueError: Raise it for a game that the agent can't play.
+        """
 
     def act(self, view: View, rng: np.random.Generator) -> str:
-        """One of `view.legal_moves`."""
+        """Return one of `view.legal_moves`.
+
+        Args:
+            view: What the seat to move knows.
+            rng: The only source of randomness that the agent should use.
+        """
         if type(self).act_batch is Agent.act_batch:
             raise NotImplementedError(f"{type(self).__name__} must define act(self, view, rng)")
         return self.act_batch(ViewBatch.of([view]), [rng])[0]
 
     def act_batch(self, views: Sequence[View], rngs: Sequence[np.random.Generator]) -> Sequence[str]:
-        """A move for each view, each with its own generator."""
+        """Return a move for each view, each chosen with its own generator. By default it calls `act`."""
         return [self.act(view, rng) for view, rng in zip(views, rngs, strict=True)]
 
     def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
-        """`act_batch` with moves as numbers. Tournaments call this; override it to do without words."""
+        """Like `act_batch`, with the moves as an array of codes. Tournaments call this: override it for speed."""
         answers = self.act_batch(views, dice)
         moves = [] if isinstance(answers, str) or not hasattr(answers, "__iter__") else list(answers)
         if len(moves) != len(views):
@@ -75,21 +89,25 @@ class CompiledAgent(Agent, ABC):
 
     @abstractmethod
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        """Fill in a move for each view. `keys` seed the dice."""
+        """Fill in a move for each view. `keys` seed their random numbers."""
 
     def prepare(self, game: Game) -> None:
+        """Compile the agent's kernels for a game, or load them from the cache."""
         nothing = np.empty(0, np.int64)
         self._choose(game, np.empty(0, spec_of(game).state_type.dtype), nothing, nothing)
 
     def act(self, view: View, rng: np.random.Generator | None = None) -> str:
+        """Return the agent's move. `rng` is a generator or a seed."""
         return self._words(ViewBatch.of([view]), [rng])[0]
 
     def act_batch(self, views: Sequence[View], rngs: Sequence[np.random.Generator]) -> Sequence[str]:
+        """Return the agent's move for each view, from one call of its kernel."""
         if type(self).act is not CompiledAgent.act:
             return super().act_batch(views, rngs)
         return self._words(ViewBatch.of(views), rngs) if len(views) else []
 
     def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
+        """Like `act_batch`, with the moves as an array of codes."""
         if type(self).act is not CompiledAgent.act or type(self).act_batch is not CompiledAgent.act_batch:
             return super().act_codes(views, dice)  # a subclass has its own say
         return self._codes(views, dice.keys)
@@ -108,12 +126,12 @@ class CompiledAgent(Agent, ABC):
 
 def checksum_of(agent: Agent) -> str | None:
     """Return the SHA-256 of a built-in agent's weights, if it has any."""
-    return agent._sha256
+    return agent._sha256  # noqa: SLF001
 
 
 def batch_limit_of(agent: Agent) -> int | None:
     """Return the most views that a slow agent should be handed at once, so that a run can stop in between."""
-    return agent._most_views
+    return agent._most_views  # noqa: SLF001
 
 
 class Fault(AgentError):

@@ -8,6 +8,6 @@ DECISIONS = ("all", "bids", "cards")
 
 
 def phases_of(game: Game, decides: str) -> int:
-    """The set of phases that belong to one of the DECISIONS."""
+    """Return the set of phases, as bits, that belong to one of the DECISIONS."""
     play = 1 << spec_of(game).phases.index("play")
     return {"all": -1, "bids": ~play, "cards": play}[one_of("decides", decides, DECISIONS)]

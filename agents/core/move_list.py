@@ -1,4 +1,4 @@
-"""A short list of moves, each with features that a row of weights turns into its merit."""
+"""A short list of moves with their features. A move's *merit* is the dot product of those with a row of weights."""
 
 from typing import Any
 
@@ -18,6 +18,8 @@ MAX_FEATURES = 32
 
 
 class MoveList(Struct):
+    """Up to MAX_MOVES moves, each with a row of features."""
+
     listed: int = field(np.int64)
     row: int = field(np.int64)  # of the weights that apply
     moves: Array = field(np.int64, MAX_MOVES)
@@ -42,7 +44,7 @@ def dot(first: Array, second: Array) -> float:
 
 @inlined
 def add_move(move_list: MoveList, move: int) -> int:
-    """List a move, with all its features at 0, and give its place."""
+    """Append a move, with all its features at 0, and return its index."""
     place = move_list.listed & 31
     move_list.moves[place] = move
     move_list.listed += 1
@@ -53,6 +55,7 @@ def add_move(move_list: MoveList, move: int) -> int:
 
 @inner
 def add_moves(move_list: MoveList, moves: int, word: int) -> None:
+    """Append every move of a set, which is that word of the move table."""
     while moves:
         add_move(move_list, 64 * word + lowest(moves))
         moves = without_lowest(moves)
@@ -60,6 +63,7 @@ def add_moves(move_list: MoveList, moves: int, word: int) -> None:
 
 @inlined
 def best_move(move_list: MoveList, weights: Weights) -> int:
+    """Return the move with the highest merit."""
     best, best_merit = 0, -np.inf
     for place in range(move_list.listed):
         merit = dot(move_list.features[place], weights.rows[move_list.row])
@@ -71,7 +75,7 @@ def best_move(move_list: MoveList, weights: Weights) -> int:
 def softmax_probability(
     move: int, move_list: MoveList, weights: Weights, inverse_temperature: float, epsilon: float
 ) -> float:
-    """That a player makes a move who goes by the merits, softened, and otherwise, with the chance `epsilon`, by none."""
+    """Return a move's probability under a softmax of the merits, mixed with a share `epsilon` of uniform play."""
     first, total, own = dot(move_list.features[0], weights.rows[move_list.row]), 0.0, 0.0
     for place in range(move_list.listed):
         odds = np.exp(

@@ -1,4 +1,4 @@
-"""An agent at many tables: it gets a memory for each seat if it needs one, and is blamed by name."""
+"""Calls an agent on behalf of a tournament, an environment or a table."""
 
 import copy
 from collections.abc import Callable
@@ -15,14 +15,17 @@ from .agent import Agent, AgentError, Fault
 
 
 class AgentRunner:
+    """Asks an agent for moves. It keeps a copy for each seat if the agent needs memory, and names it in any error."""
+
     def __init__(self, label: str, agent: Agent) -> None:
         self.label, self.agent = label, agent
         self._copies: dict[tuple[int, int], tuple[int, Agent]] = {}
 
     def answer(self, waiting: Waiting, playings: Array | None) -> Array:
-        """The agent's moves. `playings` has a number for each row of the batch, which changes with its deal.
+        """Return the agent's moves as codes, or raise AgentError.
 
-        Without them the agent is asked itself, as one that is a seat's own copy already.
+        `playings` has a number for each row of the batch, which changes with every new deal there: a seat's copy is
+        renewed then. With None the agent itself is asked.
         """
         try:
             if self.agent.needs_memory and playings is not None:
@@ -36,13 +39,14 @@ class AgentRunner:
             raise AgentError(f"agent {self.label} raised {type(error).__name__}: {error}{_place_of(error)}") from error
 
     def submit(self, play: Callable[[Array, Array], None], rows: Array, moves: Array) -> None:
+        """Make the agent's moves by `play(rows, moves)`, and raise AgentError if one is illegal."""
         try:
             play(rows, moves)
         except InvalidInput as error:
             raise AgentError(f"agent {self.label} made an illegal move: {error}") from None
 
     def check(self, views: ViewBatch, moves: Array) -> None:
-        """Like `submit`, for moves that are not to be made yet."""
+        """Raise AgentError if one of the agent's moves is illegal, without making any."""
         self.submit(partial(play_rows, views.game, copy_records(states_of(views))), np.arange(len(views)), moves)
 
     def _answer_from_memory(self, waiting: Waiting, playings: Array) -> Array:

@@ -46,6 +46,7 @@ def _inline_move(view: State, policy: int, key: int, weights: Weights) -> int:
 
 @inlined
 def make_inline_move(state: State, policy: int, key: int, weights: Weights) -> None:
+    """Make the move of an inline policy in a whole deal. The policy sees only the mover's view."""
     view = clone(state)
     hide(view, state.to_move)
     apply(state, _inline_move(view, policy, key, weights))
@@ -76,25 +77,25 @@ class _InlineAgent(CompiledAgent):
 
 
 class Uniform(_InlineAgent):
-    """Any legal move, all equally likely. For tests and benchmarks: its Skat auctions end near 200."""
+    """Plays any legal move, all equally likely. It is for tests and benchmarks: its Skat auctions end near 200."""
 
     policy = _UNIFORM
 
 
 class Random(_InlineAgent):
-    """Any legal card or bet. At Skat it passes or names the next value, picks up, and declares a plain game."""
+    """Plays any legal card or bet. At Skat it passes or names the next value, picks up, and declares a plain game."""
 
     policy = _RANDOM
 
 
 class Heuristic(_InlineAgent):
-    """Plays by a club player's rules of thumb, without looking ahead and without dice."""
+    """Plays by a club player's rules of thumb, without looking ahead and without randomness."""
 
     policy = _HEURISTIC
 
 
 def inline_policy_of(agent: Agent) -> int:
-    """What `make_inline_move` takes to play as this agent. A subclass has its own say, so it is NOT_INLINE."""
+    """Return the `policy` by which compiled loops can play as an agent. Any other, or a subclass, is NOT_INLINE."""
     return agent.policy if isinstance(agent, _InlineAgent) and type(agent).__module__ == __name__ else NOT_INLINE
 
 

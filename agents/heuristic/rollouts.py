@@ -1,4 +1,4 @@
-"""Playing a deal out."""
+"""Rollouts, with the heuristic as the default policy."""
 
 from tricklab.simulator.compiled.jit import inlined
 from tricklab.simulator.core.contract import apply

@@ -27,11 +27,18 @@ _MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 
 
 class Learned(CompiledAgent):
-    """Plays the likeliest move of the network in a file, or of the newest in a run's folder.
+    """An agent that plays a trained network's likeliest move, or searches with the network.
 
-    `level` is one that `calibrate` has made. Or set one of its two parts directly: `blur`, from 0 to 1, weakens the
-    network, and `worlds` lets it search in up to so many sampled deals. A kind of decision that the network never met
-    in training is left to `mc`.
+    A kind of decision that the network never met in training is left to `mc`. Give at most one of the last three.
+
+    Args:
+        path: A network's file, or a run's folder for its newest.
+        level: "easy", "medium" or "hard", as `calibrate` has made them.
+        blur: From 0 to 1: how much it forgets, misjudges and holds back.
+        worlds: Search in up to so many sampled deals.
+
+    Raises:
+        InvalidInput: The file is missing or damaged, or the folder has no levels.
     """
 
     def __init__(
@@ -55,6 +62,7 @@ class Learned(CompiledAgent):
         return NetworkEvaluator(game, self.network)
 
     def prepare(self, game: Game) -> None:
+        """Compile its kernels, or raise InvalidInput if the network is for another game."""
         super().prepare(game)
         if len(layers_of(self.network).untrained_inputs):
             MonteCarlo().prepare(game)
@@ -77,10 +85,14 @@ class Learned(CompiledAgent):
 
 @cache
 def shipped(game: str, level: str | None = None, worlds: int | None = None) -> Learned:
+    """Return one of the bots that come with tricklab. Without a level or worlds it is the network alone."""
+    if not (_SHIPPED / game).is_dir():
+        raise InvalidInput(f"tricklab comes with no networks for {game}")
     return Learned(_SHIPPED / game, level, worlds=worlds)
 
 
 def network_named(name: FilePath, game: Game) -> Network:
+    """Load a network for a game from a file or a run's folder, or for "net" the one that comes with tricklab."""
     network = shipped(game.name).network if name == "net" else Network.load(name)
     if network.game != game.name:
         raise InvalidInput(f"the network in {name} is for {network.game}, not for {game.name}")
@@ -88,6 +100,8 @@ def network_named(name: FilePath, game: Game) -> Network:
 
 
 class _Shipped(CompiledAgent):
+    """A bot that comes with tricklab, for whichever game it is asked to play."""
+
     _level: str | None
     _worlds: int | None = None
 
@@ -104,14 +118,20 @@ class _Shipped(CompiledAgent):
 
 
 class Net(_Shipped):
+    """The shipped network alone."""
+
     _level = None
 
 
 class Easy(_Shipped):
+    """The shipped network, much weakened."""
+
     _level = "easy"
 
 
 class Medium(_Shipped):
+    """The shipped network, a little weakened."""
+
     _level = "medium"
 
 

@@ -29,6 +29,8 @@ _UNITS, _LARGEST_FEATURE = np.float32(1 / FEATURE_UNIT), np.float32(64)
 
 
 class Choices(Struct):
+    """The legal moves of one decision: each with its action, its output of the network, its features and its logit."""
+
     listed: int = field(np.int64)
     default: int = field(np.int64)  # the place of the heuristic's move
     actions: Array = field(np.int64, MAX_CHOICES)
@@ -54,7 +56,7 @@ def _place_of(move: int, moves: Array, listed: int) -> int:
 
 @inner
 def list_choices(view: State, order: int, mask: Array, outputs: int, weights: Weights, choices: Choices) -> None:
-    """From a view's compact mask. The last output stands for the lowest legal action from that number on."""
+    """Fill in the choices from a view's compact mask. Actions from the last output's number on share that output."""
     listed, hinted = 0, reserve(MoveList)
     for start in range(0, 64 * move_words(view), 64):
         actions = gather(mask, start)
@@ -85,6 +87,6 @@ def list_choices(view: State, order: int, mask: Array, outputs: int, weights: We
 
 @inlined
 def logit_of(output: int, features: Array, head: Array) -> float:
-    """`head` is all that the network put out: the features' weights, and then a number for each output."""
+    """Return a move's logit. The network's `head` has the features' weights, and then a number for each output."""
     total = dot(features, head) + features[_IS_DEFAULT] * head[_IS_DEFAULT] + features[_SHORTFALL] * head[_SHORTFALL]
     return head[FEATURES + output] + total * FEATURE_UNIT

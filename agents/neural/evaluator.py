@@ -1,4 +1,4 @@
-"""A network in every seat of sampled worlds: how likely it finds their past, and how it would finish them."""
+"""Batched uses of a network for search and advice: its policy, likelihoods of sampled worlds, and rollouts."""
 
 import numpy as np
 
@@ -30,14 +30,15 @@ from .forward import Layers, Workspace, layers_of, new_workspace
 from .inference import NOT_LEARNED, best_choice, compute_logits, forced_move
 from .network import Network
 
-# The others are not this network. They are taken to follow it loosely, and now and then not at all.
+# Opponents are modelled as this network at a higher temperature, with a share epsilon of uniformly random moves.
 _INVERSE_TEMPERATURE, _EPSILON = 0.5, 0.1
-_FLOOR = 2.0  # times the mean odds
+_FLOOR = 2.0  # times the mean odds: a world below that plays Russian roulette
 _MEMO_SIZE = 4096
 
 
 @inlined
 def _move_probability(move: int, choices: Choices) -> float:
+    """Return a move's probability under the softened policy by which opponents are modelled."""
     top, total, own = -np.inf, 0.0, 0.0
     for place in range(choices.listed):
         top = max(top, choices.logits[place])
@@ -49,7 +50,7 @@ def _move_probability(move: int, choices: Choices) -> float:
 
 
 class _Memo(Struct):
-    """Late in a deal many worlds give a seat the same cards, and so the same past."""
+    """A cache of move probabilities by view and turn. Late in a deal many worlds give a seat the same cards."""
 
     tags: Array = field(np.int64, _MEMO_SIZE)
     chances: Array = field(np.float64, _MEMO_SIZE)
@@ -57,6 +58,7 @@ class _Memo(Struct):
 
 @kernel
 def _hash_views(pool: Array, seat: int, spare: Array, its_words: Array, keys: Array) -> None:
+    """Write a hash of a seat's view of each world. `its_words` is `spare` seen as integers."""
     for place in range(len(pool)):
         take_view(spare[0], pool[place], seat)
         key = 0
@@ -67,7 +69,11 @@ def _hash_views(pool: Array, seat: int, spare: Array, its_words: Array, keys: Ar
 
 @kernel
 def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, workspace: Workspace, odds: Array) -> None:
-    """Most worlds soon fall far below the mean. Those pool their odds, and only one in so many is followed further."""
+    """Multiply each world's odds by the likelihood of a seat's bets and cards in it, under the network.
+
+    Most worlds soon fall far below the mean. As in Russian roulette in particle transport, those pool their odds, and
+    only one in so many is followed further.
+    """
     choices, memo, total, pooled = reserve(Choices), scratch(_Memo), 0.0, 0.5
     for place in range(len(pool)):
         world, floor = pool[place], _FLOOR * total / (place + 1)
@@ -93,7 +99,7 @@ def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, workspace: 
 
 @inlined
 def _next_move(state: State, layers: Layers, workspace: Workspace, choices: Choices) -> int:
-    """Each seat goes by its own view. A question that the network has never met gets the first answer, a pass."""
+    """Return the network's move on the mover's own view. In a kind of decision that it never met, it passes."""
     move = forced_move(state)
     if move < 0:
         view = clone(state)
@@ -141,14 +147,14 @@ def _write_results(ends: Array, seat: int, values: Array, successes: Array) -> N
 
 
 def results_of(ends: Array, seat: int) -> tuple[Array, Array]:
-    """What finished deals are worth to a seat, and whether it has won them."""
+    """Return what some finished deals are worth to a seat, and whether it has won each."""
     values, successes = np.empty((2, len(ends)))
     _write_results(ends, seat, values, successes)
     return values, successes
 
 
 def distinct(worlds: Array) -> tuple[Array, Array]:
-    """The worlds that differ, in their order, and how often each occurs."""
+    """Return the worlds that differ, in their order, and how often each occurs."""
     hands = np.ascontiguousarray(worlds["hands"])
     _, firsts, counts = np.unique(hands.view(f"V{hands[0].nbytes}"), return_index=True, return_counts=True)
     order = np.argsort(firsts)
@@ -156,7 +162,7 @@ def distinct(worlds: Array) -> tuple[Array, Array]:
 
 
 class NetworkEvaluator:
-    """For one thread."""
+    """A network with the scratch arrays to run it. Each thread needs its own. A `view` is an array of one state."""
 
     def __init__(self, game: Game, network: Network) -> None:
         self.game, self.layers = game, layers_of(network)
@@ -164,14 +170,14 @@ class NetworkEvaluator:
         self._network = self.layers, self.workspace
 
     def policy(self, view: Array) -> tuple[Array, Array]:
-        """The moves that the network knows, likeliest first, and their logits less the first's."""
+        """Return the moves that the network knows, likeliest first, and their logits less the first's."""
         choices = Choices.zeroed()
         _write_choices(view, *self._network, choices)
         order = np.argsort(-choices.logits[: choices.listed], kind="stable")
         return choices.moves[order], choices.logits[order] - choices.logits[order[:1]]
 
     def worlds(self, view: Array, key: int, wanted: int, reads_moves: bool = True) -> Array:
-        """Deals that fit the view: each as often as it explains what the others have done, or else all alike."""
+        """Draw determinizations by their likelihood if the others follow the network, or else uniformly."""
         if not reads_moves:
             worlds = empty_records(wanted, view.dtype)
             draw_worlds(view, new_sampler(), key, worlds)
@@ -188,9 +194,10 @@ class NetworkEvaluator:
         _weigh(pool, seat, view_keys, *self._network, odds)
 
     def roll_out(self, worlds: Array, moves: Array, heuristic_opponents: bool = False) -> tuple[Array, Array]:
-        """By move and then world: the finished deals, and the mover's leads. A move of -1 is the network's own.
+        """Make each move in each world, and let the network finish the deal. A move of -1 is its own choice.
 
-        With strangers, the heuristic plays the other seats.
+        Return the finished deals, move by move, and the mover's payoffs by [move, world]. With `heuristic_opponents`
+        the heuristic plays the other seats.
         """
         ends, payoffs = empty_records(len(moves) * len(worlds), worlds.dtype), np.empty((len(moves), len(worlds)))
         _roll_out(worlds, moves, heuristic_opponents, *self._network, ends, payoffs)

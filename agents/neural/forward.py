@@ -41,7 +41,7 @@ class Layers(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """For one thread to work in, with one network."""
+    """Scratch arrays for one network's forward pass. Each thread needs its own."""
 
     observation: Array
     mask: Array
@@ -112,6 +112,7 @@ def _quantise(network: Network) -> Layers:
 
 
 def new_workspace(layers: Layers, actions: int) -> Workspace:
+    """Allocate a workspace for a network, in a game with that many actions."""
     inputs, columns = layers.first.shape
     return Workspace(
         observation=np.zeros(inputs, np.int8),
@@ -179,7 +180,7 @@ def _activate(width: int, workspace: Workspace) -> Any:
 
 @outlined
 def forward(layers: Layers, workspace: Workspace, seat: int, outputs: int) -> None:
-    """From the room's observation, which is that of `seat`, to at least the first `outputs` numbers of the head."""
+    """Run the network on the workspace's observation, which is `seat`'s. `sums` gets the head's first `outputs`."""
     _update_first_layer(layers, workspace, seat)
     _rescale(workspace.first_sums[seat], np.float32(0), np.float32(1), layers, 0, layers.width, workspace)
     for depth in range(1, len(layers.scales)):

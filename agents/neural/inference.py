@@ -30,7 +30,7 @@ def forced_move(state: State) -> int:
 
 @outlined
 def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: Choices) -> None:
-    """Keeps the moves that the network knows, with their logits: none, in a kind of decision that it never met."""
+    """List the moves that the network knows, with their logits. There are none in a kind of decision it never met."""
     order, kept = encode(view, True, workspace.observation, workspace.mask), 0
     choices.listed = 0
     for place in layers.untrained_inputs:
@@ -49,6 +49,7 @@ def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: C
 
 @inlined
 def best_choice(choices: Choices) -> int:
+    """Return the move with the highest logit, or NOT_LEARNED if there is none."""
     best = 0
     for place in range(choices.listed):
         best = place if choices.logits[place] > choices.logits[best] else best
@@ -78,7 +79,10 @@ def _misremember(view: State, sampler: Sampler, chance: float, rng: Rng) -> None
 def choose_moves(
     views: Array, keys: Array, layers: Layers, blur: float, sampler: Sampler, workspace: Workspace, moves: Array
 ) -> None:
-    """The misjudgement has a limit, so a move that is far worse than the best is never made."""
+    """Fill in the network's move for each view, weakened by `blur`.
+
+    The noise on the logits is bounded, so a move that is far worse than the best is never made.
+    """
     choices = reserve(Choices)
     for row in range(len(views)):
         view, rng = clone(views[row]), scratch(Rng)

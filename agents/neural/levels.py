@@ -19,12 +19,13 @@ LEVELS_FILE = "levels.json"  # in a run's folder
 
 
 def write_levels(folder: Path, network: Network, found: Mapping[str, Any]) -> None:
+    """Store what calibration has found, tied to the network by its checksum."""
     stored = {**LEVELS_FORMAT.stamp(), "sha256": network.sha256, **found}
     write_atomically(folder / LEVELS_FILE, [json.dumps(stored, indent=2).encode(), b"\n"])
 
 
 def read_level(level: str, folder: Path, network: Network) -> tuple[float, int]:
-    """Its blur and its worlds."""
+    """Return a level's blur and worlds, or raise InvalidInput if they are not of this network."""
     file, remedy = folder / LEVELS_FILE, "`tricklab calibrate` makes them from a run's folder"
     if not file.is_file():
         raise InvalidInput(f"{folder} has no levels: {remedy}")

@@ -39,12 +39,14 @@ def _digest(tensors: Mapping[str, Array]) -> str:
 
 
 def write_tensors(path: FilePath, kind: Format, tensors: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
+    """Write a safetensors file atomically, with the format, some facts and a checksum in its header."""
     plain = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
     header = {**kind.stamp(), **facts, "sha256": _digest(plain)}
     write_atomically(path, [save(plain, {"tricklab": json.dumps(header)})])
 
 
 def read_tensors(path: FilePath, kind: Format) -> tuple[dict[str, Array], dict[str, Any]]:
+    """Return the tensors and the header that `write_tensors` wrote, or raise InvalidInput."""
     try:
         if not Path(path).is_file():
             raise InvalidInput("there is no such file")
@@ -94,6 +96,7 @@ class Network:
 
     @cached_property
     def sha256(self) -> str:
+        """The checksum of its tensors."""
         return _digest(self.tensors)
 
     @cached_property
@@ -103,14 +106,16 @@ class Network:
 
     @property
     def rules(self) -> Game:
+        """The rule set that it was trained under."""
         return game_class(self.game)(**self.facts["rules"])
 
     def save(self, path: FilePath) -> None:
+        """Write the network to a file."""
         write_tensors(path, NETWORK_FORMAT, self.tensors, {"game": self.game, "encoding": _ENCODING, **self.facts})
 
     @classmethod
     def load(cls, path: FilePath) -> "Network":
-        """From a file, or the newest of a run's folder."""
+        """Read and check a network's file, or the newest of a run's folder."""
         file = Path(path, NEWEST) if Path(path).is_dir() else Path(path)
         tensors, header = read_tensors(file, NETWORK_FORMAT)
         try:

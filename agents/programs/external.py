@@ -32,6 +32,7 @@ _TIMEOUTS_TO_START = 12  # a bot may have weights to load, or code to compile
 
 
 def checked_timeout(seconds: float) -> float:
+    """Check a program's seconds for a move."""
     return real_number("timeout", seconds, 0.001, 86_400)
 
 
@@ -48,6 +49,8 @@ def _end(process: subprocess.Popen[bytes], patience: float) -> None:
 
 
 class _Program:
+    """One running copy of a bot, which has been greeted with a rule set."""
+
     def __init__(self, words: list[str], game: Game, timeout: float) -> None:
         try:
             pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
@@ -113,7 +116,12 @@ class _Program:
 
 
 class External(Agent):
-    """Runs `command`, without a shell and once for each thread. It has `timeout` seconds for a move."""
+    """An agent that is a program of its own, and speaks the protocol of docs/engines.md.
+
+    Args:
+        command: Split as a POSIX shell would, and started without one, once for each thread.
+        timeout: Its seconds for a move. It has twelve times that to start.
+    """
 
     needs_memory = thread_safe = True
     _most_views = 1
@@ -130,7 +138,7 @@ class External(Agent):
         self._programs: dict[int, _Program] = {}  # by thread
 
     def __deepcopy__(self, memo: Any) -> Self:
-        """The same programs under a new id: that is all the memory that a seat needs on this side."""
+        """Return an agent with the same programs under a new id, by which a program keeps each seat's notes apart."""
         twin = copy.copy(self)
         vars(twin).update(_id=secrets.token_hex(8), _programs=self._programs)
         return twin
@@ -139,6 +147,7 @@ class External(Agent):
         return vars(self) | {"_programs": {}}
 
     def prepare(self, game: Game) -> None:
+        """Start the program and greet it, or raise AgentError."""
         version = self._program(game).greeting.get("agent_version")
         self.version = None if version is None else str(version)[:200]
 
@@ -148,9 +157,11 @@ class External(Agent):
             self._programs.popitem()[1].close()
 
     def act(self, view: View, rng: np.random.Generator | None = None) -> str:
+        """Ask the program for its move. Raise AgentError if it crashes, hangs or moves illegally."""
         return view.game.move_words[self._ask(ViewBatch.of([view])[0], key_from(rng))]
 
     def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
+        """Ask the program for each view's move in turn, and return their codes."""
         return np.array([self._ask(view, key) for view, key in zip(views, dice.keys.tolist(), strict=True)], np.int64)
 
     def _program(self, game: Game) -> _Program:

@@ -1,4 +1,8 @@
-"""Worlds that a searcher believes in: they fit its view, and explain what the other seats have done."""
+"""Beliefs about the hidden cards, as a sample of determinizations ("worlds").
+
+A world is drawn uniformly among those that fit the view, and weighted by its likelihood: the probability that the other
+seats would have moved in it as they did. This is sequential importance resampling, as in a particle filter.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -33,7 +37,7 @@ _DRAWS_PER_WORLD = 3
 
 @inlined
 def draw_likely_world(world: State, view: State, sampler: Sampler, weights: Weights, rng: Rng) -> float:
-    """One of a few uniform draws, picked by the game's `world_likelihood`. Gives the weight of them all."""
+    """Draw a few worlds uniformly, and keep one in proportion to `world_likelihood`. Return the sum of theirs."""
     draws, drawn, total = draws_per_world(view), clone(view), 0.0
     for _ in range(draws):
         draw_world(drawn, view, sampler, rng)
@@ -46,6 +50,7 @@ def draw_likely_world(world: State, view: State, sampler: Sampler, weights: Weig
 
 @kernel
 def _weigh_by_heuristic(weights: Weights, pool: Array, seat: int, odds: Array) -> None:
+    """Multiply each world's odds by the likelihood of a seat's bets and cards in it, under the heuristic."""
     for place in range(len(pool)):
         world, chance = pool[place], 1.0
         state = clone(world)
@@ -59,7 +64,7 @@ def _weigh_by_heuristic(weights: Weights, pool: Array, seat: int, odds: Array) -
 
 @kernel
 def _resample(pool: Array, odds: Array, picked: Array, rng: Rng) -> None:
-    """At even steps through the pool's weight, into a shuffled order."""
+    """Fill `picked` from the pool by systematic resampling, in a shuffled order."""
     total = 0.0
     for place in range(len(pool)):
         total += odds[place]
@@ -75,7 +80,7 @@ def _resample(pool: Array, odds: Array, picked: Array, rng: Rng) -> None:
 
 @kernel
 def _fill_pool(views: Array, sampler: Sampler, weights: Weights, rng: Rng, pool: Array, odds: Array) -> bool:
-    """Tells whether the worlds' cards may be traded."""
+    """Draw the first worlds and their odds. Return whether their cards may be traded."""
     prepare_sampler(views[0], sampler)
     for place in range(len(pool)):
         odds[place] = draw_likely_world(pool[place], views[0], sampler, weights, rng)
@@ -89,7 +94,11 @@ def _trade(pool: Array, sampler: Sampler, places: int, rng: Rng) -> None:
 
 
 def resample_worlds(weigh: Weigh, weights: Weights, game: Game, views: Array, key: int, wanted: int) -> Array:
-    """Few draws explain all seats at once. So it takes a seat at a time, and deals the other cards anew after each."""
+    """Draw `wanted` worlds for the first of the views, by their likelihood under `weigh`.
+
+    Few draws would explain all seats at once. So it weighs one seat, resamples, deals the other seats' cards anew where
+    the game allows that, and goes on to the next.
+    """
     pool, spare = (empty_records(_DRAWS_PER_WORLD * wanted, views.dtype) for _ in range(2))
     odds, sampler, rng, viewer = np.empty(len(pool)), new_sampler(), Rng.zeroed(), int(views[0]["viewer"])
     rng.key, explained = key, 1 << viewer
@@ -112,13 +121,14 @@ def worlds_by_heuristic(weights: Weights, game: Game, views: Array, key: int, wa
 
 
 def checked_weighting(weighting: Weighting | None) -> Weighting | None:
+    """Check that a user's weighting is a function, or None."""
     if weighting is not None and not callable(weighting):
         raise InvalidInput(f"weighting must be a function of a view, not {quoted(weighting)}")
     return weighting
 
 
 def believed_worlds(game: Game, views: Array, key: int, wanted: int, weighting: Weighting | None) -> Array:
-    """For the first of the views. A user's weighting takes the place of our own reading of the moves."""
+    """Draw worlds for the first of the views: by a user's weighting, or else by the heuristic's likelihood."""
     if weighting is not None:
         view = ViewBatch(game, views)[0]
         return weighted_worlds(view, weighting(view), key, wanted)

@@ -1,9 +1,8 @@
-"""Information-set Monte Carlo tree search, for any game.
+"""Information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012), with a single observer.
 
-Each simulation takes one of the worlds that the searcher believes in. The tree's nodes are the searcher's information
-sets: all that it would have seen by then. The other seats move as the heuristic does with their own cards in that
-world, so they never act on the searcher's hand. Every result is measured against the heuristic's in the same world,
-which cancels most of the luck.
+Each simulation takes one determinization from `beliefs`. The tree's nodes are the searcher's information sets, kept in
+a hash table. The other seats move as the heuristic does with their own cards in that world, so they never act on the
+searcher's hand. Every result is measured against the heuristic's in the same world, which cancels most of the luck.
 """
 
 import numpy as np
@@ -70,7 +69,10 @@ def _list_moves(view: State, weights: Weights, move_list: MoveList) -> None:
 
 @inner
 def _select(tree: Array, node: int, move_list: MoveList, spread: float) -> tuple[int, int]:
-    """The move that is most worth a try, and the one that looks best. `spread` is a typical squared gain."""
+    """Return the move with the highest upper confidence bound, and the one that looks best.
+
+    `spread` is a typical squared gain, which stands in for the variance until a move has been tried.
+    """
     hopeful = best = move_list.moves[0]
     most_hope = most = -np.inf
     for place in range(move_list.listed):
@@ -88,6 +90,7 @@ def _select(tree: Array, node: int, move_list: MoveList, spread: float) -> tuple
 
 @inner
 def _step_on(tree: Array, key: int) -> int:
+    """Return the slot of a node or an edge, and claim it if it is new."""
     slot = _slot_of(tree, key | 1)
     overlay(_Edge, tree[slot]).key = key | 1
     return slot
@@ -124,7 +127,7 @@ def _simulate(
 
 @kernel
 def _grow_tree(views: Array, worlds: Array, simulations: int, weights: Weights, default: Array, tree: Array) -> int:
-    """`usual` has room for the heuristic's payoff in each world, and `tree` is zeros."""
+    """Run the simulations, and return the best move. `default` has room for a payoff in each world; `tree` is zeros."""
     view, move_list, path, root = views[0], reserve(MoveList), scratch(_Path), 1
     _list_moves(view, weights, move_list)
     squares, results = 1.0, 1.0
@@ -155,7 +158,7 @@ def _grow_tree(views: Array, worlds: Array, simulations: int, weights: Weights, 
 
 @kernel
 def _forced_moves(views: Array, weights: Weights, moves: Array) -> None:
-    """-1 where there is a choice."""
+    """Fill in each view's only candidate, or -1 where there is a choice."""
     move_list = reserve(MoveList)
     for row in range(len(views)):
         _list_moves(views[row], weights, move_list)
@@ -163,7 +166,12 @@ def _forced_moves(views: Array, weights: Weights, moves: Array) -> None:
 
 
 class ISMCTS(CompiledAgent):
-    """Grows a tree of `simulations` playings. `weighting` gives the `weights` of `View.sample` for a view."""
+    """Information-set Monte Carlo tree search, for any game.
+
+    Args:
+        simulations: How many playings it runs for a move, up to a million.
+        weighting: A function from a view to the `weights` of `View.sample`, in place of our own beliefs.
+    """
 
     def __init__(self, simulations: int = 2400, weighting: Weighting | None = None) -> None:
         self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
@@ -171,6 +179,7 @@ class ISMCTS(CompiledAgent):
         self.thread_safe, self._most_views = weighting is None, 16
 
     def prepare(self, game: Game) -> None:
+        """Compile its kernels for a game."""
         self._search(game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, None)
         super().prepare(game)
 

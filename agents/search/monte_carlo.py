@@ -1,4 +1,4 @@
-"""Determinized Monte Carlo: try each move in many sampled worlds, and let the heuristic finish the deal."""
+"""Flat Monte Carlo over determinizations: try each move in sampled worlds, and let the heuristic finish the deal."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ MAX_WORLDS = 100_000
 
 
 class _Gains(Struct):
-    """Over the heuristic's move in the same world."""
+    """By candidate: the sums of its gains over the heuristic's move in the same world, and of their squares."""
 
     sums: Array = field(np.float64, MAX_MOVES)
     squares: Array = field(np.float64, MAX_MOVES)

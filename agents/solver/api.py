@@ -23,7 +23,7 @@ _of_thread = threading.local()
 
 
 def own_search() -> SearchContext:
-    """Each thread has a table of its own. What it holds stays true from one deal to the next."""
+    """Return this thread's search context. What its transposition table holds stays true from one deal to the next."""
     if not hasattr(_of_thread, "search"):
         _of_thread.search = new_search(fitted_merits())
     return _of_thread.search
@@ -64,22 +64,38 @@ def _ask(deal: Deal, question: int, points: int = 0) -> int:
 
 
 def wins(deal: Deal) -> bool:
-    """Whether the declarer can force a win of the game as it stands: announcements, a Spitze and the bid count."""
+    """Tell whether the declarer can force a win of the game as it stands. Announcements, a Spitze and the bid count.
+
+    Args:
+        deal: A Skat deal with a declarer, from the first lead on.
+
+    Raises:
+        InvalidInput: It is no such deal.
+
+    Example:
+        >>> from tricklab.simulator import Skat
+        >>> hands = ["CJ SJ CA CT CK C9 SA ST H7 D7", "HJ CQ C8 SK SQ S9 HA HT D8 D9", "DJ C7 S8 S7 HK HQ H9 DA DT DK"]
+        >>> deal = Skat().deal(hands=hands)
+        >>> for move in ["pass", "pass", "18", "clubs hand"]:
+        ...     deal.play(move)
+        >>> wins(deal)
+        True
+    """
     return bool(_ask(deal, _WINS))
 
 
 def reaches(deal: Deal, points: int) -> bool:
-    """Whether the declarer can force that many card points, the skat included."""
+    """Tell whether the declarer can force that many card points, the skat included. A null raises InvalidInput."""
     return bool(_ask(deal, _REACHES, whole_number("points", points, 0, TOTAL_POINTS)))
 
 
 def makes_schwarz(deal: Deal) -> bool:
-    """Whether the declarer can force every trick."""
+    """Tell whether the declarer can force every trick. A null raises InvalidInput."""
     return bool(_ask(deal, _SCHWARZ))
 
 
 def points(deal: Deal) -> int:
-    """The declarer's card points at the end, the skat included, if both sides play for points alone."""
+    """Return the declarer's final card points, skat included, if all play for points. A null raises InvalidInput."""
     return _ask(deal, _POINTS, POINTS_TO_WIN)
 
 
@@ -94,14 +110,14 @@ def _after(deal: Deal, card: str) -> Deal:
 
 
 def card_values(deal: Deal) -> dict[str, int]:
-    """The declarer's `points` after each legal card, or in a null whether they win. The mover's best comes first."""
+    """Return the declarer's `points` after each legal card, or in a null whether they win, the mover's best first."""
     guess = _value(_checked(deal), POINTS_TO_WIN)
     values = {card: _value(_after(deal, card), guess) for card in deal.legal_moves()}
     return dict(sorted(values.items(), key=lambda item: abs(item[1] - guess)))
 
 
 def best_line(deal: Deal) -> list[str]:
-    """Cards to the end of the deal, each of which keeps the value that `card_values` goes by."""
+    """Return cards to the end of the deal, each of which keeps the value that `card_values` goes by."""
     value, line = _value(_checked(deal), POINTS_TO_WIN), []
     while not deal.is_over:
         line.append(next(card for card in deal.legal_moves() if _value(_after(deal, card), value) == value))

@@ -59,21 +59,25 @@ WORTH_TRYING = np.stack(  # [counting, the trick's fate, such a holding]
 
 @inlined
 def trumps_of(kind: int) -> int:
+    """Return the set of trumps in a kind of game."""
     return (1 << 32) - (1 << (TRUMP_LANE if kind <= CLUBS else FIRST_JACK))
 
 
 @inlined
 def suit_of(card: int, trumps: int) -> int:
+    """Return the set of the cards that follow a card's lead."""
     return trumps if trumps >> card & 1 else HOLDING << LANE_OF[card & 31]
 
 
 @inlined
 def playable(hand: int, led: int) -> int:
+    """Return the cards of a hand that may be played to a lead of the suit `led`."""
     return hand & led if hand & led else hand
 
 
 @inlined
 def worth_of(cards: int, counting: int) -> int:
+    """Return what a set of cards counts for."""
     total = CHEAPEST[counting, cards >> TRUMP_LANE & 2047, WHOLE]
     for lane in range(0, TRUMP_LANE, SUIT_LENGTH):
         total += CHEAPEST[counting, cards >> lane & HOLDING, WHOLE]
@@ -82,6 +86,7 @@ def worth_of(cards: int, counting: int) -> int:
 
 @inner
 def renumbered(cards: int, kind: int) -> int:
+    """Translate a set of cards from the simulator's numbers into the solver's."""
     found = 0
     while cards:
         found |= 1 << NUMBER_OF[kind, lowest(cards)]

@@ -1,8 +1,8 @@
-"""Which cards a search tries, and in what order.
+"""Move ordering: which cards a search tries, and in what order.
 
-A card's merit is the sum of a few entries in a table, one for each of its features, in the row of its context. The table
-is fitted by tools/fit_solver.py, to put first the card that settles a position with the least work. It can only change
-the time that an answer takes.
+A card's merit is the sum of a few entries in a table, one for each of its features, in the row of its context. The
+table is fitted by tools/fit_solver.py, to put first the card that settles a position with the least work. It can only
+change the time that an answer takes.
 """
 
 from functools import cache
@@ -28,6 +28,8 @@ _TRUMP_LENGTH = np.array([0, 1, 1] + [2] * 13, np.int8)
 
 
 class Candidates(Struct):
+    """The cards that a seat has to try at one point of a trick, with their merits."""
+
     listed: int = field(np.int64)
     waiting: int = field(np.int64)  # the set of those that still have to be tried
     ranked: Array = field(np.int32, 16)  # merit * 32 + card
@@ -35,6 +37,7 @@ class Candidates(Struct):
 
 @cache
 def fitted_merits() -> Array:
+    """Load the table of merits."""
     return np.loadtxt(MERITS_FILE, np.int8).reshape(CONTEXTS, FEATURES)
 
 
@@ -74,8 +77,8 @@ def list_cards(
 ) -> None:
     """List those of the legal `cards` that need a search.
 
-    The hands are the mover's and its neighbours', as they were before the trick. It is card `turn` of the trick.
-    `table` is the lead's number, plus 32 times the second card's. `features` is for the fit, and gets those of each card.
+    The hands are the mover's and its neighbours', as they were before the trick, of which this is card `turn`. `table`
+    is the lead's number, plus 32 times the second card's. `features` is for the fit, and gets those of each card.
     """
     found.listed, found.waiting, found.ranked[0] = 1, cards, lowest(cards)
     if without_lowest(cards) == 0:

@@ -15,7 +15,7 @@ _AUCTIONS = (("pass", "pass", "18"), ("18", "pass", "pass"), ("pass", "18", "pas
 
 
 def read_position(line: str) -> SkatDeal:
-    """As a hand game bid at 18, so that 61 points win it."""
+    """Parse a line into a deal: a hand game bid at 18, so that 61 points win it."""
     stored = parse_json(line)
     kind = one_of("game", entry(stored, "game", str).strip().lower(), KIND_NAMES[: NULL + 1])
     declarer = whole_number("declarer", entry(stored, "declarer", int), 0, 2)

@@ -29,6 +29,7 @@ class Root(Struct):
 
 @inner
 def pose(search: SearchContext, state: SkatState, by_tricks: bool, with_spitze: bool, root: Root) -> None:
+    """Set up a search of a deal: write its `Root`, and the question into the context."""
     kind, leader = state.kind, (state.to_move - state.on_table + 3) % 3
     root.place, root.only = (state.declarer - leader + 3) % 3, ANY_CARDS
     for turn in range(3):
@@ -64,9 +65,9 @@ def final_bound(search: SearchContext, state: SkatState, goal: int, by_tricks: b
 
 @inner
 def exact_points(search: SearchContext, state: SkatState, low: int, high: int, guess: int) -> int:
-    """The declarer's points at the end, given that they lie from `low` to `high`.
+    """Return the declarer's final points, given that they lie from `low` to `high`.
 
-    Each question begins where the last one's bound ended, which takes fewer nodes than halving does.
+    This is MTD(f) (Plaat and others, 1996): each null-window search begins where the last one's bound ended.
     """
     while low < high:
         goal = max(low + 1, min(guess, high))
@@ -77,7 +78,7 @@ def exact_points(search: SearchContext, state: SkatState, low: int, high: int, g
 
 @inner
 def loses_every_trick(search: SearchContext, state: SkatState) -> bool:
-    """In a null."""
+    """Tell whether the declarer of a null can avoid every trick."""
     if state.to_move == NOBODY:
         return bool(state.tricks[state.declarer] == 0)
     root = reserve(Root)

@@ -21,7 +21,7 @@ from .transposition import SearchContext
 
 
 class Results(Struct):
-    """Only those that score more than the one before."""
+    """A game's possible results from the declarer's worst on, each of which scores more than the one before."""
 
     listed: int = field(np.int64)
     points: Array = field(np.int64, 6)
@@ -41,6 +41,7 @@ def _add_result(state: SkatState, results: Results, points: int, tricks: int) ->
 
 @inner
 def list_results(state: SkatState, results: Results) -> None:
+    """Fill in the results that a deal's game can have."""
     results.listed = 0
     if is_null(state.kind):
         _add_result(state, results, 0, 1)
@@ -67,7 +68,7 @@ def is_reached(search: SearchContext, state: SkatState, results: Results, result
 
 @inner
 def first_win(results: Results) -> int:
-    """`listed`, if the game is overbid beyond rescue."""
+    """Return the index of the worst result that wins, or `listed` if the game is overbid beyond rescue."""
     result = 0
     while result < results.listed and results.scores[result] < 0:
         result += 1
@@ -88,6 +89,7 @@ def best_result(search: SearchContext, state: SkatState, results: Results, low: 
 
 @inner
 def declarer_wins(search: SearchContext, state: SkatState) -> bool:
+    """Tell whether the declarer can force any result that wins."""
     results = reserve(Results)
     list_results(state, results)
     return is_reached(search, state, results, first_win(results))

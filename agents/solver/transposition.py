@@ -1,4 +1,4 @@
-"""What one thread's searches share: the question, and a table of the bounds that they have proved."""
+"""The solver's transposition table, which holds the bounds that searches have proved."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ CONTEXTS, FEATURES = 144, 194
 
 
 class Entry(Struct):
-    """`key` and `tag` hold the whole position and question, so two that share a bucket are never confused."""
+    """A position's bounds. `key` and `tag` hold the whole position and question, so a collision never confuses two."""
 
     key: int = field(np.int64)
     tag: int = field(np.int32)
@@ -23,6 +23,8 @@ class Entry(Struct):
 
 
 class SearchContext(Struct):
+    """What one thread's searches share: the transposition table, the current question, and the move ordering."""
+
     entries: Array = field(np.int64, 4 << _BUCKET_BITS, 2)  # four to a bucket, which is one line of the cache
     trumps: int = field(np.int64)
     counting: int = field(np.int64)
@@ -38,7 +40,7 @@ LAST_GENERATION = (1 << 31 - QUESTION_BITS) - 1
 
 
 def new_search(merits: Array) -> SearchContext:
-    """About 4 MB, which the system hands over as it is touched."""
+    """Allocate a context. It is about 4 MB, which the system hands over as it is touched."""
     memory = np.zeros(SearchContext.dtype.itemsize + 64, np.uint8)
     search: Any = np.ndarray(1, SearchContext.dtype, memory, -memory.ctypes.data % 64)[0]
     search["generation"], search["merits"] = 1, merits
@@ -47,6 +49,7 @@ def new_search(merits: Array) -> SearchContext:
 
 @inlined
 def bucket_of(key: int, place: int) -> int:
+    """Return the first of the four slots in which a position may be stored."""
     mixed: Any = np.uint64(key ^ key >> 29 ^ place) * _MIX
     bucket: Any = np.int64(mixed >> np.uint64(64 - _BUCKET_BITS))
     return 4 * bucket
@@ -54,6 +57,7 @@ def bucket_of(key: int, place: int) -> int:
 
 @inlined
 def entry_at(search: SearchContext, slot: int) -> Entry:
+    """Return the entry in a slot."""
     return overlay(Entry, search.entries[slot & (4 << _BUCKET_BITS) - 1])
 
 
@@ -69,7 +73,7 @@ def find(search: SearchContext, key: int, place: int) -> int:
 
 @inlined
 def store(search: SearchContext, key: int, place: int, tricks: int, low: int, high: int) -> None:
-    """Over the position's own entry, or else over the one that is cheapest to work out again."""
+    """Store a position's bounds over its own entry, or else over the bucket's that is cheapest to work out again."""
     first, chosen, least = bucket_of(key, place), 0, 99
     for slot in range(first, first + 4):
         entry = entry_at(search, slot)

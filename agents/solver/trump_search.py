@@ -1,4 +1,4 @@
-"""The search of games with trumps: alpha-beta on one threshold, a trick to a call."""
+"""The search of games with trumps: fail-soft alpha-beta with a null window, one trick to a call."""
 
 from tricklab.simulator.compiled.bits import bit, count, highest, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inlined, outlined

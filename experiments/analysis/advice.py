@@ -39,14 +39,20 @@ def _span(row: dict[str, Any], prefix: str = "") -> str:
 
 
 class Advice:
-    """Values are in points, and `low` and `high` are the ends of 95% intervals. `print` shows tables."""
+    """What `advise` has found. `print` shows it as tables.
+
+    Values are in points, and `low` and `high` are the ends of 95% intervals.
+
+    Attributes:
+        view: The position that it is about.
+    """
 
     def __init__(self, view: View, moves: Rows, cards: dict[str, dict[str, float]], plan: BiddingPlan | None) -> None:
         self.view, self._moves, self._cards, self._plan = view, moves, cards, plan
 
     @property
     def best(self) -> str | None:
-        """None if another seat is to move."""
+        """The move with the highest value, or None if another seat is to move."""
         return self._moves[0]["move"] if self._moves else None
 
     @cached_property
@@ -82,7 +88,7 @@ class Advice:
         return _frame(self._plan.games if self._plan else [], "game share value low high success")
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `tricklab advise --json` prints."""
         return {"moves": self._moves, "cards": self._cards} | ({"bidding": self._plan._asdict()} if self._plan else {})
 
     def _tables(self) -> list[Table]:
@@ -169,10 +175,20 @@ def _whereabouts(view: View, drawn: list[Array]) -> dict[str, dict[str, float]]:
 def advise(
     view: View, *, worlds: int | None = None, seed: int = 0, read_moves: bool = True, network: FilePath | None = None
 ) -> Advice:
-    """Rank a view's legal moves by playing each out in sampled `worlds`, with the network in every seat.
+    """Rank a view's legal moves by playing each out in sampled deals, with a network in every seat.
 
-    A value is the expected score; in Skat, less the mean of the others'. Without `read_moves` the others' bids, bets
-    and cards tell only what the rules make certain. `network` is a run's folder or a file, in place of `net`.
+    A value is the expected score; in Skat, less the mean of the others'.
+
+    Args:
+        view: What the player knows.
+        worlds: How many deals to sample, from 64 to 100,000. By default 2,048, and more for very small hands.
+        seed: The answer depends on nothing else.
+        read_moves: Whether to draw inferences from the others' bids, bets and cards, beyond what the rules make
+            certain.
+        network: A run's folder or a network's file, in place of `net`.
+
+    Raises:
+        InvalidInput: The deal is over, or the network can't be used.
     """
     if not isinstance(view, View):
         raise InvalidInput(f"advice is for a view, such as game.view(...) or deal.view(seat), not for {quoted(view)}")

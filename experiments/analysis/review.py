@@ -46,10 +46,12 @@ class Subject:
 
     @classmethod
     def of(cls, game_id: Any, deal: Deal, names: Sequence[str] | None) -> Subject:
+        """Return a subject, with the seats' own names where the players have none."""
         return cls(game_id, deal, names or [narrator_of(deal.game).seat_name(seat) for seat in range(deal.game.seats)])
 
     @classmethod
     def recorded(cls, game: ReplayedGame, deal: Deal) -> Subject:
+        """Return the subject for a game from a file."""
         if "scores" not in game.summary:  # ISS records give the classic score, but their players compete by Seeger's
             moves, deal = (
                 deal.moves,
@@ -60,6 +62,8 @@ class Subject:
 
 
 class Reviewer:
+    """Judges the decisions of games, for one player or for all."""
+
     def __init__(self, player: str | None, worlds: int, seed: int, network: FilePath | None) -> None:
         if player is not None and not isinstance(player, str):
             raise InvalidInput(f"player must be a name, not {quoted(player)}")
@@ -67,11 +71,12 @@ class Reviewer:
         self.player, self.network = player, network
 
     def seats_in(self, subject: Subject) -> list[int]:
+        """Return the seats of a game that are to be reviewed."""
         wanted = self.player and name_key(self.player)
         return [seat for seat, name in enumerate(subject.names) if wanted in (None, name_key(name))]
 
     def decisions(self, subject: Subject) -> list[dict[str, Any]]:
-        """A row for each move that had an alternative."""
+        """Return a row for each move that had an alternative."""
         evaluator, seats = evaluator_for(subject.deal.game, self.network), self.seats_in(subject)
         deal, rows = subject.deal.before(1), []
         for number, (seat, move) in enumerate(subject.deal.history, 1):
@@ -118,7 +123,7 @@ class Reviewer:
 
 
 def _plan_from(deal: Deal, number: int) -> list[int]:
-    """A move. A card that is laid down belongs with what the seat does next, before any other moves."""
+    """Return the move with this number, and after a card that is laid down, what the seat goes on to do."""
     (seat, _), *_ = history = deal.history[number - 1 :]
     is_laid_down = deal.before(number + 1).view((seat + 1) % deal.game.seats).moves[-1] == HIDDEN_WORD
     plan = [deal.game.move_code(history[0][1])]
@@ -126,7 +131,10 @@ def _plan_from(deal: Deal, number: int) -> list[int]:
 
 
 def _gains(evaluator: NetworkEvaluator, drawn: list[Array], plan: list[int], others: Array) -> Array:
-    """By move and batch, over the move that was made. That is finished by the network or by the plan, as is better."""
+    """Return each other move's gain over the one that was made, by [move, batch].
+
+    The move that was made is followed up by the network or by the rest of the player's plan, whichever does better.
+    """
     values = np.stack([outcomes(evaluator, worlds, np.r_[plan[0], others])[0] for worlds in drawn], axis=1)
     if len(plan) > 1:
         planned = []
@@ -159,10 +167,23 @@ def review(
     network: FilePath | None = None,
     workers: int | None = None,
 ) -> pd.DataFrame:
-    """A row for each decision in a deal, a match, or a file of ISS records or ours; or for each of one `player`'s.
+    """Judge each decision of recorded games: was a better move to be found, or only with open cards?
 
-    The `verdict` is "mistake" where a `better` move was to be found from what the player knew, at the expected `loss`.
-    It is "hindsight" where the move was wrong only with open cards, which show `open_best` and `open_loss`.
+    Args:
+        games: A deal, a match, or a file of ISS records or ours.
+        player: A name, to review only that player's decisions.
+        worlds: How many deals to sample for a doubtful move.
+        seed: The result depends on nothing else.
+        network: A run's folder or a network's file, to judge in place of `net`.
+        workers: Threads; by default one for each core.
+
+    Returns:
+        A row for each decision. Its `verdict` is "mistake" where a `better` move was to be found from what the player
+        knew, at the expected `loss`. It is "hindsight" where the move was wrong only with open cards, which show
+        `open_best` and `open_loss`.
+
+    Raises:
+        InvalidInput: There is no game to review, or nobody has that name.
     """
     import pandas as pd
 

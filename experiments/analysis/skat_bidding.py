@@ -19,6 +19,8 @@ _RARE = 0.02
 
 
 class BiddingPlan(NamedTuple):
+    """How a Skat hand should bid."""
+
     limit: int
     """The highest value to name or hold, or 0."""
     game: str | None
@@ -30,6 +32,7 @@ class BiddingPlan(NamedTuple):
 
 
 def is_yet_to_bid(view: View) -> bool:
+    """Tell whether a view is of a Skat seat that has not yet spoken in the auction."""
     return isinstance(view, SkatView) and state_of(view).phase <= HOLDING and view.seat not in dict(view.history)
 
 
@@ -63,9 +66,10 @@ def _games(evaluator: NetworkEvaluator, view: SkatView, bid: int, worlds: int, s
 
 
 def plan_bidding(evaluator: NetworkEvaluator, view: Any, worlds: int, seed: int) -> BiddingPlan:
-    """From the hand and the seat alone. The limit is where the gains, added up from the lowest value, are greatest.
+    """Work out how high to bid, from the hand and the seat alone.
 
-    They count by their lower bounds: a hopeless hand is mostly outbid, so its gains are near 0 and noisy.
+    The limit is where the gains, added up from the lowest value, are greatest. They count by their lower bounds: a
+    hopeless hand is mostly outbid, so its gains are near 0 and noisy.
     """
     ladder: list[dict[str, Any]] = []
     for below, value in zip([0, *view.game.bid_ladder], view.game.bid_ladder, strict=False):

@@ -22,10 +22,12 @@ _MOVES_KEPT, _HOPELESS = 6, 2.0  # beyond so many moves, one is dropped that tra
 
 
 def checked_worlds(worlds: int) -> int:
+    """Check a user's number of sampled deals."""
     return whole_number("worlds", worlds, MIN_WORLDS, MAX_WORLDS)
 
 
 def evaluator_for(game: Game, network: FilePath | None) -> NetworkEvaluator:
+    """Return an evaluator of a user's network, or for None of `net`."""
     return NetworkEvaluator(game, network_named("net" if network is None else Path(network), game))
 
 
@@ -39,6 +41,7 @@ def interval(by_batch: Array) -> tuple[float, float, float]:
 def batches(
     evaluator: NetworkEvaluator, view: View, worlds: int, seed: int, reads_moves: bool = True
 ) -> Iterator[Array]:
+    """Yield about `worlds` determinizations of a view, in independent batches."""
     number = max(worlds // _BATCH, _FEWEST_BATCHES)
     for batch in range(number):
         key = root_key(seed, f"batch {batch} of move {len(view.moves)}")
@@ -46,7 +49,7 @@ def batches(
 
 
 def outcomes(evaluator: NetworkEvaluator, worlds: Array, moves: Array) -> Array:
-    """By move, the means of its value, its success, and its lead in finer steps, which breaks ties."""
+    """Return each move's mean value, success and payoff in some worlds, by [kind, move]. The payoff breaks ties."""
     drawn, counts = distinct(worlds)
     ends, payoffs = evaluator.roll_out(drawn, moves)
     values, successes = (part.reshape(payoffs.shape) for part in results_of(ends, int(worlds[0]["to_move"])))

@@ -16,7 +16,7 @@ from tricklab.simulator.games.skat.state import PLAYING
 from tricklab.simulator.model.batch import deal_at
 from tricklab.simulator.model.internals import states_of
 
-from ..analysis.solving import solve_timed
+from ..analysis.skat_solving import solve_timed
 from .timing import Row, scaled
 
 

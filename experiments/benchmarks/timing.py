@@ -33,12 +33,14 @@ SETTINGS = (
 
 
 def has_open_spiel() -> bool:
+    """Tell whether the baseline is installed, and say so if it is not."""
     if find_spec("pyspiel") is None:
         print("tricklab: without OpenSpiel some rows have no baseline (pip install open-spiel)", file=sys.stderr)
     return find_spec("pyspiel") is not None
 
 
 def scaled(amount: int, scale: float) -> int:
+    """Return an amount of work for a shortened run."""
     return max(round(amount * scale), 2)
 
 

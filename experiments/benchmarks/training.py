@@ -3,6 +3,7 @@
 import sys
 from importlib.util import find_spec
 
+from tricklab.agents.core.registry import heuristic_weights
 from tricklab.simulator import InvalidInput, Skat
 
 from ..support.workers import available_cores
@@ -23,22 +24,22 @@ def _maskable_ppo(settings: Settings) -> Work | None:
 
     from tricklab.envs.sb3 import SB3VecEnv
 
-    env = SB3VecEnv("tricklab/Skat-v0", settings.tables, observation="compact", skip_forced=True, **_GAME.options)
+    env = SB3VecEnv("tricklab/Skat-v0", settings.num_envs, observation="compact", skip_forced=True, **_GAME.options)
     layers = {"pi": [settings.width] * settings.depth, "vf": [settings.critic_width] * 2}
     networks = {"net_arch": layers, "activation_fn": torch.nn.ReLU}
     model = MaskablePPO(
         "MlpPolicy",
         env,
-        n_steps=settings.steps,
-        batch_size=settings.minibatch,
+        n_steps=settings.num_steps,
+        batch_size=settings.minibatch_size,
         n_epochs=1,
         policy_kwargs=networks,
         device="cpu",
     )
 
     def work() -> int:
-        model.learn(settings.steps * settings.tables, reset_num_timesteps=False)
-        return settings.steps * settings.tables
+        model.learn(settings.num_steps * settings.num_envs, reset_num_timesteps=False)
+        return settings.num_steps * settings.num_envs
 
     return work
 
@@ -50,19 +51,27 @@ def bench_training(scale: float = 1.0) -> list[Row]:
     import torch
 
     from ..training.distributed import ProcessGroup
-    from ..training.ppo import Learner, Stage
+    from ..training.ppo import PPO, Schedule
 
     torch.set_num_threads(available_cores())
     settings = Settings.of(
-        _GAME, {"tables": scaled(Settings.tables, scale), "minibatch": max(scaled(Settings.minibatch, scale), 64)}
+        _GAME,
+        {
+            "num_envs": scaled(Settings.num_envs, scale),
+            "minibatch_size": max(scaled(Settings.minibatch_size, scale), 64),
+        },
     )
-    learner = Learner(_GAME, settings, 0, 0, ProcessGroup(torch.device("cpu")), available_cores())
+    learner = PPO(
+        _GAME, settings, heuristic_weights(_GAME.name), 0, 0, ProcessGroup(torch.device("cpu")), available_cores()
+    )
     for _ in range(scaled(10, scale)):  # until it bids as a player does, its deals are not of the usual length
-        learner.iterate(Stage(0.0, 1.0))
+        learner.iterate(Schedule(0.0, 1.0))
     rows = [
-        timed_row("skat-decisions", lambda: int(learner.iterate(Stage(0.0, 0.0))["decisions"]), _maskable_ppo(settings))
+        timed_row(
+            "skat-decisions", lambda: int(learner.iterate(Schedule(0.0, 0.0))["decisions"]), _maskable_ppo(settings)
+        )
     ]
     learner.clock = clock = Clock()
-    rows.append(timed_row("skat-deals", lambda: int(learner.iterate(Stage(0.0, 0.0))["deals"])))
+    rows.append(timed_row("skat-deals", lambda: int(learner.iterate(Schedule(0.0, 0.0))["deals"])))
     shares = {f"percent-{part}": 100 * seconds / clock.total for part, seconds in clock.seconds.items()}
     return rows + [{"name": name, "value": share, "baseline": None, "ratio": None} for name, share in shares.items()]

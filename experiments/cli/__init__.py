@@ -67,6 +67,7 @@ def _common_options(
 
 
 def main() -> None:
+    """Run the command line. Bad input gives one message and the exit status 2."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a name that the terminal can't show must not end the run
             stream.reconfigure(errors="backslashreplace")

@@ -1,3 +1,5 @@
+"""The command `tricklab advise`."""
+
 import inspect
 import json
 from typing import Annotated, Any

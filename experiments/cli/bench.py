@@ -1,3 +1,5 @@
+"""The command `tricklab bench`."""
+
 import json
 from enum import StrEnum
 from importlib import import_module
@@ -9,6 +11,8 @@ from .common import Json
 
 
 class Suite(StrEnum):
+    """The benchmarks, each a module of `benchmarks`."""
+
     SIMULATOR = "simulator"
     ENVS = "envs"
     NETWORK = "network"

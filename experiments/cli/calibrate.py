@@ -1,3 +1,5 @@
+"""The command `tricklab calibrate`."""
+
 import contextlib
 import json
 import sys

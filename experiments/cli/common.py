@@ -30,11 +30,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print the results alone, as 
 
 
 def complain(message: str) -> None:
+    """Print a message to standard error."""
     print(f"tricklab: {message}", file=sys.stderr)
 
 
 def check_report(report: Path | None, out: Path | None) -> None:
-    """Before the run, and not after it."""
+    """Refuse a report that could not be written, before the run and not after it."""
     from tricklab.simulator import InvalidInput
 
     if report is not None and report.suffix.lower() not in (".html", ".htm"):

@@ -1,3 +1,5 @@
+"""The command `tricklab engine`."""
+
 import contextlib
 import json
 import sys

@@ -1,3 +1,5 @@
+"""The command `tricklab experiment`."""
+
 import contextlib
 import json
 import sys

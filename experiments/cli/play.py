@@ -1,3 +1,5 @@
+"""The command `tricklab play`."""
+
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -33,7 +35,8 @@ def play(
 
     from ..support.compiling import compile_steps, second_core, steps_for
     from ..table.seating import seat_everyone
-    from ..table.terminal import Host
+    from ..table.session import TableSession
+    from ..table.terminal import Terminal
 
     options = read_options(game, rules, rule or ())
     sys.path.append("")  # for module:Class
@@ -42,7 +45,7 @@ def play(
         seating = seat_everyone(game_class(game), options, player or [], level or [], seed, save)
         compile_steps(seating.match.game, steps)
     try:
-        Host(seating).run()
+        Terminal(TableSession(seating.match, seating.bots), seating.file).run()
     except KeyboardInterrupt:
         print()
         complain(f"stopped; the match is in {seating.file}, and the same command goes on with it")

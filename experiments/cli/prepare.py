@@ -1,3 +1,5 @@
+"""The command `tricklab prepare`."""
+
 from importlib.util import find_spec
 from typing import Annotated
 

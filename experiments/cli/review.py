@@ -1,3 +1,5 @@
+"""The command `tricklab review`."""
+
 import json
 from collections import Counter
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The command `tricklab solve`."""
+
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,7 +25,7 @@ def solve(
     from tricklab.agents.solver.api import warm_up
     from tricklab.agents.solver.positions import read_positions
 
-    from ..analysis.solving import solve_timed
+    from ..analysis.skat_solving import solve_timed
     from ..support.workers import checked_workers, in_order
 
     def work(task: tuple[int, Any]) -> dict[str, Any]:

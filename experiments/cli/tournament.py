@@ -1,3 +1,5 @@
+"""The command `tricklab tournament`."""
+
 import contextlib
 import json
 import sys

@@ -1,3 +1,5 @@
+"""The command `tricklab train`."""
+
 import contextlib
 import json
 import sys

@@ -18,6 +18,7 @@ MAX_GAMES = 2_000_000
 
 
 def recorded_deals(path: FilePath) -> Iterator[tuple[ReplayedGame, Deal] | BrokenRecord]:
+    """Yield each game of a file with its deal, or what is wrong with its record."""
     for game in replay(path):
         try:
             yield game if isinstance(game, BrokenRecord) else (game, game.deal())
@@ -26,7 +27,7 @@ def recorded_deals(path: FilePath) -> Iterator[tuple[ReplayedGame, Deal] | Broke
 
 
 def intact_deals(path: FilePath) -> Iterator[tuple[ReplayedGame, Deal]]:
-    """With one warning for all that are broken."""
+    """Yield each game of a file that can be read, and warn once of all that can't."""
     first, broken, intact = None, 0, 0
     for found in recorded_deals(path):
         if isinstance(found, BrokenRecord):
@@ -68,7 +69,16 @@ def _row(game: ReplayedGame, deal: Deal) -> dict[str, Any]:
 
 
 def load_archive(path: FilePath) -> pd.DataFrame:
-    """A row for each game of a file of ISS records or ours, with the columns that a tournament's `games` has."""
+    """Return a row for each game of a file, with the columns that a tournament's `games` has.
+
+    Broken records are left out, with one warning.
+
+    Args:
+        path: ISS records or ours, up to two million games.
+
+    Raises:
+        InvalidInput: The file can't be opened, or holds no game.
+    """
     import pandas as pd
 
     rows: list[dict[str, Any]] = []

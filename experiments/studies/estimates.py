@@ -13,6 +13,7 @@ from ..tournaments.ratings import margins, ratio_intervals
 
 
 def check_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
+    """Refuse anything but a DataFrame that has rows, and these columns."""
     if not isinstance(frame, pd.DataFrame) or frame.empty:
         raise InvalidInput(f"expected a DataFrame with some rows, not {quoted(frame)}")
     for name in names:
@@ -31,7 +32,17 @@ def _observations(frame: pd.DataFrame) -> Array:
 
 
 def estimate(frame: pd.DataFrame, value: str, by: str | Sequence[str] = (), fewest: int = 2) -> pd.DataFrame:
-    """The `mean` of a column with `low` and `high`, and the number of `rows`, for each group that has the `fewest`."""
+    """Return the mean of a column with its 95% interval. All rows of one `deal` count as one observation.
+
+    Args:
+        frame: The data.
+        value: The column to average.
+        by: The columns to group by.
+        fewest: Groups with fewer rows are left out.
+
+    Returns:
+        For each group, the `mean`, `low`, `high` and the number of `rows`.
+    """
     groups = [by] if isinstance(by, str) else list(by)
     check_columns(frame, [value, *groups])
     keys = [frame[name].to_numpy() for name in groups] or [np.full(len(frame), value)]
@@ -55,7 +66,14 @@ def _widened_shares(table: pd.DataFrame, observations: Array) -> pd.DataFrame:
 
 
 def regression(frame: pd.DataFrame, value: str, terms: Sequence[str]) -> pd.DataFrame:
-    """By least squares, what one more of each term adds to a column while the other terms stay as they are."""
+    """Fit a column to some others by least squares, with 95% intervals that are clustered by `deal`.
+
+    Returns:
+        For each of the `terms`, what one more of it adds while the others stay as they are: `mean`, `low` and `high`.
+
+    Raises:
+        InvalidInput: A term is constant, or follows from the others.
+    """
     check_columns(frame, [value, *terms])
     frame = frame.dropna(subset=[value, *terms])
     design = np.column_stack([*(_numbers(frame, term) for term in terms), np.ones(len(frame))])

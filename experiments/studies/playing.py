@@ -16,19 +16,21 @@ from tricklab.simulator.support.errors import quoted, whole_number
 
 
 def checked_game(game: Any, kind: type[Game], usual: Game) -> Any:
+    """Return a study's rule set: the user's if it is of the right game, or for None the usual one."""
     if game is not None and not isinstance(game, kind):
         raise InvalidInput(f"this study is of {kind.__name__}, not of {quoted(game)}")
     return game or usual
 
 
 def checked_deals(deals: int) -> int:
+    """Check a study's number of deals."""
     return whole_number("deals", deals, 2, MAX_BATCH)
 
 
 def self_play(
     game: Game, deals: int, agent: str | Agent, seed: int, cards: int | None = None, phase: str | None = None
 ) -> tuple[DealBatch, Array, Array]:
-    """The finished deals. Also their rows and states wherever a decision of some `phase` was due."""
+    """Let an agent play every seat. Return the finished batch, and the rows and states wherever `phase` was due."""
     batch, runner = game.batch(checked_deals(deals), seed, cards), AgentRunner("under study", load_agent(agent, game))
     rows, states = [np.empty(0, np.int64)], [states_of(batch)[:0]]
     while len((waiting := batch.waiting()).rows):

@@ -75,7 +75,10 @@ def _draw(axes: Axes, table: pd.DataFrame) -> None:
 
 
 def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
-    """A panel for each title, side by side. A table's first index goes along an axis, and a second picks the colour."""
+    """Return a figure with a panel for each title and its table from `estimate` or `regression`.
+
+    A table's first index goes along an axis, and a second picks the colour.
+    """
     for table in panels.values():
         check_columns(table, ["mean", "low", "high"])
     height = max(map(_height, panels.values()), default=1)
@@ -88,7 +91,7 @@ def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
 
 
 def plot_curve(curve: pd.DataFrame, marks: pd.DataFrame | None = None) -> Figure:
-    """The learning curve that `train` gives. `marks` are estimates to draw across it, such as other agents' leads."""
+    """Return a figure of the learning curve that `train` gives. `marks` are estimates to draw across it."""
     check_columns(curve, ["deals", "rival", "lead", "low", "high"])
     figure = _Plot((7, 3.8), layout="constrained")
     axes = figure.add_subplot(xlabel="deals of training")

@@ -12,7 +12,7 @@ from rich.text import Text
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> Group:
-    """The first `labels` columns are text, and the others numbers."""
+    """Return a titled table. The first `labels` columns are text, and the others numbers."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, name in enumerate(header):
         grid.add_column(Text(name), justify="left" if place < labels else "right", overflow="fold")
@@ -22,6 +22,7 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labe
 
 
 def show(content: RenderableType) -> None:
+    """Print to standard output."""
     console = Console()
     if not console.is_terminal:
         console.width = 200  # a file or a pipe has no edge to wrap at
@@ -29,6 +30,7 @@ def show(content: RenderableType) -> None:
 
 
 def as_text(*parts: RenderableType) -> str:
+    """Render some parts as plain text, without colours."""
     text = io.StringIO()
     console = Console(file=text, width=200, force_jupyter=False, color_system=None)
     console.print(Group(*(Text(part) if isinstance(part, str) else part for part in parts)))
@@ -36,7 +38,7 @@ def as_text(*parts: RenderableType) -> str:
 
 
 def _live_console(wanted: bool) -> Console | None:
-    """Jupyter asks for colours as a terminal does, but can't take a line back."""
+    """Return a console that can redraw a line, if standard error is a terminal. Jupyter's can't."""
     return Console(stderr=True, force_jupyter=False) if wanted and sys.stderr and sys.stderr.isatty() else None
 
 

@@ -26,6 +26,7 @@ def available_cores() -> int:
 
 
 def checked_workers(workers: int | None) -> int:
+    """Check a user's number of workers. None means one for each core."""
     return available_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
 
 

@@ -1,1 +1,1 @@
-"""People and bots at one table, in the terminal."""
+"""A match between people and bots: `session` has no input or output of its own, and `terminal` is its face there."""

@@ -23,6 +23,7 @@ def in_colour(move: str, is_greyed: bool = False) -> Text:
 
 
 def row_of(cards: Iterable[str | None], greyed: Collection[str] = ()) -> Text:
+    """Return cards in their colours, leaving out those that are face down."""
     return Text(" ").join(in_colour(card, card in greyed) for card in cards if card)
 
 

@@ -17,6 +17,8 @@ _USUAL_LEVEL, _USUAL_NAME = "medium", "You"
 
 
 class Seating(NamedTuple):
+    """A match, its bots, and the file that it is kept in."""
+
     match: Match
     bots: dict[int, Agent]  # by player
     file: Path
@@ -33,7 +35,7 @@ def _saved_match(file: Path) -> Match | None:
 
 
 def _usual_file(game: str) -> Path:
-    """The first that is free or holds an unfinished match."""
+    """Return the first default file that is free, or holds an unfinished match."""
     files = (Path(f"{game}-match{f'-{number}' * (number > 1)}.jsonl") for number in count(1))
     return next(file for file in files if (match := _saved_match(file)) is None or not match.is_over)
 
@@ -56,7 +58,7 @@ def seat_everyone(
     seed: int | None,
     file: Path | None,
 ) -> Seating:
-    """What is left out is as it was in a saved match."""
+    """Begin a match, or go on with a saved one. Whatever is asked for must then agree with it."""
     game, file = kind(**options), file or _usual_file(kind.name)
     match = _saved_match(file) or game.match(seed, _names(game, people or [_USUAL_NAME], levels))
     kinds = {player: bot[1] for player, name in enumerate(match.names) if (bot := _BOTS_NAME.fullmatch(name))}

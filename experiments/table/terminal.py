@@ -1,26 +1,18 @@
-"""Runs a match between people and bots: asks for the moves, tells what happens, and keeps the record."""
+"""The terminal's face of a `TableSession`: it prompts for moves, tells what happens, and keeps the record."""
 
 import contextlib
 import shlex
+from pathlib import Path
 
-import numpy as np
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from tricklab.agents.core.runner import AgentRunner
-from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View, ViewBatch, write_records
-from tricklab.simulator.compiled.rng import root_key
-from tricklab.simulator.model.batch import Waiting
-from tricklab.simulator.model.internals import narrator_of, spec_of
-from tricklab.simulator.model.match import names_by_seat
-from tricklab.simulator.model.moves import describe_legal_moves, split_moves
-from tricklab.simulator.model.scenes import tricks_of
-from tricklab.simulator.support.errors import quoted
+from tricklab.simulator import InvalidInput, View, write_records
 
 from ..analysis.advice import advise, recommendations
 from ..support.terminal import table
 from .screen import in_colour, row_of, table_for
-from .seating import Seating
+from .session import DealBegan, DealEnded, Event, Moved, TableSession, TrickTaken
 
 _HINT_WORLDS, _HINTS = 512, 5
 _LONGEST_LINE = 200
@@ -31,19 +23,21 @@ _HELP = (
 )
 
 
-class _LeftError(Exception):
+class _PersonLeft(Exception):
     """A person has quit, or the input has ended."""
 
 
-class Host:
-    def __init__(self, seating: Seating) -> None:
-        self.match, self.file, self.console = seating.match, seating.file, Console(highlight=False)
-        self.bots = {player: AgentRunner(self.match.names[player], bot) for player, bot in seating.bots.items()}
+class Terminal:
+    """Shows a session's events, prompts its people for their moves, and keeps its match in `file`."""
+
+    def __init__(self, session: TableSession, file: Path) -> None:
+        self.session, self.match, self.file, self.console = session, session.match, file, Console(highlight=False)
         self._at_the_keys: int | None = None
         self._news: list[RenderableType] = []  # since the screen was last cleared for another person
 
     def run(self) -> None:
-        match, file = self.match, shlex.quote(str(self.file))
+        """Play until the match is over or a person leaves. The match is saved however this ends."""
+        match, session, file = self.match, self.session, shlex.quote(str(self.file))
         with contextlib.suppress(ImportError):
             import readline  # noqa: F401 (it gives input() its editing keys)
         if not match.is_over:
@@ -51,15 +45,46 @@ class Host:
             self._say(f"{'Going on with' if resumes else 'A new match in'} {file}: {match.game!r}.\n{_HELP}")
             self._save()
             try:
+                self._show(DealBegan(match.deal.deal_number))
                 while not match.is_over:
-                    self._play_deal(match.deal)
-            except _LeftError:
+                    for event in session.advance() if (person := session.waits_for) is None else self._ask(person):
+                        self._show(event)
+            except _PersonLeft:
                 return self._say(f"The match is in {file}. The same command goes on with it.")
             finally:
                 self._save()
         else:
             self._show_sheet()
         return self._say(f"The match is over. To go through it: tricklab review {file}")
+
+    def _show(self, event: Event) -> None:
+        match event:
+            case DealBegan(number):
+                self._tell(Text(f"\nDeal {number} of {self.match.game.match_length}", "bold underline"))
+            case Moved(player, move):
+                self._tell(Text.assemble(f"  {self.match.names[player]}: ", in_colour(move or "lays a card down")))
+            case TrickTaken(player, cards):
+                self._tell(Text.assemble("  ", row_of(cards), f" to {self.match.names[player]}"))
+            case DealEnded(_, (pile, cards), explanation):
+                self._save()
+                if cards:
+                    self._tell(Text.assemble(f"The {pile}: ", row_of(cards)))
+                self._tell(Text("\n".join(explanation), "bold"))
+                self._show_sheet()
+
+    def _ask(self, person: int) -> list[Event]:
+        """Prompt a person until they make a legal move, and return what it led to."""
+        _, view, names, _, legal, _ = self.session.snapshot(person)
+        assert view is not None
+        self._hand_over(person)
+        self.console.print(table_for(view, names))
+        while True:
+            line = self._read(f"{view.phase}> ")
+            if not self._obeys(line.lower(), view, names):
+                try:
+                    return self.session.play(person, line or legal)
+                except InvalidInput as error:
+                    self._say(str(error))
 
     def _save(self) -> None:
         write_records(self.file, self.match)
@@ -68,43 +93,12 @@ class Host:
         self.console.print(Text(text))
 
     def _tell(self, news: Text) -> None:
-        """What all at the table may know."""
+        """Print something that all at the table may know, and keep it for whoever takes the keyboard next."""
         self._news = [*self._news[-3 * self.match.game.players :], news]
         self.console.print(news, crop=False)
 
     def _show_sheet(self) -> None:
         self._tell(Text(f"\n{self.match.sheet!r}", no_wrap=True, overflow="ignore"))
-
-    def _play_deal(self, deal: Deal) -> None:
-        self._tell(Text(f"\nDeal {deal.deal_number} of {self.match.game.match_length}", "bold underline"))
-        while (seat := deal.seat_to_move) is not None:
-            player = deal.players[seat]
-            for move in self._bots_move(deal, seat) if player in self.bots else self._persons_moves(deal, seat):
-                self._make(deal, seat, move)
-        self._save()
-        called, aside = narrator_of(deal.game).aside(deal)
-        if aside and called == spec_of(deal.game).spare_pile:
-            self._tell(Text.assemble(f"The {called}: ", row_of(aside)))
-        self._tell(Text("\n".join(narrator_of(deal.game).explanation(deal, names_by_seat(self.match, deal))), "bold"))
-        self._show_sheet()
-
-    def _make(self, deal: Deal, seat: int, move: str) -> None:
-        names, tricks = names_by_seat(self.match, deal), sum(deal.tricks)
-        deal.play(move)
-        public = deal.view((seat + 1) % deal.game.seats).moves[-1]
-        self._tell(Text.assemble(f"  {names[seat]}: ", "lays a card down" if public == "??" else in_colour(public)))
-        if sum(deal.tricks) > tricks:
-            cards, winner = tricks_of(deal)[-1]
-            self._tell(Text.assemble("  ", row_of(cards.values()), f" to {names[winner or 0]}"))
-
-    def _bots_move(self, deal: Deal, seat: int) -> list[str]:
-        """Its dice hang on the position, so a match that is resumed goes on as it would have."""
-        bot, views = self.bots[deal.players[seat]], ViewBatch.of([deal.view(seat)])
-        key = root_key(self.match.seed, f"dice {deal.deal_number} {len(deal.moves)}")
-        playings = np.array([deal.deal_number])
-        codes = bot.answer(Waiting(np.zeros(1, np.int64), views, DiceBatch(np.array([key]))), playings)
-        bot.check(views, codes)
-        return [deal.game.move_words[codes[0]]]
 
     def _read(self, prompt: str) -> str:
         try:
@@ -113,35 +107,24 @@ class Host:
             return "?"
         except EOFError:
             print()
-            raise _LeftError from None
+            raise _PersonLeft from None
 
     def _hand_over(self, player: int) -> None:
-        """Where several people share the terminal, none is to see another's cards."""
-        if len(self.match.names) - len(self.bots) > 1 and player != self._at_the_keys:
+        """Where several people share the terminal, clear it and wait, so that none sees another's cards."""
+        if len(self.session.people) > 1 and player != self._at_the_keys:
             if self.console.is_terminal and self._at_the_keys is not None:
                 self.console.clear()
                 self.console.file.write("\x1b[3J")  # and what has scrolled out of sight
                 self.console.print(Group(*self._news), crop=False)
             answer = self._read(f"\n{self.match.names[player]}'s turn: press Enter when only you can see. ")
             if answer.lower() in _LEAVING:
-                raise _LeftError
+                raise _PersonLeft
         self._at_the_keys = player
 
-    def _persons_moves(self, deal: Deal, seat: int) -> list[str]:
-        view, names = deal.view(seat), names_by_seat(self.match, deal)
-        self._hand_over(deal.players[seat])
-        self.console.print(table_for(view, names))
-        while True:
-            line = self._read(f"{view.phase}> ")
-            if not self._obeys(line.lower(), view, names):
-                try:
-                    return _moves_in(line, deal)
-                except InvalidInput as error:
-                    self._say(str(error))
-
     def _obeys(self, command: str, view: View, names: list[str]) -> bool:
+        """Carry out a command such as "hint", and tell whether the line was one."""
         if command in _LEAVING:
-            raise _LeftError
+            raise _PersonLeft
         if command == "hint":
             advice = advise(view, worlds=_HINT_WORLDS)
             self.console.print(*(table(*part) for part in recommendations(advice, _HINTS)))
@@ -155,15 +138,3 @@ class Host:
         else:
             return False
         return True
-
-
-def _moves_in(line: str, deal: Deal) -> list[str]:
-    """One move, or several cards that are laid down together. If any is illegal, none is made."""
-    trial, words = deal.copy(), split_moves(deal.game, line) if line else list(deal.legal_moves())
-    if not words or (len(words) > 1 and deal.phase not in ("discard", "pool")):
-        raise IllegalMove(f"{quoted(line)} is not one move; {describe_legal_moves(deal)}")
-    for word in words:
-        if trial.phase != deal.phase or trial.seat_to_move != deal.seat_to_move:
-            raise IllegalMove(f"{quoted(line)} is more than you have to lay down")
-        trial.play(word)
-    return trial.moves[-len(words) :]

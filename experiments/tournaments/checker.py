@@ -25,4 +25,9 @@ def check_agent(spec: str) -> Iterator[tuple[str, str | None]]:
         except AgentError as error:
             yield name, str(error)
             continue
-        yield name, None if first.games.equals(second.games) else "its moves don't repeat: roll its dice from the seed"
+        yield (
+            name,
+            None
+            if first.games.equals(second.games)
+            else "its moves don't repeat: draw its random numbers from the seed",
+        )

@@ -16,6 +16,8 @@ MAX_DEALS = 1_000_000_000
 
 @dataclass(frozen=True)
 class TournamentConfig:
+    """All that was asked of a tournament."""
+
     plan: Plan
     agents: list[dict[str, Any]]  # each one's `label`, `spec` (None for an object), `version` and `sha256`
     rivals: int
@@ -28,7 +30,7 @@ class TournamentConfig:
             raise InvalidInput(unknown("anchor", self.anchor, self.plan.labels))
 
     def command(self) -> str:
-        """An agent that was given as an object has a placeholder."""
+        """Return the command line that repeats it. An agent that was given as an object has a placeholder."""
         plan, asked = self.plan, self.stopping
         words = ["tricklab", "tournament", plan.game.name]
         words += [agent.get("spec") or f"{agent['label']}=MODULE:CLASS" for agent in self.agents]

@@ -29,6 +29,8 @@ from .config import MAX_AGENTS
 
 @dataclass(frozen=True)
 class Entrant:
+    """An agent in a tournament, with a unique label and the lock that is held while it is asked."""
+
     label: str
     agent: Agent
     lock: AbstractContextManager[Any]
@@ -46,6 +48,7 @@ class Entrant:
 
     @property
     def facts(self) -> dict[str, Any]:
+        """What a tournament's manifest records of it."""
         version = self.agent.version and str(self.agent.version)
         return {"label": self.label, "spec": self.spec, "version": version, "sha256": checksum_of(self.agent)}
 
@@ -53,6 +56,7 @@ class Entrant:
 def enter(
     specs: Sequence[str | Agent], game: Game, timeout: float | None = None, labels: Sequence[str] | None = None
 ) -> list[Entrant]:
+    """Load and prepare the agents of a tournament, and give each a label of its own."""
     if isinstance(specs, str) or not isinstance(specs, Sequence) or not 2 <= len(specs) <= MAX_AGENTS:
         given = len(specs) if isinstance(specs, list | tuple) else quoted(specs)
         raise InvalidInput(f"a tournament needs a list of 2 to {MAX_AGENTS} agents, not {given}")
@@ -104,7 +108,7 @@ class Side:
         return made
 
     def _ask(self, stop: threading.Event) -> int:
-        """A program, or an agent that searches, gets a few views at a time, so that the run can stop in between."""
+        """Ask the agent for its moves. A slow one gets a few views at a time, so that the run can stop in between."""
         batch, agent = self._batch, self._runner.agent
         rows, views, dice = batch.waiting(self._players)
         step = batch_limit_of(agent) or max(len(rows), 1)
@@ -128,7 +132,7 @@ class Side:
         return self._runner.answer(waiting, states_of(self._batch)["number"])
 
     def _ask_program(self, waiting: Waiting) -> Array:
-        """After a forfeit the heuristic finishes the deal in that seat."""
+        """Ask an outside program for one move. After a forfeit the heuristic finishes the deal in that seat."""
         row, view = waiting.rows[0], waiting.views[0]
         chair = row, view.players[view.seat]
         try:

@@ -40,7 +40,10 @@ def on_this_machine(
     processes: bool | None,
     advance: Callable[[int], None],
 ) -> Generator[Finished, None, None]:
-    """Agents that take turns gain nothing from threads. So if such a run looks long, it moves into processes."""
+    """Yield the shards in order, played on threads or processes.
+
+    Agents that are not thread-safe gain nothing from threads. So if such a run looks long, it moves into processes.
+    """
     stop, payload = threading.Event(), _payload(plan, entrants) if processes else None
     if processes is None and workers > 1 and not all(entrant.agent.thread_safe for entrant in entrants):
         for shard in shards:
@@ -67,6 +70,7 @@ def on_this_machine(
 def on_cluster(
     plan: Plan, entrants: Sequence[Entrant], shards: Iterator[range], cluster: Any, advance: Callable[[int], None]
 ) -> Generator[Finished, None, None]:
+    """Yield the shards in order, played on a Dask cluster."""
     if find_spec("distributed") is None:
         raise InvalidInput("a cluster needs Dask: install tricklab with its extra [cluster]")
     from distributed import Client, KilledWorker
@@ -99,7 +103,7 @@ def _in_turn(
     plan: Plan,
     advance: Callable[[int], None],
 ) -> Iterator[Finished]:
-    """`workers` is asked again and again, since a cluster grows and shrinks."""
+    """Yield submitted shards in order. `workers` is asked again and again, since a cluster grows and shrinks."""
     with closing(results_in_order(submit, shards, lambda: 2 * workers() + 1)) as results:
         for played, summary in results:
             advance(len(played.shard) * plan.deals_each * len(plan.pairs))
@@ -107,7 +111,7 @@ def _in_turn(
 
 
 def _users_modules(entrants: Sequence[Entrant]) -> list[ModuleType]:
-    """Those of the agents' classes that are not installed, and the like ones that they use."""
+    """Return the modules of the agents' classes that are not installed packages, and the like ones that they use."""
     installed = tuple(sysconfig.get_paths()[name] for name in ("stdlib", "purelib", "platlib"))
     found: dict[str, ModuleType] = {}
     things: list[Any] = [

@@ -78,10 +78,22 @@ def run_experiment(
     cluster: Any = None,
     progress: bool = True,
 ) -> list[TournamentResult]:
-    """Play the tournaments of a TOML file. `out` gets a folder for each, numbered from 1."""
+    """Play the tournaments of an experiment file, and return their results in order.
+
+    Args:
+        path: A TOML file, as docs/tournaments.md describes it. Its agents may be programs, so it must be trusted.
+        out: A folder that gets one for each tournament, numbered from 1.
+        workers: As for `tournament`.
+        cluster: Likewise.
+        progress: Likewise.
+
+    Raises:
+        InvalidInput: Any of the tournaments would be refused. None is played then.
+    """
     return list(results_of(path, out, workers=workers, cluster=cluster, progress=progress))
 
 
 def results_of(path: FilePath, out: FilePath | None, **how: Any) -> Iterator[TournamentResult]:
+    """Like `run_experiment`, but yield each result as soon as it is there."""
     for number, arguments in enumerate(read_experiment(path), 1):
         yield tournament(**arguments, out=None if out is None else Path(out, str(number)), **how)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def words_of(plan: Plan) -> dict[str, Sequence[str]]:
-    """For the columns that hold codes."""
+    """Return the word for each code, for the columns that hold codes."""
     return {
         **statistics_of(plan.game).fact_labels,
         **{f"agent_{seat}": plan.labels for seat in range(plan.game.players)},
@@ -38,6 +38,7 @@ def places(plan: Plan, shard: range) -> dict[str, Any]:
 
 
 def as_arrow(plan: Plan, played: Played) -> Any:
+    """Return a shard's playings as an Arrow table."""
     import pyarrow as pa
 
     columns = places(plan, played.shard) | played.numbers
@@ -47,6 +48,7 @@ def as_arrow(plan: Plan, played: Played) -> Any:
 
 
 def as_frame(plan: Plan, shards: Iterable[Played]) -> pd.DataFrame:
+    """Return the playings of some shards as one DataFrame."""
     import pyarrow as pa
 
     return pa.concat_tables([as_arrow(plan, played) for played in shards]).to_pandas()

@@ -35,7 +35,7 @@ _STYLE = """<style>
 
 
 def _grid(header: Iterable[str], rows: Iterable[Iterable[str]], kind: str = "") -> str:
-    """From cells that are HTML already."""
+    """Return an HTML table from cells that are HTML already."""
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in (header, *rows))
     return f'<div class="wide"><table class="{kind}">{body}</table></div>'
 
@@ -63,7 +63,7 @@ def _shortened(name: str, longest: int) -> str:
 
 
 def _plotted(name: str) -> str:
-    """Letters that the plot's font may lack are left to the tables."""
+    """Return a name for a plot: shortened, and without letters that its font may lack."""
     return "".join(letter if ord(letter) < 0x500 else "?" for letter in _shortened(name, 32)).replace("$", r"\$")
 
 
@@ -148,14 +148,17 @@ def _article(result: TournamentResult, in_full: bool) -> str:
 
 
 def tables_in_html(tables: Iterable[Table]) -> str:
+    """Return some tables as HTML for a notebook."""
     return f'{_STYLE}<div class="tricklab">{"".join(map(_section, tables))}</div>'
 
 
 def as_fragment(result: TournamentResult) -> str:
+    """Return the gist of a result as HTML for a notebook."""
     return _STYLE + _article(result, in_full=False)
 
 
 def as_page(results: Sequence[TournamentResult]) -> str:
+    """Return some results in full, as one HTML document."""
     head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>tricklab tournament</title>'
     body = "".join(_article(result, in_full=True) for result in results)
     return f'<!doctype html>\n<html lang="en"><head>{head}{_STYLE}</head><body>{body}</body></html>\n'

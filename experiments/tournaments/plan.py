@@ -27,6 +27,7 @@ def seatings(players: int) -> Array:
 
 
 def usual_rivals(agents: int) -> int:
+    """Return how many others each agent meets by default."""
     return agents - 1 if agents <= _LARGEST_ROUND_ROBIN else _RIVALS_IN_A_LEAGUE
 
 
@@ -45,6 +46,8 @@ def pairings(agents: int, rivals: int) -> Pairs:
 
 @dataclass(frozen=True)
 class Plan:
+    """What is played in a tournament. An *observation* is a deal, or a match, with all its tables for every pair."""
+
     game: Game
     labels: tuple[str, ...]
     pairs: Pairs
@@ -57,6 +60,7 @@ class Plan:
 
     @cached_property
     def tables(self) -> Array:
+        """A pair's seatings, by [table, player]: 0 for a, and 1 for b."""
         return seatings(self.game.players)
 
     @property
@@ -71,21 +75,22 @@ class Plan:
 
     @property
     def playings(self) -> int:
+        """The number of rows in the whole table of games."""
         return self.observations * self.rows_each
 
     @cached_property
     def players(self) -> Array:
-        """By [deal of a match, seat]."""
+        """The player at each seat, by [deal of a match, seat]."""
         return np.array([spec_of(self.game).players_in(number) for number in range(self.deals_each)])
 
     @cached_property
     def agents(self) -> Array:
-        """By [seat, playing], for one observation. Playings go by deal, then pair, then table."""
+        """The agent at each seat, by [seat, playing] of one observation. Playings go by deal, then pair, then table."""
         by_player = np.array(self.pairs, np.int16)[:, self.tables]
         return by_player[:, :, self.players].transpose(3, 2, 0, 1).reshape(self.game.players, -1)
 
     def shards(self) -> Iterator[range]:
-        """They begin at the same places whatever the workers and the total, so batches do too."""
+        """Yield the ranges of observations. They begin at the same places whatever the workers and the total."""
         largest = max(min(_LARGEST_SHARD, _MOST_ROWS // self.rows_each), 1)
         start, size = 0, min(_FIRST_MATCH_SHARD if self.by_matches else _FIRST_SHARD, largest)
         while True:
@@ -97,7 +102,7 @@ class Plan:
             size = min(2 * size, largest)
 
     def batch(self, shard: range) -> DealBatch:
-        """A row for each table of each observation."""
+        """Deal a shard for one pair, with a row for each table of each observation."""
         indices = np.arange(shard.start, shard.stop).repeat(len(self.tables))
         if self.by_matches:
             return self.game.match_batch(indices, self.seed)

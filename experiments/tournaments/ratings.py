@@ -26,6 +26,7 @@ class RunningMoments:
         self._squares = np.zeros(shape)  # of the distances from the mean
 
     def add(self, rows: Array) -> None:
+        """Merge some more rows in, by the parallel update of Chan, Golub and LeVeque (1979)."""
         before, added, means = self.observations, len(rows), rows.mean(axis=0)
         self.observations += added
         gap = means - self.means
@@ -34,6 +35,7 @@ class RunningMoments:
 
     @property
     def variances(self) -> Array:
+        """Each column's sample variance."""
         return self._squares / max(self.observations - 1, 1)
 
     def intervals(self, confidence: float = CONFIDENCE) -> list[list[float]]:
@@ -55,7 +57,10 @@ def ratio_intervals(sums: Array) -> Array:
 
 
 class Design:
-    """Which pairs play. Least squares is linear, so the mean of the observations' fits is the fit to the means."""
+    """The least-squares fit of ratings to the leads of the pairs that play.
+
+    It is linear, so the mean of the observations' fits is the fit to their means.
+    """
 
     def __init__(self, pairs: Sequence[tuple[int, int]], agents: int, anchor: int | None) -> None:
         members = np.eye(agents)[np.array(pairs)]  # [pair, side, agent]
@@ -64,6 +69,7 @@ class Design:
         self._shares = (members / members.sum(axis=(0, 1))).reshape(-1, agents)
 
     def ratings(self, diffs: Array) -> Array:
+        """Return the ratings by [observation, agent], from leads by [observation, pair]."""
         ratings = diffs @ self._fit
         return ratings if self._anchor is None else ratings - ratings[:, [self._anchor]]
 

@@ -12,6 +12,8 @@ from .plan import seatings
 
 
 class Table(NamedTuple):
+    """A table of text, for the terminal or for HTML."""
+
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -19,10 +21,12 @@ class Table(NamedTuple):
 
 
 def interval(low: float | None, high: float | None, spec: str) -> str:
+    """Return an interval in words, or "n/a" if there is none."""
     return "n/a" if low is None else f"{low:{spec}} to {high:{spec}}"
 
 
 def heading(game: Game, found: dict[str, Any]) -> str:
+    """Return the line that says what was played. `found` is a result's `to_dict()`, as everywhere here."""
     deals = f"{found['deals']:,} deal{'s' * (found['deals'] > 1)}"
     if found["matches"]:
         deals = f"{found['matches']:,} match{'es' * (found['matches'] > 1)}, {deals} in all"
@@ -31,6 +35,7 @@ def heading(game: Game, found: dict[str, Any]) -> str:
 
 
 def notes(found: dict[str, Any]) -> list[str]:
+    """Return remarks on an early stop, on faults, and on ratings that are not transitive."""
     endings = {"decided": "It ended once every pair was decided.", "precise": "It ended once it was precise enough."}
     lines = [endings[found["stopped"]]] if found["stopped"] else []
     lines += [
@@ -45,7 +50,7 @@ def notes(found: dict[str, Any]) -> list[str]:
 
 
 def summary_tables(found: dict[str, Any]) -> list[Table]:
-    """The ratings and the pairs come first."""
+    """Return the tables of the ratings, the pairs, any matches, and the styles, in that order."""
     ratings = [
         [
             row["agent"],
@@ -78,6 +83,7 @@ def _pairs_table(found: dict[str, Any]) -> Table:
 
 
 def report(game: Game, found: dict[str, Any]) -> Group:
+    """Return all that the terminal shows of a result."""
     tables, remarks = (table(*parts) for parts in summary_tables(found)), [Text(f"\n{note}") for note in notes(found)]
     return Group(Text(heading(game, found), style="bold"), *tables, *remarks)
 

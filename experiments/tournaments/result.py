@@ -30,7 +30,11 @@ def _frame(columns: Any) -> pd.DataFrame:
 
 
 class TournamentResult:
-    """Scores are in points per deal, and `low` and `high` are the ends of 95% intervals. `print` shows tables."""
+    """What `tournament` has found. `print` shows it as tables, and a notebook draws it.
+
+    Scores are in points per deal, and `low` and `high` are the ends of 95% intervals. docs/tournaments.md lists the
+    columns of each table.
+    """
 
     def __init__(self, standings: Standings, store: Store | None) -> None:
         self._standings, self._plan, self._store = standings, standings.config.plan, store
@@ -42,31 +46,32 @@ class TournamentResult:
 
     @property
     def game(self) -> Game:
+        """The rule set that was played."""
         return self._plan.game
 
     @property
     def deals(self) -> int:
-        """The different deals. Each was played at every table of every pair."""
+        """The number of different deals. Each was played at every table of every pair."""
         return self._standings.deals
 
     @property
     def matches(self) -> int | None:
-        """None if the deals were lone ones."""
+        """The number of different matches, or None if the deals were lone ones."""
         return self._standings.observations if self._plan.by_matches else None
 
     @property
     def stopped(self) -> str | None:
-        """ "decided" or "precise", if that is why it ended."""
+        """Why it ended early: "decided", "precise", or None if it did not."""
         return "precise" if self._standings.test.is_precise else "decided" if self._standings.test.is_done else None
 
     @property
     def versions(self) -> dict[str, str]:
-        """By label, for the agents that have one."""
+        """The version of each agent that has one, by label."""
         return {agent["label"]: agent["version"] for agent in self._standings.config.agents if agent.get("version")}
 
     @property
     def faults(self) -> dict[str, int]:
-        """By label, for the programs that forfeited a seat: in how many playings."""
+        """In how many playings each program forfeited its seat, by label. Those with none are left out."""
         return self._standings.faults
 
     @cached_property
@@ -111,11 +116,11 @@ class TournamentResult:
         return as_frame(self._plan, self._standings.kept)
 
     def replay(self, row: Mapping[str, Any] | pd.Series[Any]) -> Deal:
-        """The finished deal of a row of the stored games."""
+        """Return the finished deal of a row of `games`, from a tournament that was given `out`."""
         return deal_of(self._plan, row)  # type: ignore[arg-type]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints. A figure that doesn't exist, such as a share of nothing, is None."""
+        """Return what `--json` prints. A figure that doesn't exist, such as a share of nothing, is None."""
         plan = self._plan
         found = {"game": self.game.name, "rules": self.game.options, "seed": plan.seed, "cards": plan.cards}
         found |= {name: getattr(self, name) for name in ("deals", "matches", "stopped", "versions", "faults")}
@@ -131,7 +136,7 @@ class TournamentResult:
         }
 
     def write_report(self, path: FilePath) -> None:
-        """One HTML page that needs no other file."""
+        """Write the result as one HTML page that needs no other file."""
         from .page import as_page
 
         write_atomically(path, [as_page([self]).encode()])

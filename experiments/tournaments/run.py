@@ -57,12 +57,39 @@ def tournament(
     cluster: Any = None,
     progress: bool = True,
 ) -> TournamentResult:
-    """Rate agents against each other on duplicate deals. The result depends on the seed, not on the workers.
+    """Rate agents against each other on duplicate deals. docs/tournaments.md explains the method.
 
-    Give `deals` (1,000 by default) or whole `matches`. Where the rules need matches, `deals` is rounded up to whole
-    ones, and to at least two. With `until_decided` or `precision` they are the most that are played. `out` is a folder
-    that keeps every deal, and from which the same call goes on. `cluster` is a Dask client, or its scheduler's address.
-    docs/tournaments.md explains the rest.
+    Args:
+        game: The rule set.
+        agents: From 2 to 256 agents, or their names as for `load_agent`.
+        deals: How many; 1,000 by default. Where the rules need matches, it is rounded up to whole ones, and to at least
+            two. With an early stop it is the most that are played, a million by default.
+        seed: The result depends on this alone, and not on the workers.
+        matches: Whole matches, in place of `deals`.
+        cards: In Ascenseur, one size of hand for all deals.
+        anchor: The label of the agent whose rating is 0. Otherwise the ratings' mean is.
+        rivals: How many others each agent meets; by default all, or 6 in a field of over 10.
+        until_decided: Stop once each pair has a better agent, or no gap of interest.
+        gap: For that, the smallest lead of interest; 1 point by default.
+        alpha: For that, the chance of a false winner; 0.05 by default.
+        beta: For that, the chance of missing a lead of `gap`; 0.05 by default.
+        precision: Stop once every pair's interval reaches no further than this to either side.
+        on_fault: What an outside program's failure does: "stop" the run, or "forfeit" the deal.
+        timeout: An outside program's seconds for a move.
+        out: A folder that keeps every deal, and from which the same call goes on.
+        workers: Threads or processes; by default one for each core.
+        processes: Whether the workers are processes. By default they are if that looks quicker.
+        cluster: A Dask client, or its scheduler's address, to play on.
+        progress: Whether to show a progress bar in a terminal.
+
+    Raises:
+        InvalidInput: An argument is not allowed, or `out` holds another tournament.
+        AgentError: An agent has raised an error, or moved illegally.
+
+    Example:
+        >>> from tricklab.simulator import Skat
+        >>> tournament(Skat(), ["random", "heuristic"], deals=100).ratings.agent.tolist()
+        ['heuristic', 'random']
     """
     asked, workers = SimpleNamespace(**locals()), checked_workers(workers)
     with ExitStack() as stack:
@@ -128,7 +155,11 @@ def check_tournament(**arguments: Any) -> None:
 
 
 def load_tournament(folder: FilePath) -> TournamentResult:
-    """The result in a tournament's folder, as far as it has been played. It needs none of the agents."""
+    """Return the result in a tournament's folder, as far as it has been played. It needs none of the agents.
+
+    Raises:
+        InvalidInput: The folder holds no tournament, or is damaged.
+    """
     from .store import Store, stored_config
 
     config = stored_config(Path(folder))

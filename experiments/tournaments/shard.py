@@ -34,6 +34,7 @@ class Played:
 def play_shard(
     plan: Plan, entrants: Sequence[Entrant], shard: range, stop: threading.Event, advance: Callable[[int], None]
 ) -> Played:
+    """Play some observations for every pair. Raise Stopped if `stop` is set meanwhile."""
     played = Played(shard, {}, np.zeros(len(entrants)), np.zeros(len(entrants)))
     sides = np.stack([plan.tables == side for side in (0, 1)])  # [side, table, player]
     player_bits = np.tile(sides @ (1 << np.arange(plan.game.players)), len(shard))
@@ -73,13 +74,13 @@ def _play_deals(seated: Sequence[Side], stop: threading.Event) -> None:
 
 
 def forfeit_score(plan: Plan) -> int:
-    """So low that nothing which the fault did to the others' scores can make up for it."""
+    """Return a forfeited seat's score: so low that no effect of the fault on the others' scores makes up for it."""
     lowest, highest = spec_of(plan.game).score_bounds()
     return lowest - (plan.game.players - 1) * (highest - lowest)
 
 
 def _numbers(plan: Plan, batch: DealBatch, faults: Array | None) -> dict[str, Array]:
-    """Clears the faults, for the next deal."""
+    """Return the numeric columns of a finished batch, and clear the faults for the next deal."""
     scores, players = batch.scores.astype(np.int32), batch.players.tolist()
     columns = {f"score_{seat}": scores[:, player] for seat, player in enumerate(players)}
     if faults is not None:

@@ -45,7 +45,7 @@ class Standings:
         self._course: list[tuple[int, list[list[float]]]] = []
 
     def add(self, played: Played, summary: Summary) -> bool:
-        """Tells whether that is enough. Shards must come in their order, so that rounding is always the same."""
+        """Add the next shard, and tell whether the tournament may stop. Their fixed order makes rounding repeat."""
         design, diffs = self._design, summary.scores[:, :, 0] - summary.scores[:, :, 1]
         self._diffs.add(diffs)
         self._parts.add(summary.parts)
@@ -67,12 +67,14 @@ class Standings:
 
     @property
     def playings(self) -> int:
+        """How many rows of games have been added."""
         return self._diffs.observations * self._plan.rows_each
 
     def _order(self) -> list[int]:
         return sorted(range(len(self._plan.labels)), key=lambda agent: -round(float(self._ratings.means[agent]), 9))
 
     def rating_rows(self) -> Rows:
+        """Return a row for each agent, best first."""
         ratings, scores, wins = self._ratings.intervals(), self._scores.intervals(), self._wins.intervals()
         rows = []
         for agent in self._order():
@@ -87,6 +89,7 @@ class Standings:
         return rows
 
     def pair_rows(self) -> Rows:
+        """Return each pair's lead with its interval."""
         labels = self._plan.labels
         return [
             {"a": labels[a], "b": labels[b], **_named("diff low high", diff)}
@@ -94,6 +97,7 @@ class Standings:
         ]
 
     def diagnostic_rows(self) -> Rows:
+        """Return each pair's departure from the ratings, its saving by duplicate seating, and its verdict."""
         surpluses, paired = self._surpluses.intervals(), self._diffs.variances
         among_all = self._surpluses.intervals(1 - (1 - CONFIDENCE) / len(surpluses))
         unpaired, rows = self._parts.variances.sum(axis=1), []
@@ -106,6 +110,7 @@ class Standings:
         return rows
 
     def style_rows(self) -> Rows:
+        """Return the shares that describe each agent's play."""
         return [
             {"agent": self._plan.labels[agent]}
             | {
@@ -118,6 +123,7 @@ class Standings:
         ]
 
     def breakdown_rows(self) -> Rows:
+        """Return each agent's lead over its tables, in each group of seats."""
         return [
             {"by": way, "group": name, "agent": self._plan.labels[agent], "seats": int(sums[1, agent, group])}
             | _named("lead low high", leads[:, agent, group].tolist())

@@ -18,6 +18,8 @@ _SWING = 3.0  # in standard deviations of a diff without duplicate seating
 
 @dataclass(frozen=True)
 class Stopping:
+    """When a tournament is to stop early."""
+
     gap: float | None = None  # the smallest of interest; None if no verdict is asked for
     alpha: float = DEFAULT_ERROR_RATE
     beta: float = DEFAULT_ERROR_RATE
@@ -32,6 +34,7 @@ class Stopping:
         beta: float | None = None,
         precision: float | None = None,
     ) -> "Stopping":
+        """Return the rule for a user's arguments."""
         if until_decided not in (True, False):
             raise InvalidInput(f"until_decided must be true or false, not {quoted(until_decided)}")
         if not until_decided and (gap, alpha, beta) != (None, None, None):
@@ -45,19 +48,23 @@ class Stopping:
 
     @property
     def is_asked(self) -> bool:
+        """Whether it may stop early at all."""
         return self.gap is not None or self.precision is not None
 
 
 class SequentialTest:
+    """Gives each pair its verdict by a confidence sequence (Howard and others, 2021), and watches the precision."""
+
     def __init__(self, stopping: Stopping, pairs: int) -> None:
         self.stopping, self.verdicts, self.is_precise = stopping, np.full(pairs, OPEN), False
 
     @property
     def is_done(self) -> bool:
+        """Whether the tournament may stop."""
         return self.is_precise or bool((self.verdicts != OPEN).all())
 
     def update(self, diffs: RunningMoments, unpaired_variances: Array) -> None:
-        """A verdict stands once it is given."""
+        """Look at the pairs' leads so far. A verdict stands once it is given."""
         asked, n = self.stopping, diffs.observations
         if n < _FEWEST_OBSERVATIONS:
             return
@@ -74,6 +81,6 @@ class SequentialTest:
 
 
 def _radius(variances: Array, n: int, scale: float, error_rate: float) -> Array:
-    """Of the normal-mixture confidence sequence, which holds at all times. It is tightest for gaps near `scale`."""
+    """Return the half-width of the normal-mixture confidence sequence. It is tightest for gaps near `scale`."""
     prior = variances / scale**2
     return np.sqrt(variances * (n + prior) * np.log((1 + n / prior) / error_rate**2)) / n

@@ -52,6 +52,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def stored_config(folder: Path) -> TournamentConfig:
+    """Read and check what a folder's manifest says was asked."""
     stored = _read_manifest(folder)
     try:
         game, agents = game_class(stored.get("game"))(**entry(stored, "rules", dict)), entry(stored, "agents", list)
@@ -72,11 +73,13 @@ def stored_config(folder: Path) -> TournamentConfig:
 
 
 class Store:
+    """Reads and writes the shards in a tournament's folder."""
+
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder, self._plan = folder, plan
 
     def begin(self, config: TournamentConfig) -> None:
-        """For the holder of the folder's claim. It changes nothing unless the settings are the folder's."""
+        """Write the manifest, or refuse a folder that holds another tournament. The caller has claimed the folder."""
         wanted = _manifest(config)
         if (self.folder / MANIFEST).exists():
             stored = _read_manifest(self.folder)
@@ -104,6 +107,7 @@ class Store:
         return self.folder / GAMES_FOLDER / f"{shard.start:010}.parquet"
 
     def write(self, played: Played) -> None:
+        """Store a shard, whole or not at all."""
         facts = {**FOLDER_FORMAT.stamp(), "seconds": played.seconds.tolist(), "moves": played.moves.tolist()}
         table, packed = as_arrow(self._plan, played), pa.BufferOutputStream()
         table = table.replace_schema_metadata({"tricklab": json.dumps(facts)})
@@ -112,7 +116,7 @@ class Store:
         write_atomically(self._file(played.shard), [packed.getvalue()])
 
     def read(self, shard: range, *, in_part: bool = False) -> Played | None:
-        """None if the shard is not there, or unless `in_part`, only its beginning."""
+        """Return a stored shard, or None if it is missing. Only with `in_part` does one count that is cut short."""
         plan, file = self._plan, self._file(shard)
         if not file.exists():
             return None
@@ -139,7 +143,7 @@ class Store:
         return played if in_part or held == len(shard) else None
 
     def beginning(self, observations: int) -> Iterator[Played]:
-        """As much of the first observations as is there without a gap."""
+        """Yield the shards of the first observations, as far as they are there without a gap."""
         for shard in dataclasses.replace(self._plan, observations=observations).shards():
             if (played := self.read(shard, in_part=True)) is not None:
                 yield played

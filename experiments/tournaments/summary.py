@@ -13,6 +13,8 @@ from .shard import Played
 
 @dataclass
 class Summary:
+    """A shard, reduced to what the figures need."""
+
     scores: Array  # [observation, pair, side]: the mean per player and deal
     wins: Array  # likewise: the share of the matches that the side won
     parts: Array  # [observation, pair, table]: what each table adds to the pair's diff
@@ -21,6 +23,7 @@ class Summary:
 
 
 def summarise(plan: Plan, played: Played) -> Summary:
+    """Reduce a shard's columns to its summary."""
     game, observations = plan.game, len(played.shard)
     scores = np.stack([played.numbers[f"score_{seat}"] for seat in range(game.players)])
     faults = np.stack([played.numbers.get(f"fault_{seat}", scores[0] & 0) for seat in range(game.players)]) > 0

@@ -35,11 +35,27 @@ def calibrate(
     workers: int | None = None,
     progress: bool = True,
 ) -> dict[str, dict[str, float]]:
-    """Write the levels of the newest network in a run's folder, which then load as "FOLDER:level=easy" and so on.
+    """Make the levels of the newest network in a run's folder. They then load as "FOLDER:level=easy" and so on.
 
-    `easy` and `medium` are the leads over `rival` to aim for, in points a deal under the run's rules; `hard` searches
-    in up to so many `worlds`, and with 0 is the network alone. Gives each level's `blur` and `worlds`, and its `lead`
-    with `low` and `high`, from other deals than found it.
+    The blur of `easy` and `medium` is found by bisection, under the run's rules.
+
+    Args:
+        folder: The run's.
+        easy: That level's lead over the rival to aim for, in points a deal; by default the game's.
+        medium: Likewise.
+        worlds: The most that `hard` searches in. With 0 it is the network alone.
+        rival: The agent that leads are measured against.
+        deals: For each of about 18 measurements.
+        cards: In Ascenseur, one size of hand for all deals.
+        seed: Of the deals.
+        workers: Threads; by default one for each core.
+        progress: Whether to print each measurement.
+
+    Returns:
+        For each level its `blur` and `worlds`, and its `lead` with `low` and `high`, on other deals than found it.
+
+    Raises:
+        InvalidInput: The network can't reach a lead that was asked for.
     """
     if not Path(folder).is_dir():
         raise InvalidInput(f"{folder} is not the folder of a training run")

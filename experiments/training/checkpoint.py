@@ -5,57 +5,70 @@ import io
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from tricklab.agents.neural.network import NEWEST, Network, read_tensors, write_tensors
+from tricklab.agents.core.weights import Weights
+from tricklab.agents.neural.network import NEWEST, Network, input_entries, read_tensors, stored_heuristic, write_tensors
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.files import write_atomically
 from tricklab.simulator.support.formats import Format, entry
 
-from .ppo import Learner
+from .config import SETTING_NAMES
+from .ppo import PPO
 
-RUN_FORMAT = Format("tricklab-run", 1)
+RUN_FORMAT = Format("tricklab-run", 2)
 CHECKPOINT, HISTORY, LOG, CURVE = "checkpoint.safetensors", "history", "log.csv", "curve.csv"
 _COLUMNS = {
     LOG: ("iteration", "deals", "decisions", "seconds", "value_loss", "entropy", "clipped"),
     CURVE: ("iteration", "deals", "seconds", "rival", "lead", "low", "high"),
 }
 
-Checkpoint = tuple[dict[str, Array], dict[str, Any]]
+
+class Checkpoint(NamedTuple):
+    """All that a run needs to go on."""
+
+    tensors: dict[str, Array]  # of the model and the optimisers
+    counts: dict[str, Any]
+    heuristic: Weights
 
 
-def learners_tensors(learner: Learner) -> dict[str, Array]:
-    found = {f"model/{name}": values for name, values in learner.model.state_dict().items()}
-    for number, optimiser in enumerate(learner.optimisers):
+def checkpoint_tensors(ppo: PPO) -> dict[str, Array]:
+    """Return the model's weights and the optimisers' states, by name."""
+    found = {f"model/{name}": values for name, values in ppo.model.state_dict().items()}
+    for number, optimiser in enumerate(ppo.optimisers):
         for place, state in optimiser.state_dict()["state"].items():
             found |= {f"{number}/{place}/{name}": values for name, values in state.items()}
     return {name: values.cpu().numpy() for name, values in found.items()}
 
 
-def restore(learner: Learner, tensors: Mapping[str, Array]) -> None:
-    states: list[Any] = [{} for _ in learner.optimisers]
+def restore(ppo: PPO, tensors: Mapping[str, Array]) -> None:
+    """Load what `checkpoint_tensors` returned."""
+    states: list[Any] = [{} for _ in ppo.optimisers]
     model: dict[str, torch.Tensor] = {}
     for path, values in tensors.items():
         owner, *place, name = path.split("/")
         (model if owner == "model" else states[int(owner)].setdefault(int(*place), {}))[name] = torch.tensor(values)
-    learner.model.load_state_dict(model)
-    for optimiser, state in zip(learner.optimisers, states, strict=True):
+    ppo.model.load_state_dict(model)
+    for optimiser, state in zip(ppo.optimisers, states, strict=True):
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 
-class Folder:
-    """The checkpoint is what counts. All else that a killed run wrote after it is written again."""
+class RunFolder:
+    """A run's files. The checkpoint is what counts: all that a killed run wrote after it is written again.
+
+    `identity` is what a run must be given again in order to go on.
+    """
 
     def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
         self.path, self._identity = path, json.loads(json.dumps(identity))
         self._board: Any = None
 
     def open(self) -> Checkpoint | None:
-        """The checkpoint, with its counts, if this run has begun before."""
+        """Return the checkpoint if this run has begun before, or None. Refuse a folder that holds anything else."""
         if not (self.path / CHECKPOINT).exists():
             if strays := sorted(file.name for file in self.path.iterdir() if not file.name.startswith(".")):
                 raise InvalidInput(f"{self.path} holds {strays[0]} and no run to go on with: choose another folder")
@@ -65,12 +78,15 @@ class Folder:
         for name, value in self._identity.items():
             if stored.get(name, value) != value:
                 raise InvalidInput(
-                    f"the run in {self.path} has {name} {stored[name]}, not {value}: repeat its command to go on with "
-                    "it, or start from it in another folder"
+                    f"the run in {self.path} has {SETTING_NAMES.get(name, name)} {stored[name]}, not {value}: "
+                    "repeat its command to go on with it, or start from it in another folder"
                 )
-        return tensors, entry(header, "counts", dict)
+        heuristic = stored_heuristic(self._identity["game"], tensors, header)
+        tensors.pop("heuristic", None)
+        return Checkpoint(tensors, entry(header, "counts", dict), heuristic)
 
     def begin_logs(self, iteration: int) -> None:
+        """Open the logs, and drop from them and from the history all that came after an iteration."""
         (self.path / HISTORY).mkdir(exist_ok=True)
         for name, columns in _COLUMNS.items():
             kept = io.StringIO()
@@ -84,9 +100,11 @@ class Folder:
         self._board = SummaryWriter(str(self.path / "tensorboard"), purge_step=iteration + 1)
 
     def history(self) -> list[Path]:
+        """Return the files of the networks that were evaluated, oldest first."""
         return sorted(file for file in (self.path / HISTORY).glob("*.safetensors") if file.stem.isdecimal())
 
     def log(self, name: str, row: Mapping[str, Any]) -> None:
+        """Append a row to LOG or CURVE, and to TensorBoard."""
         with (self.path / name).open("a", newline="") as file:
             csv.writer(file).writerow(row.get(column, "") for column in _COLUMNS[name])
         for column, value in row.items():
@@ -94,15 +112,19 @@ class Folder:
                 self._board.add_scalar(f"{row.get('rival', 'training')}/{column}", value, row["iteration"])
 
     def keep(self, network: Network, iteration: int) -> Path:
+        """Add a network to the history, and return its file."""
         file = self.path / HISTORY / f"{iteration:07}.safetensors"
         network.save(file)
         return file
 
-    def save(self, learner: Learner, counts: Mapping[str, Any], network: Network) -> None:
-        facts = {"run": self._identity, "counts": counts}
-        write_tensors(self.path / CHECKPOINT, RUN_FORMAT, learners_tensors(learner), facts)
+    def save(self, ppo: PPO, counts: Mapping[str, Any], network: Network) -> None:
+        """Write the checkpoint, and the network that the folder plays by."""
+        tensors, facts = input_entries(ppo.heuristic)
+        facts |= {"run": self._identity, "counts": counts}
+        write_tensors(self.path / CHECKPOINT, RUN_FORMAT, checkpoint_tensors(ppo) | tensors, facts)
         network.save(self.path / NEWEST)
 
     def close(self) -> None:
+        """Flush TensorBoard's log."""
         if self._board is not None:
             self._board.close()

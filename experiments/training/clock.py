@@ -5,6 +5,8 @@ from collections import defaultdict
 
 
 class Clock:
+    """Adds up the seconds that each part of an iteration takes."""
+
     def __init__(self) -> None:
         self.seconds: dict[str, float] = defaultdict(float)
         self._last = time.perf_counter()
@@ -17,4 +19,5 @@ class Clock:
 
     @property
     def total(self) -> float:
+        """The seconds of all parts."""
         return sum(self.seconds.values())

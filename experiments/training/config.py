@@ -5,10 +5,25 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from tricklab.agents.core.registry import training_spec_of
+from tricklab.agents.neural.network import Network
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, real_number, unknown, whole_number
 
 _MAX_DECISIONS = 4_000_000  # in an iteration, whose observations are all kept
+
+
+STORED_NAMES = {
+    "num_envs": "tables",
+    "num_steps": "steps",
+    "minibatch_size": "minibatch",
+    "clip_coef": "clip",
+    "gae_lambda": "trace",
+    "vf_coef": "value_weight",
+    "ent_coef": "entropy",
+}
+"""The keys under which files store some settings. Users may give either name."""
+
+SETTING_NAMES = {stored: name for name, stored in STORED_NAMES.items()}
 
 
 def _setting(default: float, low: float, high: float) -> Any:
@@ -17,55 +32,82 @@ def _setting(default: float, low: float, high: float) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """docs/training.md explains each."""
+    """The trainer's hyperparameters, under CleanRL's names where it has one. docs/training.md explains each."""
 
-    width: int = _setting(256, 8, 4096)
-    depth: int = _setting(3, 1, 16)
+    width: int = _setting(256, 8, 4096)  # of the policy's hidden layers
+    depth: int = _setting(3, 1, 16)  # how many of them
     critic_width: int = _setting(192, 8, 4096)
 
-    tables: int = _setting(1024, 1, 100_000)
-    steps: int = _setting(96, 16, 10_000)
-    minibatch: int = _setting(8192, 64, 1_000_000)
+    num_envs: int = _setting(1024, 1, 100_000)  # tables that are played at once
+    num_steps: int = _setting(96, 16, 10_000)  # decisions at each table in an iteration
+    minibatch_size: int = _setting(8192, 64, 1_000_000)
 
-    muon_rate: float = _setting(0.01, 0, 1)
-    adam_rate: float = _setting(2e-3, 0, 1)
-    clip: float = _setting(0.2, 0, 1)
-    trace: float = _setting(0.45, 0, 1)
-    value_weight: float = _setting(1.0, 0, 100)
-    entropy: float = _setting(0.04, 0, 1)
-    barrier: float = _setting(0.001, 0, 1)
-    guidance: float = _setting(0.1, 0, 1)
-    shaping: float = _setting(1.5, 0, 100)
-    taught_deals: int = _setting(100_000, 0, 10**12)
+    muon_rate: float = _setting(0.01, 0, 1)  # the learning rate of the hidden matrices
+    adam_rate: float = _setting(2e-3, 0, 1)  # and of all else
+    clip_coef: float = _setting(0.2, 0, 1)
+    gae_lambda: float = _setting(0.45, 0, 1)  # there is no discount
+    vf_coef: float = _setting(1.0, 0, 100)
+    ent_coef: float = _setting(0.04, 0, 1)
+    barrier: float = _setting(0.001, 0, 1)  # the weight of the log barrier, which keeps every legal move in use
+    guidance: float = _setting(0.1, 0, 1)  # the lasting weight of imitating the heuristic's contracts
+    shaping: float = _setting(1.5, 0, 100)  # the first weight of a game's `margin` in the reward
+    taught_deals: int = _setting(100_000, 0, 10**12)  # over which the imitation of all its moves fades
 
-    heuristic_share: float = _setting(0.1, 0, 1)
-    past_share: float = _setting(0.08, 0, 1)
-    taught_contracts: float = _setting(0.25, 0, 1)
-    other_tables: float = _setting(0.0, 0, 1)
-    other_rules: float = _setting(0.0, 0, 1)
+    heuristic_share: float = _setting(0.1, 0, 1)  # of the seats
+    past_share: float = _setting(0.08, 0, 1)  # of the seats, for earlier networks
+    taught_contracts: float = _setting(0.25, 0, 1)  # the share of deals in which the heuristic bids for all
+    other_tables: float = _setting(0.0, 0, 1)  # the share of deals at tables of other sizes
+    other_rules: float = _setting(0.0, 0, 1)  # the share of deals under random rules
 
-    evaluations: int = _setting(20, 1, 1000)
+    evaluations: int = _setting(20, 1, 1000)  # points on the learning curve
     evaluation_deals: int = _setting(1000, 2, 10**7)
     rivals: tuple[str, ...] = ("heuristic",)
 
     @classmethod
-    def of(cls, game: Game, chosen: Mapping[str, Any]) -> Self:
-        """The game's defaults, with a user's choices checked."""
+    def of(cls, game: Game, *choices: Mapping[str, Any]) -> Self:
+        """Return the game's defaults with a user's choices, which are checked. A later mapping overrides an earlier
+        one.
+        """
         fields = {field.name: field for field in dataclasses.fields(cls)}
         values = {**training_spec_of(game.name).recipe}
-        for name, value in chosen.items():
+        for given, value in (item for chosen in choices for item in _checked_names(chosen).items()):
+            name = SETTING_NAMES.get(given, given)
             if name not in fields:
                 raise InvalidInput(unknown("setting", name, fields))
             if name != "rivals":
                 check = whole_number if fields[name].type is int else real_number
-                values[name] = check(name, value, *fields[name].metadata["range"])
+                values[name] = check(given, value, *fields[name].metadata["range"])
             elif isinstance(value, list | tuple) and value and all(isinstance(rival, str) for rival in value):
                 values[name] = tuple(value)
             else:
                 raise InvalidInput(f"rivals must be a list of agents' names, not {quoted(value)}")
         settings = cls(**values)
-        if settings.tables * settings.steps > _MAX_DECISIONS:
-            raise InvalidInput(f"tables times steps must not be above {_MAX_DECISIONS:,}")
+        if settings.num_envs * settings.num_steps > _MAX_DECISIONS:
+            raise InvalidInput(f"num_envs times num_steps must not be above {_MAX_DECISIONS:,}")
         if settings.heuristic_share + settings.past_share > 0.9:
             raise InvalidInput("heuristic_share and past_share must leave the learner a tenth of the seats")
         return settings
+
+    def stored(self) -> dict[str, Any]:
+        """Return the settings under the keys that checkpoints and networks hold."""
+        return {STORED_NAMES.get(name, name): value for name, value in dataclasses.asdict(self).items()}
+
+
+def _checked_names(chosen: Mapping[str, Any]) -> Mapping[str, Any]:
+    for name, stored in STORED_NAMES.items():
+        if name in chosen and stored in chosen:
+            raise InvalidInput(f"{name} and {stored} are one setting: give just one of them")
+    return chosen
+
+
+@dataclasses.dataclass(frozen=True)
+class RunConfig:
+    """All that was asked of a run. Its length is given in `deals` or else in `minutes`."""
+
+    game: Game
+    settings: Settings
+    seed: int
+    deals: int | None
+    minutes: float | None
+    start: Network | None  # to begin from
+    threads: int

@@ -1,4 +1,4 @@
-"""The learner's decisions as compact records: what there was to choose from, and what was drawn."""
+"""A rollout's decisions as compact records: the legal moves with their features, and the action with its log_prob."""
 
 import numpy as np
 
@@ -10,16 +10,20 @@ from tricklab.simulator.compiled.struct import Array, Struct, field, reserve, sc
 
 
 class _Choice(Struct):
+    """One legal move of a decision."""
+
     action: int = field(np.int16)
     output: int = field(np.int16)
     features: Array = field(np.int8, FEATURES)
 
 
 class _Decision(Struct):
+    """Where a decision's legal moves lie, and which of them was sampled."""
+
     first: int = field(np.int64)  # the place of its first choice
     listed: int = field(np.int64)
     default: int = field(np.int64)  # the heuristic's, counted from the first
-    drawn: int = field(np.int64)
+    sampled: int = field(np.int64)
     log_prob: float = field(np.float32)
 
 
@@ -37,7 +41,7 @@ def note_choices(
     noted: Array,
     actions: Array,
 ) -> int:
-    """Also fills in the heuristic's actions. Gives the number of choices."""
+    """Record the legal moves of some views, and fill in the heuristic's actions. Return the number of moves."""
     choices, total = reserve(Choices), 0
     for row in range(len(views)):
         list_choices(views[row], orders[row], masks[row], outputs, weights, choices)
@@ -53,12 +57,15 @@ def note_choices(
 
 
 @kernel
-def draw_actions(rows: Array, heads: Array, key: int, decisions: Array, choices: Array, actions: Array) -> None:
-    """In some rows, by the logits, in one pass over the choices."""
+def sample_actions(rows: Array, heads: Array, key: int, decisions: Array, choices: Array, actions: Array) -> None:
+    """Sample an action in each of some rows from the softmax of its logits, and record its log_prob.
+
+    `heads` are the policy's outputs for those rows. It takes one pass: an online softmax, with reservoir sampling.
+    """
     rng = scratch(Rng)
     rng.key = key
     for number in range(len(rows)):
-        decision, top, total, drawn_logit = decisions[rows[number]], -np.inf, 0.0, 0.0
+        decision, top, total, sampled_logit = decisions[rows[number]], -np.inf, 0.0, 0.0
         for place in range(decision.listed):
             choice = choices[decision.first + place]
             logit = logit_of(choice.output, choice.features, heads[number])
@@ -66,5 +73,5 @@ def draw_actions(rows: Array, heads: Array, key: int, decisions: Array, choices:
             odds = np.exp(logit - top)
             total += odds
             if random_fraction(rng) * total <= odds:
-                decision.drawn, drawn_logit, actions[rows[number]] = place, logit, choice.action
-        decision.log_prob = drawn_logit - top - np.log(total)
+                decision.sampled, sampled_logit, actions[rows[number]] = place, logit, choice.action
+        decision.log_prob = sampled_logit - top - np.log(total)

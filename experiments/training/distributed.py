@@ -14,16 +14,19 @@ _Value = TypeVar("_Value")
 
 
 class ProcessGroup:
+    """This process's place among those that train together. A lone process is a group of one."""
+
     def __init__(self, device: torch.device) -> None:
         self.device = device
         self.size, self.rank = (dist.get_world_size(), dist.get_rank()) if dist.is_initialized() else (1, 0)
 
     @property
     def is_leader(self) -> bool:
-        """The leader alone reads and writes the run's folder."""
+        """Whether this is the process that reads and writes the run's folder."""
         return self.rank == 0
 
     def average(self, tensors: Sequence[torch.Tensor]) -> None:
+        """Replace each tensor by its mean over the processes."""
         if self.size > 1:
             flat = torch.cat([tensor.flatten() for tensor in tensors])
             dist.all_reduce(flat)
@@ -31,6 +34,7 @@ class ProcessGroup:
                 tensor.copy_(total.view_as(tensor) / self.size)
 
     def gather(self, value: _Value) -> list[_Value]:
+        """Return every process's value, by rank."""
         if self.size == 1:
             return [value]
         values: list[Any] = [None] * self.size
@@ -38,7 +42,7 @@ class ProcessGroup:
         return values
 
     def from_leader(self, find: Callable[[], _Value]) -> _Value:
-        """What the leader finds. If it refuses its input, all do."""
+        """Call a function in the leader, and return its result in all. If it refuses its input, all do."""
         found: Any = None
         try:
             found = find() if self.is_leader else None
@@ -52,6 +56,7 @@ class ProcessGroup:
 
 @contextmanager
 def joined(device_name: str) -> Iterator[ProcessGroup]:
+    """Join the group that `torchrun` has started, if any, on the device "cpu" or "cuda"."""
     if device_name == "cuda" and not torch.cuda.is_available():
         raise InvalidInput("the device cuda is not available: this torch was built without it, or finds no GPU")
     local_rank = int(os.environ.get("LOCAL_RANK", "0"))

@@ -18,7 +18,10 @@ from .muon import Muon
 
 
 class Policy(nn.Module):
-    """Sees the compact observation alone."""
+    """The actor: a ReLU network over the compact observation alone.
+
+    `known_inputs` and `known_outputs` mark those that have come up in training.
+    """
 
     known_inputs: Tensor
     known_outputs: Tensor
@@ -36,14 +39,17 @@ class Policy(nn.Module):
         self.register_buffer("known_outputs", torch.zeros(outputs))
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """The weights of the features and then the outputs, and the features that both come from."""
+        """Return the head, and the last hidden layer as the critic's embedding.
+
+        The head holds a weight for each move feature, and then a number for each output: see `choices.logit_of`.
+        """
         embedding = observations
         for layer in self.layers:
             embedding = layer(embedding).relu_()
         return self.head(embedding), embedding
 
     def tensors(self) -> dict[str, Array]:
-        """As a `Network` has them. An input that never came up still has its random weights, so it is cut off."""
+        """Return the weights as a `Network` has them. An input that never came up is still random, so it is zeroed."""
         weights = [layer.weight.T for layer in self.layers]
         found = {
             "first": weights[0] * self.known_inputs[:, None],
@@ -55,7 +61,8 @@ class Policy(nn.Module):
         }
         return {name: np.array(tensor.detach().cpu().numpy(), order="C") for name, tensor in found.items()}
 
-    def take_over(self, network: Network) -> None:
+    def load_network(self, network: Network) -> None:
+        """Take over the weights of a stored network of the same shape."""
         stored: Mapping[str, Array] = network.tensors
         if stored["biases"].shape != (len(self.layers), self.head.in_features):
             depth, width = stored["biases"].shape
@@ -68,7 +75,7 @@ class Policy(nn.Module):
 
 
 class Critic(nn.Module):
-    """Sees the policy's features, and where every card lies."""
+    """The value function. It sees the policy's embedding, and where every card lies."""
 
     def __init__(self, cards: int, settings: Settings) -> None:
         super().__init__()
@@ -77,25 +84,37 @@ class Critic(nn.Module):
         self.hidden, self.head = nn.Linear(width, width), nn.Linear(width, 1)
 
     def forward(self, embedding: Tensor, cards: Tensor) -> Tensor:
+        """Return a value for each row."""
         mixed = (self.from_features(embedding) + self.from_cards(cards)).relu_()
         return self.head(self.hidden(mixed).relu_()).squeeze(1).float()
 
 
-class Model(nn.Module):
+class ActorCritic(nn.Module):
+    """The policy and its critic on one device. Matrices are multiplied in bf16 where it has units for that."""
+
     def __init__(self, inputs: int, outputs: int, cards: int, settings: Settings, device: torch.device) -> None:
         super().__init__()
         self.policy, self.critic, self.device = Policy(inputs, outputs, settings), Critic(cards, settings), device
         self.dtype = torch.bfloat16 if _has_bf16(device) else torch.float32
         self.to(device)
 
-    def precision(self) -> Any:
+    def act(self, observations: Array) -> tuple[Tensor, Tensor]:
+        """Return the policy's head and embedding for some rows of flags."""
+        return self.policy(self._as_input(observations))
+
+    def value(self, embedding: Tensor, hidden_cards: Array) -> Tensor:
+        """Return the critic's values, in units of a typical score."""
+        return self.critic(embedding, self._as_input(hidden_cards))
+
+    def autocast(self) -> Any:
+        """Return the context that `act` and `value` must be called in. It multiplies matrices in `dtype`."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
-    def as_input(self, flags: Array) -> Tensor:
+    def _as_input(self, flags: Array) -> Tensor:
         return torch.from_numpy(flags).to(self.device).to(self.dtype)
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
-        """Muon for the hidden matrices, and Adam for the rest. The schedule sets their rates."""
+        """Return Muon for the hidden matrices, and Adam for the rest. The schedule sets their rates."""
         is_hidden = {name: values.ndim == 2 and "head" not in name for name, values in self.named_parameters()}
         matrices, rest = (
             [p for name, p in self.named_parameters() if is_hidden[name] == kind] for kind in (True, False)
@@ -104,10 +123,11 @@ class Model(nn.Module):
 
 
 def _has_bf16(device: torch.device) -> bool:
-    """Where it is only emulated, it is slower than fp32."""
+    """Tell whether a device multiplies in bf16 natively. Where that is only emulated, it is slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    has_units = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    has_units = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()  # noqa: SLF001
     # These two follow ATEN_CPU_CAPABILITY and ONEDNN_MAX_CPU_ISA, which can forbid the units' use.
-    may_use_them = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    return bool(has_units and may_use_them)
+    if not has_units or torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return False
+    return torch.ops.mkldnn._is_mkldnn_bf16_supported()  # noqa: SLF001

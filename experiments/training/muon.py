@@ -33,6 +33,7 @@ class Muon(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
+        """Update each matrix by its gradient."""
         for group in self.param_groups:
             for weights in group["params"]:
                 if not (state := self.state[weights]):

@@ -1,149 +1,173 @@
-"""One iteration of PPO: play, and then learn from each decision once."""
+"""Proximal policy optimisation, or PPO (Schulman and others, 2017), in self-play.
+
+An iteration collects a rollout, and then learns from it in minibatches. It differs from CleanRL's `ppo.py` in these:
+
+- One network plays all seats, and GAE follows each player's own decisions.
+- There is a single epoch, since playing costs less than learning.
+- The critic also sees the hidden cards. It is used in training alone.
+- Besides the entropy bonus there are a log barrier and a fading imitation of the heuristic.
+- The hidden matrices are optimised by Muon, and the rest by Adam.
+- Threads each play their own tables, and work out their share of every minibatch's gradient.
+"""
 
 import copy
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from tricklab.agents.neural.choices import FEATURE_UNIT, FEATURES
+from tricklab.agents.core.weights import Weights
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array
 
+from . import losses
 from .clock import Clock
 from .config import Settings
 from .distributed import ProcessGroup
-from .model import Model
+from .model import ActorCritic
 from .rollout import RolloutBuffer, RolloutWorker
 
-_FLAT_SHARE = 0.3  # of a run, before the rates fall to 0
-_LAST_ENTROPY = 0.2  # as a share of the first
-_PART = 2048  # decisions that go through the network at once. More would not stay in the cache
-_FEWEST_TABLES = 256  # of a thread. With fewer, it would mostly wait for Python's lock
+_CONSTANT_RATE_SHARE = 0.3  # of a run; after it the learning rates fall to 0
+_FINAL_ANNEAL = 0.2  # what is left of the entropy bonus, the barrier and the guidance at the end
+_MAX_GRAD_NORM = 1.0
+_CHUNK = 2048  # decisions that go through the network at once. More would not stay in the processor's cache
+_FEWEST_ENVS = 256  # of a thread. With fewer, it would mostly wait for Python's lock
 
 
-class Stage(NamedTuple):
+class Schedule(NamedTuple):
     """How far a run has come."""
 
-    done: float
-    teaching: float  # the weight of imitating the heuristic
+    progress: float  # from 0 to 1
+    imitation: float  # the weight of imitating the heuristic
 
 
-def _met_in(seen: RolloutBuffer, outputs: int) -> tuple[Array, Array]:
-    """Above 0 for each input that was ever on, and each output that was ever legal."""
-    return seen.observations.max(axis=0), np.bincount(seen.choices["output"], minlength=outputs)
-
-
-class Learner:
-    """Each of its threads plays tables of its own, and works out its share of every minibatch."""
+class PPO:
+    """The model, its optimisers and its rollout workers. `heuristic` gives the features of the moves."""
 
     def __init__(
-        self, game: Game, settings: Settings, seed: int, iteration: int, group: ProcessGroup, threads: int = 1
+        self,
+        game: Game,
+        settings: Settings,
+        heuristic: Weights,
+        seed: int,
+        iteration: int,
+        group: ProcessGroup,
+        threads: int = 1,
     ) -> None:
         # Once it has freed a block of this size, glibc reuses smaller ones, and spares a page fault for each 4 KB.
         np.empty(31 << 20, np.uint8)
-        self.settings, self.group, self.clock = settings, group, Clock()
+        self.settings, self.heuristic, self.group, self.clock = settings, heuristic, group, Clock()
         self.rng = np.random.default_rng([seed, iteration, group.rank])
-        rooms = max(min(threads, settings.tables // _FEWEST_TABLES), 1) if group.device.type == "cpu" else 1
-        self.rooms = [RolloutWorker(game, settings, settings.tables // rooms, rng) for rng in self.rng.spawn(rooms)]
-        self._pool = ThreadPoolExecutor(rooms, initializer=torch.set_num_threads, initargs=(threads // rooms,))
-        self._each: Any = self._pool.map if rooms > 1 else map
+        count = max(min(threads, settings.num_envs // _FEWEST_ENVS), 1) if group.device.type == "cpu" else 1
+        self.workers = [
+            RolloutWorker(game, settings, heuristic, settings.num_envs // count, rng) for rng in self.rng.spawn(count)
+        ]
+        self._pool = ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(threads // count,))
+        self._map: Any = self._pool.map if count > 1 else map
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            first = self.rooms[0]
-            self.model = Model(first.inputs, first.outputs, first.cards, settings, group.device)
+            first = self.workers[0]
+            self.model = ActorCritic(first.inputs, first.outputs, first.hidden_inputs, settings, group.device)
         self.past, self.optimisers = copy.deepcopy(self.model), self.model.optimisers()
 
-    def iterate(self, stage: Stage) -> dict[str, float]:
-        """Gives the counts of deals and decisions, and the means of the losses."""
-        settings, model = self.settings, self.model
+    def iterate(self, schedule: Schedule) -> dict[str, float]:
+        """Collect one rollout and learn from it. Return the counts of deals and decisions, and the mean losses."""
+        settings = self.settings
         for optimiser, rate in zip(self.optimisers, (settings.muon_rate, settings.adam_rate), strict=True):
-            optimiser.param_groups[0]["lr"] = rate * min((1 - stage.done) / (1 - _FLAT_SHARE), 1)
+            optimiser.param_groups[0]["lr"] = rate * min((1 - schedule.progress) / (1 - _CONSTANT_RATE_SHARE), 1)
 
-        def play(room: RolloutWorker) -> RolloutBuffer:
-            clock = self.clock if room is self.rooms[0] else Clock()
-            return room.play(model, self.past, settings.shaping * (1 - stage.done), clock)
+        buffers = list(self._map(partial(self._collect, settings.shaping * (1 - schedule.progress)), self.workers))
+        self._note_what_was_met(buffers)
+        sizes, deals = zip(*chain(*self.group.gather([(len(b.rows), b.deals) for b in buffers])), strict=True)
 
-        played = list(self._each(play, self.rooms))
-        own = [(len(seen.rows), seen.deals, *_met_in(seen, self.rooms[0].outputs)) for seen in played]
-        counts, deals, inputs, outputs = zip(*chain(*self.group.gather(own)), strict=True)
-        for flags, met in ((model.policy.known_inputs, inputs), (model.policy.known_outputs, outputs)):
-            flags[np.flatnonzero(np.max(met, axis=0))] = 1
-
-        # Equal minibatches that use nearly every decision, in parts of few sizes: torch prepares a routine for each.
-        steps = max(round(min(counts) * len(played) / settings.minibatch), 1)
-        parts = -(-min(counts) // steps // _PART) if model.device.type == "cpu" else 1
-        size = min(counts) // steps // max(parts, 1)
-        shape = steps, parts, size - size % min(2 ** max(size.bit_length() - 5, 0), 32)
-        shares = [self.rng.permutation(seen.rows)[: prod(shape)].reshape(shape) for seen in played]
-        losses: Counter[str] = Counter()
-        for share in zip(*shares, strict=True) if size else ():
-            work = [(stage, seen, np.sort(rows)) for seen, own in zip(played, share, strict=True) for rows in own]
-            gradients, found = zip(*self._each(self._gradients, *zip(*work, strict=True)), strict=True)
+        shape = minibatches, _, chunk_size = self._minibatch_shape(min(sizes))
+        shuffled = [self.rng.permutation(buffer.rows)[: prod(shape)].reshape(shape) for buffer in buffers]
+        totals: Counter[str] = Counter()
+        for minibatch in range(minibatches if chunk_size else 0):
+            owners = [buffer for buffer, rows in zip(buffers, shuffled, strict=True) for _ in rows[minibatch]]
+            chunks = [np.sort(chunk) for rows in shuffled for chunk in rows[minibatch]]
+            gradients, logged = zip(*self._map(partial(self._gradients, schedule), owners, chunks), strict=True)
             self.clock.book("learning")
             self._step(gradients)
             self.clock.book("optimiser")
-            losses.update(found[0])
+            totals.update(logged[0])
         self.clock.book("learning")
-        counted = {"deals": sum(deals), "decisions": prod(shape) * len(counts)}
-        return counted | {name: total / steps for name, total in losses.items()}
+        counts = {"deals": sum(deals), "decisions": prod(shape) * len(sizes)}
+        return counts | {name: total / minibatches for name, total in totals.items()}
 
-    def _step(self, gradients: Sequence[Sequence[torch.Tensor]]) -> None:
-        means = [reduce(torch.Tensor.add_, parts).div_(len(parts)) for parts in zip(*gradients, strict=True)]
+    def _collect(self, shaping: float, worker: RolloutWorker) -> RolloutBuffer:
+        with self.model.autocast():
+            return worker.collect(self.model, self.past, shaping, self.clock if worker is self.workers[0] else Clock())
+
+    def _gradients(
+        self, schedule: Schedule, buffer: RolloutBuffer, rows: Array
+    ) -> tuple[Sequence[Tensor], dict[str, float]]:
+        """Return the gradient of the loss on some decisions, and the figures to log."""
+        settings, model, tensor = self.settings, self.model, self._tensor
+        decisions = buffer.decisions.take(rows)
+        moves, firsts = self._legal_moves(buffer, decisions)
+        with model.autocast():
+            heads, embedding = model.act(buffer.observations[rows])
+            values = model.value(embedding, buffer.hidden_cards[rows])
+
+        log_probs = losses.log_probs_of(heads, moves)
+        log_prob = log_probs.gather(0, tensor(firsts + decisions["sampled"]))
+        heuristic_log_prob = log_probs.gather(0, tensor(firsts + decisions["default"]))
+        advantages = tensor(buffer.advantages[rows])
+        returns = tensor(buffer.values[rows]) + advantages
+
+        pg_loss, clipfrac = losses.policy_loss(log_prob, tensor(decisions["log_prob"]), advantages, settings.clip_coef)
+        v_loss, entropy = losses.value_loss(values, returns), losses.entropy(log_probs, moves)
+        anneal = 1 - (1 - _FINAL_ANNEAL) * schedule.progress
+        exploration = anneal * (settings.barrier * losses.log_barrier(log_probs, moves) - settings.ent_coef * entropy)
+        imitation = (anneal * settings.guidance * tensor(buffer.is_contract[rows])).clamp(min=schedule.imitation)
+        loss = settings.vf_coef * v_loss + pg_loss + exploration - (imitation * heuristic_log_prob).mean()
+
+        logged = {"value_loss": v_loss.item(), "entropy": entropy.item(), "clipped": clipfrac.item()}
+        return torch.autograd.grad(loss, list(model.parameters())), logged
+
+    def _step(self, gradients: Sequence[Sequence[Tensor]]) -> None:
+        """Average the gradients over chunks and processes, clip them, and let the optimisers step."""
+        means = [reduce(Tensor.add_, parts).div_(len(parts)) for parts in zip(*gradients, strict=True)]
         self.group.average(means)
-        for values, mean in zip(self.model.parameters(), means, strict=True):
-            values.grad = mean
-        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+        for parameter, mean in zip(self.model.parameters(), means, strict=True):
+            parameter.grad = mean
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), _MAX_GRAD_NORM)
         for optimiser in self.optimisers:
             optimiser.step()
 
-    def _gradients(
-        self, stage: Stage, seen: RolloutBuffer, rows: Array
-    ) -> tuple[Sequence[torch.Tensor], dict[str, float]]:
-        settings, model = self.settings, self.model
+    def _minibatch_shape(self, rows: int) -> tuple[int, int, int]:
+        """Cut each worker's `rows` decisions into (minibatches, chunks in each, decisions in each chunk).
 
-        def tensor(values: Array) -> torch.Tensor:
-            return torch.from_numpy(np.ascontiguousarray(values)).to(model.device)
+        The chunk's size is rounded down by up to a sixteenth, since torch prepares a routine for every size it meets.
+        """
+        minibatches = max(round(rows * len(self.workers) / self.settings.minibatch_size), 1)
+        chunks = -(-rows // minibatches // _CHUNK) if self.model.device.type == "cpu" else 1
+        size = rows // minibatches // max(chunks, 1)
+        return minibatches, chunks, size - size % min(2 ** max(size.bit_length() - 5, 0), 32)
 
-        with model.precision():
-            heads, embedding = model.policy(model.as_input(seen.observations[rows]))
-            values = model.critic(embedding, model.as_input(seen.cards[rows]))
+    def _legal_moves(self, buffer: RolloutBuffer, decisions: Array) -> tuple[losses.Ragged, Array]:
+        """Gather the legal moves of some decisions. Also return where each decision's begin."""
+        counts = decisions["listed"]
+        firsts = counts.cumsum() - counts
+        choices = buffer.choices.take((decisions["first"] - firsts).repeat(counts) + np.arange(counts.sum()))
+        columns = np.arange(len(counts)).repeat(counts), counts.repeat(counts), choices["output"], choices["features"]
+        return losses.Ragged(len(counts), *map(self._tensor, columns)), firsts
 
-        # The choices of all these decisions, one after the other: `owner` is the decision of each.
-        decisions = seen.decisions.take(rows)
-        listed = decisions["listed"]
-        firsts = listed.cumsum() - listed
-        choices = seen.choices.take((decisions["first"] - firsts).repeat(listed) + np.arange(listed.sum()))
-        owner, zeros = tensor(np.arange(len(rows)).repeat(listed)), torch.zeros_like(values)
-        logits = heads.flatten().gather(0, owner * heads.shape[1] + FEATURES + tensor(choices["output"])).float()
-        logits = logits + FEATURE_UNIT * (
-            heads[:, :FEATURES].float().index_select(0, owner) * tensor(choices["features"])
-        ).sum(1)
-        logits = logits - zeros.scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)[owner]
-        log_chances = logits - zeros.index_add(0, owner, logits.exp()).log().gather(0, owner)
-        chosen, taught = (log_chances.gather(0, tensor(firsts + decisions[name])) for name in ("drawn", "default"))
+    def _note_what_was_met(self, buffers: Sequence[RolloutBuffer]) -> None:
+        """Mark the inputs that have been on and the outputs that have been legal. In play, it trusts no others."""
+        policy, outputs = self.model.policy, self.workers[0].outputs
+        own = [(b.observations.max(axis=0), np.bincount(b.choices["output"], minlength=outputs)) for b in buffers]
+        for seen_inputs, seen_outputs in chain(*self.group.gather(own)):
+            policy.known_inputs[np.flatnonzero(seen_inputs)] = 1
+            policy.known_outputs[np.flatnonzero(seen_outputs)] = 1
 
-        advantages = tensor(seen.advantages[rows])
-        value_loss = torch.nn.functional.huber_loss(values, tensor(seen.values[rows]) + advantages, delta=3.0)
-        advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-6)
-        ratios = (chosen - tensor(decisions["log_prob"])).exp()
-        gain = torch.minimum(
-            ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages
-        ).mean()
-        entropy = -(log_chances.exp() * log_chances).sum() / len(rows)
-        # Entropy alone lets a move's chance sink so low that it is never tried again.
-        rarity = -(log_chances / tensor(listed.repeat(listed))).sum() / len(rows)
-        curiosity = 1 - (1 - _LAST_ENTROPY) * stage.done
-        exploring = curiosity * (settings.barrier * rarity - settings.entropy * entropy)
-        teaching = (curiosity * settings.guidance * tensor(seen.is_contract[rows])).clamp(min=stage.teaching)
-        loss = settings.value_weight * value_loss - gain + exploring - (teaching * taught).mean()
-
-        clipped = ((ratios - 1).abs() > settings.clip).float().mean()
-        found = {"value_loss": value_loss.item(), "entropy": entropy.item(), "clipped": clipped.item()}
-        return torch.autograd.grad(loss, list(model.parameters())), found
+    def _tensor(self, values: Array) -> Tensor:
+        return torch.from_numpy(np.ascontiguousarray(values)).to(self.model.device)

@@ -1,4 +1,4 @@
-"""Self-play for the trainer: who sits at the tables, what they did, and how well it turned out."""
+"""Collects a rollout of self-play: who sits at the tables, what they saw and did, and how well it turned out."""
 
 from typing import NamedTuple
 
@@ -7,38 +7,140 @@ import torch
 
 from tricklab.agents.core.decisions import phases_of
 from tricklab.agents.core.registry import heuristic_weights, training_spec_of
+from tricklab.agents.core.weights import Weights
 from tricklab.agents.neural.choices import MAX_CHOICES
 from tricklab.envs.self_play import MixedSelfPlay
 from tricklab.simulator import Game
-from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.struct import Array, Struct, copy_records, field, join_records, scratch
-from tricklab.simulator.core.state import MAX_PLAYERS
+from tricklab.simulator.compiled.struct import Array, copy_records, join_records
 from tricklab.simulator.model.internals import states_of
 
 from .clock import Clock
 from .config import Settings
-from .decisions import CHOICE, DECISION, draw_actions, note_choices
-from .model import Model
+from .decisions import CHOICE, DECISION, note_choices, sample_actions
+from .gae import compute_gae
+from .model import ActorCritic
 
-_LEARNER, _HEURISTIC, _PAST = range(3)
+_LEARNER, _HEURISTIC, _PAST = range(3)  # who may sit in a seat
 _TEMPLATES, _OTHER_RULE_SETS = 8192, 256
 
 
 class RolloutBuffer(NamedTuple):
-    """A row for each decision, and the `rows` of those to learn from."""
+    """One worker's rollout. The arrays have a row for each decision, but for `choices` and `rows`."""
 
     observations: Array
-    cards: Array  # hidden, for the critic
-    decisions: Array  # of `DECISION`
+    hidden_cards: Array  # for the critic alone
+    decisions: Array  # of `DECISION`: the action, its log_prob, and where its choices lie
     values: Array
     advantages: Array
-    is_contract: Array
-    choices: Array  # of `CHOICE`: those of all decisions, one after the other
-    rows: Array
-    deals: int
+    is_contract: Array  # a bid, a bet or another decision before the first lead
+    choices: Array  # of `CHOICE`: the legal moves of all decisions, one after the other
+    rows: Array  # the learner's decisions whose advantage is known: those to learn from
+    deals: int  # that ended
+
+
+class RolloutWorker:
+    """Plays `num_envs` tables in one thread. They go on from one rollout to the next."""
+
+    def __init__(self, game: Game, settings: Settings, heuristic: Weights, num_envs: int, rng: np.random.Generator):
+        spec, templates = training_spec_of(game.name), _mixed_templates(game, settings, rng)
+        self._settings, self._heuristic, self._rng = settings, heuristic, rng
+        self._envs, self._score_scales = MixedSelfPlay(game, templates, num_envs), spec.score_scale(templates)
+        self._step = self._envs.reset(seed=int(rng.integers(2**62)))
+        self._contract_phases = phases_of(game, "bids")
+        self.inputs, self.outputs = self._step.observations.shape[1], spec.outputs
+        self.hidden_inputs = self._envs.hidden_cards()[0].size
+        self._occupants: Array = np.zeros(self._step.rewards.shape, np.int8)  # by [env, player]
+        self._heuristic_bids = np.zeros(num_envs, np.bool_)
+        self._seat_players(np.arange(num_envs))
+        # These are large, so every rollout writes over the last one's.
+        self._observations = np.zeros((settings.num_steps, num_envs, self.inputs), np.int8)
+        self._hidden_cards = np.zeros((settings.num_steps, num_envs, self.hidden_inputs), np.int8)
+        self._choices = np.zeros(num_envs * MAX_CHOICES, CHOICE)
+        self._compile(num_envs)
+
+    @torch.inference_mode()
+    def collect(self, model: ActorCritic, past: ActorCritic, shaping: float, clock: Clock) -> RolloutBuffer:
+        """Play `num_steps` decisions at every table. `past` is the earlier network that takes some of the seats."""
+        envs, shape = self._envs, (self._settings.num_steps, len(self._envs))
+        observations, hidden_cards = self._observations, self._hidden_cards
+        decisions, choices = np.zeros(shape, DECISION), []
+        values, players = np.zeros(shape, np.float32), np.empty(shape, np.int64)
+        dones, is_contract = np.zeros((2, *shape), np.bool_)
+        rewards = np.empty((*shape, self._occupants.shape[1]), np.float32)
+        actions = np.empty(len(envs), np.int64)
+        envs.shape_rewards(shaping)
+
+        for step in range(self._settings.num_steps):
+            # Observe, and see who is to move. Every action starts out as the heuristic's.
+            observations[step], hidden_cards[step] = self._step.observations, envs.hidden_cards().reshape(len(envs), -1)
+            is_contract[step] = envs.is_in(self._contract_phases)
+            movers = self._occupants[np.arange(len(envs)), self._step.players]
+            movers[self._heuristic_bids & is_contract[step]] = _HEURISTIC
+            players[step] = np.where(movers == _LEARNER, self._step.players, -1)
+            choices.append(self._list_choices(decisions[step], actions))
+            clock.book("tables")
+
+            # The two networks sample their own actions in its place.
+            for mover, network in ((_LEARNER, model), (_PAST, past)):
+                if len(rows := np.flatnonzero(movers == mover)):
+                    padded = np.resize(rows, -(-len(rows) // 32) * 32)  # torch prepares a routine for each size
+                    heads, embedding = network.act(observations[step, padded])
+                    if mover == _LEARNER:
+                        values[step, padded] = model.value(embedding, hidden_cards[step, padded]).cpu().numpy()
+                    key = int(self._rng.integers(2**62))
+                    sample_actions(rows, heads.float().cpu().numpy(), key, decisions[step], choices[-1], actions)
+            clock.book("acting")
+
+            scales = self._score_scales[envs.templates_in_use()]
+            self._step = envs.step(actions)
+            rewards[step], dones[step] = self._step.rewards / scales[:, None], self._step.ended
+            self._seat_players(np.flatnonzero(dones[step]))
+
+        advantages = compute_gae(players, values, rewards, dones, self._settings.gae_lambda)
+        decisions["first"] += np.cumsum([0, *map(len, choices[:-1])])[:, None]  # now counted from the first step's
+        buffer = RolloutBuffer(
+            observations=observations.reshape(-1, self.inputs),
+            hidden_cards=hidden_cards.reshape(-1, self.hidden_inputs),
+            decisions=decisions.ravel(),
+            values=values.ravel(),
+            advantages=advantages.ravel(),
+            is_contract=is_contract.ravel(),
+            choices=join_records(choices),
+            rows=np.flatnonzero(~np.isnan(advantages)),
+            deals=int(dones.sum()),
+        )
+        clock.book("tables")
+        return buffer
+
+    def _list_choices(self, decisions: Array, actions: Array) -> Array:
+        """Return the choices of the decisions that are due. Fill in `decisions`, and the heuristic's `actions`."""
+        tables = states_of(self._envs.views()), self._envs.orders(), self._step.masks
+        noted = note_choices(*tables, self.outputs, self._heuristic, decisions, self._choices, actions)
+        return copy_records(self._choices[:noted])
+
+    def _seat_players(self, rows: Array) -> None:
+        """Draw who plays the next deal at some tables.
+
+        A table gets one kind of opponent or none, and then each seat is that opponent's by the toss of a coin. So the
+        learner meets them in every mixture, while they take only their shares of all the seats.
+        """
+        settings, draws = self._settings, self._rng.random((len(rows), self._occupants.shape[1] + 2))
+        opponents = settings.heuristic_share + settings.past_share
+        per_seat = max(opponents, 0.5)
+        kinds = np.searchsorted([settings.heuristic_share / per_seat, opponents / per_seat], draws[:, 0], "right")
+        self._occupants[rows] = np.array([_HEURISTIC, _PAST, _LEARNER])[kinds][:, None] * (draws[:, 2:] < per_seat)
+        self._heuristic_bids[rows] = draws[:, 1] < settings.taught_contracts
+
+    def _compile(self, num_envs: int) -> None:
+        """Run each kernel once, so that compiling doesn't count as training time."""
+        decisions, actions = np.zeros(num_envs, DECISION), np.zeros(num_envs, np.int64)
+        floats = np.zeros((0, 0), np.float32)
+        sample_actions(actions[:0], floats, 0, decisions, self._list_choices(decisions, actions), actions)
+        compute_gae(floats.astype(np.int64), floats, floats[None], floats > 0, 0.5)
 
 
 def _mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
+    """Return the templates that deals are drawn from: the game's, and shares of other tables and other rules."""
     spec = training_spec_of(game.name)
     sizes, others = spec.other_tables(game), [spec.random_rules(rng) for _ in range(_OTHER_RULE_SETS)]
     usual, resized = 1 - settings.other_rules, settings.other_tables * bool(sizes)
@@ -52,119 +154,6 @@ def _mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) -
     return join_records(parts)
 
 
-class _Following(Struct):
-    """By player: what came after a decision."""
-
-    values: Array = field(np.float32, MAX_PLAYERS)
-    advantages: Array = field(np.float32, MAX_PLAYERS)
-
-
-@kernel
-def _estimate_advantages(
-    players: Array, values: Array, rewards: Array, ended: Array, trace: float, found: Array
-) -> None:
-    """Along each player's own decisions. NaN where `players` is -1, and where nothing is known yet to follow."""
-    for row in range(players.shape[1]):
-        following = scratch(_Following)
-        for player in range(MAX_PLAYERS):
-            following.values[player] = np.nan
-        for step in range(len(players) - 1, -1, -1):
-            for player in range(rewards.shape[2] * ended[step, row]):
-                following.values[player], following.advantages[player] = rewards[step, row, player], 0
-            player, found[step, row] = players[step, row], np.nan
-            if player >= 0:
-                advantage = following.values[player] - values[step, row] + trace * following.advantages[player]
-                found[step, row], following.values[player] = advantage, values[step, row]
-                following.advantages[player] = 0 if np.isnan(advantage) else advantage
-
-
-class RolloutWorker:
-    def __init__(self, game: Game, settings: Settings, size: int, rng: np.random.Generator) -> None:
-        self.settings, self._rng, self.outputs = settings, rng, training_spec_of(game.name).outputs
-        templates = _mixed_templates(game, settings, rng)
-        self._batch, self._stakes = (
-            MixedSelfPlay(game, templates, size),
-            training_spec_of(game.name).score_scale(templates),
-        )
-        self._step = self._batch.reset(seed=int(rng.integers(2**62)))
-        self._contract_phases = phases_of(game, "bids")
-        self.inputs, self.cards = self._step.observations.shape[1], self._batch.hidden_cards()[0].size
-        self._seated: Array = np.zeros(self._step.rewards.shape, np.int8)
-        self._has_taught_contract = np.zeros(size, np.bool_)
-        self._seat(np.arange(size))
-        self._observations, self._cards = (
-            np.zeros((settings.steps, size, n), np.int8) for n in (self.inputs, self.cards)
-        )
-        self._weights, self._choices = heuristic_weights(game.name), np.zeros(size * MAX_CHOICES, CHOICE)
-        self._compile(size)
-
-    def _compile(self, size: int) -> None:
-        """Run each kernel once, so that compiling doesn't count as training time."""
-        decisions, actions = np.zeros(size, DECISION), np.zeros(size, np.int64)
-        floats = np.zeros((0, 0), np.float32)
-        draw_actions(actions[:0], floats, 0, decisions, self._list_choices(decisions, actions), actions)
-        _estimate_advantages(floats.astype(np.int64), floats, floats[None], floats > 0, 0.5, floats)
-
-    def _list_choices(self, decisions: Array, actions: Array) -> Array:
-        """Those of the decisions that are due. The actions are the heuristic's."""
-        tables = states_of(self._batch.views()), self._batch.orders(), self._step.masks
-        noted = note_choices(*tables, self.outputs, self._weights, decisions, self._choices, actions)
-        return copy_records(self._choices[:noted])
-
-    def _seat(self, rows: Array) -> None:
-        """Strangers come in company: at a table that has any, each seat is theirs by the toss of a coin."""
-        settings, draws = self.settings, self._rng.random((len(rows), self._seated.shape[1] + 2))
-        strangers = settings.heuristic_share + settings.past_share
-        crowd = max(strangers, 0.5)
-        kinds = np.searchsorted([settings.heuristic_share / crowd, strangers / crowd], draws[:, 0], "right")
-        self._seated[rows] = np.array([_HEURISTIC, _PAST, _LEARNER])[kinds][:, None] * (draws[:, 2:] < crowd)
-        self._has_taught_contract[rows] = draws[:, 1] < settings.taught_contracts
-
-    @torch.inference_mode()
-    def play(self, model: Model, past: Model, shaping: float, clock: Clock) -> RolloutBuffer:
-        batch, shape, everywhere = self._batch, (self.settings.steps, len(self._batch)), np.arange(len(self._batch))
-        observations, cards, decisions, choices = self._observations, self._cards, np.zeros(shape, DECISION), []
-        (values, advantages), (ended, is_contract) = np.zeros((2, *shape), np.float32), np.zeros((2, *shape), np.bool_)
-        rewards, players = np.empty((*shape, self._seated.shape[1]), np.float32), np.empty(shape, np.int64)
-        actions = np.empty(len(batch), np.int64)
-        batch.shape_rewards(shaping)
-        with model.precision():
-            for at in range(len(observations)):
-                step = self._step
-                observations[at], cards[at] = step.observations, batch.hidden_cards().reshape(len(batch), -1)
-                movers, is_contract[at] = self._seated[everywhere, step.players], batch.is_in(self._contract_phases)
-                movers[self._has_taught_contract & is_contract[at]] = _HEURISTIC
-                choices.append(self._list_choices(decisions[at], actions))
-                clock.book("tables")
-
-                for mover, network in ((_LEARNER, model), (_PAST, past)):
-                    if len(rows := np.flatnonzero(movers == mover)):
-                        padded = np.resize(rows, -(-len(rows) // 32) * 32)  # torch prepares a routine for each size
-                        heads, embedding = network.policy(model.as_input(step.observations[padded]))
-                        if mover == _LEARNER:
-                            values[at, padded] = (
-                                model.critic(embedding, model.as_input(cards[at, padded])).cpu().numpy()
-                            )
-                        key = int(self._rng.integers(2**62))
-                        draw_actions(rows, heads.float().cpu().numpy(), key, decisions[at], choices[-1], actions)
-                clock.book("acting")
-
-                stakes = self._stakes[batch.templates_in_use()]
-                players[at] = np.where(movers == _LEARNER, step.players, -1)
-                self._step = step = batch.step(actions)
-                rewards[at], ended[at] = step.rewards / stakes[:, None], step.ended
-                self._seat(np.flatnonzero(step.ended))
-        _estimate_advantages(players, values, rewards, ended, float(self.settings.trace), advantages)
-        decisions["first"] += np.cumsum([0, *map(len, choices[:-1])])[:, None]
-        flat = [
-            by_step.reshape(-1, *by_step.shape[2:])
-            for by_step in (observations, cards, decisions, values, advantages, is_contract)
-        ]
-        rest = join_records(choices), np.flatnonzero(~np.isnan(advantages)), int(ended.sum())
-        clock.book("tables")
-        return RolloutBuffer._make([*flat, *rest])
-
-
 def compile_kernels(game: Game) -> None:
     """Compile the trainer's kernels for a game, or load them from the cache."""
-    RolloutWorker(game, Settings.of(game, {}), 1, np.random.default_rng(0))
+    RolloutWorker(game, Settings.of(game), heuristic_weights(game.name), 1, np.random.default_rng(0))

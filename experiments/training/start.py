@@ -15,7 +15,7 @@ from tricklab.simulator.support.errors import one_of, quoted, real_number, whole
 from tricklab.simulator.support.files import FilePath, read_toml
 
 from ..support.workers import available_cores, checked_workers
-from .config import Settings
+from .config import RunConfig, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,11 +37,26 @@ def train(
     progress: bool = True,
     **settings: Any,
 ) -> pd.DataFrame:
-    """Train a network by self-play into the folder `out`, or go on with the run that is there.
+    """Train a network by self-play PPO, or go on with the run that is in `out`. docs/training.md explains the method.
 
-    It runs for `minutes` (10 by default) or for `deals`, counted from the run's beginning, and gives the learning
-    curve. `start` is a network to begin from: a file, a run's folder, or "net". `settings` are those of
-    docs/training.md, and override those of a `config` file.
+    Args:
+        game: The rule set.
+        out: The run's folder, which is then an agent's name.
+        minutes: The run's length, counted from its beginning; 10 by default.
+        deals: Its length in deals, in place of minutes.
+        seed: Of the first weights and of the deals.
+        start: A network to begin from: a file, a run's folder, or "net".
+        config: A TOML file of settings.
+        device: "cpu" or "cuda".
+        workers: Threads; by default one for each core.
+        progress: Whether to print the learning curve as it grows.
+        **settings: Hyperparameters such as `gae_lambda` or `ent_coef`. They override those of `config`.
+
+    Returns:
+        The learning curve: a row for each evaluation and rival, with the `lead` and its `low` and `high`.
+
+    Raises:
+        InvalidInput: A setting is not allowed, `out` holds another run, or torch is not installed.
     """
     if not isinstance(game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
@@ -54,7 +69,7 @@ def train(
     seed, device = whole_number("seed", seed, 0, MAX_SEED), one_of("device", device, ("cpu", "cuda"))
     network = None if start is None else network_named(start, game)
     shape = {} if network is None else dict(zip(("depth", "width"), network.tensors["biases"].shape, strict=True))
-    chosen = Settings.of(game, shape | ({} if config is None else read_toml(config)) | settings)
+    chosen = Settings.of(game, shape, {} if config is None else read_toml(config), settings)
     for rival in chosen.rivals:
         load_agent(rival, game)
     own_cores = max(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
@@ -67,13 +82,13 @@ def train(
 
     from .checkpoint import CURVE
     from .distributed import joined
-    from .loop import Plan, run
+    from .loop import run
 
     users_threads = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
         with joined(device) as group:
-            run(Plan(game, chosen, seed, deals, minutes, network, threads), Path(out), group, progress)
+            run(RunConfig(game, chosen, seed, deals, minutes, network, threads), Path(out), group, progress)
             return group.from_leader(lambda: pd.read_csv(Path(out, CURVE)))
     finally:
         torch.set_num_threads(users_threads)

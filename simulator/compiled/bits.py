@@ -15,31 +15,37 @@ _ONE, _TOP, _ZERO_IS_DEFINED = ir.IntType(64)(1), ir.IntType(64)(63), ir.IntType
 
 @primitive(lambda site, members: site.builder.ctpop(members))
 def count(members: int) -> int:
+    """Return how many members a set has."""
     return int(members).bit_count()
 
 
 @primitive(lambda site, members: site.builder.cttz(members, _ZERO_IS_DEFINED))
 def lowest(members: int) -> int:
+    """Return the lowest member of a set that is not empty."""
     return int(members & -members).bit_length() - 1
 
 
 @primitive(lambda site, members: site.builder.sub(_TOP, site.builder.ctlz(members, _ZERO_IS_DEFINED)))
 def highest(members: int) -> int:
+    """Return the highest member of a set that is not empty."""
     return int(members).bit_length() - 1
 
 
 @primitive(lambda site, members: site.builder.and_(members, site.builder.sub(members, _ONE)))
 def without_lowest(members: int) -> int:
+    """Return a set less its lowest member."""
     return members & (members - 1)
 
 
 @primitive(lambda site, member: site.builder.shl(_ONE, member))
 def bit(member: int) -> int:
+    """Return the set that has just this member."""
     return 1 << int(member)
 
 
 @primitive(lambda site, members, member: site.builder.and_(site.builder.lshr(members, member), _ONE))
 def has(members: int, member: int) -> int:
+    """Return 1 if a set has the member, and 0 if not."""
     return int(members) >> int(member) & 1
 
 
@@ -64,13 +70,13 @@ def _emit_squeeze(site: Site, members: Any, among: Any) -> Any:
 
 @primitive(_emit_squeeze)
 def squeezed(members: int, among: int) -> int:
-    """The members, renumbered by their ranks in a set of numbers below 32. One instruction where there is one."""
+    """Return the members, renumbered by their ranks in a set of numbers below 32. This is x86's `pext`."""
     return set_of(rank for rank, member in enumerate(members_of(among)) if has(members, member))
 
 
 @inner
 def span(word: int, first: int, stop: int) -> int:
-    """The numbers from `first` up to `stop` that fall in the 64 which begin at `64 * word`."""
+    """Return the set of the numbers from `first` up to `stop`, within the 64 that begin at `64 * word`."""
     low, high = max(first - 64 * word, 0), min(stop - 64 * word, 64)
     return 0 if low >= high else (-1 << low) & ~(-2 << (high - 1))
 
@@ -82,7 +88,7 @@ _NTH_IN_BYTE = np.array([([i for i in range(8) if byte >> i & 1] + [0] * 8)[:8] 
 
 @inlined
 def nth(members: int, rank: int) -> int:
-    """The member with `rank` members below it. Free of branches, since a random rank defeats prediction."""
+    """Return the member that has `rank` members below it. It has no branch, since a random rank defeats prediction."""
     unsigned: Any = np.uint64(members)
     sums = unsigned - (unsigned >> np.uint64(1) & _PAIRS)
     sums = (sums & _NIBBLES) + (sums >> np.uint64(2) & _NIBBLES)
@@ -93,7 +99,7 @@ def nth(members: int, rank: int) -> int:
 
 
 def members_of(members: int) -> list[int]:
-    """The members in rising order. For Python."""
+    """Return a set's members in rising order. Compiled code can't call this."""
     rest, found = int(members), []
     while rest:
         found.append((rest & -rest).bit_length() - 1)
@@ -102,10 +108,10 @@ def members_of(members: int) -> list[int]:
 
 
 def set_of(members: Iterable[int]) -> int:
-    """For Python."""
+    """Return the set of some members. Compiled code can't call this."""
     return sum(1 << member for member in set(members))
 
 
 def words_of(members: Iterable[int], words: int) -> np.ndarray[Any, np.dtype[np.int64]]:
-    """A set that is too large for one integer, as an array of them. For Python."""
+    """Return a set that is too large for one integer as an array of them. Compiled code can't call this."""
     return np.frombuffer(set_of(members).to_bytes(8 * words, "little"), "<i8").astype(np.int64)

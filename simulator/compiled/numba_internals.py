@@ -277,9 +277,11 @@ class Site:
         return builder.extract_element(floats, ir.IntType(32)(0))
 
     def copy(self, target: Any, source: Any, size: int) -> None:
+        """Emit a `memcpy` of `size` bytes."""
         cgutils.raw_memcpy(self.builder, target, source, ir.IntType(64)(size), 1)
 
     def clear(self, target: Any, size: int) -> None:
+        """Emit a `memset` of `size` bytes to 0."""
         cgutils.memset(self.builder, target, ir.IntType(64)(size), 0)
 
     def variable(self, value: Any) -> Any:

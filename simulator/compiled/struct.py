@@ -34,6 +34,8 @@ class _StructClass(type):
 
 
 class Struct(metaclass=_StructClass):
+    """The base of record types. A subclass declares its fields with `field`, and gets their NumPy `dtype`."""
+
     dtype: ClassVar[np.dtype[Any]]
     numba_type: ClassVar[Any]
 
@@ -55,7 +57,7 @@ class Struct(metaclass=_StructClass):
 
     @classmethod
     def zeroed(cls) -> Self:
-        """A new record, made from Python."""
+        """Return a new record of zeros. Compiled code uses `scratch` for that."""
         return cast(Self, np.zeros(1, cls.dtype)[0])
 
     @classmethod

@@ -35,6 +35,7 @@ class Linkage(Enum):
 
     @property
     def has_machine_code(self) -> bool:
+        """Whether the function becomes an object file of its own."""
         return self in (Linkage.OUTLINED, Linkage.KERNEL)
 
 

@@ -34,7 +34,7 @@ class Deck:
         return self._numbers.get(word.upper().replace(_EMOJI_MARK, ""))
 
     def read_list(self, cards: Cards, what: str) -> list[int]:
-        """Distinct cards, in the order given. `what` names them in messages."""
+        """Parse distinct cards into their numbers, in the order given. `what` names them in messages."""
         if not isinstance(cards, Iterable):
             raise InvalidInput(f"{what} must be cards such as 'CJ H7', not {quoted(cards)}")
         numbers: list[int] = []
@@ -49,7 +49,7 @@ class Deck:
         return numbers
 
     def read(self, cards: Cards, what: str, size: int | None = None) -> int:
-        """A set of cards, of the given size if there is one."""
+        """Parse cards into a set, and check its size if one is given. `what` names them in messages."""
         numbers = self.read_list(cards, what)
         if size is not None and len(numbers) != size:
             raise InvalidInput(f"{what} must have {size} card{'s' * (size != 1)}, not {len(numbers)}")
@@ -69,11 +69,12 @@ class Deck:
         return [self.names[card] for card in reversed(members_of(cards))]
 
     def text(self, cards: int) -> str:
+        """Return a set of cards as words with spaces between them, from the highest down."""
         return " ".join(self.words(cards))
 
 
 def hands_for(seats: int, hands: object) -> Sequence[Cards]:
-    """`hands`, if it is a list with one entry for each seat."""
+    """Return `hands` if it is a list with one entry for each seat, or raise InvalidInput."""
     if isinstance(hands, str) or not isinstance(hands, Sequence) or len(hands) != seats:
         raise InvalidInput(f"hands must be a list of {seats} hands, one for each seat, not {quoted(hands)}")
     return hands

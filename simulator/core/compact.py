@@ -12,12 +12,13 @@ TRUMP_KEY = 1 << 58  # sorts after any side suit
 
 
 def flags(*shape: int) -> Array:
+    """Declare a field of one-byte flags."""
     return field(np.int8, *shape)
 
 
 @inlined
 def pack_order(first: int, second: int, third: int, fourth: int) -> int:
-    """From a key for each suit to its slot, in two bits a suit. Higher keys come later, and ties keep their order."""
+    """Sort the suits by a key for each, and return their slots in two bits a suit. Ties keep their order."""
     slots = (first > second) + (first > third) + (first > fourth)
     slots |= (second >= first) + (second > third) + (second > fourth) << 2
     slots |= (third >= first) + (third >= second) + (third > fourth) << 4
@@ -26,11 +27,13 @@ def pack_order(first: int, second: int, third: int, fourth: int) -> int:
 
 @inlined
 def slot_of(order: int, suit: int) -> int:
+    """Return where a suit stands in a packed order."""
     return order >> 2 * suit & 3
 
 
 @inlined
 def suit_in(order: int, slot: int) -> int:
+    """Return the suit that stands in a slot of a packed order."""
     return (slot_of(order, 1) == slot) + 2 * (slot_of(order, 2) == slot) + 3 * (slot_of(order, 3) == slot)
 
 

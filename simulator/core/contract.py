@@ -1,7 +1,7 @@
 """What a game implements in compiled code. All shared kernels are written against these functions alone.
 
-A move is a number in the game's one table, in which the cards come first. A set of moves is cut into *words* of 64 bits.
-A function that has a body here is optional.
+A move is a number in the game's one table, in which the cards come first. A set of moves is cut into *words* of 64
+bits. A function that is declared with a default is optional.
 """
 
 from ..compiled.jit import per_game, per_game_or_default

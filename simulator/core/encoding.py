@@ -22,16 +22,19 @@ AS_PRINTED = -1  # the order of the suits in the full encoding, where an action 
 
 @inlined
 def to_action(state: State, order: int, move: int) -> int:
+    """Return a move's number in the encoding whose suits have this order."""
     return move if order == AS_PRINTED else action_of(state, order, move)
 
 
 @inlined
 def to_move(state: State, order: int, action: int) -> int:
+    """Return the move that an action stands for in the encoding whose suits have this order."""
     return action if order == AS_PRINTED else move_of(state, order, action)
 
 
 @inlined
 def fill(row: Array, value: int) -> None:
+    """Set a whole row to one value."""
     for place in range(len(row)):
         row[place] = value
 
@@ -72,6 +75,7 @@ def encode(view: State, is_compact: bool, observation: Array, mask: Array) -> in
 
 @kernel
 def encode_views(views: Array, is_compact: bool, observations: Array, masks: Array, orders: Array) -> None:
+    """Run `encode` for each view, and keep the orders of their suits."""
     for row in range(len(views)):
         orders[row] = encode(views[row], is_compact, observations[row], masks[row])
 

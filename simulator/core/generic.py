@@ -12,6 +12,7 @@ from .weighted_sampling import Weighting, draw_weighted_layout
 
 @inlined
 def is_legal(state: State, move: int) -> bool:
+    """Tell whether any integer is a legal move now."""
     if state.to_move == NOBODY or not 0 <= move >> 6 < move_words(state):
         return False
     return has(legal_word(state, move >> 6), move & 63) == 1
@@ -33,31 +34,33 @@ def _uniform_among_words(state: State, rng: Rng) -> int:
 
 @inlined
 def uniform_move(state: State, rng: Rng) -> int:
-    """Any legal move, all equally likely."""
+    """Draw a legal move, all equally likely."""
     return pick(rng, legal_word(state, 0)) if move_words(state) == 1 else _uniform_among_words(state, rng)
 
 
 @inlined
 def play_out_uniformly(state: State, rng: Rng) -> None:
+    """Finish a deal with uniformly random moves."""
     while state.to_move != NOBODY:
         apply(state, uniform_move(state, rng))
 
 
 @inlined
 def take_view(view: State, state: State, seat: int) -> None:
+    """Overwrite `view` with what a seat knows of a state."""
     assign(view, state)
     hide(view, seat)
 
 
 @inlined
 def rng_key_at(state: State, key: int, index: int) -> int:
-    """The key of the mover's dice in deal or match `index`."""
+    """Return the key of the mover's random numbers at this turn of the deal or match `index`."""
     return fold_in(fold_in(fold_in(fold_in(key, index), state.number), state.to_move), state.turn)
 
 
 @inner
 def deal_from_template(state: State, template: State, key: int, index: int, number: int) -> None:
-    """Deal the cards of (key, index, number)."""
+    """Overwrite a state with a template, and deal the cards that (key, index, number) address."""
     assign(state, template)
     rng = scratch(Rng)
     rng.key = fold_in(fold_in(key, index), number)
@@ -66,6 +69,7 @@ def deal_from_template(state: State, template: State, key: int, index: int, numb
 
 @inner
 def continue_match(state: State, previous: State) -> None:
+    """Carry the totals, and whatever else the game keeps, from a finished deal into the next."""
     for seat in range(previous.players):
         player = previous.player_at[seat]
         state.totals[player] = previous.totals[player] + score(previous, seat)
@@ -96,7 +100,7 @@ def prepare_sampler(view: State, sampler: Sampler) -> bool:
 
 @outlined
 def draw_world(world: State, view: State, sampler: Sampler, rng: Rng) -> None:
-    """Make `world` a whole deal, past included, of which `view` is a view."""
+    """Draw a determinization: make `world` a whole deal, past included, of which `view` is a view."""
     assign(world, view)
     draw_layout(sampler, world.hands, rng)
     invent_past(world, rng)
@@ -105,6 +109,7 @@ def draw_world(world: State, view: State, sampler: Sampler, rng: Rng) -> None:
 
 @inner
 def draw_weighted_world(world: State, view: State, sampler: Sampler, weighting: Weighting, rng: Rng) -> None:
+    """Like `draw_world`, with a weight for each card in each place."""
     assign(world, view)
     draw_weighted_layout(sampler, weighting, world.hands, rng)
     invent_past(world, rng)

@@ -1,4 +1,4 @@
-"""The doors from Python into the compiled rules. Each works on an array of states of any one game."""
+"""The kernels through which Python calls the compiled rules. Each works on an array of states of any one game."""
 
 from ..compiled.bits import has, lowest, without_lowest
 from ..compiled.jit import kernel
@@ -31,6 +31,7 @@ def deal(states: Array, templates: Array, key: int, indices: Array, number: int)
 
 @kernel
 def continue_matches(states: Array, previous: Array) -> None:
+    """Run `continue_match` for each row."""
     for row in range(len(states)):
         continue_match(states[row], previous[row])
 
@@ -73,6 +74,7 @@ def mark_legal(states: Array, masks: Array) -> None:
 
 @kernel
 def write_scores(states: Array, scores: Array) -> None:
+    """Write the scores of finished deals, by [row, seat]."""
     for row in range(len(states)):
         for seat in range(scores.shape[1]):
             scores[row, seat] = score(states[row], seat)
@@ -80,6 +82,7 @@ def write_scores(states: Array, scores: Array) -> None:
 
 @kernel
 def turn_into_views(states: Array, seat: int) -> None:
+    """Blank in each state what a seat has not seen."""
     for row in range(len(states)):
         hide(states[row], seat)
 

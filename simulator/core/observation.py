@@ -31,6 +31,7 @@ class Observation(Struct, abstract=True):
 
 @inner
 def mark(row: Array, members: int, value: int) -> None:
+    """Write a value at each member of a set."""
     while members:
         row[lowest(members)] = value
         members = without_lowest(members)
@@ -38,6 +39,7 @@ def mark(row: Array, members: int, value: int) -> None:
 
 @inner
 def observe_common(view: State, seen: Observation) -> None:
+    """Write the fields of `Observation` for a view."""
     mark(seen.hand, view.hands[view.viewer], 1)
     mark(seen.trick, view.trick, 1)
     for place in range(len(view.hands)):

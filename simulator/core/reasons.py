@@ -6,6 +6,7 @@ from ..compiled.bits import has
 
 
 def why_not_this_card(state: Any, card: int) -> str:
+    """Return why the seat to move may not play a card to the trick."""
     if has(state.played, card):
         return "it has been played"
     hand = state.hands[state.to_move]

@@ -28,6 +28,8 @@ _MAX_POSITIONS = max(  # which come of groups that are as nearly equal as can be
 
 
 class Sampler(Struct):
+    """What a view knows of the unseen cards, and the table of counts from which their layouts are drawn."""
+
     # What the game fills in.
     unseen: int = field(np.int64)
     capacity: Array = field(np.int64, MAX_PLACES)  # how many unseen cards lie in each place
@@ -155,4 +157,5 @@ def trade_cards(sampler: Sampler, hands: Array, places: int, rng: Rng) -> None:
 
 
 def new_sampler() -> Sampler:
+    """Return an uninitialised sampler. Each thread needs its own."""
     return empty_records(1, Sampler.dtype)[0]

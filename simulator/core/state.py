@@ -51,6 +51,7 @@ class State(Struct, abstract=True):
 
 @inlined
 def log(state: State, move: int) -> None:
+    """Append the mover's move to the log."""
     entry = state.logged & 63  # the mask spares numba's test for a negative index
     state.moves[entry] = move
     state.movers[entry] = state.to_move
@@ -59,6 +60,7 @@ def log(state: State, move: int) -> None:
 
 @inner
 def hide_secrets(view: State) -> None:
+    """Blank the entries of the log that the viewer did not see."""
     entries = view.secrets
     while entries:
         if view.movers[lowest(entries)] != view.viewer:
@@ -68,12 +70,13 @@ def hide_secrets(view: State) -> None:
 
 @inner
 def left_of(state: State, seat: int) -> int:
+    """Return the seat that plays after this one."""
     return 0 if seat + 1 == state.seats else seat + 1
 
 
 @inlined
 def following(state: State, hand: int) -> int:
-    """The cards of the suit that was led, or else all."""
+    """Return the cards of a hand that follow the suit led, or all of them if none does."""
     return hand & (state.led | -(hand & state.led == 0))
 
 
@@ -101,6 +104,7 @@ def lay_on_trick(state: State, card: int, suit: int, beaters: int) -> None:
 
 @inlined
 def gather_trick(state: State) -> None:
+    """Credit a full trick to its winner, who leads next."""
     state.tricks[state.best_seat & 7] += 1
     state.to_move = state.best_seat
     state.trick = state.on_table = state.led = state.beaters = 0
@@ -108,7 +112,7 @@ def gather_trick(state: State) -> None:
 
 @inlined
 def take_back_cards(state: State) -> None:
-    """Back to the first lead, which is seat 0's."""
+    """Return every played card to its hand, which leaves seat 0 to make the first lead."""
     for seat in range(state.seats):
         state.hands[seat] |= state.played_by[seat]
         state.played_by[seat] = state.voids[seat] = state.tricks[seat] = 0

@@ -18,6 +18,8 @@ from .sampling import MAX_PLACES, Sampler
 
 
 class Weighting(NamedTuple):
+    """The tables from which weighted layouts are drawn."""
+
     odds: Array  # by the rank of an unseen card, and place
     strides: Array
     ways: Array  # by position
@@ -28,14 +30,14 @@ class _Capacities(Struct):
 
 
 def new_weighting(sampler: Sampler) -> Weighting:
-    """With tables of the sizes that a filled sampler's places call for."""
+    """Allocate tables of the sizes that a filled sampler calls for."""
     capacities = sampler.capacity.tolist()
     positions = prod(capacity + 1 for capacity in capacities)
     return Weighting(np.empty((sum(capacities), MAX_PLACES)), np.empty(MAX_PLACES, np.int64), np.empty(positions))
 
 
 def checked_weights(weights: Any, seats: int, cards: int) -> Array:
-    """By place and card, with the largest of each card at 1 so that products stay in range."""
+    """Check a user's weights by [place, card]. Scale each card's largest to 1, so that products stay in range."""
     try:
         checked = np.array(weights, np.float64, order="C")
     except (TypeError, ValueError):

@@ -66,14 +66,14 @@ def _face(card: str) -> str:
 
 
 def definitions(drawing: str) -> str:
-    """Of the cards that a drawing uses."""
+    """Return the SVG `<defs>` of the cards that a drawing uses."""
     cards = dict.fromkeys(re.findall(r'<use href="#tl-(\w+)"', drawing))
     suits = "".join(f'<path id="tl-{suit}" d="{path}"/>' for suit, path in _SUITS.items())
     return f"<defs>{suits}{''.join(map(_face, cards))}</defs>"
 
 
 def card_at(card: str | None, x: float, y: float, is_dimmed: bool = False, outline: str | None = None) -> str:
-    """None is a card that lies face down."""
+    """Return SVG that places one card. None is a card that lies face down."""
     shape = f'x="{x:g}" y="{y:g}" width="{WIDTH}" height="{HEIGHT}" rx="6"'
     shade = f'<rect {shape} fill="#0b2a1c" opacity=".42"/>' * is_dimmed
     frame = f'<rect {shape} fill="none" stroke="{outline}" stroke-width="4"/>' if outline else ""
@@ -81,11 +81,13 @@ def card_at(card: str | None, x: float, y: float, is_dimmed: bool = False, outli
 
 
 def fan(cards: Sequence[str | None], x: float, y: float, width: float, dimmed: Collection[str] = ()) -> str:
+    """Return SVG for a row of cards, overlapped as far as `width` requires."""
     step = round(min(WIDTH + 4 if any(cards) else 16, (width - WIDTH) / max(len(cards) - 1, 1)), 1)
     return "".join(card_at(card, x + step * place, y, card in dimmed) for place, card in enumerate(cards))
 
 
 def as_svg(drawing: str, width: int, height: int, description: str, has_definitions: bool = True) -> str:
+    """Wrap a drawing into a whole SVG element. `description` is for screen readers."""
     size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     about = f'role="img" aria-label="{escape(description)}" font-family="Helvetica,Arial,sans-serif"'
     content = definitions(drawing) * has_definitions + drawing
@@ -93,5 +95,6 @@ def as_svg(drawing: str, width: int, height: int, description: str, has_definiti
 
 
 def draw_hand(cards: Sequence[str]) -> str:
+    """Return an SVG picture of some cards."""
     width = min(max(len(cards), 1) * (WIDTH + 4), 780)
     return as_svg(fan(cards, 1, 1, width - 2), width, HEIGHT + 2, " ".join(cards) or "no cards")

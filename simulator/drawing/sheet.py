@@ -19,6 +19,7 @@ def _cell(value: object, kind: str = "", tag: str = "td", span: str = "") -> str
 
 
 def draw_sheet(sheet: SheetScene) -> str:
+    """Return a score sheet as an HTML table with its style."""
     if not sheet.rows:
         return f"<p>{escape(sheet.verdict)}</p>"
     first = sheet.rows[0]

@@ -63,7 +63,10 @@ def _footnotes(scene: Scene, shows_all: bool) -> list[str]:
 
 
 def draw_table(scene: Scene, names: Sequence[str] | None = None, *, in_page: bool = False, sums_up: bool = True) -> str:
-    """A finished deal is summed up trick by trick. `names` are by seat. A page defines the cards once for all."""
+    """Return an SVG picture of a position. `names` are by seat.
+
+    With `sums_up`, a finished deal is shown trick by trick. `in_page` leaves the cards' definitions to the page.
+    """
     seats, shows_all = len(scene.seats), sums_up and scene.to_move is None and bool(scene.tricks)
     parts = [_text(scene.heading, _MARGIN, 29, "#fff", 17, 'font-weight="700"')]
     parts += [_label(scene, seat, names) for seat in range(seats)]

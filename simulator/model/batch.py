@@ -24,10 +24,12 @@ MAX_BATCH = 2_000_000
 
 
 def deal_at(game: Game, states: Array, row: int) -> Deal:
+    """Return a copy of one of some states, as a deal."""
     return spec_of(game).deal_type(game, copy_records(states[row : row + 1]))
 
 
 def play_rows(game: Game, states: Array, rows: Array, moves: Array) -> None:
+    """Make one move in each of some rising rows. If one is illegal, make none and raise IllegalMove."""
     rows, moves = whole_numbers("rows", rows), whole_numbers("moves", moves)
     if len(moves) != len(rows):
         raise InvalidInput(f"expected {len(rows)} moves, one for each deal, not {len(moves)}")
@@ -39,7 +41,10 @@ def play_rows(game: Game, states: Array, rows: Array, moves: Array) -> None:
 
 
 class ViewBatch(Sequence[View]):
-    """Views of many deals, each of the seat that is to move."""
+    """A sequence of views, each of the seat that is to move in one of many deals.
+
+    It comes from `DealBatch.waiting` or `ViewBatch.of`.
+    """
 
     def __init__(self, game: Game, states: Array) -> None:
         self.game = game
@@ -47,7 +52,11 @@ class ViewBatch(Sequence[View]):
 
     @classmethod
     def of(cls, views: Sequence[View]) -> ViewBatch:
-        """Gather one or more views of one game."""
+        """Gather one or more views of one game into a batch.
+
+        Raises:
+            InvalidInput: They are of different rule sets, or one is not of the seat to move.
+        """
         if isinstance(views, ViewBatch):
             return views
         if not views or not all(isinstance(view, View) and view.game == views[0].game for view in views):
@@ -72,16 +81,20 @@ class ViewBatch(Sequence[View]):
         return spec_of(self.game).view_type(self.game, copy_records(self._states[row : row + 1]))
 
     def masks(self) -> Array:
-        """A row of int8 for each view: 1 at the numbers of its legal moves."""
+        """Return a row of int8 for each view, with 1 at the codes of its legal moves."""
         return legal_masks(self.game, self._states)
 
     def observations(self, encoding: str = "full") -> Array:
-        """Each view's `observation`."""
+        """Return a row for each view: its `observation` in the "full" or the "compact" encoding."""
         return Encoding(type(self.game), encoding).encode(self._states).observations
 
 
 class DiceBatch(Sequence[np.random.Generator]):
-    """A random generator for each view of a batch. Compiled agents use the `keys` that seed them."""
+    """A sequence of random generators, one for each view of a batch.
+
+    Args:
+        keys: An int64 seed for each. Compiled agents use these directly.
+    """
 
     def __init__(self, keys: Array) -> None:
         self.keys = keys
@@ -100,7 +113,7 @@ class DiceBatch(Sequence[np.random.Generator]):
 
 
 class Waiting(NamedTuple):
-    """The deals of a batch that wait for a move, with the movers' views and dice."""
+    """The deals of a batch that wait for a move: their `rows`, the movers' `views`, and their generators, `dice`."""
 
     rows: Array
     views: ViewBatch
@@ -108,7 +121,17 @@ class Waiting(NamedTuple):
 
 
 class DealBatch:
-    """Lone deals from `Game.batch`, or the current deals of matches from `Game.match_batch`."""
+    """Many deals that move in lockstep, from `Game.batch` or `Game.match_batch`. Moves are codes here.
+
+    Example:
+        >>> from tricklab.simulator import Skat
+        >>> batch = Skat().batch(100, seed=1)
+        >>> while not batch.is_over:
+        ...     rows, views, dice = batch.waiting()
+        ...     batch.play(rows, views.masks().argmax(axis=1))
+        >>> batch.scores.shape
+        (100, 3)
+    """
 
     def __init__(self, game: Game, templates: Array | None, deals: int | Iterable[int], seed: int, length: int):
         self.game = game
@@ -141,12 +164,12 @@ class DealBatch:
 
     @property
     def is_over(self) -> bool:
-        """Whether all of the deals are."""
+        """Whether every deal of the batch is over."""
         return bool((self._states["to_move"] == NOBODY).all())
 
     @property
     def scores(self) -> Array:
-        """By row and player, for a batch that is over. In a lone deal with all playing, player and seat are one."""
+        """The scores of a batch that is over, by [row, player]. In a lone deal with all playing, a player is a seat."""
         self._check_over()
         by_seat = np.empty((len(self), self.game.players), np.int64)
         kernels.write_scores(self._states, by_seat)
@@ -158,7 +181,11 @@ class DealBatch:
         return self._states["player_at"][:1, : self.game.players].ravel().astype(np.int64)
 
     def waiting(self, players: Array | None = None) -> Waiting:
-        """The deals that are not over. `players` narrows them: for each row, a bit for each player who counts."""
+        """Return the deals that are not over, with their movers' views.
+
+        Args:
+            players: For each row, a bit for each player whose turns are wanted. By default all are.
+        """
         wanted = np.full(len(self), -1) if players is None else whole_numbers("players", players)
         if len(wanted) != len(self):
             raise InvalidInput(f"players must have an entry for each of the {len(self)} deals")
@@ -168,11 +195,23 @@ class DealBatch:
         return Waiting(rows[:found], ViewBatch(self.game, views[:found]), DiceBatch(keys[:found]))
 
     def play(self, rows: Array, moves: Array) -> None:
-        """Make one move in each of some rows, given in rising order. If one is illegal, none is made."""
+        """Make one move in each of some rows.
+
+        Args:
+            rows: In rising order.
+            moves: The code of a move for each.
+
+        Raises:
+            IllegalMove: One of the moves is. None is made then.
+        """
         play_rows(self.game, self._states, rows, moves)
 
     def next_deals(self) -> bool:
-        """Deal the next deal of every match, or return False if the last has been played."""
+        """Deal the next deal of every match and return True, or return False if the last has been played.
+
+        Raises:
+            InvalidInput: Some deals are not over yet.
+        """
         self._check_over()
         if self._number + 1 == self._length:
             return False

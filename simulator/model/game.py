@@ -22,13 +22,19 @@ MAX_SEED = 2**64 - 1
 
 
 def checked_seed(seed: int | None) -> int:
-    """A user's seed, or a fresh one for None."""
+    """Check a user's seed, or draw a fresh one for None."""
     return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
 class Game(ABC):
-    """A frozen rule set. Its fields are the options."""
+    """A frozen rule set, whose fields are its options: the base of `Skat` and `Ascenseur`.
+
+    Attributes:
+        name: The game's, as commands and files spell it.
+        move_words: Every move of the game under any rules. A move's place here is its *code*.
+        players: How many sit at the table.
+    """
 
     name: ClassVar[str]
     move_words: ClassVar[tuple[str, ...]]
@@ -81,7 +87,7 @@ class Game(ABC):
     @property
     @abstractmethod
     def match_length(self) -> int:
-        """The deals in a match."""
+        """The number of deals in a match."""
 
     @property
     def needs_matches(self) -> bool:
@@ -90,11 +96,18 @@ class Game(ABC):
 
     @classmethod
     def observation_layout(cls, encoding: str = "full") -> dict[str, slice]:
-        """The named parts of `view.observation(encoding)`."""
+        """Return the slice of `view.observation(encoding)` that each named part takes."""
         return Encoding(cls, encoding).layout()
 
     def move_code(self, move: str | int) -> int:
-        """The number of a move that is given in words. A bid or a bet may be an int."""
+        """Return the code of a move, which is its place in `move_words`.
+
+        Args:
+            move: In words, in any letter case. A bid or a bet may be an int.
+
+        Raises:
+            UnknownMove: It is no move of this game.
+        """
         spec = self._spec
         if isinstance(move, str) and move in spec.codes:
             return spec.codes[move]
@@ -106,22 +119,34 @@ class Game(ABC):
         return card if card is not None else spec.codes[text] if text in spec.codes else spec.read_move(text)
 
     def batch(self, deals: int | Iterable[int], seed: int | None = None, cards: int | None = None) -> DealBatch:
-        """Many deals at once: that many, or those with these indices. Deal i depends on (seed, i) alone.
+        """Return many lone deals at once. The cards of deal i depend on the seed and i alone.
 
-        `cards` fixes the size of the hands, in a game where it varies.
+        Args:
+            deals: How many, up to 2 million, or the indices of the deals that are wanted.
+            seed: By chance if it is None.
+            cards: The size of all hands, in a game where it varies.
         """
         return DealBatch(self, self._spec.lone_templates(cards), deals, checked_seed(seed), length=1)
 
     def match_batch(self, matches: int | Iterable[int], seed: int | None = None) -> DealBatch:
-        """Like `batch`, for the first deals of many matches. `next_deals` moves all of them on."""
+        """Return the first deals of many matches, as `batch` does for lone deals. `next_deals` moves them on."""
         return DealBatch(self, None, matches, checked_seed(seed), self.match_length)
 
     def match(self, seed: int | None = None, names: Sequence[str] | None = None) -> Match:
-        """A whole match. The last of the players deals first."""
+        """Return a new match. The last of the players deals first.
+
+        Args:
+            seed: Of all its cards; by chance if it is None.
+            names: Of the players, clockwise; by default "A", "B" and so on.
+        """
         return Match(self, checked_seed(seed), names)
 
     def view_from_json(self, text: str) -> View:
-        """The view that `View.to_json` wrote. It is checked move by move."""
+        """Return the view that `View.to_json` wrote, checked move by move.
+
+        Raises:
+            InvalidInput: The text is no view, is of other rules, or tells of something impossible.
+        """
         stored = parse_json(text)
         check_format(stored, VIEW_FORMAT)
         rules = entry(stored, "rules", dict)

@@ -42,7 +42,7 @@ def statistics_of(game: Game) -> Statistics:
 
 def states_of(holder: Position | DealBatch | ViewBatch) -> Array:
     """Return the array of `State` records behind a batch, as kernels take it. A position's has one. It is no copy."""
-    return states_of(holder)
+    return holder._states
 
 
 def state_of(position: Position) -> Any:
@@ -57,4 +57,4 @@ def addresses_of(batch: DealBatch) -> tuple[int, Array]:
 
 def deals_of(match: Match) -> list[Deal]:
     """Return a match's own list of its deals so far, which may end with an unfinished one."""
-    return deals_of(match)
+    return match._deals

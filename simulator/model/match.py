@@ -20,9 +20,22 @@ if TYPE_CHECKING:
 
 
 class Match:
-    """A Skat list or an Ascenseur climb. Play `deal` to its end, and the next one takes its place.
+    """A Skat list or an Ascenseur climb, from `Game.match`. Play `deal` to its end, and the next takes its place.
 
     Players are numbered clockwise and keep their numbers, while the seats move on with the dealer.
+
+    Attributes:
+        game: Its rules.
+        seed: Of all its cards.
+        names: Of the players.
+
+    Example:
+        >>> from tricklab.simulator import Skat
+        >>> match = Skat(length=2).match(seed=1)
+        >>> while not match.is_over:
+        ...     match.play("pass")
+        >>> len(match.deals), match.totals
+        (2, [0, 0, 0])
     """
 
     def __init__(self, game: Game, seed: int, names: Sequence[str] | None) -> None:
@@ -49,21 +62,29 @@ class Match:
 
     @property
     def is_over(self) -> bool:
+        """Whether the last deal is over."""
         return self.deal.is_over
 
     @property
     def player_to_move(self) -> int | None:
+        """The player whose turn it is, or None once the match is over."""
         seat = self.deal.seat_to_move
         return None if seat is None else self.deal.players[seat]
 
     def legal_moves(self) -> list[str]:
+        """Return the moves that this player may make."""
         return self.deal.legal_moves()
 
     def play(self, move: str | int) -> None:
+        """Make a move in the deal in progress, as `Deal.play` does."""
         self.deal.play(move)
 
     def view(self, player: int) -> View:
-        """What a player knows of the deal in progress."""
+        """Return what a player knows of the deal in progress.
+
+        Raises:
+            InvalidInput: The player sits this deal out.
+        """
         playing = self.deal.players[: self.game.seats]
         if player not in playing:
             raise InvalidInput(f"player {player!r} has no cards in this deal; players {sorted(playing)} have")
@@ -71,7 +92,7 @@ class Match:
 
     @property
     def totals(self) -> list[int]:
-        """By player, over the finished deals."""
+        """Each player's total over the finished deals."""
         before = spec_of(self.deal.game).match_entry(self.deal)["totals"]
         return [total + score for total, score in zip(before, player_scores(self.deal), strict=True)]
 
@@ -82,6 +103,7 @@ class Match:
 
     @property
     def sheet(self) -> ScoreSheet:
+        """The score sheet of the finished deals."""
         rows = [narrator_of(self.game).sheet_row(deal, self.names) for deal in self.deals]
         return ScoreSheet(self.names, rows, self.is_over)
 

@@ -32,10 +32,12 @@ _FIRST_ROW = np.zeros(1, np.int64)
 
 
 def seat_or_none(seat: int) -> int | None:
+    """Turn compiled code's NOBODY into None."""
     return None if seat == NOBODY else int(seat)
 
 
 def weighted_worlds(view: View, weights: Any, key: int, wanted: int) -> Array:
+    """Check a user's weights, and return the states of `wanted` determinizations drawn by them."""
     checked = checked_weights(weights, view.game.seats, len(spec_of(view.game).deck.names))
     worlds, sampler = empty_records(wanted, states_of(view).dtype), new_sampler()
     kernels.fill_sampler(states_of(view), sampler)
@@ -61,11 +63,12 @@ class Position:
 
     @property
     def seat_to_move(self) -> int | None:
-        """None when the deal is over."""
+        """The seat whose turn it is, or None when the deal is over."""
         return seat_or_none(self._state["to_move"])
 
     @property
     def is_over(self) -> bool:
+        """Whether the deal has ended."""
         return self.seat_to_move is None
 
     @property
@@ -109,7 +112,7 @@ class Position:
 
     @property
     def deal_number(self) -> int:
-        """From 1. A lone deal is the only one of its match."""
+        """The deal's number in its match, from 1. A lone deal is the only one of its match."""
         return int(self._state.number) + 1
 
     @property
@@ -118,7 +121,7 @@ class Position:
         return int(self._state.length) - self.deal_number
 
     def to_svg(self) -> str:
-        """The picture that a notebook shows."""
+        """Return the picture that a notebook shows."""
         return draw_table(scene_of(self))
 
     _repr_svg_ = to_svg
@@ -137,26 +140,35 @@ class Deal(Position):
 
     @property
     def scores(self) -> list[int]:
-        """By seat; all 0 until the deal is over."""
+        """Each seat's score. All are 0 until the deal is over."""
         return table_scores(self)[: self.game.seats]
 
     def legal_moves(self) -> list[str]:
+        """Return the moves that the seat to move may make, in words."""
         return legal_words(self)
 
     def play(self, move: str | int) -> None:
-        """Make a move for the seat to move. IllegalMove says why not, and leaves the deal as it was."""
+        """Make a move for the seat to move.
+
+        Args:
+            move: In words, such as "CJ", "h10" or "pass". A bid or a bet may be an int.
+
+        Raises:
+            IllegalMove: The rules forbid it now. The message says why and lists the legal moves, and the deal is
+                unchanged.
+        """
         code = code_in(self, move)
         if kernels.play(self._states, _FIRST_ROW, np.array([code])) != kernels.ALL_LEGAL:
             raise refusal(self, code)
 
     def view(self, seat: int) -> View:
-        """What a seat knows, and nothing else."""
+        """Return what a seat knows of the deal now, and nothing else."""
         states = copy_records(self._states)
         kernels.turn_into_views(states, whole_number("seat", seat, 0, self.game.seats - 1))
         return spec_of(self.game).view_type(self.game, states)
 
     def before(self, number: int) -> Deal:
-        """The deal as it stood before a move. The first is number 1."""
+        """Return a copy of the deal as it stood before the move with this number. The first is number 1."""
         moves = self.moves
         earlier = spec_of(self.game).build_deal(
             spec_of(self.game).dealt_cards(self), spec_of(self.game).match_entry(self)
@@ -167,7 +179,13 @@ class Deal(Position):
     def write_page(
         self, path: FilePath, names: Sequence[str] | None = None, notes: Mapping[int, str] | None = None
     ) -> None:
-        """One HTML page that steps through the deal, with `names` by seat and `notes` by the number of a move."""
+        """Write one HTML page that steps through the deal.
+
+        Args:
+            path: The file, which is replaced whole or not at all.
+            names: Of the players, by seat.
+            notes: Remarks to show, by the number of a move.
+        """
         if names is not None and len(names := checked_names(names)) != self.game.seats:
             raise InvalidInput(f"give {self.game.seats} names, one for each seat, not {len(names)}")
         last = len(self.moves)
@@ -175,6 +193,7 @@ class Deal(Position):
         write_atomically(path, [page_of(self, names, texts).encode(errors="replace")])
 
     def copy(self) -> Self:
+        """Return a deal that can be played on without changing this one."""
         return type(self)(self.game, copy_records(self._states))
 
     __copy__ = copy
@@ -192,28 +211,42 @@ class View(Position):
 
     @property
     def seat(self) -> int:
+        """The seat whose view this is."""
         return int(self._state["viewer"])
 
     @property
     def hand(self) -> Hand:
+        """The cards that the seat holds now."""
         return Hand(spec_of(self.game).deck.words(self._state["hands"][self.seat]))
 
     @property
     def open_hands(self) -> dict[int, list[str]]:
-        """The other seats whose cards this one can see."""
+        """The hands of other seats that this one can see, by seat."""
         hands = enumerate(self._by_seat("hands"))
         return {seat: spec_of(self.game).deck.words(hand) for seat, hand in hands if hand and seat != self.seat}
 
     @property
     def legal_moves(self) -> list[str]:
-        """Empty unless this seat is to move."""
+        """The moves that the seat may make, in words. Empty unless it is to move."""
         return legal_words(self)
 
     def sample(self, rng: np.random.Generator | int | None = None, weights: Any = None) -> Deal:
-        """A whole deal that fits this view. Every such layout of the cards is equally likely, but for `weights`.
+        """Draw a determinization: a whole deal that fits this view.
 
-        They have a row for each seat, one more for the skat or the stock, and a column for each card, in the order of
-        `game.move_words`. A layout's chance is in proportion to the product of its unseen cards' weights.
+        Args:
+            rng: A generator or a seed.
+            weights: A row for each seat and one more for the skat or the stock, with a column for each card in the
+                order of `game.move_words`. A layout's probability is in proportion to the product of its unseen cards'
+                weights. Without them every layout is equally likely.
+
+        Raises:
+            InvalidInput: The weights have another shape, or are 0 for every layout.
+
+        Example:
+            >>> from tricklab.simulator import Skat
+            >>> view = Skat().deal(seed=1).view(0)
+            >>> view.sample(rng=2).view(0) == view
+            True
         """
         if weights is not None:
             return spec_of(self.game).deal_type(self.game, weighted_worlds(self, weights, key_from(rng), 1))
@@ -222,11 +255,11 @@ class View(Position):
         return spec_of(self.game).deal_type(self.game, worlds)
 
     def observation(self, encoding: str = "full") -> Array:
-        """The view as one row of numbers, "full" or "compact", whose parts `game.observation_layout` names."""
+        """Return the view as one row of numbers, "full" or "compact". `game.observation_layout` names its parts."""
         return Encoding(type(self.game), encoding).encode(self._states).observations[0]
 
     def to_json(self) -> str:
-        """The view in words, for `game.view_from_json`."""
+        """Return the view in words, as `game.view_from_json` reads it."""
         return json.dumps(
             {**VIEW_FORMAT.stamp(), **stored_entries(self, seat=self.seat, cards=spec_of(self.game).seen_cards(self))}
         )

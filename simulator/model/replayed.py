@@ -9,6 +9,12 @@ from .position import Deal
 
 @dataclass(slots=True)
 class ReplayedGame:
+    """A recorded game that `replay` has played through.
+
+    Attributes:
+        line: Its line in the file.
+    """
+
     line: int
     summary: dict[str, Any]
     """What `tricklab replay --json` prints: `id`, `ended` and the results."""
@@ -19,12 +25,18 @@ class ReplayedGame:
     """Of the players, by seat, where the record has them."""
 
     def deal(self) -> Deal:
-        """The deal as it stood when the record ended."""
+        """Return the deal as it stood when the record ended.
+
+        Raises:
+            IllegalMove: The record has a bid that is no game's value, which a deal can't hold.
+        """
         return self._rebuild()
 
 
 @dataclass(slots=True)
 class BrokenRecord:
+    """A record that `replay` could not play through. `str` gives its line and its reason."""
+
     line: int | None
     """None for damage to the file as a whole."""
     reason: str

@@ -10,7 +10,7 @@ from ..drawing.page import Step, as_page
 from ..drawing.scene import Scene, Seat, Trick
 from ..drawing.table import draw_table
 from .internals import narrator_of, state_of
-from .moves import legal_words
+from .moves import HIDDEN_WORD, legal_words
 
 if TYPE_CHECKING:
     from .position import Deal, Position
@@ -64,6 +64,24 @@ def scene_of(position: Position, names: Sequence[str] | None = None) -> Scene:
         calls=moves[: len(moves) - int(state.played).bit_count()],
         explanation=narrator.explanation(position, names or [seat.name for seat in seats]) if is_scored else [],
     )
+
+
+def public_moves(deal: Deal) -> list[str]:
+    """Return a deal's moves, with "??" for each that some seat has not seen."""
+    told = zip(*(deal.view(seat).moves for seat in range(deal.game.seats)), strict=True)
+    return [HIDDEN_WORD if HIDDEN_WORD in words else words[0] for words in told]
+
+
+def public_scene(deal: Deal) -> Scene:
+    """Return what a spectator may see: only the cards that every seat sees, so that none can learn from one."""
+    scenes = [scene_of(deal.view(seat)) for seat in range(deal.game.seats)]
+    first, seats = scenes[0], []
+    for number, seat in enumerate(first.seats):
+        is_open = all(scene.seats[number].cards == seat.cards for scene in scenes)
+        seats.append(seat if is_open else seat._replace(cards=[None] * len(seat.cards)))
+    aside = first.aside if all(scene.aside == first.aside for scene in scenes) else (first.aside[0], [])
+    calls = public_moves(deal)[: len(first.calls)]
+    return first._replace(seats=seats, viewer=None, unplayable=frozenset(), aside=aside, calls=calls)
 
 
 def _stops(deal: Deal) -> dict[int, str]:

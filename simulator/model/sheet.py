@@ -22,7 +22,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 class ScoreSheet:
-    """A row for each finished deal, with running totals. `print` shows it as a table."""
+    """A row for each finished deal, with running totals, from `Match.sheet` or `read_sheet`. `print` shows a table.
+
+    Attributes:
+        names: Of the players, clockwise.
+        is_finished: Whether the match is over.
+    """
 
     def __init__(self, names: Sequence[str], rows: Sequence[SheetRow], is_finished: bool) -> None:
         self.names = tuple(names)
@@ -35,17 +40,18 @@ class ScoreSheet:
 
     @property
     def totals(self) -> dict[str, int]:
+        """Each player's total so far, by name."""
         return {name: sum(row.scores[i] for row in self._rows) for i, name in enumerate(self.names)}
 
     @property
     def leaders(self) -> list[str]:
-        """Those with the highest total so far."""
+        """The names of those with the highest total so far."""
         totals = self.totals
         return [name for name, total in totals.items() if total == max(totals.values())]
 
     @property
     def winners(self) -> list[str]:
-        """The leaders of a finished match. Ties share."""
+        """The leaders if the match is over, and otherwise nobody. Ties share."""
         return self.leaders if self.is_finished else []
 
     @property
@@ -63,16 +69,18 @@ class ScoreSheet:
         return records
 
     def to_dict(self) -> dict[str, Any]:
+        """Return what `tricklab sheet --json` prints."""
         summary = {"totals": self.totals, "finished": self.is_finished}
         return {**summary, "winners": self.winners, "leaders": self.leaders, "rows": self.rows}
 
     def to_frame(self) -> pd.DataFrame:
+        """Return the `rows` as a DataFrame."""
         import pandas as pd  # slow to import, and the simulator has no other use for it
 
         return pd.DataFrame(self.rows).convert_dtypes()
 
     def to_csv(self, path: str | PathLike[str] | None = None) -> str:
-        """The sheet as CSV, also written to `path` if one is given (UTF-8 with a mark, for spreadsheets)."""
+        """Return the `rows` as CSV. With a `path`, also write them there, in UTF-8 with a mark for spreadsheets."""
         rows, text = self.rows, io.StringIO()
         lines = [list(rows[0]), *(row.values() for row in rows)] if rows else []
         csv.writer(text).writerows([_as_text(cell) for cell in line] for line in lines)

@@ -40,6 +40,8 @@ class GameSpec(ABC):
     """The name of the cards that nobody holds."""
     phases: ClassVar[tuple[str, ...]]
     """The names of the values of `State.phase`. Playing to tricks is "play", and the end is "over"."""
+    secret_phases: ClassVar[tuple[str, ...]] = ()
+    """Those in which a seat lays cards down unseen, one after the other."""
     state_type: ClassVar[type[State]]
     observation_type: ClassVar[type[Struct]]
     compact_type: ClassVar[type[Struct]]

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 
 class ViewBuilder:
-    """Plays the moves on the view itself. A hidden hand is lent the card that its move needs, just for that move.
+    """Replays the moves on the view itself. A hidden hand is lent the card that its move needs, just for that move.
 
-    After every move the sampler must still find a layout, so an impossible story stops where it becomes so.
+    After every move the sampler must still find a layout, so an impossible account is refused where it becomes so.
     """
 
     def __init__(self, game: Game, states: Array, seat: int) -> None:
@@ -32,6 +32,7 @@ class ViewBuilder:
         self._sampler = new_sampler()
 
     def build(self, moves: Moves) -> View:
+        """Play the moves, and return the view that they lead to."""
         words = split_moves(self.game, moves)
         self._settle()
         for number, word in enumerate(words, 1):

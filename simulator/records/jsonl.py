@@ -20,12 +20,21 @@ TOO_LONG = f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters
 
 
 def write_records(path: FilePath, games: Deal | Match | Iterable[Deal | Match]) -> None:
-    """Save deals and matches, finished or not. A name that ends in .gz or .bz2 packs the file."""
+    """Save deals and matches, finished or not, as JSON Lines.
+
+    Args:
+        path: The file, which is replaced whole or not at all. A name that ends in .gz or .bz2 packs it.
+        games: A deal, a match, or any number of them.
+
+    Raises:
+        InvalidInput: The file can't be written.
+    """
     items = games if isinstance(games, Iterable) else [games]
     write_atomically(path, (json.dumps(line).encode() + b"\n" for item in items for line in record_lines(item)))
 
 
 def record_lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
+    """Yield the JSON objects that stand for a deal or a match."""
     if isinstance(item, Match):
         rules = {"game": item.game.name, "rules": item.game.options}
         yield {**MATCH_FORMAT.stamp(), **rules, "names": item.names, "seed": item.seed, "deals": len(deals_of(item))}
@@ -39,7 +48,13 @@ def record_lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
 
 
 def read_records(path: FilePath) -> Iterator[Deal | Match]:
-    """The deals and matches of a file, each played through again. An unfinished one can be played on."""
+    """Yield the deals and matches that `write_records` saved, each played through again.
+
+    An unfinished one can be played on.
+
+    Raises:
+        InvalidInput: The file can't be read, or a record is broken. The message names the line.
+    """
     reader = RecordReader()
     for number, line in read_lines(path):
         try:

@@ -14,7 +14,17 @@ from .jsonl import TOO_LONG, RecordReader
 
 
 def replay(path: FilePath) -> Iterator[ReplayedGame | BrokenRecord]:
-    """Each game of a plain, gzip or bzip2 file, in constant memory. A broken record doesn't stop the rest."""
+    """Play each game of a file through the simulator, in constant memory.
+
+    Args:
+        path: ISS records, our own, or both; plain, gzip or bzip2.
+
+    Yields:
+        A `ReplayedGame` for each game, or a `BrokenRecord`, which doesn't stop the rest.
+
+    Raises:
+        InvalidInput: The file can't be opened.
+    """
     foreign = {start: cache(make) for game in GAMES.values() for start, make in game.foreign_records.items()}
     ours = RecordReader()
     try:

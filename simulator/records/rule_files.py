@@ -12,7 +12,20 @@ from ..support.options import value_from_text
 
 
 def load_game(name: str, file: FilePath | None = None, **options: Any) -> Game:
-    """The game "skat" or "ascenseur", with the options of a TOML `file`, which keywords override."""
+    """Return a rule set by its game's name.
+
+    Args:
+        name: "skat" or "ascenseur".
+        file: A TOML file of options.
+        **options: These override the file's.
+
+    Raises:
+        InvalidInput: The game or an option is unknown, or the file can't be read.
+
+    Example:
+        >>> load_game("ascenseur", players=5)
+        Ascenseur(players=5)
+    """
     return game_class(name)(**read_options(name, file) | options)
 
 

@@ -11,14 +11,22 @@ from ..support.files import FilePath
 
 
 def read_sheet(game: str, path: FilePath, names: Sequence[str] | None = None, **options: Any) -> ScoreSheet:
-    """The score sheet for a CSV file of typed results. Keywords are the game's options; the file gives `players`.
+    """Return the score sheet for a file of results that were typed. docs/score-sheets.md describes such files.
 
-    `names` lists a Skat table clockwise, with the first dealer last, where the file has no dealer column.
+    Args:
+        game: "skat" or "ascenseur".
+        path: The file.
+        names: A Skat table clockwise, with the first dealer last, where the file has no dealer column.
+        **options: The game's. The file gives `players`.
+
+    Raises:
+        InvalidInput: A row can't be read, or the rules don't allow its result. The message names the row.
     """
     return keep_score(game, path, names, options)
 
 
 def keep_score(game: str, path: FilePath, names: Sequence[str] | None, options: Mapping[str, Any]) -> ScoreSheet:
+    """Like `read_sheet`, with the options as a mapping."""
     keeper = GAMES[game_class(game).name].keep_score
     if keeper is None:
         raise InvalidInput(f"{game} has no score keeper")

@@ -15,6 +15,8 @@ _SPACE = ord(" ")
 
 
 class Texts(NamedTuple):
+    """A column of strings: row i is `letters[offsets[i]:offsets[i + 1]]`."""
+
     offsets: Array
     letters: Array
 
@@ -63,6 +65,7 @@ def _write_moves(states: Array, spelling: Array, moves: Array, movers: Array, of
 
 
 def piles_as_text(game: Game, piles: Array) -> Texts:
+    """Return each of some sets of cards in words."""
     offsets, letters = (
         np.zeros(len(piles) + 1, np.int64),
         np.empty(3 * int(np.bitwise_count(piles).sum()) + 1, np.uint8),
@@ -72,6 +75,7 @@ def piles_as_text(game: Game, piles: Array) -> Texts:
 
 
 def moves_as_text(game: Game, states: Array) -> Texts:
+    """Return the moves of each of some states in words."""
     spelling, turns = _spelling(type(game)), states["turn"]
     offsets, letters = np.zeros(len(states) + 1, np.int64), np.empty(int(turns.sum()) * spelling.shape[1] + 1, np.uint8)
     moves, movers = np.empty((2, turns.max(initial=1)), np.int64)

@@ -40,25 +40,28 @@ def unknown(what: str, given: object, choices: Iterable[str]) -> str:
 
 
 def one_of(name: str, value: object, choices: Sequence[str]) -> str:
+    """Return `value` if it is among the choices, or raise InvalidInput."""
     if not isinstance(value, str) or value not in choices:
         raise InvalidInput(unknown(name, value, choices))
     return value
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """`value` as an int, if it is one from `low` to `high`."""
+    """Return `value` as an int if it is one from `low` to `high`, or raise InvalidInput."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InvalidInput(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}")
     return int(value)
 
 
 def real_number(name: str, value: object, low: float, high: float) -> float:
+    """Return `value` as a float if it is a number from `low` to `high`, or raise InvalidInput."""
     if isinstance(value, bool) or not isinstance(value, Real) or not (low <= value <= high):  # type: ignore[operator]
         raise InvalidInput(f"{name} must be a number from {low:,} to {high:,}, not {quoted(value)}")
     return float(value)
 
 
 def whole_numbers(name: str, values: Any) -> np.ndarray[Any, Any]:
+    """Return `values` as a contiguous array of int64 if they are a flat list of integers, or raise InvalidInput."""
     array = np.asarray(values)
     if array.dtype is _INT64 and array.ndim == 1 and array.flags.carray:
         return array

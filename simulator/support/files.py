@@ -57,6 +57,7 @@ def read_text(path: FilePath, max_bytes: int) -> str:
 
 
 def read_toml(path: FilePath, example: str = "") -> dict[str, Any]:
+    """Parse a small TOML file. `example` is added to the message if it is not valid."""
     try:
         return tomllib.loads(read_text(path, MAX_TOML_BYTES).replace("\r\n", "\n").replace("\r", "\n"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -107,7 +108,7 @@ def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """Make a folder, and keep other processes out of it. The claim ends with this one, however that ends."""
+    """Make a folder, and lock other processes out of it. The lock ends with this process, however that ends."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder / ".lock", blocking=False)

@@ -13,10 +13,13 @@ _TYPE_NAMES = {dict: "an object", list: "a list", int: "a whole number", str: "t
 
 
 class Format(NamedTuple):
+    """The name and the current version of a stored format."""
+
     name: str
     version: int
 
     def stamp(self) -> dict[str, Any]:
+        """Return the entries that mark an object as being of this format."""
         return {"format": self.name, "version": self.version}
 
 
@@ -26,6 +29,7 @@ MATCH_FORMAT = Format("tricklab-match", 1)
 
 
 def parse_json(text: str, longest: int = MAX_JSON_LENGTH) -> dict[str, Any]:
+    """Parse a JSON object of at most `longest` characters, or raise InvalidInput."""
     if not isinstance(text, str | bytes) or len(text) > longest:
         raise InvalidInput(f"expected JSON text of at most {longest:,} characters")
     try:
@@ -38,6 +42,7 @@ def parse_json(text: str, longest: int = MAX_JSON_LENGTH) -> dict[str, Any]:
 
 
 def check_format(stored: Mapping[str, Any], expected: Format) -> None:
+    """Refuse an object that is of another format, or of a later version."""
     if stored.get("format") != expected.name:
         raise InvalidInput(f"expected the format {expected.name!r}, not {quoted(stored.get('format'))}")
     version = entry(stored, "version", int)
@@ -49,7 +54,7 @@ def check_format(stored: Mapping[str, Any], expected: Format) -> None:
 
 
 def entry(stored: Mapping[str, Any], name: str, kind: type[_Value]) -> _Value:
-    """A required entry of a JSON object."""
+    """Return a required entry of a JSON object, checked for its type."""
     if name not in stored:
         raise InvalidInput(f"{name!r} is missing")
     value = stored[name]

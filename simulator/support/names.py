@@ -9,11 +9,12 @@ MAX_NAME_LENGTH = 100
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in letter case, spacing or the coding of accents are one name."""
+    """Return the form in which names are compared: without regard to case, spacing or the coding of accents."""
     return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def checked_names(names: Sequence[str]) -> tuple[str, ...]:
+    """Return players' names without outer spaces, if they are printable and all different."""
     if isinstance(names, str) or not isinstance(names, Sequence):
         raise InvalidInput(f"names must be a list of the players' names, not {quoted(names)}")
     seen = set()

@@ -19,14 +19,17 @@ _WHOLE_NUMBER = re.compile(r"([-+]?\d{1,9})([.,]0{0,2})?")  # 1.000 may be a tho
 
 @dataclass(frozen=True)
 class TypedRow:
+    """One row of a table, with its cells by column."""
+
     number: int  # as the spreadsheet shows it
     cells: Mapping[str, str]
 
     def text(self, column: str) -> str:
+        """Return a cell, or "" if the row has none in that column."""
         return self.cells.get(column, "")
 
     def whole(self, column: str, low: int, high: int) -> int | None:
-        """None for an empty cell."""
+        """Return a cell as a whole number from `low` to `high`, or None if it is empty."""
         text = self.text(column)
         if not text:
             return None
@@ -44,6 +47,7 @@ class TypedRow:
 
 
 def as_number(text: str) -> int | None:
+    """Parse a whole number as a spreadsheet may have written it, or return None."""
     found = _WHOLE_NUMBER.fullmatch(text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-").lstrip("'"))
     return int(found[1]) if found else None
 

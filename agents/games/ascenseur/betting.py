@@ -14,6 +14,7 @@ from .strength import HandAssessment, assess_hand
 
 @outlined
 def describe_bets(state: AscenseurState, move_list: MoveList) -> None:
+    """List every legal bet with its `BetFeatures`."""
     hand, assessment = state.hands[state.to_move], reserve(HandAssessment)
     assess_hand(state, assessment)
     top_trumps = trump_ranks = winners = ranks = 0.0

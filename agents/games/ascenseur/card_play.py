@@ -15,7 +15,7 @@ _KEEN, _RELUCTANT = 0.85, 0.15  # how often a seat takes a trick that it could t
 
 @inlined
 def _holding_chance(state: AscenseurState, assessment: HandAssessment, card: int) -> float:
-    """That a card which is winning the trick still is at its end."""
+    """Return the probability that a card which is winning the trick still is at its end."""
     led, higher = state.led if state.on_table else SUIT_OF[card], higher_in_suit(card)
     overs, ruffs = higher & led, state.trumps & ~led & (-1 if has(led, card) else higher)
     holds, seat = 1.0, state.to_move
@@ -32,6 +32,7 @@ def _holding_chance(state: AscenseurState, assessment: HandAssessment, card: int
 
 @inner
 def describe_cards(state: AscenseurState, cards: int, move_list: MoveList) -> None:
+    """List some legal cards with their `CardFeatures`."""
     seat, assessment = state.to_move & 7, reserve(HandAssessment)
     assess_hand(state, assessment)
     hand, need = state.hands[seat], state.bets[seat] - state.tricks[seat]

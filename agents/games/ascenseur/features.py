@@ -10,7 +10,7 @@ from ...core.weights import WeightsFile, number
 
 
 class BetFeatures(Struct):
-    """Of a bet. Most are multiplied by it, so the best bet is a weighted count of tricks."""
+    """The features of a bet. Most are multiplied by it, so the best bet is a weighted count of tricks."""
 
     squared: float = number()
     zero: float = number()
@@ -33,7 +33,7 @@ class BetFeatures(Struct):
 
 
 class CardFeatures(Struct):
-    """Of a card. Short and over are the tricks by which the rest of the hand would then miss the bet."""
+    """The features of a card. Short and over are the tricks by which the rest of the hand would then miss the bet."""
 
     takes: float = number()  # the chance of taking this trick
     ahead: float = number()
@@ -82,6 +82,7 @@ WEIGHTS_FILE = WeightsFile(Path(__file__).with_name("weights.json"), _LAYOUT, ve
 
 @inlined
 def card_row(state: AscenseurState, need: int, surplus: float) -> int:
+    """Return the row of weights for playing a card, by the tricks that the seat needs and its place in the trick."""
     outlook = 0 if need == 0 else 1 + (surplus < 0.25) + (surplus < -0.35)
     is_void = state.on_table > 0 and state.hands[state.to_move] & state.led == 0
     return _ROLE_COUNT * outlook + (3 if is_void else (state.on_table > 0) + (state.on_table == state.seats - 1))
@@ -89,4 +90,5 @@ def card_row(state: AscenseurState, need: int, surplus: float) -> int:
 
 @inlined
 def bet_row(seats: int, cards: int) -> int:
+    """Return the row of weights for a bet, by the sizes of the table and of the hands."""
     return _FIRST_BET_ROW + _SIZE_COUNT * (seats - 3) + (cards > 1) + (cards > 3) + (cards > 6)

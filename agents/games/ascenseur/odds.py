@@ -13,9 +13,17 @@ from tricklab.simulator.support.errors import quoted
 
 
 def one_card_odds(view: View) -> Fraction:
-    """The chance that a view's seat takes the trick of a one-card Ascenseur round, ordinary or Indian.
+    """Return the exact probability that a view's seat takes the trick of a one-card Ascenseur round.
 
-    It goes by the cards that the seat has seen, and reads nothing into the bets.
+    It goes by the cards that the seat has seen, in an ordinary or an Indian round, and reads nothing into the bets.
+
+    Raises:
+        InvalidInput: The view is not of such a round.
+
+    Example:
+        >>> from tricklab.simulator import Ascenseur
+        >>> one_card_odds(Ascenseur(players=7).view(seat=3, hand="HK", turned="H2"))
+        Fraction(22, 25)
     """
     if not isinstance(view, AscenseurView) or view.cards != 1:
         raise InvalidInput(f"the odds are for a view of an Ascenseur round of one card, not for {quoted(view)}")

@@ -45,6 +45,7 @@ def all_lack(assessment: HandAssessment, number: int) -> float:
 
 @inner
 def assess_hand(state: AscenseurState, assessment: HandAssessment) -> None:
+    """Fill in the assessment of the mover's hand, from the mover's own view."""
     hand, unseen = state.hands[state.to_move & 7], unseen_cards(state, state.to_move)
     opponents = state.seats - 1
     share = min(count(hand) / max(count(unseen), 1), 1 / opponents)

@@ -1,4 +1,4 @@
-"""Ascenseur, for a trainer."""
+"""What the trainer and the trained bots need to know of Ascenseur."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ _OF_THE_TABLE = ("players", "max_cards", "no_trump_rounds")
 
 
 def _other_tables(game: Ascenseur) -> list[Game]:
-    """A limit on the hands, and the rounds named as without trumps, belong to one table's schedule."""
+    """Return the same rules for other numbers of players, less the options that belong to one table's schedule."""
     rules = {name: value for name, value in game.options.items() if name not in _OF_THE_TABLE}
     return [Ascenseur(**rules, players=players) for players in _SIZES if players != game.players]
 

@@ -56,7 +56,7 @@ for (_kind, _terms), _move in DECLARATION_MOVE.items():
 
 @inlined
 def is_worth_a_look(state: SkatState, kind: int, cards: int) -> bool:
-    """A quick sieve, which spares most valuations."""
+    """Tell whether a hand could suit a kind of game at all. This quick test spares most valuations."""
     if kind <= CLUBS:
         return count(cards & TRUMPS[kind]) >= 4
     if kind == GRAND:
@@ -68,6 +68,7 @@ def is_worth_a_look(state: SkatState, kind: int, cards: int) -> bool:
 
 @outlined
 def log_odds_of(kind: int, hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
+    """Return the log-odds of a stage's outcome, such as winning after the discard, for ten cards in a game."""
     if kind == NULL:
         return null_log_odds(hand, skat, seat, stage, weights)
     return hand_log_odds(kind, hand, skat, seat, stage, weights)
@@ -75,7 +76,7 @@ def log_odds_of(kind: int, hand: int, skat: int, seat: int, stage: int, weights:
 
 @inner
 def _value_before_skat(state: SkatState, kind: int, hand: int, terms: int) -> int:
-    """The skat often cuts a long run of missing matadors short, so more than two aren't counted on."""
+    """Return a game's likely value. The skat often cuts a run of missing matadors short, so two count at most."""
     return game_value(state.rules, kind, terms, max(matadors_of(kind, hand), -2))
 
 
@@ -136,12 +137,13 @@ def _with_announcements(state: SkatState, kind: int, terms: int, odds: float, we
 
 @inlined
 def _covering_terms(state: SkatState, kind: int, terms: int) -> int:
-    """A null has to be played open where its plain value is below the bid."""
+    """Return the terms with ouvert added, if that is what a null needs to cover the bid."""
     return terms | OUVERT if kind == NULL and null_value(NULL, terms) < state.bid else terms
 
 
 @inner
 def choose_pickup_or_hand(state: SkatState, weights: Weights) -> int:
+    """Return the auction winner's move with the best expected score: a pickup, a Rum or a hand game."""
     seat = state.to_move
     hand = state.hands[seat]
     best, best_kind, best_stage, best_odds = -np.inf, 0, BEFORE_PICKUP, 0.0

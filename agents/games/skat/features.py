@@ -10,7 +10,7 @@ from ...core.weights import WeightsFile, number, numbers
 
 
 class HandWeights(Struct):
-    """They add up to the log-odds of an outcome, for ten cards in a game with trumps."""
+    """The terms of a logistic model for ten cards in a game with trumps. They add up to an outcome's log-odds."""
 
     jacks: Array = numbers(16)  # by the set of jacks
     trumps: Array = numbers(11)  # by their number
@@ -22,7 +22,7 @@ class HandWeights(Struct):
 
 
 class NullWeights(Struct):
-    """They add up to the log-odds of winning a null."""
+    """The terms of a logistic model for winning a null."""
 
     hole: Array = numbers(4, 8)  # for a suit's nth lowest card, by how many cards too many lie below it
     length: Array = numbers(9)  # for each suit
@@ -31,7 +31,7 @@ class NullWeights(Struct):
 
 
 class LeadFeatures(Struct):
-    """Of a card that is led, in a game with trumps. A master is the highest card left in its suit."""
+    """The features of a card that is led, in a game with trumps. A master is the highest card left in its suit."""
 
     holds: float = number()  # the chance that the other side can't beat it
     points_home: float = number()
@@ -65,7 +65,7 @@ class LeadFeatures(Struct):
 
 
 class FollowFeatures(Struct):
-    """Of a card that is played to another's lead, in a game with trumps."""
+    """The features of a card that is played to another's lead, in a game with trumps."""
 
     ours: float = number()  # the chance that our side takes the trick
     table_points_won: float = number()
@@ -98,7 +98,7 @@ class FollowFeatures(Struct):
 
 
 class NullFeatures(Struct):
-    """Of any card in a null."""
+    """The features of any card in a null."""
 
     declarer_ahead: float = number()  # the declarer would be winning the trick after it
     ahead_at_the_end: float = number()
@@ -120,7 +120,7 @@ class NullFeatures(Struct):
 
 
 class RamschFeatures(Struct):
-    """Of any card in a Ramsch."""
+    """The features of any card in a Ramsch."""
 
     takes: float = number()  # the chance of being stuck with the trick
     points_taken: float = number()

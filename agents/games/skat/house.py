@@ -101,6 +101,7 @@ def _card_to_keep(state: SkatState) -> int:
 
 @inner
 def house_move(state: SkatState, weights: Weights) -> int:
+    """Return the heuristic's move in any phase that a house rule adds."""
     seat, phase, kind = state.to_move, state.phase, state.kind
     hand, skat = state.hands[seat], state.laid[seat]
     if phase == ASKING_KONTRA:

@@ -15,6 +15,7 @@ from .valuation import holes, null_lower
 
 @outlined
 def describe_null_cards(state: SkatState, cards: int, move_list: MoveList) -> None:
+    """List some legal cards with their `NullFeatures`."""
     seat, declarer, out = state.to_move, state.declarer, cards_out(state)
     hand, declares = state.hands[seat], seat == declarer
     declarers = 0 if declares else may_hold(state, declarer, out)
@@ -54,6 +55,7 @@ def describe_null_cards(state: SkatState, cards: int, move_list: MoveList) -> No
 
 @outlined
 def describe_ramsch_cards(state: SkatState, cards: int, move_list: MoveList) -> None:
+    """List some legal cards with their `RamschFeatures`."""
     seat, out = state.to_move, cards_out(state)
     hand, on_table, tricks_played = state.hands[seat], points_of(state.trick), count(state.played) // 3
     most_points = max(state.points[0], state.points[1], state.points[2])

@@ -34,7 +34,7 @@ _HIGHEST_COMMON_BID = 48
 
 @inlined
 def _note(view: SkatState, kind: int, stage: int, odds: float, bid: int, features: Array) -> None:
-    """The best of a family: its chance, its chance if it covers the bid, and then its value."""
+    """Record a game in its family's features: the best chance, the best that covers the bid, and its value."""
     seat, first = view.to_move, _PER_STAGE * stage + _PER_FAMILY * (0 if kind <= CLUBS else 1 + (kind != GRAND))
     matadors = matadors_of(kind, view.hands[seat] | view.laid[seat])
     value, wins = game_value(view.rules, kind, HAND * (stage == FROM_HAND), matadors), 4 * chance(odds)
@@ -102,7 +102,7 @@ def _network_features(view: SkatState, weights: Weights, move_list: MoveList) ->
 @implements(is_out_of_distribution, SkatState)
 @inner
 def _is_out_of_distribution(view: SkatState) -> bool:
-    """In self-play only a great hand is still there at a high bid, so a network would hold a jump to one with any."""
+    """Detect a jump to a high bid. In self-play only great hands get that far, so a network would hold it with any."""
     skipped = 0
     if view.phase <= HOLDING and view.bid > _HIGHEST_COMMON_BID:
         for word in range(len(view.named)):

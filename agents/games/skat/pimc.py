@@ -1,4 +1,7 @@
-"""Perfect-information Monte Carlo: sample worlds, solve each with open cards, and choose by the real score."""
+"""Perfect-information Monte Carlo (Ginsberg, 2001; for Skat, Buro and others, 2009).
+
+It draws determinizations, solves each with open cards, and chooses by the real score.
+"""
 
 import numpy as np
 
@@ -56,7 +59,7 @@ def _lead_with(world: SkatState, classic: int) -> float:
 
 @inner
 def _solve_cards(search: SearchContext, world: SkatState, cards: int, sums: _Sums) -> None:
-    """No card does better than the position, so for most of them one question is enough. The table shares the rest."""
+    """Add each card's open-card result to the sums. The position's own result bounds them, which saves questions."""
     results = reserve(Results)
     list_results(world, results)
     best = best_result(search, world, results, 0, results.listed - 1, first_win(results))
@@ -127,11 +130,14 @@ class _Bidder(MonteCarlo):
 
 
 class PIMC(CompiledAgent):
-    """Solves `worlds` deals at the first trick, and up to twelve times as many later.
+    """Perfect-information Monte Carlo for Skat: it solves sampled deals with open cards.
 
-    A card's value blends the solver's with that of rollouts, unless `pure`, which is the textbook's weaker form.
     Open cards make a game look worse than it is, so bids, discards and a Ramsch go by rollouts, as `mc`'s do.
-    `weighting` gives the `weights` of `View.sample` for a view, and applies to the play of the cards.
+
+    Args:
+        worlds: How many deals it solves at the first trick, up to 1,000. Later it solves up to twelve times as many.
+        pure: Go by the solver alone, which is the textbook's weaker form. Otherwise rollouts have a share in the value.
+        weighting: A function from a view to the `weights` of `View.sample`, in place of our own beliefs in card play.
     """
 
     def __init__(self, worlds: int = 24, pure: bool = False, weighting: Weighting | None = None) -> None:
@@ -142,6 +148,7 @@ class PIMC(CompiledAgent):
         self.thread_safe, self._most_views = weighting is None, 16
 
     def prepare(self, game: Game) -> None:
+        """Compile its kernels, or raise ValueError for any game but Skat."""
         if not isinstance(game, Skat):
             raise ValueError("its solver is for Skat; ismcts plays both games")
         deal = Skat().deal(seed=0)

@@ -14,13 +14,14 @@ _ALL_ELSEWHERE = 0.5 ** np.arange(33)
 
 @inlined
 def cards_out(state: SkatState) -> int:
-    """Those that another seat may still play."""
+    """Return the cards that another seat may still play, as far as the mover knows."""
     discards = 0 if state.kind == RAMSCH else state.laid[state.to_move & 3] & -(state.to_move == state.declarer)
     return ALL_CARDS & ~state.played & ~state.hands[state.to_move & 3] & ~discards
 
 
 @inlined
 def may_hold(state: SkatState, seat: int, out: int) -> int:
+    """Return those of the cards `out` that a seat may hold, given its voids and any open hand."""
     if is_open(state) and state.to_move != state.declarer:
         shown: int = state.hands[state.declarer]
         return shown if seat == state.declarer else out & ~shown & ~state.voids[seat]
@@ -42,6 +43,7 @@ def can_beat(possible: int, led: int, beaters: int) -> float:
 
 @inlined
 def role_of(state: SkatState) -> int:
+    """Return the mover's role in this trick, such as DECLARER_LEADS."""
     if state.to_move == state.declarer:
         return DECLARER_FOLLOWS if state.on_table else DECLARER_LEADS
     if state.on_table == 0:

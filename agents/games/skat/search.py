@@ -64,7 +64,7 @@ def _list_candidates(view: SkatState, default: int, weights: Weights, move_list:
 @implements(draws_per_world, SkatState)
 @inner
 def _draws_per_world(view: SkatState) -> int:
-    """A declarer's hand is a rare one, so a defender needs the most draws, above all for Kontra."""
+    """A declarer's hand is a rare one among uniform draws, so a defender needs the most, above all for Kontra."""
     if view.turn == view.logged:  # no auction, so nothing to explain
         return 1
     if view.declarer == NOBODY or view.declarer == view.viewer:
@@ -111,7 +111,7 @@ def _payoff(state: SkatState, view: SkatState) -> float:
 @implements(margin, SkatState)
 @inner
 def _margin(state: SkatState, seat: int) -> float:
-    """In card points, with the defenders sharing theirs as they share the score."""
+    """Return the declarer's card points above 60, of which the defenders each get minus half."""
     if state.declarer == NOBODY or is_null(state.kind) or state.played == 0:
         return 0.0
     ahead = card_points(state, state.declarer) - TOTAL_POINTS / 2

@@ -1,4 +1,4 @@
-"""Skat, for a trainer."""
+"""What the trainer and the trained bots need to know of Skat."""
 
 from pathlib import Path
 
@@ -25,7 +25,7 @@ def _templates(game: Skat) -> Array:
 
 
 def _random_rules(rng: np.random.Generator) -> Skat:
-    """From the official rules with either scoring, to nearly every house rule at once."""
+    """Draw a rule set: from the official rules with either scoring, to nearly every house rule at once."""
     share = rng.choice([0.0, 0.3, 0.6, 0.9])
     rules = {name: rng.random() < share for name, value in vars(Skat()).items() if value is False}
     rules["bock_ramsch"] &= rules["bock"]

@@ -25,6 +25,7 @@ def _points_needed(state: SkatState) -> tuple[int, int]:
 
 @inner
 def describe_leads(state: SkatState, cards: int, move_list: MoveList) -> None:
+    """List some cards that may be led, with their `LeadFeatures`."""
     kind, hand, out = state.kind & 15, state.hands[state.to_move], cards_out(state)
     second = left_of(state, state.to_move)
     third = left_of(state, second)
@@ -79,6 +80,7 @@ def describe_leads(state: SkatState, cards: int, move_list: MoveList) -> None:
 
 @inner
 def describe_follows(state: SkatState, cards: int, move_list: MoveList) -> None:
+    """List some cards that may be played to a lead, with their `FollowFeatures`."""
     kind, hand, out, led = state.kind & 15, state.hands[state.to_move], cards_out(state), state.led
     declares, after = state.to_move == state.declarer, left_of(state, state.to_move)
     is_last, partner_ahead = state.on_table == 2, not declares and state.best_seat != state.declarer

@@ -31,6 +31,7 @@ SEVENS_TO_NINES = SEVENS | SEVENS << 1 | SEVENS << 2
 
 @inlined
 def chance(log_odds: float) -> float:
+    """Return the probability for some log-odds: the logistic function."""
     return 1.0 / (1.0 + np.exp(-log_odds))
 
 
@@ -54,6 +55,7 @@ def hand_log_odds(kind: int, hand: int, skat: int, seat: int, stage: int, weight
 
 @inlined
 def null_lower(card: int) -> int:
+    """Return the cards of a card's suit that it beats in a null."""
     return SUIT_OF[NULL, card & 31] & ~BEATERS[NULL, card & 31] & ~bit(card)
 
 
@@ -65,6 +67,7 @@ def hole_at(card: int, hand: int, out: int) -> int:
 
 @inner
 def holes(cards: int, out: int) -> int:
+    """Return the sum of `hole_at` over some cards. At 0 they can never be made to take a trick."""
     total, rest = 0, cards
     while rest:
         total += hole_at(lowest(rest), cards, out)
@@ -74,6 +77,7 @@ def holes(cards: int, out: int) -> int:
 
 @inner
 def null_log_odds(hand: int, skat: int, seat: int, stage: int, weights: Weights) -> float:
+    """Return the log-odds of winning a null with ten cards. `skat` is the discards, if any."""
     worth = overlay(NullWeights, weights.rows[NULL_VALUES + stage])
     out, rest, unsafe = ALL_CARDS & ~hand & ~skat, hand, 0
     odds: float = worth.seat[seat]

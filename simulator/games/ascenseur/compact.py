@@ -18,6 +18,8 @@ _MOST_NEED, _EVEN = 6, 6
 
 
 class CompactAscenseur(Struct):
+    """The layout of Ascenseur's compact observation. docs/observations.md explains each part."""
+
     hand: Array = flags(52)
     legal: Array = flags(52)
     would_win: Array = flags(52)

@@ -37,11 +37,13 @@ def hook_bet(hooked: bool, cards: int, earlier_bets: int) -> int:
 
 @inner
 def round_score(rules: Rules, bet: int, tricks: int) -> int:
+    """Return the score for a bet and the tricks that were taken."""
     return _EXACT_BET + rules.per_trick * bet if bet == tricks else -rules.miss_penalty * abs(bet - tricks)
 
 
 @inner
 def turn_card(state: AscenseurState, card: int) -> None:
+    """Turn a card up, which makes its suit trumps."""
     state.turned, state.trumps = card, SUIT_OF[card]
 
 

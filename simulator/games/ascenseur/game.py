@@ -19,7 +19,17 @@ from .state import (
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Ascenseur(Game, spec=AscenseurSpec):
-    """Ascenseur, or Oh Hell. A deal is one round. docs/ascenseur.md explains each option."""
+    """The rules of Ascenseur, or Oh Hell. A *deal* is one of its rounds.
+
+    Every option is a keyword, and docs/ascenseur.md explains each.
+
+    Raises:
+        InvalidInput: An option is unknown, or its value is not allowed.
+
+    Example:
+        >>> Ascenseur(players=5, max_cards=3).schedule
+        (1, 2, 3, 2, 1)
+    """
 
     players: int = choice(4, 3, 5, 6, 7)
     deck: int = choice(52, 32)
@@ -57,6 +67,7 @@ class Ascenseur(Game, spec=AscenseurSpec):
 
     @property
     def match_length(self) -> int:
+        """The number of rounds in a match."""
         return len(self.schedule)
 
     def deal(
@@ -67,9 +78,20 @@ class Ascenseur(Game, spec=AscenseurSpec):
         hands: Sequence[Cards] | None = None,
         turned: str | None = None,
     ) -> AscenseurDeal:
-        """A lone round: shuffled, with `cards` each (by default `max_cards`), or from the `hands` by seat.
+        """Return a lone round, shuffled or with given cards. Seat 0 bets and leads first, and the last seat deals.
 
-        With hands, `turned` makes trumps, and None means no trump. Seat 0 bets and leads first; the last seat deals.
+        Args:
+            cards: The size of each hand; `max_cards` by default.
+            seed: Of the shuffle; by chance if neither it nor `hands` is given.
+            hands: Each seat's cards, in place of a shuffle.
+            turned: With `hands`, the card that makes trumps. None means no trumps.
+
+        Raises:
+            InvalidInput: The cards can't be dealt under these rules.
+
+        Example:
+            >>> Ascenseur(players=3).deal(hands=["SA", "S2", "D7"], turned="H4").trump
+            'hearts'
         """
         if hands is None:
             if turned is not None:
@@ -85,9 +107,17 @@ class Ascenseur(Game, spec=AscenseurSpec):
     def view(
         self, seat: int, hand: Cards = "", moves: Moves = "", *, turned: str | None = None, shown: Cards | None = None
     ) -> AscenseurView:
-        """A view from what one player knows: the `hand` as it was dealt, the `turned` card, and all `moves`.
+        """Return a view from what one player knows, with no deal at hand.
 
-        In an Indian round `shown` is the others' cards in seat order, and `hand` is needed only after the bets.
+        Args:
+            seat: The player's, from 0 on the dealer's left.
+            hand: As it was dealt. In an Indian round it is needed only after the bets.
+            moves: All seats' bets and cards so far.
+            turned: The card that made trumps, if any.
+            shown: In an Indian round, the others' cards in seat order.
+
+        Raises:
+            InvalidInput: No deal fits what was told. The message names the move that makes it so.
         """
         return cast(
             AscenseurView, self._spec.build_view(seat, {"hand": hand, "turned": turned, "shown": shown}, moves, None)

@@ -14,6 +14,7 @@ from .sheet import forbidden_bet, round_row
 
 
 def keep_score(path: FilePath, options: Mapping[str, Any], names: Sequence[str] | None) -> ScoreSheet:
+    """Read a typed Ascenseur sheet, and return it checked and scored."""
     if names is not None:
         raise InvalidInput("an Ascenseur sheet takes its players from its first round, so it needs no names")
     rounds = _by_round(read_table(path, ("round", "player", "bet", "tricks")))

@@ -9,12 +9,13 @@ from .state import BETTING, NO_CARD, STOCK, AscenseurState
 
 @inlined
 def sees_hand(state: AscenseurState, seat: int, owner: int) -> bool:
-    """In an Indian round a seat sees the others' cards, and its own only once all bets are made."""
+    """Tell whether a seat sees a hand. In an Indian round it sees the others', and its own only after the bets."""
     return state.phase != BETTING or not state.indian if owner == seat else state.indian
 
 
 @inlined
 def unseen_cards(state: AscenseurState, seat: int) -> int:
+    """Return the set of the cards whose place a seat doesn't know."""
     unseen = state.deck & ~state.played & ~(0 if state.turned == NO_CARD else bit(state.turned))
     if not state.indian:
         return unseen & ~state.hands[seat]

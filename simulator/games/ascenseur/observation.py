@@ -11,6 +11,8 @@ from .state import MOST_MOVES, AscenseurState
 
 
 class AscenseurObservation(Observation, cards=52, seats=MAX_PLAYERS, log=MOST_MOVES):
+    """The layout of Ascenseur's full observation. docs/observations.md explains each part."""
+
     deck: Array = field(np.int16, 52)
     trumps: Array = field(np.int16, 52)
     turned: int = field(np.int16)  # plus 1

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
 
 
 class AscenseurPosition(Position):
+    """What everyone at an Ascenseur table knows."""
+
     game: "Ascenseur"
 
     @property
     def cards(self) -> int:
-        """How many each seat was dealt."""
+        """How many cards each seat was dealt."""
         return int(self._state.cards)
 
     @property
@@ -31,18 +33,18 @@ class AscenseurPosition(Position):
 
     @property
     def bets(self) -> list[int]:
-        """Those made so far, by seat."""
+        """The bets made so far, by seat."""
         return [bet for bet in self._by_seat("bets") if bet != NO_BET]
 
     @property
     def forbidden_bet(self) -> int | None:
-        """What the hook denies the dealer, once all others have spoken."""
+        """The bet that the hook denies the dealer. None until all others have bet, or if there is none."""
         earlier = self.bets[: self.game.players - 1]
         return forbidden_bet(self.game, self.cards, sum(earlier)) if len(earlier) == self.game.players - 1 else None
 
     @property
     def weight(self) -> str | None:
-        """ "heavy", "light" or "even", once all have bet."""
+        """Whether the round is "heavy", "light" or "even". None until all have bet."""
         return weight(self.cards, sum(self.bets)) if len(self.bets) == self.game.players else None
 
     @property
@@ -52,6 +54,8 @@ class AscenseurPosition(Position):
 
 
 class AscenseurDeal(AscenseurPosition, Deal):
+    """An Ascenseur round with all its cards."""
+
     @property
     def stock(self) -> list[str]:
         """The cards that were neither dealt nor turned."""

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def weight(cards: int, bet_total: int) -> str:
+    """Return "heavy", "light" or "even", as the bets add up to more than the cards, to fewer, or to as many."""
     return "heavy" if bet_total > cards else "light" if bet_total < cards else "even"
 
 
@@ -21,11 +22,13 @@ def is_hooked(game: "Ascenseur", cards: int) -> bool:
 
 
 def forbidden_bet(game: "Ascenseur", cards: int, earlier_bets: int) -> int | None:
+    """Return the bet that the dealer may not make, given the sum of the others', or None."""
     bet = hook_bet(is_hooked(game, cards), cards, earlier_bets)
     return None if bet == NO_BET else bet
 
 
 def working(game: "Ascenseur", bet: int, tricks: int) -> str:
+    """Return how a round's score comes about, such as "10 + 3 = 13"."""
     score = round_score(as_rules(game), bet, tricks)
     if bet == tricks:
         return f"{round_score(as_rules(game), 0, 0)} + {f'{game.per_trick} x ' * (game.per_trick > 1)}{bet} = {score}"
@@ -35,7 +38,7 @@ def working(game: "Ascenseur", bet: int, tricks: int) -> str:
 def round_row(
     game: "Ascenseur", number: int, names: Sequence[str], bets: Sequence[int], tricks: Sequence[int]
 ) -> SheetRow:
-    """Round `number`, from 0, with the bets and tricks by player."""
+    """Return the sheet's line for round `number`, from 0. The bets and tricks are by player."""
     cards, dealer = game.schedule[number], (number - 1) % game.players
     about = {
         "round": number + 1,

@@ -56,7 +56,7 @@ class AscenseurSpec(GameSpec):
         raise UnknownMove(f"{quoted(text)} is neither a card nor a bet from 0 to {MOST_CARDS}")
 
     def _size_round(self, state: Any, cards: int, number: int | None) -> None:
-        """Make a blank a round of that many cards; `number` is its place in the schedule, if it has one."""
+        """Make a template a round of that many cards. `number` is its place in the schedule, if it has one."""
         state.cards = whole_number("cards", cards, 1, self.game.max_cards)
         state.hooked, state.indian = is_hooked(self.game, cards), self.game.indian and cards == 1
         no_trump = (self.game.no_trump_at_max and cards == self.game.max_cards) or (
@@ -82,7 +82,7 @@ class AscenseurSpec(GameSpec):
         return templates
 
     def round_with(self, cards: int, turned: Any, piles: dict[str, int], match: MatchEntry | None) -> Array:
-        """A blank with its card turned, once that card and the named piles are checked against the deck."""
+        """Return a template with its card turned, once that card and the named piles are checked against the deck."""
         states = self.template_in(match)
         state = states[0]
         whole_number("the size of a hand", cards, 1, self.game.max_cards)

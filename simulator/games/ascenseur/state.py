@@ -36,6 +36,8 @@ class Rules(Struct):
 
 
 class AscenseurState(State, seats=MAX_PLAYERS, places=MAX_PLAYERS + 1, log=MOST_MOVES):
+    """An Ascenseur round, or a view of one."""
+
     rules: Rules = field(Rules)
     deck: int = field(np.int64)
     cards: int = field(np.int8)  # dealt to each seat
@@ -51,6 +53,7 @@ class AscenseurState(State, seats=MAX_PLAYERS, places=MAX_PLAYERS + 1, log=MOST_
 
 @inlined
 def higher_in_suit(card: int) -> int:
+    """Return the cards of a card's suit that outrank it."""
     return SUIT_OF[card & 63] & -2 << card
 
 

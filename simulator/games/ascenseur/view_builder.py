@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class AscenseurViewBuilder(ViewBuilder):
+    """Builds an Ascenseur view, and shows a seat its own card after the bets of an Indian round."""
+
     def __init__(self, spec: "AscenseurSpec", seat: int, seen: Mapping[str, Any], match: Mapping[str, Any] | None):
         game = spec.game
         self._hand = DECK.read(seen.get("hand") or "", "the hand")

@@ -23,6 +23,7 @@ from .state import (
 
 @inner
 def open_auction(state: SkatState) -> None:
+    """Set a state to the start of the auction."""
     state.phase, state.bid = BIDDING, 0
     state.to_move = state.caller = MIDDLEHAND
     state.listener = FOREHAND
@@ -32,6 +33,7 @@ def open_auction(state: SkatState) -> None:
 
 @inlined
 def legal_calls(state: SkatState, word: int) -> int:
+    """Return `legal_word` during the auction."""
     if word == 0:
         return bit(PASS) | bit(HOLD) if state.phase == HOLDING else bit(PASS)
     if state.phase == HOLDING:
@@ -57,6 +59,7 @@ def _win_auction(state: SkatState, seat: int) -> None:
 
 @inlined
 def name_value(state: SkatState, value: int) -> None:
+    """Let the caller name a value, which need not be on the ladder."""
     state.bid = state.said[state.caller] = value
     if state.listener == NOBODY:
         _win_auction(state, state.caller)
@@ -85,6 +88,7 @@ def _pass(state: SkatState) -> None:
 
 @inner
 def call(state: SkatState, move: int) -> None:
+    """Make a legal move of the auction: a bid, a hold or a pass."""
     if move == PASS:
         _pass(state)
     elif move == HOLD:

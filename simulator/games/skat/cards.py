@@ -30,12 +30,14 @@ JACKS, QUEENS, KINGS, TENS, ACES = map(_of_rank, "JQKTA")
 
 @inlined
 def points_of(cards: int) -> int:
+    """Return the card points in a set of cards."""
     faces = 2 * count(cards & JACKS) + 3 * count(cards & QUEENS) + 4 * count(cards & KINGS)
     return faces + 10 * count(cards & TENS) + 11 * count(cards & ACES)
 
 
 @inlined
 def is_null(kind: int) -> bool:
+    """Tell whether a kind of game is a null or a Revolution."""
     return kind == NULL or kind == REVOLUTION
 
 

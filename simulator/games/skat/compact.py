@@ -46,6 +46,8 @@ _FAMILY = np.array([0, 0, 0, 0, 1, 2, 3, 3, 4], np.int8)  # by kind: suit, grand
 
 
 class CompactSkat(Struct):
+    """The layout of Skat's compact observation. docs/observations.md explains each part."""
+
     hand: Array = flags(32)
     legal: Array = flags(32)
     highest_left: Array = flags(32)

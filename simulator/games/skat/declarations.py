@@ -23,11 +23,12 @@ _WAYS_TO_WIN = ((61, 5), (119, 9), (120, 10))  # points and tricks: plain, schne
 
 
 def most_matadors(kind: int) -> int:
+    """Return how many trumps a kind of game has."""
     return 11 if kind <= CLUBS else 4
 
 
 def why_not_in_rules(rules: Rules, kind: int, terms: int) -> str | None:
-    """None for a game that these rules have."""
+    """Return why these rules don't have a game, or None if they do."""
     needed = {
         "saxon_spitze": kind == SAXON,
         "revolution": kind == REVOLUTION,
@@ -56,10 +57,12 @@ def _spoken(rules: Rules, kind: int, terms: int) -> int:
 
 
 def spoken_words(rules: Rules, kind: int, terms: int) -> str:
+    """Return a declaration as it is printed."""
     return declaration_words(kind, _spoken(rules, kind, terms))
 
 
 def declarations_in_use(rules: Rules) -> list[tuple[int, int]]:
+    """Return the kind and the spoken terms of every declaration that these rules have."""
     return [
         (kind, terms)
         for kind, terms in DECLARATIONS
@@ -86,6 +89,7 @@ def read_declaration(rules: Rules, text: str) -> tuple[int, int]:
 
 
 def declaration_move(rules: Rules, text: str) -> int:
+    """Parse a declaration into its move, or raise IllegalMove."""
     kind, terms = read_declaration(rules, text)
     if terms & SKAT_SHOWN:
         game = declaration_words(kind, terms & ~SKAT_SHOWN)

@@ -26,7 +26,17 @@ _DEALING_ORDER = (*_THREE_EACH, SKAT, SKAT, *_FOUR_EACH, *_THREE_EACH)
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Skat(Game, spec=SkatSpec):
-    """Skat by the International Skat Order, with any of 18 house rules. docs/skat.md explains each option."""
+    """The rules of Skat: the International Skat Order, with any of 18 house rules.
+
+    Every option is a keyword, and docs/skat.md explains each.
+
+    Raises:
+        InvalidInput: An option is unknown, its value is not allowed, or it needs another option.
+
+    Example:
+        >>> Skat(scoring="seeger", kontra=True).options
+        {'scoring': 'seeger', 'kontra': True}
+    """
 
     players: int = choice(3, 4, 5, 6)
     scoring: str = choice("classic", "seeger")
@@ -64,6 +74,7 @@ class Skat(Game, spec=SkatSpec):
 
     @property
     def seats(self) -> int:
+        """How many of the players take part in a deal: three."""
         return 3
 
     @property
@@ -73,10 +84,12 @@ class Skat(Game, spec=SkatSpec):
 
     @property
     def match_length(self) -> int:
+        """The number of deals in a list."""
         return cast(int, self.length)
 
     @property
     def needs_matches(self) -> bool:
+        """Whether lone deals would leave part of these rules out: Bock rounds, or players who sit out."""
         return self.bock or self.players > self.seats
 
     @property
@@ -94,9 +107,23 @@ class Skat(Game, spec=SkatSpec):
         bock: bool = False,
         schieberamsch: bool = False,
     ) -> SkatDeal:
-        """A lone deal: shuffled, from the three `hands` and the `skat`, or from a `deck` in the order of dealing.
+        """Return a lone deal, shuffled or with given cards.
 
-        `bock` and `schieberamsch` make it a deal of such a round.
+        Args:
+            seed: Of the shuffle; by chance if no cards are given either.
+            hands: The ten cards of forehand, middlehand and rearhand.
+            skat: With `hands`, the other two cards. They may be left out.
+            deck: In place of `hands`, all 32 cards in the order of dealing.
+            bock: Whether the deal is of a Bock round.
+            schieberamsch: Whether it is of a Schieberamsch round.
+
+        Raises:
+            InvalidInput: The cards are not a whole deck, or the rules have no such round.
+
+        Example:
+            >>> deal = Skat().deal(seed=7)
+            >>> deal.seat_to_move, deal.legal_moves()[:3]
+            (1, ['pass', '18', '20'])
         """
         if (seed is not None) + (hands is not None) + (deck is not None) > 1 or (skat and hands is None):
             raise InvalidInput("give just one of seed, hands (with the skat) and deck")
@@ -123,11 +150,25 @@ class Skat(Game, spec=SkatSpec):
         bock: bool = False,
         schieberamsch: bool = False,
     ) -> SkatView:
-        """A view from what one player knows: the `hand` as it was dealt, and all `moves` so far.
+        """Return a view from what one player knows, with no deal at hand.
 
-        Write "??" for a card that another seat laid down unseen; a declarer's two may simply be left out.
-        Once the seat has seen them, give the two cards taken up as `skat` (or after the ten of `hand`), an open
-        declarer's ten as `shown`, and in a Revolution the ten that came from the other defender as `pooled`.
+        Args:
+            seat: 0 for forehand, 1 for middlehand, 2 for rearhand.
+            hand: The ten cards as they were dealt.
+            moves: All seats' moves so far. Write "??" for a card that another seat laid down unseen; a declarer's two
+                may simply be left out.
+            skat: The two cards that were taken up, once the seat has seen them. They may also follow the ten of `hand`.
+            shown: An open declarer's ten cards.
+            pooled: In a Revolution, the ten cards that came from the other defender.
+            bock: Whether the deal is of a Bock round.
+            schieberamsch: Whether it is of a Schieberamsch round.
+
+        Raises:
+            InvalidInput: No deal fits what was told. The message names the move that makes it so.
+
+        Example:
+            >>> Skat().view(0, "CJ SJ CA CT CK C9 SA ST H7 D7", moves="18").legal_moves
+            ['pass', 'hold']
         """
         seen = {"hand": hand, "skat": skat, "shown": shown, "pooled": pooled}
         return self._skat_spec.build_view(seat, seen, moves, self._skat_spec.special_deal(bock, schieberamsch))
@@ -143,10 +184,23 @@ class Skat(Game, spec=SkatSpec):
         spitze_made: bool = True,
         hand_matadors: int | None = None,
     ) -> int:
-        """The declarer's classic score, before Kontra and Bock. ValueError if the rules forbid the game.
+        """Return the declarer's classic score for a game, before Kontra and Bock.
 
-        `matadors` is negative for "without", and `hand_matadors` is their count on the ten cards alone. `points`
-        include the skat. A null needs only `tricks`.
+        Args:
+            declaration: Such as "clubs hand".
+            matadors: Positive for "with", and negative for "without". A null has none.
+            bid: The value at which the auction was won.
+            points: The declarer's card points, the skat included. A null needs none.
+            tricks: How many the declarer took.
+            spitze_made: Whether a promised Spitze took the last trick.
+            hand_matadors: Their count on the ten cards alone, for the rule `hand_no_overbid`.
+
+        Raises:
+            InvalidInput: The rules have no such game, or the numbers can't be.
+
+        Example:
+            >>> Skat().score("clubs hand", matadors=2, points=75, tricks=7)
+            48
         """
         game, bid = checked_game(as_rules(self), declaration), self._skat_spec.checked_bid(bid)
         outcome = checked_outcome(as_rules(self), game, matadors, hand_matadors, bid, points, tricks, spitze_made)
@@ -157,6 +211,7 @@ class Skat(Game, spec=SkatSpec):
         return skat_spec_of(self)
 
     def move_code(self, move: str | int) -> int:
+        """Like `Game.move_code`. The words of a declaration may come in any order, and implied ones may be left out."""
         code = super().move_code(move)
         if FIRST_DECLARATION <= code < FIRST_BID:  # the rules decide which of its words are implied
             return declaration_move(as_rules(self), MOVE_WORDS[code])

@@ -37,7 +37,7 @@ def move_of(step: int) -> int | None:
 
 @dataclass(slots=True)
 class IssMoves:
-    """Reads what can be read without the rules. The engine then checks every step."""
+    """A record's moves, parsed as far as that can be done without the rules. The engine then checks every step."""
 
     tokens: list[str]
     one_resignation_ends: bool
@@ -51,9 +51,11 @@ class IssMoves:
     _resigned: set[str] = field(default_factory=set)
 
     def describe(self, place: int) -> str:
+        """Return a move of the record as a message quotes it."""
         return f"move {place} {quoted(' '.join(self.tokens[2 * place : 2 * place + 2]))}"
 
     def read(self) -> None:
+        """Parse the tokens into `hands`, `steps` and `ending`, or raise InvalidInput."""
         tokens, steps = self.tokens, self.steps
         if len(tokens) < 2 or tokens[0] != "w":
             raise InvalidInput("the moves must begin with the server's deal: w and 32 cards")

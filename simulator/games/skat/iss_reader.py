@@ -77,6 +77,8 @@ def _play_steps(states: Array, templates: Array, numbers: Array, results: Array)
 
 
 class IssReader:
+    """Replays ISS records, one at a time, in arrays that it reuses."""
+
     def __init__(self) -> None:
         self._game = Skat()
         self._templates = spec_of(self._game).template(0, 1)
@@ -84,6 +86,7 @@ class IssReader:
         _play_steps(self._states, self._templates, np.zeros(4, np.int64), self._results)  # compiles it
 
     def read(self, number: int, line: str) -> ReplayedGame:
+        """Replay the record on line `number`, or raise InvalidInput with the move at fault."""
         if line.count("]MV[") > 1:
             raise InvalidInput("there is more than one game on this line")
         tags = dict(_TAG.findall(line[: line.rfind("]") + 1]))

@@ -20,7 +20,16 @@ _LETTER_OF_KIND = {kind: letter for letter, kind in KIND_LETTERS.items()}
 
 
 def to_iss(deal: Deal, names: Sequence[str] = SEAT_NAMES, game_id: int = 0) -> str:
-    """A finished deal of official Skat as one line in the format of the International Skat Server."""
+    """Return a deal as one line in the format of the International Skat Server.
+
+    Args:
+        deal: A finished Skat deal without house rules.
+        names: Of the three players, by seat.
+        game_id: The record's number.
+
+    Raises:
+        InvalidInput: The format has no place for this deal, or for one of the names.
+    """
     if not isinstance(deal, SkatDeal) or not deal.is_over:
         raise InvalidInput("only a finished Skat deal can be written as an ISS record")
     if house_rules := [option for option in deal.game.options if option not in _LIST_OPTIONS]:

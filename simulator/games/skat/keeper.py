@@ -39,6 +39,7 @@ _SOME_TRICKS = 5
 
 
 def keep_score(path: FilePath, options: Mapping[str, Any], names: Sequence[str] | None) -> ScoreSheet:
+    """Read a typed Skat list, and return it checked and scored."""
     typed = read_table(path, _REQUIRED, _OPTIONAL)
     names = checked_names(_names_from_dealers(typed) if names is None else names)
     while typed and not any(typed[-1].text(column) for column in _REQUIRED):

@@ -53,6 +53,7 @@ WORDS = -(-MOVE_COUNT // 64)
 
 
 def declaration_words(kind: int, terms: int) -> str:
+    """Return a kind of game and its terms in words, such as "clubs hand"."""
     return " ".join([KIND_NAMES[kind], *(word for word, flag in TERM_WORDS.items() if terms & flag)])
 
 

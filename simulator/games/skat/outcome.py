@@ -56,6 +56,7 @@ class Outcome:
 
     @classmethod
     def of(cls, state: Any) -> Self:
+        """Read the outcome off a state in which a game has been declared."""
         return cls(
             int(state.kind),
             int(state.terms),
@@ -69,6 +70,7 @@ class Outcome:
         )
 
     def classic_score(self, rules: Rules) -> int:
+        """Return the declarer's classic score, before Kontra and Bock."""
         if self.was_given:
             return game_value(rules, self.kind, self.terms, self.matadors)
         counts = self.matadors, self.hand_matadors, self.bid, self.points, self.tricks
@@ -108,14 +110,18 @@ def _value_steps(rules: Rules, kind: int, levels: int, matadors: int) -> list[st
 
 @dataclass(frozen=True)
 class RamschOutcome:
+    """A Ramsch that is over."""
+
     most_points: int
     tricks: int  # of those with the most points
     someone_took_none: bool
 
     def score(self, rules: Rules, doublings: int) -> int:
+        """Return the score of each player with the most points."""
         return ramsch_score(rules, self.most_points, self.tricks, self.someone_took_none, doublings)
 
     def working(self, rules: Rules) -> list[str]:
+        """Return the steps to that score, before pushes and Bock."""
         score = self.score(rules, 0)
         if score >= 0:
             return [f"durchmarsch = {score}" if score else "40 points each"]
@@ -143,6 +149,7 @@ def checked_outcome(
     tricks: object,
     spitze_made: bool,
 ) -> Outcome:
+    """Check the numbers that a user gives for a game, and return its outcome."""
     kind, terms = game
     tricks = whole_number("tricks", tricks, 0, ALL_TRICKS)
     points = whole_number("points", 0 if points is None and is_null(kind) else points, 0, TOTAL_POINTS)

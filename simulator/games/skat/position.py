@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class SkatPosition(Position):
+    """What everyone at a Skat table knows."""
+
     game: "Skat"
 
     @property
@@ -26,7 +28,7 @@ class SkatPosition(Position):
 
     @property
     def declarer(self) -> int | None:
-        """The seat that won the auction."""
+        """The seat that won the auction, or None."""
         return seat_or_none(self._state.declarer)
 
     @property
@@ -36,6 +38,7 @@ class SkatPosition(Position):
 
     @property
     def declaration(self) -> str | None:
+        """The game as it was declared, such as "clubs hand", or None."""
         return MOVE_WORDS[self._state.declaration] if self._state.declaration else None
 
     @property
@@ -50,10 +53,12 @@ class SkatPosition(Position):
 
     @property
     def is_bock(self) -> bool:
+        """Whether this deal counts double, as part of a Bock round."""
         return bool(is_bock(as_rules(self.game), int(self._state.queue)))
 
     @property
     def is_schieberamsch(self) -> bool:
+        """Whether this deal is part of a Schieberamsch round."""
         return bool(is_schieberamsch(as_rules(self.game), int(self._state.queue)))
 
     @property
@@ -68,6 +73,8 @@ class SkatPosition(Position):
 
 
 class SkatDeal(SkatPosition, Deal):
+    """A Skat deal with all its cards."""
+
     @property
     def points(self) -> int | None:
         """The declarer's card points so far, skat included."""
@@ -75,7 +82,7 @@ class SkatDeal(SkatPosition, Deal):
 
     @property
     def matadors(self) -> int | None:
-        """Positive for with, negative for without, 0 in a null. None until a game is declared."""
+        """The declarer's matadors: positive for with, negative for without, 0 in a null. None until declared."""
         return Outcome.of(self._state).matadors if self.declaration else None
 
     @property
@@ -85,6 +92,8 @@ class SkatDeal(SkatPosition, Deal):
 
 
 class SkatView(SkatPosition, View):
+    """What one seat knows of a Skat deal."""
+
     @property
     def shown_skat(self) -> list[str]:
         """The two cards that the declarer of a Rum showed to all."""

@@ -74,6 +74,7 @@ def _legal_declarations(state: SkatState, word: int) -> int:
 
 @outlined
 def legal_preparations(state: SkatState, word: int) -> int:
+    """Return `legal_word` between the auction and the first lead."""
     phase = state.phase
     if phase == DECLARING or phase == CHOOSING:
         takes = span(word, PICKUP, RUM + 1) & state.in_use[word] if phase == CHOOSING else 0
@@ -141,6 +142,7 @@ def _lay_down(state: SkatState, card: int) -> None:
 
 @inlined
 def may_be_offered(rules: Rules, kind: int, terms: int, kontras: int, queue: int) -> bool:
+    """Tell whether the defenders may give this game up, under the house rule `schenken`."""
     plain_grand = kind == GRAND and terms & ANNOUNCEMENTS == 0 and kontras == 0
     return rules.schenken and plain_grand and not is_schieberamsch(rules, queue)
 
@@ -185,6 +187,7 @@ def _decline(state: SkatState) -> None:
 
 @outlined
 def prepare(state: SkatState, move: int) -> None:
+    """Make a legal move between the auction and the first lead."""
     log(state, move)
     if move < PASS:
         _lay_down(state, move)

@@ -13,11 +13,13 @@ def _cycle(rules: Rules) -> int:
 
 @inner
 def is_schieberamsch(rules: Rules, queue: int) -> bool:
+    """Tell whether the deal at the head of the queue is a Schieberamsch."""
     return queue > 0 and rules.bock_ramsch and (queue - 1) % _cycle(rules) < rules.players
 
 
 @inner
 def is_bock(rules: Rules, queue: int) -> bool:
+    """Tell whether the deal at the head of the queue is a Bock deal."""
     return queue > 0 and not is_schieberamsch(rules, queue)
 
 
@@ -30,4 +32,5 @@ def starts_bock(kind: int, terms: int, kontras: int, points: int, classic: int) 
 
 @inner
 def next_queue(rules: Rules, queue: int, started: bool) -> int:
+    """Return the queue for the next deal. `started` is whether this one has queued a Bock round."""
     return max(queue - 1, 0) + (_cycle(rules) if rules.bock and started else 0)

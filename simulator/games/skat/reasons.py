@@ -30,6 +30,7 @@ _DUE = {
 
 
 def why_illegal(rules: Rules, state: Any, move: int) -> str:
+    """Return the reason, in a few words, why the seat to move may not make a move."""
     now = int(state.phase)
     if move < PASS and now in (phase.PLAYING, phase.DISCARDING, phase.POOLING):
         if now == phase.PLAYING or not has(state.hands[state.to_move], move):

@@ -23,6 +23,7 @@ def matadors_of(kind: int, cards: int) -> int:
 
 @inner
 def declarer_matadors(state: SkatState, with_skat: bool) -> int:
+    """Return the declarer's matadors, counted on twelve cards or on the ten that were played with."""
     ten = state.hands[state.declarer] | state.played_by[state.declarer]
     return matadors_of(state.kind, ten | state.hands[SKAT] if with_skat else ten)
 
@@ -36,6 +37,7 @@ def card_points(state: SkatState, seat: int) -> int:
 
 @inner
 def spitze_made(state: SkatState) -> bool:
+    """Tell whether the lowest trump took the latest trick."""
     return bool(state.best_card == LOWEST_TRUMP[state.kind])
 
 
@@ -60,6 +62,7 @@ def score_with_tricks(state: SkatState, tricks: int) -> int:
 
 @inner
 def declarer_score(state: SkatState) -> int:
+    """Return the declarer's classic score in a finished deal, before Kontra and Bock."""
     return score_with_tricks(state, state.tricks[state.declarer])
 
 
@@ -74,6 +77,7 @@ def _ramsch_score(state: SkatState, seat: int, doublings: int) -> int:
 
 @inlined
 def doublings_of(state: SkatState) -> int:
+    """Return how often a deal's score is doubled: by Kontra, Re, pushes and Bock."""
     return state.kontras + state.pushes + is_bock(state.rules, state.queue)
 
 

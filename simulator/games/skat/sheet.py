@@ -27,6 +27,7 @@ class ListEntry:
         return ["kontra", "re"][: self.kontras] + ["push"] * self.pushes + ["bock"] * is_bock(rules, self.queue)
 
     def scores(self, rules: Rules) -> list[int]:
+        """Return what the deal writes on the list, by player."""
         doublings, players = len(self._doublings(rules)), range(rules.players)
         if isinstance(self.outcome, Outcome):
             classic = self.outcome.classic_score(rules)
@@ -35,6 +36,7 @@ class ListEntry:
         return [score if player in self.scorers else 0 for player in players]
 
     def working(self, rules: Rules) -> str:
+        """Return how the score comes about, with every doubling and bonus."""
         if self.outcome is None:
             return ""
         steps = self.outcome.working(rules)
@@ -49,6 +51,7 @@ class ListEntry:
         return ", ".join(steps)
 
     def row(self, rules: Rules, names: Sequence[str]) -> SheetRow:
+        """Return the deal's line on the score sheet. `names` are by player."""
         about: dict[str, object] = {"deal": self.number + 1, "dealer": names[(self.number - 1) % len(names)]}
         if rules.bock:
             is_pushed = is_schieberamsch(rules, self.queue)

@@ -48,6 +48,7 @@ class SkatSpec(GameSpec):
     deck = DECK
     spare_pile = "skat"
     phases = PHASE_NAMES
+    secret_phases = ("discard", "pool")
     state_type = SkatState
     observation_type = SkatObservation
     compact_type = CompactSkat
@@ -73,6 +74,7 @@ class SkatSpec(GameSpec):
         return words_of([*simple, *declarations, *(FIRST_BID + BIDS.index(bid) for bid in self.ladder)], WORDS)
 
     def checked_bid(self, bid: object) -> int:
+        """Return a user's bid if it is on the ladder, or raise InvalidInput."""
         value = whole_number("bid", bid, self.ladder[0], self.ladder[-1])
         if value not in self.ladder:
             above = next(rung for rung in self.ladder if rung > value)
@@ -83,6 +85,7 @@ class SkatSpec(GameSpec):
         return value
 
     def special_deal(self, bock: bool, schieberamsch: bool) -> dict[str, Any] | None:
+        """Return the match entry that makes a lone deal one of a Bock or Schieberamsch round, or None."""
         if not bock and not schieberamsch:
             return None
         if bock and schieberamsch:

@@ -67,6 +67,8 @@ class Rules(Struct):
 
 
 class SkatState(State, seats=3, places=4, log=48):
+    """A Skat deal, or a view of one."""
+
     rules: Rules = field(Rules)
     in_use: Array = field(np.int64, WORDS)  # the moves that exist under these rules
     queue: int = field(np.int32)  # Bock and Schieberamsch deals that are owed, this one included
@@ -98,11 +100,13 @@ class SkatState(State, seats=3, places=4, log=48):
 
 @inlined
 def first_defender(state: SkatState) -> int:
+    """Return the defender with the lower seat."""
     return MIDDLEHAND if state.declarer == FOREHAND else FOREHAND
 
 
 @inlined
 def second_defender(state: SkatState) -> int:
+    """Return the defender with the higher seat."""
     return MIDDLEHAND if state.declarer == REARHAND else REARHAND
 
 

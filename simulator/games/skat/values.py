@@ -31,11 +31,13 @@ def full_terms(rules: Rules, kind: int, spoken: int) -> int:
 
 @inner
 def points_for_schneider(rules: Rules) -> int:
+    """Return the card points with which a declarer makes the defenders schneider."""
     return 91 if rules.out_of_schneider_at_30 else 90
 
 
 @inner
 def null_value(kind: int, terms: int) -> int:
+    """Return the fixed value of a null or a Revolution."""
     place = 4 if kind == REVOLUTION else (terms & HAND != 0) + 2 * (terms & OUVERT != 0)
     return int(NULL_VALUE[place])
 
@@ -47,6 +49,7 @@ def _has_own_base(rules: Rules, kind: int, terms: int) -> bool:
 
 @inner
 def base_value(rules: Rules, kind: int, terms: int) -> int:
+    """Return the number that a game's multiplier is multiplied by."""
     if kind <= CLUBS:
         return 9 + kind
     if kind == SAXON:
@@ -64,18 +67,20 @@ def levels_reached(rules: Rules, terms: int, points: int, tricks: int) -> int:
 
 @inner
 def counted_levels(rules: Rules, kind: int, levels: int) -> int:
-    """Those that add one to the multiplier."""
+    """Return those of a game's levels that each add one to its multiplier."""
     counted = levels & ~OUVERT if _has_own_base(rules, kind, levels) else levels
     return counted & ~REACHED if rules.schneider_doubles else counted
 
 
 @inner
 def counted_matadors(rules: Rules, matadors: int) -> int:
+    """Return what the matadors add to the multiplier."""
     return min(abs(matadors), 4) if rules.jack_matadors else abs(matadors)
 
 
 @inner
 def game_value(rules: Rules, kind: int, levels: int, matadors: int) -> int:
+    """Return a game's value: what it must cover the bid with, and what it scores if it is won."""
     if is_null(kind):
         return null_value(kind, levels)
     multiplier = counted_matadors(rules, matadors) + 1 + count(counted_levels(rules, kind, levels))
@@ -85,7 +90,7 @@ def game_value(rules: Rules, kind: int, levels: int, matadors: int) -> int:
 
 @inner
 def matadors_in_force(rules: Rules, kind: int, levels: int, matadors: int, hand_matadors: int, bid: int) -> int:
-    """Those on twelve cards, unless the house lets a hand game be saved by those on ten."""
+    """Return the matadors that count: those on twelve cards, unless the house lets those on ten save a hand game."""
     may_fall_back = rules.hand_no_overbid and levels & HAND != 0
     if may_fall_back and game_value(rules, kind, levels, matadors) < bid:
         return hand_matadors if game_value(rules, kind, levels, hand_matadors) >= bid else matadors
@@ -106,11 +111,13 @@ def is_made(rules: Rules, kind: int, terms: int, points: int, tricks: int, spitz
 
 @inner
 def loss_factor(rules: Rules, terms: int) -> int:
+    """Return how many times its value a lost game costs."""
     return 1 if rules.hand_not_doubled and terms & HAND else 2
 
 
 @inner
 def overbid_value(rules: Rules, kind: int, terms: int, bid: int) -> int:
+    """Return the value at which an overbid game is lost: the first multiple of its base that covers the bid."""
     base = base_value(rules, kind, terms)
     return base * ((bid + base - 1) // base)
 

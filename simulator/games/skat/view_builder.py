@@ -35,6 +35,8 @@ _ANY_CARD = 0  # stands in for an unseen one, until the view is blanked again
 
 
 class SkatViewBuilder(ViewBuilder):
+    """Builds a Skat view, and puts the skat, an open hand or a pool in place when the seat gets to see it."""
+
     def __init__(self, game: "Skat", states: Array, seat: int, seen: Mapping[str, Any]) -> None:
         super().__init__(game, states, seat)
         hand = DECK.read_list(seen.get("hand", ""), "the hand")

@@ -74,7 +74,7 @@ def test_a_tournament_loads_every_kernel_before_its_first_deal(words, tmp_path):
 
 @pytest.mark.parametrize("words", ["skat --rule length=2 --level hard", "ascenseur --rule max_cards=1 --rule order=up"])
 def test_a_match_in_the_terminal_does_too_hints_included(words, tmp_path):
-    script = "from tricklab.experiments.table.terminal import Host; before(Host, 'run'); app()"
+    script = "from tricklab.experiments.table.terminal import Terminal; before(Terminal, 'run'); app()"
     cards = [suit + rank for suit in "CSHD" for rank in "789TJQKA"]
     typed = "\n".join(["hint", *["pass", "0", "1", "", *cards] * 30])
     shown = run(script, "play", *words.split(), "--seed", 1, folder=tmp_path, typed=typed).stdout

@@ -23,14 +23,14 @@ from tricklab.agents.core.registry import heuristic_weights
 from tricklab.agents.neural.evaluator import NetworkEvaluator
 from tricklab.agents.neural.network import Network, read_tensors
 from tricklab.experiments import calibrate, tournament, train
-from tricklab.experiments.training.checkpoint import RUN_FORMAT, learners_tensors, restore
+from tricklab.experiments.training.checkpoint import RUN_FORMAT, checkpoint_tensors, restore
 from tricklab.experiments.training.config import Settings
-from tricklab.experiments.training.decisions import CHOICE, DECISION, draw_actions, note_choices
+from tricklab.experiments.training.decisions import CHOICE, DECISION, note_choices, sample_actions
 from tricklab.experiments.training.distributed import ProcessGroup
+from tricklab.experiments.training.gae import compute_gae
 from tricklab.experiments.training.model import Policy
 from tricklab.experiments.training.muon import Muon
-from tricklab.experiments.training.ppo import Learner, Stage
-from tricklab.experiments.training.rollout import _estimate_advantages
+from tricklab.experiments.training.ppo import PPO, Schedule
 from tricklab.simulator import Ascenseur, InvalidInput, Skat, ViewBatch
 from tricklab.simulator.core.encoding import translated
 from tricklab.simulator.model.encoding import Encoding
@@ -70,10 +70,10 @@ def test_a_short_run_learns_from_rewards_alone(run):
 
 def test_advantages_follow_each_players_own_decisions():
     players = np.array([[0], [1], [0], [-1], [1]])
-    values, found = np.array([[1], [2], [3], [9], [4]], np.float32), np.zeros((5, 1), np.float32)
+    values = np.array([[1], [2], [3], [9], [4]], np.float32)
     rewards, ended = np.zeros((5, 1, 3), np.float32), np.array([[0], [0], [0], [1], [0]], np.bool_)
     rewards[3, 0] = 10, -10, 0
-    _estimate_advantages(players, values, rewards, ended, 0.5, found)
+    found = compute_gae(players, values, rewards, ended, 0.5)
     assert np.array_equal(found[:, 0], [3 - 1 + 0.5 * 7, -12, 7, np.nan, np.nan], equal_nan=True)
 
 
@@ -90,7 +90,7 @@ def test_playing_agrees_with_torch(skat_run):
     heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
     decisions, choices, actions = np.zeros(len(views), DECISION), np.zeros(10**4, CHOICE), np.zeros(len(views), int)
     note_choices(states_of(views), orders, masks, 193, heuristic_weights("skat"), decisions, choices, actions)
-    draw_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
+    sample_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
     drawn = translated(states_of(views), orders, actions, are_actions=True)
     opinions = [evaluator.policy(states_of(view)) for view in views]
     compiled = [log_softmax(logits)[moves == move][0] for (moves, logits), move in zip(opinions, drawn, strict=True)]
@@ -100,11 +100,11 @@ def test_playing_agrees_with_torch(skat_run):
 
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
     settings = Settings.of(Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0})
-    learner = Learner(Skat(), settings, 0, 0, ProcessGroup(torch.device("cpu")), threads=2)
+    learner = PPO(Skat(), settings, heuristic_weights(Skat().name), 0, 0, ProcessGroup(torch.device("cpu")), threads=2)
     learner.model.dtype = torch.float32
     torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
-    found = learner.iterate(Stage(0, 0))
-    assert (len(learner.rooms), found["clipped"]) == (2, 0)
+    found = learner.iterate(Schedule(0, 0))
+    assert (len(learner.workers), found["clipped"]) == (2, 0)
     assert found["decisions"] > 256 * 32
 
 
@@ -132,11 +132,12 @@ def test_it_trains_under_any_rules_and_from_another_network(skat_run, tmp_path):
 
 def test_a_checkpoint_holds_the_optimisers_whole():
     first, second = (
-        Learner(GAME, Settings.of(GAME, TINY), seed, 0, ProcessGroup(torch.device("cpu"))) for seed in (0, 1)
+        PPO(GAME, Settings.of(GAME, TINY), heuristic_weights(GAME.name), seed, 0, ProcessGroup(torch.device("cpu")))
+        for seed in (0, 1)
     )
-    first.iterate(Stage(0, 0))
-    restore(second, learners_tensors(first))
-    stored, restored = learners_tensors(first), learners_tensors(second)
+    first.iterate(Schedule(0, 0))
+    restore(second, checkpoint_tensors(first))
+    stored, restored = checkpoint_tensors(first), checkpoint_tensors(second)
     assert {name.split("/")[-1] for name in stored} > {"momentum_buffer", "exp_avg", "exp_avg_sq", "step"}
     assert stored.keys() == restored.keys()
     assert all(np.array_equal(stored[name], restored[name]) for name in stored)
@@ -272,3 +273,13 @@ def test_a_processor_without_bf16_units_trains_in_fp32():
     script = "from tricklab.experiments.training.model import _has_bf16, torch; print(_has_bf16(torch.device('cpu')))"
     variables = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
     assert subprocess.check_output([sys.executable, "-c", script], env=variables) == b"False\n"
+
+
+def test_a_setting_has_the_fields_name_and_its_stored_one():
+    new, old = (
+        Settings.of(GAME, {lam: 0.5, envs: 8}) for lam, envs in (("gae_lambda", "num_envs"), ("trace", "tables"))
+    )
+    assert new == old
+    assert (new.stored()["trace"], new.stored()["tables"]) == (0.5, 8)
+    with pytest.raises(InvalidInput, match="ent_coef and entropy are one setting"):
+        Settings.of(GAME, {"entropy": 0.1, "ent_coef": 0.1})

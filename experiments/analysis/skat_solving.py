@@ -12,7 +12,7 @@ from tricklab.simulator.model.internals import state_of
 
 
 def solve_timed(deal: SkatDeal, wins_only: bool) -> dict[str, Any]:
-    """For a game that 61 points win, from an empty table. The time is this thread's, so waiting doesn't count."""
+    """Solve a game that 61 points win from an empty table, and add the nodes and this thread's milliseconds."""
     forget()
     start = time.thread_time()
     if wins_only or is_null(state_of(deal).kind):
