@@ -99,7 +99,7 @@ def _note_ending(
     if len(observations):
         _observe(state, table, setup, observations[row], masks[row])
     _report(table, rewards, overlay(Report, reports[row]))
-    table.has_rolled_on = True
+    table.has_rolled_on = table.is_stale = True
 
 
 @kernel

@@ -92,7 +92,7 @@ def test_after_prepare_nothing_is_left_to_compile(words, tmp_path):
 def test_a_second_process_compiles_ahead_and_ends_with_the_first(tmp_path):
     script = """
 import os, time
-from tricklab.experiments import compiling
+from tricklab.experiments.support import compiling
 from tricklab.simulator import Ascenseur
 compiling.available_cores = lambda: 2
 with compiling.second_core(Ascenseur(), ["hard", "matches"]):

@@ -11,7 +11,7 @@ from tricklab.experiments.support.workers import available_cores
 SLIM = """
 import os, sys, time
 sys.modules["psutil"] = None
-from tricklab.experiments.workers import process_pool
+from tricklab.experiments.support.workers import process_pool
 with process_pool(1) as pool:
     print(pool.submit(os.getpid).result(), flush=True)
     pool.submit(time.sleep, 600), time.sleep(0.3)

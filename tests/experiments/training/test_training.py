@@ -101,7 +101,7 @@ def test_playing_agrees_with_torch(skat_run):
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
     settings = Settings.of(Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0})
     learner = PPO(Skat(), settings, heuristic_weights(Skat().name), 0, 0, ProcessGroup(torch.device("cpu")), threads=2)
-    learner.model.dtype = torch.float32
+    learner.model.dtype = learner.past.dtype = torch.float32
     torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
     found = learner.iterate(Schedule(0, 0))
     assert (len(learner.workers), found["clipped"]) == (2, 0)
@@ -225,7 +225,7 @@ def test_damaged_and_mismatched_files_are_refused_by_name(run, tmp_path):
         (good[:-9], "damaged"),
         (good[:-9] + bytes(byte ^ 1 for byte in good[-9:]), "checksum"),
         (b"\x80\x04 a pickle", "no safetensors file"),
-        (good.replace(rb"\"version\": 1", rb"\"version\": 2"), "upgrade tricklab"),
+        (good.replace(rb"\"version\": 2", rb"\"version\": 3"), "upgrade tricklab"),
         (lambda: save_file({"x": np.zeros(1)}, file), "not written by tricklab"),
         (lambda: Network("skat", network.tensors, network.facts | {"rules": {}}).save(file), "tensor first must be"),
     ):

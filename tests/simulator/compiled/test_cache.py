@@ -30,6 +30,7 @@ def answer(number):
     return shifted(number)  # a comment
 '''
 DAY = 86_400
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ seeded = settings(max_examples=40, deadline=None, derandomize=True, database=Non
 seeds = st.integers(0, 2**32)
 
 
+@pytest.mark.slow
 def test_deals_end_conserve_cards_hide_them_and_survive_their_records():
     deals, phases = soak(25_000, seed=1, matches_at_once=50)
     assert deals >= 25_000

@@ -131,6 +131,7 @@ def test_a_truncated_archive_gives_what_it_can(tmp_path):
     assert "is damaged after line" in str(damage)
 
 
+@pytest.mark.slow
 def test_replay_streams(tmp_path):
     (tmp_path / "games").write_text(f"{iss(LOST_NULL)}\n" * 20_000)
     next(replay(tmp_path / "games"))
