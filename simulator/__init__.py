@@ -9,8 +9,9 @@ from .model.hand import Hand
 from .model.match import Match
 from .model.position import Deal, View
 from .model.replayed import BrokenRecord, ReplayedGame
-from .model.sheet import ScoreSheet
+from .model.sheet import NextEntry, ScoreSheet
 from .records.jsonl import read_records, write_records
+from .records.keeper import ScoreKeeper
 from .records.replaying import replay
 from .records.rule_files import load_game
 from .records.sheets import read_sheet
@@ -27,7 +28,9 @@ __all__ = [
     "IllegalMove",
     "InvalidInput",
     "Match",
+    "NextEntry",
     "ReplayedGame",
+    "ScoreKeeper",
     "ScoreSheet",
     "Skat",
     "UnknownMove",

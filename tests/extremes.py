@@ -31,6 +31,8 @@ GAMES = [
     *(Ascenseur(players=players, **EVERY_VARIANT) for players in (3, 7)),
     Ascenseur(players=7, max_cards=6, no_trump_at_max=True, order="down-up"),
     Ascenseur(players=7, max_cards=1, indian=True),
+    Ascenseur(players=3, order=[17, 1], exact_bonus=1000, per_trick=100, miss_penalty=100, per_trick_on_miss=100),
+    Ascenseur(players=7, order="down", exact_bonus=0, per_trick=0),
 ]
 
 

@@ -66,7 +66,9 @@ def test_the_commands_run(tmp_path, monkeypatch):
 
 
 def test_the_example_files_are_read(tmp_path):
-    ascenseur, skat = blocks(ROOT / "docs/score-sheets.md", "csv")
+    french, ascenseur, skat, german = blocks(ROOT / "docs/score-sheets.md", "csv")
+    assert read_sheet("ascenseur", saved(french, tmp_path)).totals == {"Anaïs": 21, "Bruno": 11, "Chloé": 10}
+    assert read_sheet("skat", saved(german, tmp_path)).totals == {"Anna": -44, "Ben": 48, "Carl": 0}
     assert read_sheet("ascenseur", saved(ascenseur, tmp_path)).leaders == ["Bruno"]
     totals = read_sheet("skat", saved(skat, tmp_path), kontra=True, ramsch=True).totals
     assert totals == {"Anna": 48 - 140, "Ben": -184, "Carl": 30}

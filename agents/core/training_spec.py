@@ -25,6 +25,8 @@ class TrainingSpec:
     """By output: what a timid player adds to its logit."""
     score_scale: Callable[[Array], Array]
     """Returns the size of a typical score for each of some states. Rewards and thresholds are in this unit."""
+    has_met_scoring: Callable[[Any, Any], bool]
+    """Tells whether a network that was trained under one rule set knows how another scores. If not, it searches."""
     templates: Callable[[Any], Array]
     """Returns every kind of lone deal that a rule set has, each as often as a trainer should meet it."""
     other_tables: Callable[[Any], list[Game]]

@@ -23,6 +23,7 @@ from .network import Network
 from .search import MAX_WORLDS, search
 
 _SHIPPED = Path(__file__).with_name("bots")
+_WORLDS_UNDER_NEW_SCORING = 64
 _MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 
 
@@ -55,6 +56,7 @@ class Learned(CompiledAgent):
         self.version += f"+worlds{self.worlds}" * (self.worlds > 0)
         self._sha256 = self.network.sha256
         self._most_views = _MOST_SEARCHES if self.worlds else None
+        self._rules = self.network.rules
 
     def _evaluator(self, game: Game) -> NetworkEvaluator:
         if game.name != self.network.game:
@@ -66,16 +68,27 @@ class Learned(CompiledAgent):
         super().prepare(game)
         if len(layers_of(self.network).untrained_inputs):
             MonteCarlo().prepare(game)
-        if self.worlds:
+        if self.worlds or not self._knows_scoring(game):
             evaluator, view = self._evaluator(game), states_of(game.batch(1, seed=0).waiting().views)
             evaluator.roll_out(evaluator.worlds(view, 0, 1), evaluator.policy(view)[0][:1])
             evaluator.heuristic_worlds(view, 0, 1)
 
+    def _knows_scoring(self, game: Game) -> bool:
+        return training_spec_of(game.name).has_met_scoring(self._rules, game)
+
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        evaluator = self._evaluator(game)
+        evaluator, spec = self._evaluator(game), training_spec_of(game.name)
         choose_moves(views, keys, evaluator.layers, self.blur, new_sampler(), evaluator.workspace, moves)
-        if self.worlds:
-            spec = training_spec_of(game.name)
+        if not self._knows_scoring(game):
+            # Every level searches then. A weak one keeps its slips: the moves that the blur has changed.
+            sharp = np.empty_like(moves)
+            choose_moves(views, keys, evaluator.layers, 0.0, new_sampler(), evaluator.workspace, sharp)
+            worlds, scales = max(self.worlds, _WORLDS_UNDER_NEW_SCORING), spec.score_scale(views)
+            for row in np.flatnonzero((moves == sharp) & (moves != NOT_LEARNED)):
+                moves[row] = search(
+                    evaluator, views[row : row + 1], int(keys[row]), worlds, scales[row], trusts_prior=False
+                )
+        elif self.worlds:
             scales = spec.score_scale(views)
             for row in np.flatnonzero(spec.is_worth_searching(views) & (moves != NOT_LEARNED)):
                 moves[row] = search(evaluator, views[row : row + 1], int(keys[row]), self.worlds, scales[row])

@@ -39,14 +39,18 @@ class _Sample(NamedTuple):
     heuristic_opponents: bool
 
 
-def search(evaluator: NetworkEvaluator, view: Array, key: int, worlds: int, scale: float) -> int:
+def search(
+    evaluator: NetworkEvaluator, view: Array, key: int, worlds: int, scale: float, trusts_prior: bool = True
+) -> int:
     """Return the best move for an array of one view, or NOT_LEARNED if the network knows none.
 
     `key` seeds the draws, `worlds` is the most that are played, and `scale` is the size of a typical score. A
     preliminary race in a few worlds settles most decisions. It may confirm the network's own move but never overrule
-    it, so that move always enters the main race.
+    it, so that move always enters the main race. Without `trusts_prior`, as under a scoring that the network has never
+    met, moves that it finds unlikely are tried too.
     """
     moves, logits = evaluator.policy(view)
+    logits = logits if trusts_prior else logits.clip(_LEAST_LOGIT + 1)
     left = np.flatnonzero(logits > _LEAST_LOGIT)[:_MOST_MOVES]
     if len(left) > 1 and worlds > _PRELIMINARY_WORLDS:
         rounds = _rounds(evaluator, view, ~key, _PRELIMINARY_WORLDS)

@@ -1,17 +1,18 @@
 """The command `tricklab sheet`."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .common import GameName, Json, Rule, RuleFile
+from .common import GameName, Json, Rule, RuleFile, complain
 
 
 def sheet(
     game: GameName,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The typed results, as CSV.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The typed results: CSV, .xlsx or .ods.")],
     rule: Rule = None,
     rules: RuleFile = None,
     players: Annotated[
@@ -23,10 +24,11 @@ def sheet(
     csv: Annotated[Path | None, typer.Option(metavar="OUT", help="Also write the sheet to this CSV file.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Keep the score of a game played with real cards.
+    """Keep the score of a game played with real cards, from a sheet in English, French or German.
 
-    Ascenseur's columns are round, player, bet, tricks. Skat's are dealer, player, game, matadors, result, and where
-    they matter bid, tricks, hand_matadors and extras.
+    Ascenseur's columns are round, player, bet, tricks, or a bet and the tricks under each name. Skat's are dealer,
+    player, game, matadors, result; or player and value; or those of a German list. The sheet's own values and
+    totals are compared with ours.
     """
     from tricklab.simulator import InvalidInput
     from tricklab.simulator.records.rule_files import read_options
@@ -37,4 +39,6 @@ def sheet(
         if csv.exists() and any(csv.samefile(source) for source in (file, rules) if source):
             raise InvalidInput(f"--csv would overwrite {csv}, which this command reads; choose another name")
         kept.to_csv(csv)
-    print(json.dumps(kept.to_dict()) if as_json else kept)
+    print(json.dumps(kept.to_dict()) if as_json else kept.to_text(shutil.get_terminal_size().columns))
+    for remark in [*kept.notes, *kept.differences] if as_json else ():
+        complain(remark)

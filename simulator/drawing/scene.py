@@ -50,7 +50,7 @@ class SheetRow:
 
     about: dict[str, Any]  # the columns that describe the deal as a whole
     scores: Sequence[int]  # by player
-    by_player: dict[str, Sequence[int]] = field(default_factory=dict)  # further columns, such as the bets
+    by_player: dict[str, Sequence[int | None]] = field(default_factory=dict)  # further columns, such as the bets
     working: str | None = None  # how the score comes about
 
 
@@ -60,4 +60,4 @@ class SheetScene(NamedTuple):
     names: Sequence[str]
     rows: Sequence[SheetRow]
     totals: Sequence[Sequence[int]]  # after each row, by player
-    verdict: str  # who has won, or who leads
+    footer: Sequence[str]  # who has won or leads, what comes next, and any remarks

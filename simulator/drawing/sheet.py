@@ -20,8 +20,9 @@ def _cell(value: object, kind: str = "", tag: str = "td", span: str = "") -> str
 
 def draw_sheet(sheet: SheetScene) -> str:
     """Return a score sheet as an HTML table with its style."""
+    footer = "<br>".join(map(escape, sheet.footer))
     if not sheet.rows:
-        return f"<p>{escape(sheet.verdict)}</p>"
+        return f"<p>{footer}</p>"
     first = sheet.rows[0]
     parts, has_working = [*first.by_player, "score", "total"], first.working is not None
     words = {name: "words" * any(isinstance(row.about[name], str) for row in sheet.rows) for name in first.about}
@@ -37,4 +38,4 @@ def draw_sheet(sheet: SheetScene) -> str:
             cells += [_cell(value, kind + " first" * (place == 0)) for place, (value, kind) in enumerate(own)]
         lines.append(cells + [_cell(row.working, "first words")] * has_working)
     body = "".join(f"<tr>{''.join(cells)}</tr>" for cells in lines)
-    return f'{_STYLE}<table class="tricklab-sheet"><caption>{escape(sheet.verdict)}</caption>{body}</table>'
+    return f'{_STYLE}<table class="tricklab-sheet"><caption>{footer}</caption>{body}</table>'

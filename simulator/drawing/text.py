@@ -1,10 +1,14 @@
 """Positions and score sheets as plain text."""
 
+import textwrap
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from .scene import Scene, SheetScene
+from .scene import Scene, SheetRow, SheetScene
+
+_NARROW_NAME = 12
 
 
 def table_as_text(scene: Scene) -> str:
@@ -20,24 +24,66 @@ def table_as_text(scene: Scene) -> str:
     return "\n".join(lines)
 
 
-def sheet_as_text(sheet: SheetScene) -> str:
-    """Return a table with a line for each deal and a column for each player."""
-    rows = sheet.rows
+def sheet_as_text(sheet: SheetScene, width: int | None = None) -> str:
+    """Return a table with a line for each deal and a column for each player.
+
+    If that is wider than `width`, what is said of each deal goes on lines of its own. If the players still don't fit,
+    their scores are left to the totals, and then they are split over several tables.
+    """
+    rows, everyone, fold = sheet.rows, range(len(sheet.names)), partial(_folded, width=width)
+    footer = [line for text in sheet.footer for line in fold(text)]
     if not rows:
-        return sheet.verdict
-    columns = [_column(name, [row.about[name] for row in rows]) for name in rows[0].about]
-    for player, name in enumerate(sheet.names):
-        calls = ["/".join(str(values[player]) for values in row.by_player.values()) for row in rows]
-        scores = [f"{row.scores[player]:+}" if row.scores[player] else "" for row in rows]
-        totals = [str(totals[player]) for totals in sheet.totals]
-        parts = [_aligned(part, right=True) for part in (calls, scores, totals) if any(part)]
-        cells = _aligned([name, *(" ".join(part) for part in zip(*parts, strict=True))], right=True)
-        columns.append([f"| {cell}" for cell in cells])
-    if rows[0].working is not None:
-        columns.append([f"| {text}" for text in ("working", *(row.working for row in rows))])
+        return "\n".join(footer)
+    about = [_column(name, [row.about[name] for row in rows]) for name in rows[0].about]
+    working = [] if rows[0].working is None else [["| working", *(f"| {row.working}" for row in rows)]]
+    players = [[f"| {cell}" for cell in _player_column(sheet, player, True)] for player in everyone]
+    lines, has_scores = _ruled([*about, *players, *working]), True
+    if width is not None and max(map(_width, lines)) > width:
+        first = _aligned(["#", *(cell.strip() for cell in about[0][1:])], right=True)
+        has_scores = _width(_ruled([first, *(_player_column(sheet, player, True) for player in everyone)])[0]) <= width
+        blocks: list[list[list[str]]] = [[]]
+        for column in (_player_column(sheet, player, has_scores, _NARROW_NAME) for player in everyone):
+            if blocks[-1] and _width(_ruled([first, *blocks[-1], column])[0]) > width:
+                blocks.append([])
+            blocks[-1].append(column)
+        head, rule, *body = _ruled([first, *blocks[0]])
+        indent = " " * (len(first[0]) + 2)
+        lines = [head, rule]
+        for row, line in zip(rows, body, strict=True):
+            lines += [line, *(part for text in _remarks(row, width - len(indent)) for part in fold(text, indent))]
+        lines += [line for block in blocks[1:] for line in ("", *_ruled([first, *block]))]
+    legend = ", ".join(filter(None, ["/".join(rows[0].by_player), "score" * has_scores, "total"]))
+    return "\n".join([*lines, "", f"Under each name: {legend}", *footer])
+
+
+def _player_column(sheet: SheetScene, player: int, has_scores: bool, longest_name: int = 1000) -> list[str]:
+    rows, name = sheet.rows, sheet.names[player]
+    calls = ["/".join("?" if by[player] is None else str(by[player]) for by in row.by_player.values()) for row in rows]
+    scores = [f"{row.scores[player]:+}" if row.scores[player] and has_scores else "" for row in rows]
+    totals = [str(totals[player]) for totals in sheet.totals]
+    parts = [_aligned(part, right=True) for part in (calls, scores, totals) if any(part)]
+    name = name if len(name) <= longest_name else name[: longest_name - 1] + "…"
+    return _aligned([name, *(" ".join(part) for part in zip(*parts, strict=True))], right=True)
+
+
+def _ruled(columns: Sequence[Sequence[str]]) -> list[str]:
     head, *body = ("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
-    legend = ", ".join(filter(None, ["/".join(rows[0].by_player), "score", "total"]))
-    return "\n".join([head, "-" * _width(head), *body, "", f"Under each name: {legend}", sheet.verdict])
+    return [head, "-" * _width(head), *body]
+
+
+def _remarks(row: SheetRow, width: int) -> list[str]:
+    """Return the columns that describe a deal, but for its number, and its working: as one line, if they fit."""
+    told = ", ".join(f"{name} {value}" for name, value in list(row.about.items())[1:] if value is not None)
+    parts = [part for part in (told, row.working) if part]
+    return [": ".join(parts)] if _width(": ".join(parts)) <= width else parts
+
+
+def _folded(text: str, indent: str = "", *, width: int | None) -> list[str]:
+    if width is None:
+        return [text]
+    return textwrap.wrap(
+        text, max(width - _width(text) + len(text), width // 2), initial_indent=indent, subsequent_indent=indent
+    )
 
 
 def _width(text: str) -> int:

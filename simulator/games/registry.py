@@ -7,13 +7,16 @@ from typing import Any
 from ..model.game import Game
 from ..model.replayed import ReplayedGame
 from ..model.sheet import ScoreSheet
+from ..model.tally import Tally
 from ..support.errors import InvalidInput, unknown
 from ..support.files import FilePath
 from .ascenseur import keeper as ascenseur_keeper
 from .ascenseur.game import Ascenseur
+from .ascenseur.tally import AscenseurTally
 from .skat import keeper as skat_keeper
 from .skat.game import Skat
 from .skat.iss_reader import IssReader
+from .skat.tally import SkatTally
 
 LineReader = Callable[[int, str], ReplayedGame]
 """Replays one line of a file, given its number."""
@@ -26,6 +29,8 @@ class GameEntry:
     kind: type[Game]
     keep_score: Callable[[FilePath, Mapping[str, Any], Sequence[str] | None], ScoreSheet] | None = None
     """Reads a typed score sheet, given the game's options and perhaps the players' names."""
+    tally: type[Tally] | None = None
+    """Keeps the score of a match with real cards, an entry at a time."""
     foreign_records: Mapping[str, Callable[[], LineReader]] = field(default_factory=dict)
     """For other programs' formats: how a line of one begins, and a function that makes its reader."""
 
@@ -45,5 +50,5 @@ def game_class(name: object) -> type[Game]:
     return GAMES[name.lower()].kind
 
 
-register_game(GameEntry(Skat, skat_keeper.keep_score, {"(;": lambda: IssReader().read}))
-register_game(GameEntry(Ascenseur, ascenseur_keeper.keep_score))
+register_game(GameEntry(Skat, skat_keeper.keep_score, SkatTally, {"(;": lambda: IssReader().read}))
+register_game(GameEntry(Ascenseur, ascenseur_keeper.keep_score, AscenseurTally))

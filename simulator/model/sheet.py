@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -21,17 +22,83 @@ if TYPE_CHECKING:
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
+@dataclass(frozen=True)
+class NextEntry:
+    """What a score keeper is to be told next, and all that the table needs to know for it. `str` says so in words.
+
+    Attributes:
+        asks: "bet" or "tricks" in Ascenseur, and "result" in Skat.
+        number: Of the deal or round, from 1.
+        cards: How many each player is dealt.
+        dealer: None if a file did not tell the order of the players.
+        playing: Those who get cards, from the first to bet or to lead on.
+        sitting_out: The others.
+        player: Who is to bet.
+        bets: Those of this round so far, by name.
+        forbidden_bet: What the hook denies the dealer, once all others have bet.
+        weight: "heavy", "light" or "even", once all have bet.
+        special: "bock" or "schieberamsch" in such a Skat round, and "no trumps" or "indian" in Ascenseur.
+    """
+
+    asks: str
+    number: int
+    cards: int
+    dealer: str | None
+    playing: tuple[str, ...] = ()
+    sitting_out: tuple[str, ...] = ()
+    player: str | None = None
+    bets: dict[str, int] = field(default_factory=dict)
+    forbidden_bet: int | None = None
+    weight: str | None = None
+    special: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        is_deal = self.asks == "result"
+        about = (
+            [f"deal {self.number}"]
+            if is_deal
+            else [f"round {self.number}", f"{self.cards} card{'s' * (self.cards > 1)}"]
+        )
+        about += [*self.special, *[f"{self.dealer} deals"] * bool(self.dealer)]
+        if self.sitting_out:
+            about.append(f"{' and '.join(self.sitting_out)} sit{'s' * (len(self.sitting_out) == 1)} out")
+        parts = [f"Next: {', '.join(about)}"]
+        if self.bets:
+            parts.append(f"Bets: {', '.join(f'{name} {bet}' for name, bet in self.bets.items())}")
+        if self.player:
+            parts.append(
+                f"{self.player} bets" + f", and may not say {self.forbidden_bet}" * (self.forbidden_bet is not None)
+            )
+        if self.weight:
+            parts.append(f"The round is {self.weight}, and its tricks are due")
+        return ". ".join(parts) + "."
+
+
 class ScoreSheet:
     """A row for each finished deal, with running totals, from `Match.sheet` or `read_sheet`. `print` shows a table.
 
     Attributes:
         names: Of the players, clockwise.
         is_finished: Whether the match is over.
+        counts_losses: Whether it is the lowest total that matters, as in Bierlachs.
+        next_entry: For an unfinished match with real cards, what comes next.
+        notes: What was passed over or assumed in the file that it was read from.
+        differences: Each value or total of that file's own that is not what the rules give.
     """
 
-    def __init__(self, names: Sequence[str], rows: Sequence[SheetRow], is_finished: bool) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        rows: Sequence[SheetRow],
+        is_finished: bool,
+        next_entry: NextEntry | None = None,
+        notes: Sequence[str] = (),
+        differences: Sequence[str] = (),
+    ) -> None:
         self.names = tuple(names)
-        self.is_finished = is_finished
+        self.is_finished, self.next_entry = is_finished, next_entry
+        self.counts_losses = False
+        self.notes, self.differences = list(notes), list(differences)
         self._rows = tuple(rows)
         self._running_totals = np.cumsum([row.scores for row in rows], axis=0).tolist()
 
@@ -71,7 +138,16 @@ class ScoreSheet:
     def to_dict(self) -> dict[str, Any]:
         """Return what `tricklab sheet --json` prints."""
         summary = {"totals": self.totals, "finished": self.is_finished}
-        return {**summary, "winners": self.winners, "leaders": self.leaders, "rows": self.rows}
+        remarks = {"notes": self.notes, "differences": self.differences}
+        upcoming = None if self.next_entry is None else asdict(self.next_entry)
+        return {
+            **summary,
+            "winners": self.winners,
+            "leaders": self.leaders,
+            "rows": self.rows,
+            "next": upcoming,
+            **remarks,
+        }
 
     def to_frame(self) -> pd.DataFrame:
         """Return the `rows` as a DataFrame."""
@@ -88,6 +164,10 @@ class ScoreSheet:
             write_atomically(path, [text.getvalue().encode("utf-8-sig")])
         return text.getvalue()
 
+    def to_text(self, width: int | None = None) -> str:
+        """Return the table that `print` shows. Given a `width`, it takes more lines where it needs them to fit."""
+        return sheet_as_text(self._scene(), width)
+
     def to_html(self) -> str:
         """Return the sheet as the HTML table that a notebook shows."""
         return draw_sheet(self._scene())
@@ -95,14 +175,20 @@ class ScoreSheet:
     _repr_html_ = to_html
 
     def __repr__(self) -> str:
-        return sheet_as_text(self._scene())
+        return self.to_text()
 
     def _scene(self) -> SheetScene:
         best = f"{' and '.join(self.leaders)} with {max(self.totals.values())}"
         verdict = f"Winner: {best}" if self.is_finished else f"Unfinished. In the lead: {best}"
+        if self.counts_losses:
+            least = min(self.totals.values())
+            last = " and ".join(name for name, total in self.totals.items() if total == least)
+            verdict = f"{'Loser' if self.is_finished else 'Unfinished. Last'}: {last} with {least}"
         if not self._rows:
             verdict = f"No deal has been finished yet. Players: {', '.join(self.names)}"
-        return SheetScene(self.names, self._rows, self._running_totals, verdict)
+        remarks = [f"Note: {note}." for note in self.notes] + [f"Differs in {found}." for found in self.differences]
+        upcoming = [str(self.next_entry)] if self.next_entry else []
+        return SheetScene(self.names, self._rows, self._running_totals, [verdict, *upcoming, *remarks])
 
 
 def _as_text(cell: Any) -> Any:

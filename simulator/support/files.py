@@ -1,9 +1,9 @@
 """Opening users' files, however they were saved, and writing files without losing the old ones."""
 
 import bz2
-import codecs
 import gzip
 import io
+import json
 import os
 import secrets
 import tomllib
@@ -13,11 +13,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
+
 from .errors import InvalidInput
 
 FilePath = str | os.PathLike[str]
 MAX_LINE_LENGTH = MAX_TOML_BYTES = 100_000
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # among all, Windows-1252 is often misread
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
 
 
@@ -33,27 +36,29 @@ def _explained(action: str, path: FilePath) -> Iterator[None]:
         raise InvalidInput(f"cannot {action} {os.fspath(path)}: {error.strerror or error}") from None
 
 
-def _encoding_of(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in start[:2]:  # UTF-16 without a mark, since every format of ours begins in ASCII
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def read_text(path: FilePath, max_bytes: int) -> str:
-    """A small file in UTF-8, UTF-16 or Windows-1252."""
+def read_bytes(path: FilePath, max_bytes: int) -> bytes:
+    """Return a small file's content, or raise InvalidInput."""
     with _explained("read", path), Path(path).open("rb") as file:
         content = file.read(max_bytes + 1)
     if len(content) > max_bytes:
         raise InvalidInput(f"{os.fspath(path)} is larger than the limit of {max_bytes:,} bytes")
-    try:
-        text = content.decode(_encoding_of(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    if "\0" in text:
+    return content
+
+
+def as_text(content: bytes, path: FilePath) -> str:
+    """Decode a small file from UTF-8, UTF-16 or Windows-1252."""
+    # A table is mostly punctuation, which the default threshold would take for noise.
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    # The library ranks by likeness to prose, and so puts "âœ“" in Windows-1252 above "✓" in UTF-8.
+    best = next((match for match in matches if match.encoding == "utf_8" and match.multi_byte_usage), matches.best())
+    if best is None or "\0" in str(best):
         raise InvalidInput(f"{os.fspath(path)} is not a text file; from a spreadsheet, save it as CSV")
-    return text
+    return str(best)
+
+
+def read_text(path: FilePath, max_bytes: int) -> str:
+    """Return a small text file's content, or raise InvalidInput."""
+    return as_text(read_bytes(path, max_bytes), path)
 
 
 def read_toml(path: FilePath, example: str = "") -> dict[str, Any]:
@@ -75,7 +80,7 @@ def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
                 if stream.peek(4).startswith(magic):
                     stream = stack.enter_context(unpack(stream))
                     break
-            text = stack.enter_context(io.TextIOWrapper(stream, _encoding_of(stream.peek(4)), errors="replace"))
+            text = stack.enter_context(io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="replace"))
             while line := text.readline(MAX_LINE_LENGTH):
                 number += 1
                 if len(line) == MAX_LINE_LENGTH and not line.endswith("\n"):

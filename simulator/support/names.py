@@ -1,9 +1,11 @@
 """Players' names: checked, and compared as people would compare them."""
 
+import difflib
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from .errors import InvalidInput, quoted
+from .errors import InvalidInput, quoted, unknown
 
 MAX_NAME_LENGTH = 100
 
@@ -26,3 +28,32 @@ def checked_names(names: Sequence[str]) -> tuple[str, ...]:
             raise InvalidInput(f"two players are named {quoted(name)}")
         seen.add(name_key(name))
     return tuple(name.strip() for name in names)
+
+
+def find_name(typed: str, names: Sequence[str]) -> int:
+    """Return the index of the player who is meant. Accents may be left out, where that leaves no doubt."""
+    for key in (name_key, _without_accents):
+        if len(found := [player for player, name in enumerate(names) if key(name) == key(typed)]) == 1:
+            return found[0]
+    raise InvalidInput(unknown("player", typed, names))
+
+
+def distinct_names(typed: Iterable[str]) -> list[str]:
+    """Return each player's first spelling, in order."""
+    first: dict[str, str] = {}
+    for name in filter(None, typed):
+        first.setdefault(name_key(name), name)
+    return list(first.values())
+
+
+def looks_misspelt(name: str, other: str) -> bool:
+    """Tell whether two names differ by no more than a slip of the pen. "Anna 1" and "Anna 2" are two people."""
+    first, second = _without_accents(name), _without_accents(other)
+    is_numbered = re.findall(r"\d+", first) != re.findall(r"\d+", second)
+    return not is_numbered and difflib.SequenceMatcher(None, first, second).ratio() >= 0.66
+
+
+def _without_accents(name: str) -> str:
+    return "".join(
+        letter for letter in unicodedata.normalize("NFKD", name_key(name)) if not unicodedata.combining(letter)
+    )

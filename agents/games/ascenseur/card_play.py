@@ -38,7 +38,7 @@ def describe_cards(state: AscenseurState, cards: int, move_list: MoveList) -> No
     hand, need = state.hands[seat], state.bets[seat] - state.tricks[seat]
     left, wanted = count(hand), 0
     if need < 0:  # the bet is lost: limit the penalty, or else take the tricks that others need
-        need = 0 if state.rules.miss_penalty else left
+        need = 0 if state.rules.miss_penalty > state.rules.per_trick_on_miss else left
     for other in range(state.seats):
         wanted += max(state.bets[other] - state.tricks[other], 0)
     heavy, surplus = max(-2, min(wanted - left, 2)) / 2, max(-1.5, min(assessment.strength - need, 1.5))

@@ -96,7 +96,7 @@ def _move_likelihood(state: AscenseurState, move: int, weights: Weights) -> floa
 @implements(is_settled, AscenseurState)
 @inlined
 def _is_settled(state: AscenseurState, seat: int) -> bool:
-    """A bet that can no longer be made scores 0, unless misses are penalised."""
+    """A bet that can no longer be made scores 0, unless the tricks of a miss count."""
     need = state.bets[seat] - state.tricks[seat]
     is_lost = need < 0 or need > state.cards - count(state.played_by[seat] & ~state.trick)
-    return is_lost and state.phase != BETTING and state.rules.miss_penalty == 0
+    return is_lost and state.phase != BETTING and state.rules.miss_penalty == state.rules.per_trick_on_miss == 0

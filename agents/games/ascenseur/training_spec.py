@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tricklab.simulator import Ascenseur, Game
+from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.ascenseur.state import FIRST_BET, MOVE_WORDS
 from tricklab.simulator.model.internals import spec_of
 
@@ -35,12 +36,26 @@ def _random_rules(rng: np.random.Generator) -> Ascenseur:
     )
 
 
+def _score_scale(states: Array) -> Array:
+    rules = states["rules"]
+    per_trick = np.maximum(rules["per_trick"] - 2.0, 0) + rules["per_trick_on_miss"]
+    return np.maximum(np.maximum(rules["exact_bonus"], rules["zero_bonus"]) + per_trick + rules["miss_penalty"], 1)
+
+
+def _unseen_scoring(game: Ascenseur) -> tuple[int | None, ...]:
+    """Return a game's scoring, or nothing if it is one that the compact observation shows."""
+    scoring = game.exact_bonus, game.zero_bonus, game.per_trick_on_miss, game.per_trick, game.miss_penalty
+    is_shown = scoring[:3] == (10, 10, 0) and game.per_trick in (1, 2) and game.miss_penalty in (0, 1, 10)
+    return () if is_shown else scoring
+
+
 TRAINING_SPEC = TrainingSpec(
     outputs=len(MOVE_WORDS),
     decision_flags=[Ascenseur.observation_layout("compact")["betting"].start],
     first_weights=Path(__file__).with_name("weights-v1.npy"),
     caution=-0.25 * (np.arange(len(MOVE_WORDS), dtype=np.float32) - FIRST_BET).clip(0),
-    score_scale=lambda templates: 10.0 + templates["rules"]["miss_penalty"],
+    score_scale=_score_scale,
+    has_met_scoring=lambda trained, game: _unseen_scoring(trained) == _unseen_scoring(game),
     templates=lambda game: spec_of(game).lone_templates(None),
     other_tables=_other_tables,
     random_rules=_random_rules,

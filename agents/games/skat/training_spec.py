@@ -40,6 +40,7 @@ TRAINING_SPEC = TrainingSpec(
     first_weights=Path(__file__).with_name("weights-v1.npy"),
     caution=np.isin(np.arange(FIRST_BID + 1), (PASS, PICKUP)).astype(np.float32),
     score_scale=lambda templates: 100.0 * (1 + (templates["queue"] > 0)) * (1 + 0.5 * templates["rules"]["kontra"]),
+    has_met_scoring=lambda trained, game: True,
     templates=_templates,
     other_tables=lambda game: [],
     random_rules=_random_rules,

@@ -156,5 +156,5 @@ def _observe_compactly(view: AscenseurState, order: int, row: Array) -> None:
     put(seen, _AT.has_trumps, view.trumps != 0)
     rules = view.hooked | view.indian << 1 | view.rules.must_trump << 2 | (count(view.deck) < FIRST_BET) << 3
     penalty = (view.rules.miss_penalty > 0) | (view.rules.miss_penalty > 1) << 1
-    put(seen, _AT.rules, rules | (view.rules.per_trick == 2) << 4 | penalty << 5)
+    put(seen, _AT.rules, rules | (view.rules.per_trick >= 2) << 4 | penalty << 5)
     spread(seen, _LENGTH, row)

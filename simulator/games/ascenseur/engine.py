@@ -26,8 +26,6 @@ from .state import (
     beaters_of,
 )
 
-_EXACT_BET = 10
-
 
 @inner
 def hook_bet(hooked: bool, cards: int, earlier_bets: int) -> int:
@@ -38,7 +36,9 @@ def hook_bet(hooked: bool, cards: int, earlier_bets: int) -> int:
 @inner
 def round_score(rules: Rules, bet: int, tricks: int) -> int:
     """Return the score for a bet and the tricks that were taken."""
-    return _EXACT_BET + rules.per_trick * bet if bet == tricks else -rules.miss_penalty * abs(bet - tricks)
+    if bet != tricks:
+        return rules.per_trick_on_miss * tricks - rules.miss_penalty * abs(bet - tricks)
+    return rules.exact_bonus + rules.per_trick * bet if bet else int(rules.zero_bonus)
 
 
 @inner

@@ -2,19 +2,30 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from typing import Any, ClassVar, cast
 
 from ...core.cards import Cards
 from ...model.game import Game, checked_seed
 from ...model.moves import Moves
-from ...support.errors import InvalidInput, quoted, whole_number
+from ...support.errors import InvalidInput, one_of, quoted, whole_number
 from ...support.options import choice
 from .position import AscenseurDeal, AscenseurView
 from .spec import AscenseurSpec
 from .state import (
     MOVE_WORDS,
 )
+
+ORDERS = ("up-down", "up", "down-up", "down")
+MAX_ROUNDS = 500
+_LIMITS = {"exact_bonus": 1000, "zero_bonus": 1000, "per_trick": 100, "miss_penalty": 100, "per_trick_on_miss": 100}
+
+
+def schedule_of(order: str, max_cards: int) -> tuple[int, ...]:
+    """Return the hand sizes of a match in one of the ORDERS."""
+    up = tuple(range(1, max_cards + 1))
+    return {"up": up, "down": up[::-1], "up-down": up + up[-2::-1], "down-up": up[::-1] + up[1:]}[order]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -34,36 +45,47 @@ class Ascenseur(Game, spec=AscenseurSpec):
     players: int = choice(4, 3, 5, 6, 7)
     deck: int = choice(52, 32)
     max_cards: int | None = None  # by default as many as the deck allows
-    order: str = choice("up-down", "up", "down-up")
+    order: str | Sequence[int] = "up-down"  # or the size of each round's hands
     hook: str = choice("always", "not-one-card", "never")
-    per_trick: int = choice(1, 2)
-    miss_penalty: int = choice(0, 1, 10)
+    per_trick: int = 1
+    miss_penalty: int = 0
     no_trump_at_max: bool = False
     no_trump_rounds: Sequence[int] = ()
     indian: bool = False
     must_trump: bool = False
+    exact_bonus: int = 10
+    zero_bonus: int | None = None  # by default `exact_bonus`
+    per_trick_on_miss: int = 0
 
     name: ClassVar = "ascenseur"
     move_words: ClassVar = MOVE_WORDS
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        most = self.deck // self.players
-        name = f"max_cards, with {self.players} players and {self.deck} cards,"
-        object.__setattr__(
-            self, "max_cards", whole_number(name, most if self.max_cards is None else self.max_cards, 1, most)
-        )
-        rounds: Any = () if self.no_trump_rounds is None else self.no_trump_rounds
-        if isinstance(rounds, str) or not isinstance(rounds, Iterable):
-            rounds = [rounds]
-        checked = {whole_number("each of no_trump_rounds", number, 1, self.match_length) for number in rounds}
-        object.__setattr__(self, "no_trump_rounds", tuple(sorted(checked)))
+        settle = partial(object.__setattr__, self)
+        settle("zero_bonus", self.exact_bonus if self.zero_bonus is None else self.zero_bonus)
+        for name, limit in _LIMITS.items():
+            settle(name, whole_number(name, getattr(self, name), 0, limit))
+        most, table = self.deck // self.players, f"with {self.players} players and {self.deck} cards"
+        if self.max_cards is not None:
+            most = whole_number(f"max_cards, {table},", self.max_cards, 1, most)
+        if isinstance(self.order, str):
+            one_of("order", self.order, ORDERS)
+        else:
+            sizes = tuple(whole_number(f"each size in order, {table},", size, 1, most) for size in _listed(self.order))
+            whole_number("the number of rounds in order", len(sizes), 1, MAX_ROUNDS)
+            settle("order", sizes)
+            most = max(sizes) if self.max_cards is None else most
+        settle("max_cards", most)
+        rounds = {
+            whole_number("each of no_trump_rounds", n, 1, self.match_length) for n in _listed(self.no_trump_rounds)
+        }
+        settle("no_trump_rounds", tuple(sorted(rounds)))
 
     @cached_property
     def schedule(self) -> tuple[int, ...]:
         """The hand size of each round of a match."""
-        up = tuple(range(1, cast(int, self.max_cards) + 1))
-        return {"up": up, "up-down": up + up[-2::-1], "down-up": up[::-1] + up[1:]}[self.order]
+        return schedule_of(self.order, cast(int, self.max_cards)) if isinstance(self.order, str) else tuple(self.order)
 
     @property
     def match_length(self) -> int:
@@ -122,3 +144,10 @@ class Ascenseur(Game, spec=AscenseurSpec):
         return cast(
             AscenseurView, self._spec.build_view(seat, {"hand": hand, "turned": turned, "shown": shown}, moves, None)
         )
+
+
+def _listed(value: Any) -> Iterable[Any]:
+    """Return an option that takes a list, for which one number or None may stand. A list past all use is cut short."""
+    if value is None:
+        return ()
+    return [value] if isinstance(value, str) or not isinstance(value, Iterable) else islice(value, MAX_ROUNDS + 1)

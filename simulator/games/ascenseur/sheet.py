@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...drawing.scene import SheetRow
+from ...model.internals import spec_of
 from .engine import hook_bet, round_score
 from .state import NO_BET, as_rules
 
@@ -21,6 +22,17 @@ def is_hooked(game: "Ascenseur", cards: int) -> bool:
     return game.hook == "always" or (game.hook == "not-one-card" and cards > 1)
 
 
+def is_indian(game: "Ascenseur", cards: int) -> bool:
+    """Tell whether a round of that many cards is bet with the card on the forehead."""
+    return game.indian and cards == 1
+
+
+def turns_card(game: "Ascenseur", cards: int, number: int | None) -> bool:
+    """Tell whether a round has trumps. `number` is its place in the schedule, from 0, if it has one."""
+    is_named = number is not None and number + 1 in game.no_trump_rounds
+    return cards * game.players < game.deck and not is_named and not (game.no_trump_at_max and cards == game.max_cards)
+
+
 def forbidden_bet(game: "Ascenseur", cards: int, earlier_bets: int) -> int | None:
     """Return the bet that the dealer may not make, given the sum of the others', or None."""
     bet = hook_bet(is_hooked(game, cards), cards, earlier_bets)
@@ -31,15 +43,18 @@ def working(game: "Ascenseur", bet: int, tricks: int) -> str:
     """Return how a round's score comes about, such as "10 + 3 = 13"."""
     score = round_score(as_rules(game), bet, tricks)
     if bet == tricks:
-        return f"{round_score(as_rules(game), 0, 0)} + {f'{game.per_trick} x ' * (game.per_trick > 1)}{bet} = {score}"
-    return f"{abs(bet - tricks)} off x -{game.miss_penalty} = {score}" if score else "missed, so 0"
+        bonus = game.exact_bonus if bet else game.zero_bonus
+        return f"{bonus} + {f'{game.per_trick} x ' * (game.per_trick != 1)}{bet} = {score}"
+    parts = [f"{tricks} taken x {game.per_trick_on_miss}"] * bool(tricks * game.per_trick_on_miss)
+    parts += [f"{abs(bet - tricks)} off x -{game.miss_penalty}"] * bool(game.miss_penalty)
+    return f"{', '.join(parts)} = {score}" if parts else "missed, so 0"
 
 
 def round_row(
     game: "Ascenseur", number: int, names: Sequence[str], bets: Sequence[int], tricks: Sequence[int]
 ) -> SheetRow:
     """Return the sheet's line for round `number`, from 0. The bets and tricks are by player."""
-    cards, dealer = game.schedule[number], (number - 1) % game.players
+    cards, dealer = game.schedule[number], spec_of(game).players_in(number)[-1]
     about = {
         "round": number + 1,
         "cards": cards,

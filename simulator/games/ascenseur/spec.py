@@ -16,7 +16,7 @@ from .engine import round_score, turn_card
 from .narrator import AscenseurNarrator
 from .observation import AscenseurObservation
 from .position import AscenseurDeal, AscenseurView
-from .sheet import is_hooked
+from .sheet import is_hooked, is_indian, turns_card
 from .state import (
     DECK,
     FIRST_BET,
@@ -58,11 +58,8 @@ class AscenseurSpec(GameSpec):
     def _size_round(self, state: Any, cards: int, number: int | None) -> None:
         """Make a template a round of that many cards. `number` is its place in the schedule, if it has one."""
         state.cards = whole_number("cards", cards, 1, self.game.max_cards)
-        state.hooked, state.indian = is_hooked(self.game, cards), self.game.indian and cards == 1
-        no_trump = (self.game.no_trump_at_max and cards == self.game.max_cards) or (
-            number is not None and number + 1 in self.game.no_trump_rounds
-        )
-        state.turns_card = cards * self.game.players < self.game.deck and not no_trump
+        state.hooked, state.indian = is_hooked(self.game, cards), is_indian(self.game, cards)
+        state.turns_card = turns_card(self.game, cards, number)
 
     def template(self, number: int, length: int) -> Array:
         if length not in (1, self.game.match_length):
@@ -122,8 +119,9 @@ class AscenseurSpec(GameSpec):
         return cast(AscenseurView, AscenseurViewBuilder(self, seat, seen, match).build(moves))
 
     def score_bounds(self) -> tuple[int, int]:
-        most = self.game.max_cards
-        return round_score(as_rules(self.game), 0, most), round_score(as_rules(self.game), most, most)
+        counts = range(self.game.max_cards + 1)
+        scores = [round_score(as_rules(self.game), bet, tricks) for bet in counts for tricks in counts]
+        return min(scores), max(scores)
 
     def dealt_cards(self, deal: Any) -> dict[str, Any]:
         return {"hands": [_first_hand(deal, seat) for seat in range(self.game.players)], "turned": deal.turned}

@@ -30,7 +30,10 @@ NO_CARD = NO_BET = -1
 class Rules(Struct):
     """The options of `Ascenseur` that bear on every round, under the same names."""
 
+    exact_bonus: int = field(np.int16)
+    zero_bonus: int = field(np.int16)
     per_trick: int = field(np.int8)
+    per_trick_on_miss: int = field(np.int8)
     miss_penalty: int = field(np.int8)
     must_trump: bool = field(np.bool_)
 

@@ -1,203 +1,230 @@
-"""Keeps a Skat list that is played with real cards. docs/score-sheets.md describes the columns."""
+"""Scores a typed Skat list. docs/score-sheets.md describes such files."""
 
-import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
-from ...model.internals import spec_of
+from ...model.comparison import Written, differences, in_order
 from ...model.sheet import ScoreSheet
-from ...support.errors import InvalidInput, quoted, unknown
+from ...support.errors import InvalidInput, quoted
 from ...support.files import FilePath
-from ...support.names import checked_names, name_key
-from ...support.typed_table import TypedRow, as_number, read_table
-from .cards import GRAND, TOTAL_POINTS, is_null
-from .declarations import spoken_words
-from .game import Skat
-from .moves import HAND, SCHNEIDER, SCHWARZ, SPITZE
-from .outcome import Outcome, RamschOutcome, checked_game, checked_outcome
-from .preparation import may_be_offered
-from .queue import is_schieberamsch, next_queue, starts_bock
+from ...support.names import checked_names, distinct_names, find_name, looks_misspelt, name_key
+from ...support.typed_table import Column, TypedRow, as_number, folded, read_table
+from .layouts import NEEDED, Layout, is_heading
+from .outcome import WrittenOutcome
 from .sheet import ListEntry
-from .spec import skat_spec_of
 from .state import as_rules
-from .values import ALL_TRICKS
+from .tally import SkatTally
+from .words import translated
 
-_REQUIRED = ("player", "game", "result")
-_OPTIONAL = ("dealer", "matadors", "hand_matadors", "bid", "tricks", "extras")
-_EXTRAS = ("kontra", "re", "refused", "spitze-lost", "push", "maiden")
-# Card points and tricks that stand for a result which was not counted out.
-_RESULTS = {
-    "won": (75, 6),
-    "won schneider": (100, 9),
-    "won schwarz": (120, 10),
-    "lost": (45, 4),
-    "lost schneider": (20, 2),
-    "lost schwarz": (0, 0),
-}
-_SOME_TRICKS = 5
+_ASK_FOR_NAMES = "give the names (--players) clockwise, with the first dealer last"
 
 
 def keep_score(path: FilePath, options: Mapping[str, Any], names: Sequence[str] | None) -> ScoreSheet:
     """Read a typed Skat list, and return it checked and scored."""
-    typed = read_table(path, _REQUIRED, _OPTIONAL)
-    names = checked_names(_names_from_dealers(typed) if names is None else names)
-    while typed and not any(typed[-1].text(column) for column in _REQUIRED):
-        typed.pop()  # a form may name the dealers of deals that are still to come
+    layout = Layout(read_table(path, is_heading, NEEDED))
+    layout.table.assign({name: layout.columns[name] for name in ("dealer", "player") if name in layout.columns})
+    if any(row.text("dealer") for row in layout.table.rows):  # a passed deal has a dealer, so dashes are a ruled line
+        layout.table.rows[:] = [row for row in layout.table.rows if folded("".join(row.raw))]
+    seatings = [(checked_names(names), True)] if names is not None else _seatings(layout)
+    own = _own_columns(layout, seatings[0][0])
+    layout.pass_over([column for _, column in own])
+    errors = []
+    for seated, knows_order in seatings:
+        try:
+            return _Scorer(layout, own, SkatTally(seated, options, knows_order)).sheet()
+        except InvalidInput as error:
+            errors.append(error)
+    raise errors[-1]
+
+
+def _seatings(layout: Layout) -> list[tuple[Sequence[str], bool]]:
+    """Return the players in each order that they may sit in, and whether it is an order at all."""
+    rows = [row for row in layout.table.rows if not row.is_total]
+    typed = [
+        name.strip()
+        for row in rows
+        for name in (row.text("dealer"), *row.text("player").split(" + "))
+        if name.strip("- ")
+    ]
+    headed = distinct_names(name for name, _ in layout.own)
+    if "player" in layout.columns:  # any other column of numbers might be anything
+        headed = headed if set(map(name_key, typed)) <= set(map(name_key, headed)) else []
+    if rows and rows[0].text("dealer"):
+        if headed and len(headed) >= 3:
+            with rows[0].blamed():
+                after = find_name(rows[0].text("dealer"), headed) + 1
+            return [(checked_names(headed[after:] + headed[:after]), True)]
+        return [(_names_from_dealers(rows, typed), True)]
+    if len(headed) >= 3:  # on a German list the first player deals first, but tables differ
+        turns = [checked_names(headed[after:] + headed[:after]) for after in range(1, len(headed) + 1)]
+        return [*((names, True) for names in turns), (turns[-1], False)]
+    names = distinct_names(typed)
+    for first, second in combinations(names[:20], 2):
+        _check_spelling(first, second, typed, rows)
     if not 3 <= len(names) <= 6:
-        raise InvalidInput(f"Skat is for 3 to 6 players, not {len(names)}")
-    if options.get("players", len(names)) != len(names):
-        raise InvalidInput(f"the rules say {options['players']} players, but the list has {len(names)}")
-    game = Skat(**{**options, "players": len(names)})
-    rows, queue = [], 0
-    for number, row in enumerate(typed):
-        with row.blamed():
-            if number == game.match_length:
-                raise InvalidInput(f"the list ends after {number} deals; set the rule length for a longer one")
-            entry = _TypedDeal(game, names, row, number, queue).entry()
-        rows.append(entry.row(as_rules(game), names))
-        outcome = entry.outcome
-        started = isinstance(outcome, Outcome) and starts_bock(
-            outcome.kind, outcome.terms, entry.kontras, outcome.points, outcome.classic_score(as_rules(game))
-        )
-        queue = next_queue(as_rules(game), queue, started)
-    return ScoreSheet(names, rows, len(rows) == game.match_length)
+        raise InvalidInput(f"Skat is for 3 to 6, and the list names {len(names)}: {_ASK_FOR_NAMES}")
+    layout.table.notes.append(f"the list names no dealers, so the table is taken to be its {len(names)} declarers")
+    return [(checked_names(names), False)]
 
 
-def _names_from_dealers(rows: Sequence[TypedRow]) -> list[str]:
+def _names_from_dealers(rows: Sequence[TypedRow], typed: Sequence[str]) -> Sequence[str]:
     """The deal goes round the table, so the first round's dealers are the players in their order."""
-    dealers: dict[str, str] = {}
-    for row in rows:
-        if not row.text("dealer") or name_key(row.text("dealer")) in dealers:
+    dealers: list[str] = []
+    last = max((row.number for row in rows if sum(map(bool, row.raw)) > 1), default=0)
+    for row in rows[:8]:
+        if not row.text("dealer") or len(distinct_names([*dealers, row.text("dealer")])) == len(dealers):
             break
-        dealers[name_key(row.text("dealer"))] = row.text("dealer")
+        if len(dealers) >= 3:
+            _check_spelling(dealers[0], row.text("dealer"), typed, rows)
+        if row.number > last and typed.count(row.text("dealer")) == 1:
+            raise InvalidInput(
+                f"row {row.number} holds only {quoted(row.text('dealer'))}: take it out, or if that is a player, "
+                f"{_ASK_FOR_NAMES}"
+            )
+        dealers.append(row.text("dealer"))
+    # Early in a list, the one player who has not yet dealt can only be the next.
+    waiting = [
+        name
+        for name in distinct_names([*dealers, *typed])[len(dealers) :]
+        if not any(looks_misspelt(name, x) for x in dealers)
+    ]
+    if len(dealers) == len(rows) and len(waiting) == 1:
+        dealers += waiting
     if not 3 <= len(dealers) <= 6:
         raise InvalidInput(
-            "Skat is for 3 to 6, and the dealer column doesn't show who they are: fill it in for a whole round, "
-            "or give the names (--players) clockwise, with the first dealer last"
+            f"Skat is for 3 to 6, and the dealer column doesn't show who they are: "
+            f"fill it in for a whole round, or {_ASK_FOR_NAMES}"
         )
-    first, *others = dealers.values()
-    return [*others, first]
+    return checked_names([*dealers[1:], dealers[0]])
 
 
-class _TypedDeal:
-    def __init__(self, game: Skat, names: Sequence[str], row: TypedRow, number: int, queue: int) -> None:
-        self.game, self.rules, self.names, self.row = game, as_rules(game), names, row
-        self.blank = ListEntry(number, queue)
-        self.is_schieberamsch = is_schieberamsch(self.rules, queue)
-        self.result = row.text("result").lower()
-        self.extras = re.findall(r"[^\s,+]+", row.text("extras").lower().replace("spitze lost", "spitze-lost"))
-
-    def entry(self) -> ListEntry:
-        due = self.names[(self.blank.number - 1) % len(self.names)]
-        if name_key(self.row.text("dealer") or due) != name_key(due):
-            raise InvalidInput(
-                f"{due} deals this one, not {quoted(self.row.text('dealer'))}; passed deals need a row too"
-            )
-        game = self.row.text("game").lower()
-        if game in ("passed", "pass"):
-            return self._passed()
-        return self._ramsch() if game in ("ramsch", "schieberamsch") else self._declared(game)
-
-    def _player(self, name: str) -> int:
-        keys = [name_key(known) for known in self.names]
-        if name_key(name) not in keys:
-            raise InvalidInput(unknown("player", name, self.names))
-        player = keys.index(name_key(name))
-        if player not in spec_of(self.game).players_in(self.blank.number)[: self.game.seats]:
-            raise InvalidInput(f"{self.names[player]} sits this deal out")
-        return player
-
-    def _allow_extras(self, allowed: Mapping[str, object]) -> None:
-        for extra in self.extras:
-            if extra not in _EXTRAS:
-                raise InvalidInput(unknown("extra", extra, _EXTRAS))
-            if not allowed.get(extra):
-                rule = {"re": "kontra", "refused": "schenken", "spitze-lost": "spitze", "push": "bock_ramsch"}
-                needed = "ramsch" if extra == "maiden" else rule.get(extra, extra)
-                why = "has no place in this deal" if getattr(self.game, needed) else f"needs the house rule {needed}"
-                raise InvalidInput(f"{extra} {why}")
-
-    def _passed(self) -> ListEntry:
-        self._allow_extras({})
-        if self.game.ramsch or self.is_schieberamsch:
-            raise InvalidInput("under these rules a deal that nobody wants is played as a Ramsch")
-        if self.row.text("player") or self.result:
-            raise InvalidInput("a passed deal has no player and no result")
-        return self.blank
-
-    def _ramsch(self) -> ListEntry:
-        if not self.game.ramsch and not self.is_schieberamsch:
-            raise InvalidInput("a Ramsch needs the house rule ramsch")
-        self._allow_extras({"maiden": True, "push": self.is_schieberamsch})
-        typed = self.row.text("player")
-        is_one_name = name_key(typed) in map(name_key, self.names)
-        losers = sorted({self._player(name) for name in ([typed] if is_one_name else typed.split("+")) if name})
-        swept = self.result == "durchmarsch" or self.row.whole("tricks", 0, ALL_TRICKS) == ALL_TRICKS
-        points = TOTAL_POINTS if self.result == "durchmarsch" else self.row.whole("result", 40, TOTAL_POINTS)
-        if points is None or (points > 40 and not losers):
-            raise InvalidInput("a Ramsch needs the player with the most points, and those points as its result")
-        maiden, pushes = swept or "maiden" in self.extras, self.extras.count("push")
-        left = TOTAL_POINTS - points * len(losers)
-        if points > 40 and not 0 <= left < max(points * (3 - len(losers) - maiden), 1):
-            raise InvalidInput(
-                f"{points} points can't be the most for {len(losers)} of the three; write a tie as A + B"
-            )
-        if pushes > 3 or (swept and points < TOTAL_POINTS) or (maiden and points == 40):
-            raise InvalidInput("this can't be: a deal has at most 3 pushes, 120 points and 10 tricks")
-        outcome = RamschOutcome(points, ALL_TRICKS if swept else _SOME_TRICKS, maiden)
-        return replace(self.blank, game="ramsch", outcome=outcome, scorers=losers, pushes=pushes, points=points)
-
-    def _declared(self, declaration: str) -> ListEntry:
-        if not declaration:
-            raise InvalidInput("game is empty: write a declaration such as clubs hand, or passed, or ramsch")
-        kind, terms = checked_game(self.rules, declaration)
-        declarer, kontras = (
-            self._player(self.row.text("player")),
-            2 if "re" in self.extras else int("kontra" in self.extras),
+def _check_spelling(first: str, second: str, typed: Sequence[str], rows: Sequence[TypedRow]) -> None:
+    """Refuse two names that are nearly the same if one of them is written only once, since it would add a player."""
+    counts = Counter(map(name_key, typed))
+    rare, usual = sorted((second, first), key=lambda name: counts[name_key(name)])
+    if counts[name_key(rare)] == 1 and looks_misspelt(rare, usual):
+        row = next(row for row in rows if any(rare in cell for cell in row.raw))
+        raise InvalidInput(
+            f"row {row.number}: is {quoted(rare)} a slip for {quoted(usual)}? If they are two people, {_ASK_FOR_NAMES}"
         )
-        if self.is_schieberamsch and (kind, terms) != (GRAND, HAND):
-            raise InvalidInput("this deal is in a Schieberamsch round, so it is a ramsch or a grand hand")
-        offerable = may_be_offered(self.rules, kind, terms, kontras, self.blank.queue)
-        was_given = self.result == "given"
-        kontra = self.game.kontra
-        self._allow_extras(
-            {"kontra": kontra, "re": kontra, "refused": offerable and not was_given, "spitze-lost": terms & SPITZE}
-        )
-        if was_given and not offerable:
-            raise InvalidInput(
-                "only a grand without Kontra or announcement can be given, under the house rule schenken"
+
+
+def _own_columns(layout: Layout, names: Sequence[str]) -> list[tuple[str, Column]]:
+    found = []
+    for name, column in layout.own:
+        try:
+            found.append((names[find_name(name, names)], column))
+        except InvalidInput:
+            if "player" not in layout.columns:
+                raise
+    return found
+
+
+class _Scorer:
+    """Feeds a list's rows to a tally, and compares the list's own numbers with it."""
+
+    def __init__(self, layout: Layout, own: Sequence[tuple[str, Column]], tally: SkatTally) -> None:
+        self.layout, self.tally, self.notes = layout, tally, list(layout.table.notes)
+        self.written: dict[tuple[str, Column], list[Written]] = {column: [] for column in own}
+        self.found: list[tuple[int, str]] = []
+
+    def sheet(self) -> ScoreSheet:
+        tally, rows = self.tally, list(self.layout.table.rows)
+        if tally.limit is not None and not tally.knows_order and len(tally.names) > 3:
+            raise InvalidInput(f"Bierlachs must know who sits out: {_ASK_FOR_NAMES}")
+        # A form may number the deals that are still to come, and name their dealers.
+        columns = [x for name, x in self.layout.columns.items() if name not in ("number", "dealer")] + [
+            x for _, x in self.written
+        ]
+        last = max((row.number for row in rows if not row.is_total and any(map(row.at, columns))), default=0)
+        for row in (row for row in rows if row.number <= last or row.is_total):
+            if not row.is_total:
+                self._enter(row)
+            for (_, column), written in self.written.items():
+                if (value := as_number(row.at(column))) is not None:
+                    written.append(Written(row.number, len(tally.rows) - 1, value, row.is_total))
+        classic = as_rules(replace(tally.game, scoring="classic"))  # a list adds Seeger's amounts only at its end
+        for (name, _), written in self.written.items():
+            player = tally.names.index(name)
+            readings = [
+                [row.scores[player] for row in tally.rows],
+                [entry.scores(classic)[player] for entry in tally.entries],
+            ]
+            self.found += differences(name, written, *readings[: 1 + tally.game.seeger])
+        return tally.sheet(self.notes, in_order(self.found))
+
+    def _enter(self, row: TypedRow) -> None:
+        tally, layout = self.tally, self.layout
+        with row.blamed():
+            row = replace(row, cells=layout.fields(row, tally.names))
+            if "player" not in layout.columns:
+                row.cells["player"] = self._declarer(row)
+            due, bock = tally.next_entry(), layout.bock_in(row)
+            value = as_number(row.text("value"))
+            if value and value > 0 and "lost" in layout.columns and row.at(layout.columns["lost"]) == row.text("value"):
+                row.cells["value"] = self._loss_as_written(row, value, bock)
+            tally.take_row(row, bock)
+        if "game" in layout.columns and not any(row.text(name) for name in ("player", "game", "extras")):
+            self.notes.append(f"row {row.number} has no player and no game, and is taken as a passed deal")
+        if due and tally.game.bock and bock is not None and bock != ("bock" in due.special):
+            self.found.append(
+                (
+                    row.number,
+                    f"the sheet has {'a' if bock else 'no'} Bock here, and the rules have {'none' if bock else 'one'}",
+                )
             )
-        game = spoken_words(self.rules, kind, terms)
-        terms |= SCHNEIDER * ("refused" in self.extras)
-        points, tricks = self._points_and_tricks(kind, terms)
-        bid = skat_spec_of(self.game).checked_bid(self.row.whole("bid", 0, 9999) or skat_spec_of(self.game).ladder[0])
-        counts = self._matadors("matadors"), self._matadors("hand_matadors"), bid, points, tricks
-        outcome = checked_outcome(self.rules, (kind, terms), *counts, "spitze-lost" not in self.extras)
-        counted = None if is_null(kind) else as_number(self.result)
-        outcome = replace(outcome, was_given=was_given)
-        return replace(self.blank, game=game, outcome=outcome, scorers=[declarer], kontras=kontras, points=counted)
+        if value is not None:
+            self._compare_value(row, value, tally.entries[-1])
 
-    def _matadors(self, column: str) -> int | None:
-        words = re.fullmatch(r"(with|without) ?(\d{1,2})", self.row.text(column).lower())
-        return int(words[2]) * (1 if words[1] == "with" else -1) if words else self.row.whole(column, -11, 11)
+    def _declarer(self, row: TypedRow) -> str:
+        """On a German list only the declarer's column is written in. Some carry the others' totals down too."""
+        if "passed" in translated(f"{row.text('game')} {row.text('extras')}"):
+            return ""
+        cells = {name: as_number(row.at(column)) for name, column in self.written}
+        filled = [name for name, value in cells.items() if value is not None]
+        if len(filled) > 1:
+            before = {name: written[-1].value if written else 0 for (name, _), written in self.written.items()}
+            filled = [name for name in filled if cells[name] not in (0, before[name])] or [
+                name for name in filled if cells[name] != before[name]
+            ]
+        if len(filled) != 1 and "ramsch" not in translated(f"{row.text('game')} {row.text('extras')}"):
+            raise InvalidInput(
+                "exactly one player's column must be written in, to show the declarer; or tick the deal as passed"
+            )
+        return " + ".join(filled)
 
-    def _points_and_tricks(self, kind: int, terms: int) -> tuple[int, int]:
-        tricks = self.row.whole("tricks", 0, ALL_TRICKS)
-        if is_null(kind):
-            if self.result not in ("won", "lost") or (tricks is not None and (tricks == 0) != (self.result == "won")):
-                raise InvalidInput(f"the result of a null is won (no trick) or lost, not {quoted(self.result)}")
-            return 0, int(self.result == "lost")
-        if as_number(self.result) is None:
-            said = "won" if self.result == "given" else self.result
-            if said not in _RESULTS:
-                raise InvalidInput(unknown("result", said, ["the card points", *_RESULTS, "given"]))
-            if said.startswith("won") and terms & SCHNEIDER:  # what was announced was made
-                said = "won schwarz" if terms & SCHWARZ or said == "won schwarz" else "won schneider"
-            if tricks is not None and (tricks in (0, ALL_TRICKS)) != said.endswith("schwarz"):
-                raise InvalidInput(f"{self.result} doesn't fit {tricks} tricks")
-            return _RESULTS[said]
-        points = self.row.whole("result", 0, TOTAL_POINTS) or 0
-        if tricks is None and points in (0, TOTAL_POINTS):
-            raise InvalidInput(f"with {points} points the tricks decide whether it was schwarz: fill in tricks")
-        return points, _SOME_TRICKS if tricks is None else tricks
+    def _loss_as_written(self, row: TypedRow, value: int, bock: bool | None) -> str:
+        """Under "lost" a list has the doubled value, but some leave that to the total. The total then decides."""
+        fitting: list[tuple[bool, int, int]] = []
+        for reading in (-value, value):
+            with suppress(InvalidInput):
+                entry = self.tally.read(replace(row, cells=row.cells | {"value": str(reading)}), bock)
+                fitting.append((not self._fits_total(row, entry), len(fitting), reading))
+        return str(min(fitting)[2] if fitting else -value)
+
+    def _fits_total(self, row: TypedRow, entry: ListEntry) -> bool:
+        scores = entry.scores(as_rules(replace(self.tally.game, scoring="classic")))
+        return any(
+            as_number(row.at(column)) == (written[-1].value if written else 0) + scores[self.tally.names.index(name)]
+            for (name, column), written in self.written.items()
+            if self.tally.names.index(name) in entry.scorers
+        )
+
+    def _compare_value(self, row: TypedRow, value: int, entry: ListEntry) -> None:
+        """A list may write a game's value at any step of its working: before or after a loss, Kontra or the bonus."""
+        rules = as_rules(self.tally.game)
+        steps = entry.values(rules)
+        if isinstance(entry.outcome, WrittenOutcome):
+            if entry.kontras or entry.is_bock(rules):
+                self.notes.append(f"the value {value} in row {row.number} is taken to be before Kontra and Bock")
+        elif (abs(value) not in map(abs, steps)) or (value < 0 < steps[-1]):
+            ours = (
+                entry.scores(as_rules(replace(self.tally.game, scoring="classic")))[entry.scorers[0]]
+                if entry.scorers
+                else 0
+            )
+            self.found.append((row.number, f"the sheet gives the game {value}, and the rules give {ours}"))

@@ -109,6 +109,25 @@ def _value_steps(rules: Rules, kind: int, levels: int, matadors: int) -> list[st
 
 
 @dataclass(frozen=True)
+class WrittenOutcome:
+    """A declared game of which a list tells the value, and not how that came about."""
+
+    kind: int  # UNDECIDED if it is not told either
+    terms: int
+    value: int
+    is_won: bool
+
+    def classic_score(self, rules: Rules) -> int:
+        """Return the declarer's classic score, before Kontra and Bock."""
+        return self.value if self.is_won else -loss_factor(rules, self.terms) * self.value
+
+    def working(self, rules: Rules) -> list[str]:
+        """Return the steps to the classic score."""
+        lost = [] if self.is_won else [f"lost x {loss_factor(rules, self.terms)} = {self.classic_score(rules)}"]
+        return [f"value {self.value}", *lost]
+
+
+@dataclass(frozen=True)
 class RamschOutcome:
     """A Ramsch that is over."""
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...drawing.scene import SheetRow
-from .outcome import Outcome, RamschOutcome
+from .outcome import Outcome, RamschOutcome, WrittenOutcome
 from .queue import is_bock, is_schieberamsch
 from .state import Rules
-from .values import table_score
+from .values import loss_factor, table_score
 
 
 @dataclass(frozen=True)
@@ -17,34 +17,54 @@ class ListEntry:
     number: int  # from 0
     queue: int
     game: str = "passed"
-    outcome: Outcome | RamschOutcome | None = None
+    outcome: Outcome | WrittenOutcome | RamschOutcome | None = None
     scorers: Sequence[int] = ()  # the declarer, or those with the most points in a Ramsch
     kontras: int = 0
     pushes: int = 0
     points: int | None = None  # where they were counted
+    bock: bool | None = None  # where a list says so itself, and the queue doesn't decide
+
+    def is_bock(self, rules: Rules) -> bool:
+        """Tell whether the deal counts double as part of a Bock round."""
+        return is_bock(rules, self.queue) if self.bock is None else self.bock
 
     def _doublings(self, rules: Rules) -> list[str]:
-        return ["kontra", "re"][: self.kontras] + ["push"] * self.pushes + ["bock"] * is_bock(rules, self.queue)
+        return ["kontra", "re"][: self.kontras] + ["push"] * self.pushes + ["bock"] * self.is_bock(rules)
 
     def scores(self, rules: Rules) -> list[int]:
         """Return what the deal writes on the list, by player."""
         doublings, players = len(self._doublings(rules)), range(rules.players)
-        if isinstance(self.outcome, Outcome):
+        if isinstance(self.outcome, Outcome | WrittenOutcome):
             classic = self.outcome.classic_score(rules)
             return [table_score(rules, classic, doublings, player in self.scorers) for player in players]
         score = self.outcome.score(rules, doublings) if self.outcome else 0
         return [score if player in self.scorers else 0 for player in players]
+
+    def values(self, rules: Rules) -> list[int]:
+        """Return what a list may write as the deal's value: each step from the game's own value to the score."""
+        if not self.scorers or self.outcome is None:
+            return [0]
+        if isinstance(self.outcome, RamschOutcome):
+            steps = [self.outcome.most_points, self.outcome.score(rules, 0)]
+        else:
+            classic = self.outcome.classic_score(rules)
+            steps = [classic // loss_factor(rules, self.outcome.terms) if classic < 0 else classic, classic]
+        return [*steps, *(step << len(self._doublings(rules)) for step in steps), self.scores(rules)[self.scorers[0]]]
 
     def working(self, rules: Rules) -> str:
         """Return how the score comes about, with every doubling and bonus."""
         if self.outcome is None:
             return ""
         steps = self.outcome.working(rules)
-        value = self.outcome.classic_score(rules) if isinstance(self.outcome, Outcome) else self.outcome.score(rules, 0)
+        value = (
+            self.outcome.classic_score(rules)
+            if isinstance(self.outcome, Outcome | WrittenOutcome)
+            else self.outcome.score(rules, 0)
+        )
         for doubling in self._doublings(rules) if value else ():
             value *= 2
             steps.append(f"{doubling} x 2 = {value}")
-        if rules.seeger and isinstance(self.outcome, Outcome):
+        if rules.seeger and isinstance(self.outcome, Outcome | WrittenOutcome):
             scores = self.scores(rules)
             own, others = scores[self.scorers[0]], scores[self.scorers[0] - 1]
             steps.append(f"{own - value:+} = {own}" + (f", the others {others:+}" if others else ""))
@@ -55,7 +75,7 @@ class ListEntry:
         about: dict[str, object] = {"deal": self.number + 1, "dealer": names[(self.number - 1) % len(names)]}
         if rules.bock:
             is_pushed = is_schieberamsch(rules, self.queue)
-            about["round"] = "schieberamsch" if is_pushed else "bock" if self.queue else None
+            about["round"] = "schieberamsch" if is_pushed else "bock" if self.is_bock(rules) else None
         about["player"] = " + ".join(names[player] for player in sorted(self.scorers)) or None
         about |= {"game": self.game, "points": self.points}
         return SheetRow(about, self.scores(rules), working=self.working(rules))

@@ -70,7 +70,7 @@ def test_tables_keep_a_label_as_text(tricklab):
         ("tournament skat random random --rules missing.toml", "cannot read missing.toml"),
         ("tournament skat random bots:Broken", "agent bots:Broken raised KeyError: 'move' (in act, "),
         ("replay .", "cannot read ."),
-        ("sheet ascenseur skat.csv", "lacks round, bet, tricks"),
+        ("sheet ascenseur skat.csv", "lacks round, tricks"),
         ("sheet ascenseur ascenseur.csv --rule max_cards=2 --rule order=up", "ascenseur.csv, row 10, player 'Chloé'"),
         ("sheet skat skat.csv --csv skat.csv", "would overwrite"),
     ],

@@ -5,12 +5,9 @@ import random
 
 import pytest
 
+from sheet_writers import typed_row
 from support import DATA, EVERY_HOUSE_RULE, finish_match
 from tricklab.simulator import Ascenseur, InvalidInput, Skat, load_game, read_sheet
-from tricklab.simulator.games.skat.outcome import RamschOutcome
-from tricklab.simulator.games.skat.position import list_entry
-from tricklab.simulator.games.skat.state import REFUSED
-from tricklab.simulator.model.internals import state_of
 
 CLIMB = (DATA / "ascenseur.csv").read_text(encoding="utf-8")
 CLIMB_TOTALS = {"Anaïs": 31, "Bruno": 32, "Chloé": 10, "Didier": 21}
@@ -61,13 +58,13 @@ def test_the_rules_shape_the_sheet(keep):
         ("3,Bruno,0,0", "3,Bruno,1,0", "row 13, player 'Bruno': a bet of 1 is forbidden"),
         ("2,Chloé,1,0", "2,Chloé,1,1", "row 9, player 'Anaïs': the tricks of round 2 add up to 3, not 2"),
         ("2,Chloé,1,0", "2,Chloé,3,0", "row 7, player 'Chloé': bet must be a whole number from 0 to 2"),
-        ("2,Chloé,1,0", "2,Chloé,1,", "row 7, player 'Chloé': tricks is empty"),
-        ("2,Chloé,1,0", "2,Chloe,1,0", "did you mean Chloé"),
+        ("1,Bruno,1,1", "1,Bruno,1,", "row 3, player 'Bruno': tricks is empty"),
+        ("2,Chloé,1,0", "2,Cloé,1,0", "did you mean Chloé"),
         ("2,Chloé,1,0", "2,Bruno,1,0", "already in row 6"),
         ("2,Chloé,1,0\n", "", "round 2 has no row for Chloé"),
         ("2,Chloé,1,0", "2,Chloé,1,0,9", "row 7 has more cells"),
         ("\n3,", "\n4,", "expected round 3"),
-        ("tricks", "taken", "lacks tricks"),
+        ("tricks", "mood", "lacks tricks"),
         (CLIMB, "", "there is no header"),
         (CLIMB, "PK\x03\x04\0\0", "save it as CSV"),
         (CLIMB, "x" * 5_000_001, "larger than the limit"),
@@ -94,7 +91,7 @@ def test_names_stand_in_for_the_dealer_column(keep):
         "C": -50,
     }
     with pytest.raises(InvalidInput, match="--players"):
-        keep("skat", typed)
+        keep("skat", typed.replace(" + C", ""), ramsch=True, durchmarsch=True)
 
 
 @pytest.mark.parametrize(
@@ -103,37 +100,19 @@ def test_names_stand_in_for_the_dealer_column(keep):
         ("Ben,Carl,hearts", "Ben,Ben,hearts", "row 4, player 'Ben': Ben sits this deal out"),
         ("Dörte,Ben,diamonds", "Dörte,Ben,diamonds schneider", "only be announced in a hand game"),
         ("75,", "75,kontra", "kontra needs the house rule kontra"),
-        ("75,", "75,contra", "did you mean kontra"),
+        ("75,", "75,kontar", "did you mean kontra"),
         ("75,", "120,", "fill in tricks"),
         ("75,", "given,", "schenken"),
         ("hand,2", "hand,", "clubs needs matadors"),
         ("ouvert,,", "ouvert,,48", "less than the bid"),
         ("passed", "ramsch", "needs the house rule ramsch"),
-        ("extras", "extra", "did you mean extras"),
+        ("bid", "reizwrt", "did you mean reizwert"),
         ("85,\n", "85,\nBen,,passed,,,,\n", "Anna deals this one"),
     ],
 )
 def test_a_list_is_refused_by_row_and_player(keep, old, new, message):
     with pytest.raises(InvalidInput, match=message):
         keep("skat", LIST.replace(old, new))
-
-
-def typed_row(deal, names):
-    entry, state = list_entry(deal), state_of(deal)
-    outcome, extras = entry.outcome, ["kontra", "re"][: entry.kontras] + ["push"] * entry.pushes
-    row = {"player": " + ".join(names[player] for player in entry.scorers), "game": entry.game}
-    if isinstance(outcome, RamschOutcome):
-        row |= {"result": outcome.most_points, "tricks": outcome.tricks}
-        extras += ["maiden"] * outcome.someone_took_none
-    elif outcome is not None and outcome.matadors == 0:
-        row["result"] = "lost" if outcome.tricks else "won"
-    elif outcome is not None:
-        row |= {"matadors": outcome.matadors, "hand matadors": outcome.hand_matadors, "bid": outcome.bid or ""}
-        row |= {"result": "given"} if outcome.was_given else {"result": outcome.points, "tricks": outcome.tricks}
-        extras += ["refused"] * int(state.offer == REFUSED) + ["spitze lost"] * (
-            "spitze" in entry.game and not outcome.spitze_made
-        )
-    return row | {"extras": " ".join(extras)}
 
 
 @pytest.mark.parametrize("players", [3, 4, 5, 6])

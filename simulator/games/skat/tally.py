@@ -1,0 +1,122 @@
+"""Keeps a Skat list that is played with real cards, a deal at a time."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+from ...model.internals import spec_of
+from ...model.sheet import NextEntry, ScoreSheet
+from ...model.spec import MAX_MATCH_LENGTH
+from ...model.tally import Tally
+from ...support.errors import InvalidInput, quoted, unknown, whole_number
+from ...support.names import find_name
+from ...support.typed_table import TypedRow
+from .game import Skat
+from .outcome import Outcome, WrittenOutcome
+from .queue import is_bock, is_schieberamsch, next_queue, starts_bock
+from .sheet import ListEntry
+from .state import HAND_SIZE, as_rules
+from .typed_deal import FIELDS, TypedDeal
+
+BIERLACHS_LIMIT = 501
+
+
+class SkatTally(Tally):
+    """An entry maps some of the FIELDS to their values, or is the word "passed".
+
+    Besides Skat's own options it takes `scoring="bierlachs"` with its `limit`.
+    """
+
+    def __init__(self, names: Sequence[str], options: Mapping[str, Any], knows_order: bool = True) -> None:
+        super().__init__(names, options)
+        if not 3 <= len(names) <= 6:
+            raise InvalidInput(f"Skat is for 3 to 6 players, not {len(names)}")
+        if options.get("players", len(names)) != len(names):
+            raise InvalidInput(f"the rules say {options['players']} players, but the list has {len(names)}")
+        rules, self.limit = {**options, "players": len(names)}, None
+        if rules.get("scoring") == "bierlachs":
+            self.limit = whole_number("limit", rules.pop("limit", BIERLACHS_LIMIT), 1, 100_000)
+            rules = {"length": MAX_MATCH_LENGTH} | rules | {"scoring": "classic"}
+        elif "limit" in rules:
+            raise InvalidInput("limit belongs to scoring=bierlachs")
+        self.game, self.knows_order = Skat(**rules), knows_order
+        self.entries: list[ListEntry] = []
+        self._queue, self._totals = 0, [0] * len(names)
+
+    def next_entry(self) -> NextEntry | None:
+        number, rules = len(self.rows), as_rules(self.game)
+        if number == self.game.match_length or (self.limit is not None and min(self._totals) <= -self.limit):
+            return None
+        special = ["bock"] * is_bock(rules, self._queue) + ["schieberamsch"] * is_schieberamsch(rules, self._queue)
+        due = NextEntry("result", number + 1, HAND_SIZE, None, special=tuple(special))
+        if not self.knows_order:
+            return due
+        seated = tuple(self.names[player] for player in spec_of(self.game).players_in(number))
+        dealer = self.names[(number - 1) % len(self.names)]
+        return replace(due, dealer=dealer, playing=seated[: self.game.seats], sitting_out=seated[self.game.seats :])
+
+    def take(self, entry: Any) -> None:
+        fields = {"game": entry} if isinstance(entry, str) else entry
+        if not isinstance(fields, Mapping):
+            raise InvalidInput(f"a deal is told by {', '.join(FIELDS[1:5])} and so on, not as {quoted(entry)}")
+        for name, value in fields.items():
+            if name not in FIELDS:
+                raise InvalidInput(unknown("field", name, FIELDS))
+            if (
+                isinstance(value, bool)
+                or not isinstance(value, str | Integral | None)
+                or quoted(value).startswith("a huge")
+            ):
+                raise InvalidInput(f"{name} must be text or a whole number, not {quoted(value)}")
+        self.take_row(
+            TypedRow(0, cells={name: str(value).strip() for name, value in fields.items() if value is not None})
+        )
+
+    def read(self, row: TypedRow, bock: bool | None = None) -> ListEntry:
+        """Check a row as the next deal, without entering it. `bock` overrules the queue."""
+        if (due := self.next_entry()) is None:
+            if self.limit is not None and min(self._totals) <= -self.limit:
+                raise InvalidInput(f"the list has ended, since a total has reached the limit of {self.limit}")
+            raise InvalidInput(f"the list ends after {len(self.rows)} deals; set the rule length for a longer one")
+        if due.dealer and row.text("dealer") and self.names[find_name(row.text("dealer"), self.names)] != due.dealer:
+            raise InvalidInput(
+                f"{due.dealer} deals this one, not {quoted(row.text('dealer'))}; passed deals need a row too"
+            )
+        playing = [self.names.index(name) for name in due.playing or self.names]
+        row = replace(row, cells=dict(row.cells))
+        return TypedDeal(self.game, self.names, playing, row, ListEntry(len(self.rows), self._queue, bock=bock)).entry()
+
+    def take_row(self, row: TypedRow, bock: bool | None = None) -> None:
+        """Enter a row as the next deal."""
+        entry, rules = self.read(row, bock), as_rules(self.game)
+        line = entry.row(rules, self.names)
+        if self.limit is not None:
+            line = replace(line, scores=self._minus_points(line.scores))
+        if not self.knows_order:
+            del line.about["dealer"]
+        self.entries.append(entry)
+        self.rows.append(line)
+        self._totals = [total + score for total, score in zip(self._totals, line.scores, strict=True)]
+        self._queue = next_queue(rules, self._queue, self._starts_bock(entry))
+
+    def sheet(self, notes: Sequence[str] = (), differences: Sequence[str] = ()) -> ScoreSheet:
+        sheet = super().sheet(notes, differences)
+        sheet.counts_losses = self.limit is not None
+        return sheet
+
+    def _minus_points(self, scores: Sequence[int]) -> list[int]:
+        """Return a deal's scores in Bierlachs: what one player wins is written against the two who played them."""
+        if (won := max(scores)) <= 0:
+            return list(scores)
+        playing = spec_of(self.game).players_in(len(self.rows))[: self.game.seats]
+        return [-won if player in playing and score != won else 0 for player, score in enumerate(scores)]
+
+    def _starts_bock(self, entry: ListEntry) -> bool:
+        outcome = entry.outcome
+        if not isinstance(outcome, Outcome | WrittenOutcome):
+            return False
+        points = outcome.points if isinstance(outcome, Outcome) else entry.points or 0
+        return starts_bock(
+            outcome.kind, outcome.terms, entry.kontras, points, outcome.classic_score(as_rules(self.game))
+        )

@@ -1,0 +1,34 @@
+"""The score of a match that is played with real cards. Each game has its own `Tally`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..drawing.scene import SheetRow
+from .sheet import NextEntry, ScoreSheet
+
+
+class Tally(ABC):
+    """Takes a match's entries in their order, checks each against the rules, and scores them.
+
+    Args:
+        names: Of the players, checked, clockwise with the first dealer last.
+        options: The game's.
+    """
+
+    def __init__(self, names: Sequence[str], options: Mapping[str, Any]) -> None:
+        self.names = tuple(names)
+        self.rows: list[SheetRow] = []
+
+    @abstractmethod
+    def next_entry(self) -> NextEntry | None:
+        """Return what is to be entered next, or None if the match is over."""
+
+    @abstractmethod
+    def take(self, entry: Any) -> None:
+        """Score the next entry, or raise InvalidInput and change nothing."""
+
+    def sheet(self, notes: Sequence[str] = (), differences: Sequence[str] = ()) -> ScoreSheet:
+        """Return the sheet so far, with any remarks on the file that it was read from."""
+        upcoming = self.next_entry()
+        return ScoreSheet(self.names, self.rows, upcoming is None, upcoming, notes, differences)
