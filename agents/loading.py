@@ -37,13 +37,16 @@ _LABELLED = re.compile(r"(?P<label>[^:=]*)=(?P<spec>.*)", re.DOTALL)
 _USERS_CLASS = re.compile(r"(?P<module>\w[\w.]*):(?P<name>\w+)(:(?P<options>.*))?", re.DOTALL)
 
 
-def label_of(spec: str | Agent) -> str:
-    """Return what results call an agent: the `name` of `name=spec`, else the spec, or an object's class."""
+def label_of(spec: str | Agent, agent: Agent | None = None) -> str:
+    """Return what results call an agent: the `name` of `name=spec`, else its `label`, else the spec or its class.
+
+    `agent` is the one that was built from a spec in words.
+    """
     if not isinstance(spec, str):
         name = next((name for name, built_in in BUILT_IN.items() if type(spec) is built_in), type(spec).__name__)
         return str(getattr(spec, "label", None) or name)
     labelled = _LABELLED.fullmatch(spec)
-    return (labelled["label"] if labelled else spec).strip()
+    return (labelled["label"] if labelled else str(getattr(agent, "label", None) or spec)).strip()
 
 
 def load_agent(spec: str | Agent, game: Game) -> Agent:
@@ -65,7 +68,8 @@ def load_agent(spec: str | Agent, game: Game) -> Agent:
     """
     if not isinstance(game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
-    return prepare_agent(build_agent(spec), label_of(spec), game)
+    agent = build_agent(spec)
+    return prepare_agent(agent, label_of(spec, agent), game)
 
 
 def build_agent(spec: str | Agent) -> Agent:

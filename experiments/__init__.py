@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .analysis.advice import Advice, advise
     from .analysis.review import review
     from .data.archive import load_archive
+    from .table.session import TableSession
     from .tournaments.files import run_experiment
     from .tournaments.result import TournamentResult
     from .tournaments.run import load_tournament, tournament
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Advice",
+    "TableSession",
     "TournamentResult",
     "advise",
     "calibrate",
@@ -32,6 +34,7 @@ _HOMES = {
     "advise": ".analysis.advice",
     "load_archive": ".data.archive",
     "review": ".analysis.review",
+    "TableSession": ".table.session",
     "TournamentResult": ".tournaments.result",
     "tournament": ".tournaments.run",
     "load_tournament": ".tournaments.run",

@@ -3,6 +3,7 @@
 from .games.ascenseur.game import Ascenseur
 from .games.skat.game import Skat
 from .games.skat.iss_writer import to_iss
+from .model.aids import Aid
 from .model.batch import DealBatch, DiceBatch, ViewBatch
 from .model.game import Game
 from .model.hand import Hand
@@ -18,6 +19,7 @@ from .records.sheets import read_sheet
 from .support.errors import IllegalMove, InvalidInput, UnknownMove
 
 __all__ = [
+    "Aid",
     "Ascenseur",
     "BrokenRecord",
     "Deal",

@@ -11,7 +11,7 @@ import numpy as np
 
 from tricklab.agents import Agent, load_agent
 from tricklab.experiments import tournament
-from tricklab.experiments.tournaments.ratings import RunningMoments
+from tricklab.experiments.tournaments.ratings import RunningMoments, share_intervals, unseen_variances
 from tricklab.experiments.tournaments.stopping import A_LEADS, LEVEL, SequentialTest, Stopping
 from tricklab.experiments.tournaments.summary import summarise
 from tricklab.simulator import Ascenseur, Skat
@@ -36,6 +36,7 @@ class Slipping(Agent):
 CASES = {  # the game, its cards, how rarely the weaker agent slips, and the gap of interest
     "Skat, 1 slip in 10": (Skat(scoring="seeger"), None, 10, 3.0),
     "Skat with Kontra, 1 in 100": (Skat(scoring="seeger", kontra=True), None, 100, 1.0),
+    "Skat, 1 in 2,000": (Skat(scoring="seeger"), None, 2000, 1.0),
     "Ascenseur, 1 in 10": (Ascenseur(), 10, 10, 0.3),
 }
 
@@ -47,10 +48,28 @@ def population(game, cards, one_in, deals):
     return replace(result._plan, observations=10**7), parts.sum(axis=2), parts.var(axis=0).sum(axis=1)
 
 
-def coverage(diffs, deals, repeats, rng):
+def holding(moments, unpaired, truth):
+    """Whether each column's interval, as a tournament reports it, holds the truth."""
+    unseen = unseen_variances(moments.variances, unpaired, moments.observations)
+    return [low <= truth <= high for _, low, high in moments.intervals(unseen=unseen)]
+
+
+def coverage(diffs, unpaired, deals, repeats, rng):
     moments = RunningMoments(repeats)
     moments.add(rng.choice(diffs[:, 0], (deals, repeats)))
-    return np.mean([low <= diffs.mean() <= high for _, low, high in moments.intervals()])
+    return np.mean(holding(moments, unpaired, diffs.mean()))
+
+
+def share_coverage(rival, repeats, population=2000):
+    """By a small number of matches, how often the interval holds the true share that `heuristic` wins."""
+    result = tournament(Skat(length=12), ["heuristic", rival], matches=population, progress=False)
+    wins = np.concatenate([summarise(result._plan, played).wins[:, 0, 0] for played in result._standings.kept])
+    found = {}
+    for matches in (3, 10, 100):
+        drawn = np.random.default_rng(0).choice(wins, (matches, repeats))
+        low, high = share_intervals(drawn.mean(axis=0), drawn.var(axis=0, ddof=1), matches)
+        found[matches] = float(np.mean((low <= wins.mean()) & (wins.mean() <= high)))
+    return found
 
 
 def early_stops(plan, diffs, unpaired, stopping, repeats, rng):
@@ -63,8 +82,7 @@ def early_stops(plan, diffs, unpaired, stopping, repeats, rng):
             test.update(moments, unpaired)
             if test.is_done:
                 break
-        ((_, low, high),) = moments.intervals()
-        found.append((test.verdicts[0], moments.observations, low <= truth <= high))
+        found.append((test.verdicts[0], moments.observations, *holding(moments, unpaired, truth)))
     return np.array(found).T
 
 
@@ -75,7 +93,7 @@ def figures(case, repeats, deals):
         early_stops(plan, diffs - diffs.mean() + truth, unpaired, Stopping(gap), repeats, rng) for truth in (0, gap)
     )
     return {
-        "covered at 1,000 deals": coverage(diffs, 1000, repeats, rng),
+        "covered at 1,000 deals": coverage(diffs, unpaired, 1000, repeats, rng),
         "covered after --precision": early_stops(plan, diffs, unpaired, Stopping(precision=gap), repeats, rng)[
             2
         ].mean(),
@@ -87,6 +105,9 @@ def figures(case, repeats, deals):
 
 
 if __name__ == "__main__":
+    repeats = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    for name, rival in (("random", "random"), ("1 slip in 10", Slipping(10))):
+        print(f"Shares of matches against {name}, covered by their number: {share_coverage(rival, repeats)}")
     for name in CASES:
-        found = figures(name, int(sys.argv[1]) if len(sys.argv) > 1 else 2000, 50_000)
+        found = figures(name, repeats, 50_000)
         print(f"{name}: {', '.join(f'{figure} {value:.4g}' for figure, value in found.items())}", flush=True)

@@ -6,6 +6,7 @@ import re
 import secrets
 from collections import OrderedDict
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import IO, Any
 
 import numpy as np
@@ -13,8 +14,9 @@ import numpy as np
 from tricklab.simulator import DiceBatch, Game, InvalidInput, ViewBatch
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.batch import Waiting
+from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.support.errors import quoted
-from tricklab.simulator.support.formats import MAX_JSON_LENGTH, VIEW_FORMAT, check_format, entry, parse_json
+from tricklab.simulator.support.formats import MAX_JSON_LENGTH, VIEW_FORMAT, check_format, check_keys, entry, parse_json
 
 from ..core.agent import Agent
 from ..core.runner import AgentRunner
@@ -28,7 +30,8 @@ class Engine:
     """Serves one agent over the protocol of docs/engines.md."""
 
     def __init__(self, spec: str | Agent) -> None:
-        self._spec, self._label = build_agent(spec), label_of(spec)
+        self._spec = build_agent(spec)
+        self._label = label_of(spec, self._spec)
         self._greeted: tuple[Game, Agent] | None = None
         self._memories: OrderedDict[str, Agent] = OrderedDict()
 
@@ -47,7 +50,10 @@ class Engine:
 
     def _greet(self, request: dict[str, Any]) -> dict[str, Any]:
         check_format(request, PROTOCOL)
-        game = game_class(request.get("game"))(**entry({"rules": {}} | request, "rules", dict))
+        kind = game_class(request.get("game"))
+        options = dict.fromkeys((option.name for option in fields(kind)), 'in "rules"')
+        check_keys(request, ("format", "version", "game", "rules"), options)
+        game = kind(**entry({"rules": {}} | request, "rules", dict))
         agent = prepare_agent(self._spec, self._label, game)
         self._greeted, self._memories = (game, agent), OrderedDict()
         return {**PROTOCOL.stamp(), "agent": self._label, "agent_version": agent.version}
@@ -58,6 +64,9 @@ class Engine:
                 f"the first line must be a greeting, as {json.dumps(PROTOCOL.stamp() | {'game': 'skat'})}"
             )
         game, agent = self._greeted
+        # A request repeats some of the view in plainer words, and those entries are ignored.
+        in_cards = {key: 'in the view\'s "cards"' for key in spec_of(game).seen_keys if key != "hand"}
+        check_keys(request, ("id", "seed", "view"), in_cards | {"match": 'in "view"', "rules": "in the greeting"})
         known = {**VIEW_FORMAT.stamp(), "game": game.name, "rules": game.options}
         views = ViewBatch.of([game.view_from_json(json.dumps(known | entry(request, "view", dict)))])
         seed = request.get("seed", secrets.token_hex(8))

@@ -19,6 +19,7 @@ import numpy as np
 from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.rng import key_from
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import narrator_of
 from tricklab.simulator.model.moves import describe_legal_moves
 from tricklab.simulator.support.errors import quoted, real_number
 from tricklab.simulator.support.formats import Format, check_format, parse_json
@@ -135,7 +136,7 @@ class External(Agent):
             raise InvalidInput("exec: needs a command, as in 'exec:python bot.py'")
         self.timeout = checked_timeout(timeout)
         self._id = secrets.token_hex(8)
-        self._programs: dict[int, _Program] = {}  # by thread
+        self._programs: dict[int | None, _Program] = {}  # by thread; under None one that no thread has asked yet
 
     def __deepcopy__(self, memo: Any) -> Self:
         """Return an agent with the same programs under a new id, by which a program keeps each seat's notes apart."""
@@ -148,7 +149,10 @@ class External(Agent):
 
     def prepare(self, game: Game) -> None:
         """Start the program and greet it, or raise AgentError."""
-        version = self._program(game).greeting.get("agent_version")
+        is_new, program = threading.get_ident() not in self._programs, self._program(game)
+        if is_new:  # this thread may never play, so leave the program to the first that does
+            self._programs[None] = self._programs.pop(threading.get_ident())
+        version = program.greeting.get("agent_version")
         self.version = None if version is None else str(version)[:200]
 
     def close(self) -> None:
@@ -166,9 +170,10 @@ class External(Agent):
 
     def _program(self, game: Game) -> _Program:
         thread = threading.get_ident()
-        program = self._programs.get(thread)
+        program = self._programs.get(thread) or self._programs.pop(None, None)
         if program is None or program.game != game or not program.close.alive:
-            program = self._programs[thread] = _Program(self._words, game, self.timeout)
+            program = _Program(self._words, game, self.timeout)
+        self._programs[thread] = program
         return program
 
     def _ask(self, view: View, key: int) -> int:
@@ -181,6 +186,7 @@ class External(Agent):
             "history": view.history,
         }
         request = {"id": self._id, "seed": f"{key % 2**64:016x}", **words, "legal_moves": legal}
+        request |= narrator_of(view.game).facts(view)
         try:
             move = program.ask(request | {"view": json.loads(view.to_json())}, self.timeout).get("move")
             with contextlib.suppress(IllegalMove):

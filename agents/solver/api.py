@@ -7,7 +7,7 @@ from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.skat.cards import TOTAL_POINTS, is_null
 from tricklab.simulator.games.skat.position import SkatDeal
-from tricklab.simulator.games.skat.state import ACCEPTED, PLAYING
+from tricklab.simulator.games.skat.state import ACCEPTED, GIVEN_UP, PLAYING
 from tricklab.simulator.games.skat.values import ALL_TRICKS, POINTS_TO_WIN
 from tricklab.simulator.model.internals import state_of, states_of
 from tricklab.simulator.model.moves import play_all
@@ -52,7 +52,7 @@ def _checked(deal: Deal) -> SkatDeal:
         raise InvalidInput(f"the solver takes a Skat deal with all its cards, not {quoted(deal)}")
     if state_of(deal).phase < PLAYING:
         raise InvalidInput(f"the solver begins at the first lead, and this deal is at the {deal.phase} decision")
-    if deal.declarer is None or state_of(deal).offer == ACCEPTED:
+    if deal.declarer is None or state_of(deal).offer in (ACCEPTED, GIVEN_UP):
         raise InvalidInput("the solver needs a game that a declarer plays: this one is a Ramsch, passed or given up")
     return deal
 

@@ -8,7 +8,7 @@ from tricklab.simulator.games.skat.position import SkatDeal
 from tricklab.simulator.model.moves import play_all, split_moves
 from tricklab.simulator.support.errors import one_of, whole_number
 from tricklab.simulator.support.files import MAX_LINE_LENGTH, FilePath, read_lines
-from tricklab.simulator.support.formats import entry, parse_json
+from tricklab.simulator.support.formats import check_keys, entry, parse_json
 
 _GAME = Skat(saxon_spitze=True)
 _AUCTIONS = (("pass", "pass", "18"), ("18", "pass", "pass"), ("pass", "18", "pass"))  # by declarer
@@ -17,6 +17,7 @@ _AUCTIONS = (("pass", "pass", "18"), ("18", "pass", "pass"), ("pass", "18", "pas
 def read_position(line: str) -> SkatDeal:
     """Parse a line into a deal: a hand game bid at 18, so that 61 points win it."""
     stored = parse_json(line)
+    check_keys(stored, ("game", "declarer", "hands", "skat", "moves"))
     kind = one_of("game", entry(stored, "game", str).strip().lower(), KIND_NAMES[: NULL + 1])
     declarer = whole_number("declarer", entry(stored, "declarer", int), 0, 2)
     deal = _GAME.deal(hands=entry(stored, "hands", list), skat=stored.get("skat"))

@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tricklab.agents.neural.evaluator import NetworkEvaluator
 from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.model.internals import narrator_of, spec_of, state_of
 from tricklab.simulator.model.scenes import heading
-from tricklab.simulator.support.errors import quoted, whole_number
+from tricklab.simulator.support.errors import quoted, switch, whole_number
 from tricklab.simulator.support.files import FilePath
 
 from ..tournaments.report import Table
-from .skat_bidding import BiddingPlan, is_yet_to_bid, plan_bidding
-from .trials import batches, checked_worlds, evaluator_for, interval, try_moves
+from .reasons import reason_for
+from .skat_bidding import BiddingPlan, is_to_name_a_bid, is_yet_to_bid, plan_bidding, try_bids
+from .skat_discards import is_to_discard, rank_discards
+from .trials import batches, best_first, checked_worlds, evaluator_for, figures, try_moves, unseen_reach
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_WORLDS = 2048
-_MOVES_SHOWN, _CARDS_SHOWN = 12, 7
+_HINT_WORLDS, _HINT_PLAN_WORLDS = 512, 128
+_MOVES_SHOWN, _PAIRS_SHOWN, _CARDS_SHOWN = 12, 6, 7
 
 Rows = list[dict[str, Any]]
 
@@ -35,7 +41,8 @@ def _frame(rows: Rows, columns: str) -> pd.DataFrame:
 
 
 def _span(row: dict[str, Any], prefix: str = "") -> str:
-    return f"{row[prefix + 'low']:+.1f} to {row[prefix + 'high']:+.1f}"
+    """Round outwards, so that no interval looks like a certainty."""
+    return f"{math.floor(10 * row[prefix + 'low']) / 10:+z.1f} to {math.ceil(10 * row[prefix + 'high']) / 10:+z.1f}"
 
 
 class Advice:
@@ -45,20 +52,35 @@ class Advice:
 
     Attributes:
         view: The position that it is about.
+        reason: For the best move, in a sentence. It is empty if another seat is to move.
     """
 
-    def __init__(self, view: View, moves: Rows, cards: dict[str, dict[str, float]], plan: BiddingPlan | None) -> None:
+    def __init__(
+        self,
+        view: View,
+        moves: Rows,
+        cards: dict[str, dict[str, float]],
+        plan: BiddingPlan | None,
+        discards: Rows | None = None,
+        reason: str = "",
+    ) -> None:
         self.view, self._moves, self._cards, self._plan = view, moves, cards, plan
+        self._discards, self.reason = discards or [], reason
 
     @property
     def best(self) -> str | None:
-        """The move with the highest value, or None if another seat is to move."""
+        """The first of the `moves`, or None if another seat is to move."""
         return self._moves[0]["move"] if self._moves else None
 
     @cached_property
     def moves(self) -> pd.DataFrame:
         """Every legal move, best first. `gap` is its value less the best's, which is known more closely than either."""
         return _frame(self._moves, "move value low high success gap gap_low gap_high")
+
+    @cached_property
+    def discards(self) -> pd.DataFrame:
+        """For a Skat declarer who is to discard: the promising pairs, each with a game, best first."""
+        return _frame(self._discards, "discard game value low high success gap gap_low gap_high")
 
     @cached_property
     def cards(self) -> pd.DataFrame:
@@ -89,7 +111,9 @@ class Advice:
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `tricklab advise --json` prints."""
-        return {"moves": self._moves, "cards": self._cards} | ({"bidding": self._plan._asdict()} if self._plan else {})
+        found = {"moves": self._moves, "cards": self._cards, "reason": self.reason}
+        found |= {"discards": self._discards} if self._discards else {}
+        return found | ({"bidding": self._plan._asdict()} if self._plan else {})
 
     def _tables(self) -> list[Table]:
         return [*recommendations(self, _MOVES_SHOWN), *self._card_tables()]
@@ -103,7 +127,8 @@ class Advice:
 
     def _heading(self) -> str:
         view = self.view
-        return f"{heading(view)}; {narrator_of(view.game).seat_name(view.seat_to_move or 0)} is to move"
+        mover = narrator_of(view.game).seat_name(view.seat_to_move or 0)
+        return f"{heading(view)}; {mover} is to move\n{self.reason}".strip()
 
     def __repr__(self) -> str:
         from ..support.terminal import as_text, table
@@ -113,25 +138,25 @@ class Advice:
     def _repr_html_(self) -> str:
         from ..tournaments.page import tables_in_html
 
-        return self.view.to_svg() + tables_in_html(self._tables())
+        return self.view.to_svg() + f"<p>{escape(self.reason)}</p>" + tables_in_html(self._tables())
 
 
-def _move_tables(moves: Rows, most: int) -> list[Table]:
-    if not moves:
+def _ranking(what: str, ranked: Rows, names: list[str], most: int) -> list[Table]:
+    if not ranked:
         return []
     rows = [
-        [row["move"], f"{row['value']:+.1f}", _span(row), f"{row['success']:.0%}", _span(row, "gap_") * (place > 0)]
-        for place, row in enumerate(moves[:most])
+        [*map(row.__getitem__, names), f"{row['value']:+z.1f}", _span(row), f"{row['success']:.0%}", gap]
+        for row, gap in zip(ranked, ["", *(_span(row, "gap_") for row in ranked[1:most])], strict=False)
     ]
-    title = f"The best {most} of {len(moves)} moves" if len(moves) > most else "The moves, best first"
-    return [Table(title, ["move", "value", "95% interval", "success", "against the best"], rows, 1)]
+    title = f"The best {most} of {len(ranked)} {what}" if len(ranked) > most else f"The {what}, best first"
+    return [Table(title, [*names, "value", "95% interval", "success", "against the best"], rows, len(names))]
 
 
 def _bidding_tables(plan: BiddingPlan | None) -> list[Table]:
     if plan is None:
         return []
     rows = [
-        [row["game"], f"{row['share']:.0%}", f"{row['value']:+.1f}", _span(row), f"{row['success']:.0%}"]
+        [row["game"], f"{row['share']:.0%}", f"{row['value']:+z.1f}", _span(row), f"{row['success']:.0%}"]
         for row in plan.games
     ]
     limit = plan.limit
@@ -144,19 +169,8 @@ def recommendations(advice: Advice, most: int) -> list[Table]:
     """Return tables of the `most` best moves, and of any plan for the auction."""
     found = advice.to_dict()
     plan = BiddingPlan(**found["bidding"]) if "bidding" in found else None
-    return _move_tables(found["moves"], most) + _bidding_tables(plan)
-
-
-def _ranked(view: View, moves: Array, found: Array) -> Rows:
-    values, successes, payoffs = found
-    order = np.lexsort((-np.nanmean(payoffs, axis=1), -np.nanmean(values, axis=1).round(9)))
-    return [
-        {"move": view.game.move_words[moves[place]]}
-        | dict(zip(("value", "low", "high"), interval(values[place]), strict=True))
-        | {"success": float(np.nanmean(successes[place]))}
-        | dict(zip(("gap", "gap_low", "gap_high"), interval(values[place] - values[order[0]]), strict=True))
-        for place in order
-    ]
+    pairs = _ranking("pairs that were tried", found.get("discards", []), ["discard", "game"], min(most, _PAIRS_SHOWN))
+    return pairs + _ranking("moves", found["moves"], ["move"], most) + _bidding_tables(plan)
 
 
 def _whereabouts(view: View, drawn: list[Array]) -> dict[str, dict[str, float]]:
@@ -196,8 +210,28 @@ def advise(
         raise InvalidInput("the deal is over, so there is nothing to advise on")
     seed, evaluator = whole_number("seed", seed, 0, MAX_SEED), evaluator_for(view.game, network)
     worlds = DEFAULT_WORLDS * max(4 // max(len(view.hand), 1), 1) if worlds is None else checked_worlds(worlds)
-    drawn = list(batches(evaluator, view, worlds, seed, read_moves))
-    moves = np.array([view.game.move_code(move) for move in view.legal_moves], np.int64)
-    ranked = _ranked(view, moves, try_moves(evaluator, drawn, moves)) if len(moves) else []
-    plan = plan_bidding(evaluator, view, worlds // 2, seed) if is_yet_to_bid(view) else None
-    return Advice(view, ranked, _whereabouts(view, drawn), plan)
+    return _advice(evaluator, view, worlds, seed, switch("read_moves", read_moves or False), is_quick=False)
+
+
+def hint(view: View) -> Advice:
+    """Return quick advice for a person who is waiting: from fewer worlds, and without the far jumps of an auction."""
+    return _advice(evaluator_for(view.game, None), view, _HINT_WORLDS, 0, read_moves=True, is_quick=True)
+
+
+def _advice(
+    evaluator: NetworkEvaluator, view: View, worlds: int, seed: int, read_moves: bool, is_quick: bool
+) -> Advice:
+    drawn, reach = list(batches(evaluator, view, worlds, seed, read_moves)), unseen_reach(view, worlds)
+    plan_worlds = _HINT_PLAN_WORLDS if is_quick else worlds // 2
+    plan = plan_bidding(evaluator, view, plan_worlds, seed, is_quick) if is_yet_to_bid(view) else None
+    if not (legal := view.legal_moves):
+        return Advice(view, [], _whereabouts(view, drawn), plan)
+    moves = np.array([view.game.move_code(move) for move in legal], np.int64)
+    if is_to_name_a_bid(view):
+        found, order = try_bids(evaluator, drawn, moves, reach, with_far_jumps=not is_quick)
+    else:
+        order = best_first(found := try_moves(evaluator, drawn, moves))
+    ranked = [{"move": legal[place]} | row for place, row in zip(order, figures(found, order, reach), strict=True)]
+    pairs = rank_discards(evaluator, view, drawn, [legal[at] for at in order], reach) if is_to_discard(view) else []
+    reason = reason_for(evaluator, view, drawn, pairs or ranked)
+    return Advice(view, ranked, _whereabouts(view, drawn), plan, pairs, reason)

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tricklab.agents.core.registry import support_of, training_spec_of
 from tricklab.agents.neural.evaluator import NetworkEvaluator
-from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat
+from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat, View
 from tricklab.simulator.compiled.rng import root_key
-from tricklab.simulator.compiled.struct import Array, copy_records
-from tricklab.simulator.core import kernels
+from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of, states_of
+from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of, state_of, states_of
 from tricklab.simulator.model.match import names_by_seat
 from tricklab.simulator.model.moves import HIDDEN_WORD, play_all
 from tricklab.simulator.support.errors import quoted, whole_number
@@ -25,7 +24,7 @@ from tricklab.simulator.support.names import name_key
 
 from ..data.archive import intact_deals
 from ..support.workers import checked_workers, in_order
-from .trials import batches, checked_worlds, evaluator_for, interval, outcomes
+from .trials import batches, checked_worlds, evaluator_for, interval, outcomes, plan_outcomes, unseen_reach
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,6 +42,7 @@ class Subject:
     id: Any
     deal: Deal
     names: Sequence[str]
+    shown_after: int | None = None  # moves, when a Skat declarer showed their cards
 
     @classmethod
     def of(cls, game_id: Any, deal: Deal, names: Sequence[str] | None) -> Subject:
@@ -58,7 +58,15 @@ class Subject:
                 spec_of(Skat(scoring="seeger")).build_deal(spec_of(deal.game).dealt_cards(deal), None),
             )
             play_all(deal, moves)
-        return cls.of(game.summary["id"], deal, game.names)
+        return replace(cls.of(game.summary["id"], deal, game.names), shown_after=game.shown_after)
+
+    def view_in(self, deal: Deal) -> View:
+        """Return what the seat to move knew at an earlier point of this game."""
+        view = deal.view(deal.seat_to_move or 0)
+        if self.shown_after is not None and len(deal.moves) >= self.shown_after and deal.phase == "play":
+            declarer = state_of(deal).declarer
+            state_of(view).hands[declarer] = state_of(deal).hands[declarer]
+        return view
 
 
 class Reviewer:
@@ -82,14 +90,13 @@ class Reviewer:
         for number, (seat, move) in enumerate(subject.deal.history, 1):
             if seat in seats and len(deal.legal_moves()) > 1:
                 row = {"number": number, "seat": seat, "player": subject.names[seat], "phase": deal.phase, "move": move}
-                rows.append(
-                    dict.fromkeys(COLUMNS) | row | self._judged(evaluator, deal, _plan_from(subject.deal, number))
-                )
-            deal.play(move)
+                judged = self._judged(evaluator, deal, subject.view_in(deal), _plan_from(subject.deal, number))
+                rows.append(dict.fromkeys(COLUMNS) | row | judged)
+            play_all(deal, [move])
         return rows
 
-    def _judged(self, evaluator: NetworkEvaluator, deal: Deal, plan: list[int]) -> dict[str, Any]:
-        game, view = deal.game, deal.view(deal.seat_to_move or 0)
+    def _judged(self, evaluator: NetworkEvaluator, deal: Deal, view: View, plan: list[int]) -> dict[str, Any]:
+        game = deal.game
         known = evaluator.policy(states_of(view))[0].tolist() or [game.move_code(word) for word in view.legal_moves]
         others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
         scale = float(training_spec_of(game.name).score_scale(states_of(view))[0])
@@ -103,7 +110,8 @@ class Reviewer:
         glance = _gains(evaluator, [glanced_at], plan, others)[:, 0]
         if hopeful := [at for at in np.argsort(-glance)[:_CHALLENGERS] if glance[at] > _MISTAKE * scale / 2]:
             gains = _gains(evaluator, list(batches(evaluator, view, self.worlds, self.seed)), plan, others[hopeful])
-            (loss, low, high), better = max(zip(map(interval, gains), others[hopeful], strict=True))
+            spans = (interval(gain, unseen_reach(view, self.worlds)) for gain in gains)
+            (loss, low, high), better = max(zip(spans, others[hopeful], strict=True))
             if loss > 0:
                 found |= {"better": game.move_words[better], "loss": loss, "low": low, "high": high}
                 found["verdict"] = "mistake" if low > 0 and loss > _MISTAKE * scale else None
@@ -137,11 +145,7 @@ def _gains(evaluator: NetworkEvaluator, drawn: list[Array], plan: list[int], oth
     """
     values = np.stack([outcomes(evaluator, worlds, np.r_[plan[0], others])[0] for worlds in drawn], axis=1)
     if len(plan) > 1:
-        planned = []
-        for worlds in map(copy_records, drawn):
-            for move in plan[:-1]:
-                kernels.play(worlds, np.arange(len(worlds)), np.full(len(worlds), move))
-            planned.append(outcomes(evaluator, worlds, np.array(plan[-1:]))[0, 0])
+        planned = [plan_outcomes(evaluator, worlds, plan)[0] for worlds in drawn]
         values[0] = max(values[0], np.array(planned), key=np.sum)
     return values[1:] - values[0]
 

@@ -1,21 +1,25 @@
 """How high a Skat hand should bid, and for which game."""
 
+from bisect import bisect_left
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tricklab.agents.neural.evaluator import NetworkEvaluator, results_of
 from tricklab.simulator import View
-from tricklab.simulator.compiled.struct import join_records
+from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import PASS
 from tricklab.simulator.games.skat.position import SkatView
 from tricklab.simulator.games.skat.state import FOREHAND, HOLDING, MIDDLEHAND
 from tricklab.simulator.model.internals import spec_of, state_of
 
-from .trials import batches, interval, try_moves
+from ..tournaments.ratings import CONFIDENCE
+from .trials import batches, best_first, interval, try_moves, unseen_reach
 
 _MISSES = 2  # in a row, after which no higher value is tried
 _RARE = 0.02
+_NEAR_BIDS = 3
+_GLANCE_BATCHES, _GLANCE_WORLDS = 4, 16  # for the jumps beyond those
 
 
 class BiddingPlan(NamedTuple):
@@ -34,6 +38,32 @@ class BiddingPlan(NamedTuple):
 def is_yet_to_bid(view: View) -> bool:
     """Tell whether a view is of a Skat seat that has not yet spoken in the auction."""
     return isinstance(view, SkatView) and state_of(view).phase <= HOLDING and view.seat not in dict(view.history)
+
+
+def is_to_name_a_bid(view: View) -> bool:
+    """Tell whether a view is of a Skat seat that may pass, name the next value, or jump."""
+    return isinstance(view, SkatView) and view.phase == "bid" and len(view.legal_moves) > 2
+
+
+def try_bids(
+    evaluator: NetworkEvaluator, drawn: list[Array], moves: Array, reach: float, with_far_jumps: bool
+) -> tuple[Array, list[int]]:
+    """Return `try_moves` for the pass and the rising bids, and their ranking.
+
+    Of dozens of jumps some look better than the next bid by luck. So one stands above it only if its lead is clear even
+    among them all (Bonferroni).
+    """
+    near, far = moves[: 1 + _NEAR_BIDS], moves[1 + _NEAR_BIDS :]
+    found = try_moves(evaluator, drawn, near)
+    if with_far_jumps and len(far):
+        glanced = np.full((3, len(far), len(drawn)), np.nan)
+        glances = [worlds[:_GLANCE_WORLDS] for worlds in drawn[:_GLANCE_BATCHES]]
+        glanced[:, :, :_GLANCE_BATCHES] = try_moves(evaluator, glances, far)
+        found = np.concatenate([found, glanced], axis=1)
+    order, values = best_first(found), found[0]
+    confidence, above = 1 - (1 - CONFIDENCE) / (len(values) - 2), order[: order.index(1)]
+    lucky = [at for at in above if at > 1 and interval(values[at] - values[1], reach, confidence)[1] <= 0]
+    return found, [*(at for at in above if at not in lucky), 1, *lucky, *order[len(above) + 1 :]]
 
 
 def _after(view: SkatView, moves: list[int | str]) -> View:
@@ -60,27 +90,45 @@ def _games(evaluator: NetworkEvaluator, view: SkatView, bid: int, worlds: int, s
     for move in np.unique(ends["declaration"]):
         if (chosen := ends["declaration"] == move).mean() >= _RARE and chosen.sum() > 1:
             game = {"game": view.game.move_words[move], "share": float(chosen.mean())}
-            game |= dict(zip(("value", "low", "high"), interval(values[chosen]), strict=True))
+            game |= dict(
+                zip(
+                    ("value", "low", "high"),
+                    interval(values[chosen], unseen_reach(view, int(chosen.sum()))),
+                    strict=True,
+                )
+            )
             games.append(game | {"success": float(successes[chosen].mean())})
     return sorted(games, key=lambda game: -game["share"])
 
 
-def plan_bidding(evaluator: NetworkEvaluator, view: Any, worlds: int, seed: int) -> BiddingPlan:
+def plan_bidding(evaluator: NetworkEvaluator, view: Any, worlds: int, seed: int, is_quick: bool) -> BiddingPlan:
     """Work out how high to bid, from the hand and the seat alone.
 
     The limit is where the gains, added up from the lowest value, are greatest. They count by their lower bounds: a
-    hopeless hand is mostly outbid, so its gains are near 0 and noisy.
+    hopeless hand is mostly outbid, so its gains are near 0 and noisy. A quick plan bisects for the last value that
+    gains, and so has only some of the rungs.
     """
-    ladder: list[dict[str, Any]] = []
-    for below, value in zip([0, *view.game.bid_ladder], view.game.bid_ladder, strict=False):
-        facing, stay = _facing(view, below, value)
-        values = try_moves(evaluator, list(batches(evaluator, facing, worlds, seed)), np.array([stay, PASS]))[0]
-        ladder.append(
-            {"bid": value, **dict(zip(("gain", "low", "high"), interval(values[0] - values[1]), strict=True))}
+    bids, steps = view.game.bid_ladder, dict[int, dict[str, Any]]()
+
+    def step(rung: int) -> dict[str, Any]:
+        if rung not in steps:
+            facing, stay = _facing(view, bids[rung - 1] if rung else 0, bids[rung])
+            values = try_moves(evaluator, list(batches(evaluator, facing, worlds, seed)), np.array([stay, PASS]))[0]
+            gain = interval(values[0] - values[1], unseen_reach(view, worlds))
+            steps[rung] = {"bid": bids[rung], **dict(zip(("gain", "low", "high"), gain, strict=True))}
+        return steps[rung]
+
+    if is_quick:
+        rungs = (
+            bisect_left(range(len(bids)), True, 1, key=lambda at: step(at)["gain"] <= 0) if step(0)["gain"] > 0 else 0
         )
-        if len(ladder) >= _MISSES and all(step["gain"] <= 0 for step in ladder[-_MISSES:]):
-            break
-    rungs = int(np.argmax(np.cumsum([0, *(step["low"] for step in ladder)])))
-    limit = ladder[rungs - 1]["bid"] if rungs else 0
+        while rungs and step(rungs - 1)["low"] <= 0:  # back to the last that clearly gained
+            rungs = max((rung + 1 for rung in steps if rung + 1 < rungs), default=0)
+    else:
+        for rung in range(len(bids)):
+            if all(step(at)["gain"] <= 0 for at in range(rung, max(rung - _MISSES, -1), -1)) and rung + 1 >= _MISSES:
+                break
+        rungs = int(np.argmax(np.cumsum([0, *(found["low"] for found in steps.values())])))
+    limit = bids[rungs - 1] if rungs else 0
     game = _games(evaluator, view, limit, worlds, seed)[0]["game"] if limit else None
-    return BiddingPlan(limit, game, ladder, _games(evaluator, view, ladder[0]["bid"], worlds, seed))
+    return BiddingPlan(limit, game, [steps[at] for at in sorted(steps)], _games(evaluator, view, bids[0], worlds, seed))

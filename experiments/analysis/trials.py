@@ -1,20 +1,23 @@
 """What moves are worth, by the network's playings in worlds that fit a view."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.neural.agent import network_named
 from tricklab.agents.neural.evaluator import NetworkEvaluator, distinct, results_of
 from tricklab.simulator import Game, View
 from tricklab.simulator.compiled.rng import root_key
-from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.compiled.struct import Array, copy_records
+from tricklab.simulator.core import kernels
 from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import whole_number
 from tricklab.simulator.support.files import FilePath
 
-from ..tournaments.ratings import margins
+from ..tournaments.ratings import CONFIDENCE, margins
 
 MIN_WORLDS, MAX_WORLDS = 64, 100_000
 _BATCH, _FEWEST_BATCHES = 128, 4
@@ -31,10 +34,21 @@ def evaluator_for(game: Game, network: FilePath | None) -> NetworkEvaluator:
     return NetworkEvaluator(game, network_named("net" if network is None else Path(network), game))
 
 
-def interval(by_batch: Array) -> tuple[float, float, float]:
-    """The mean and its interval. The worlds of a batch come from one pool, so only batches are independent."""
+def unseen_reach(view: View, worlds: int) -> float:
+    """Return how far a mean may be off for a kind of deal so rare that none of the worlds was one.
+
+    By the rule of three its chance is under 3 in `worlds`. It might turn a typical win into a loss.
+    """
+    return 3 / worlds * 2 * float(training_spec_of(view.game.name).score_scale(states_of(view))[0])
+
+
+def interval(by_batch: Array, reach: float, confidence: float = CONFIDENCE) -> tuple[float, float, float]:
+    """Return the mean and its interval, which is never narrower than `unseen_reach`.
+
+    The worlds of a batch come from one pool, so only batches are independent.
+    """
     known = by_batch[~np.isnan(by_batch)]
-    mean, margin = float(known.mean()), float(margins(known.var(ddof=1), len(known)))
+    mean, margin = float(known.mean()), float(np.hypot(margins(known.var(ddof=1), len(known), confidence), reach))
     return mean, mean - margin, mean + margin
 
 
@@ -56,11 +70,25 @@ def outcomes(evaluator: NetworkEvaluator, worlds: Array, moves: Array) -> Array:
     return np.stack([values, successes, payoffs]) @ (counts / counts.sum())
 
 
+def plan_outcomes(evaluator: NetworkEvaluator, worlds: Array, plan: Sequence[int]) -> Array:
+    """Return the `outcomes` of several moves that one seat makes in a row, by kind."""
+    worlds = copy_records(worlds)
+    for move in plan[:-1]:
+        kernels.play(worlds, np.arange(len(worlds)), np.full(len(worlds), move))
+    return outcomes(evaluator, worlds, np.array(plan[-1:]))[:, 0]
+
+
 def try_moves(evaluator: NetworkEvaluator, drawn: list[Array], moves: Array) -> Array:
-    """`outcomes` for each batch, by [kind, move, batch]. NaN where a move had been dropped."""
+    """Return `outcomes` for each batch, by [kind, move, batch]. NaN where a move had been dropped.
+
+    `moves` may also have a row of moves for each plan.
+    """
     found, live = np.full((3, len(moves), len(drawn)), np.nan), np.arange(len(moves))
     for batch, worlds in enumerate(drawn):
-        found[:, live, batch] = outcomes(evaluator, worlds, moves[live])
+        if moves.ndim == 1:
+            found[:, live, batch] = outcomes(evaluator, worlds, moves[live])
+        else:
+            found[:, live, batch] = np.stack([plan_outcomes(evaluator, worlds, plan) for plan in moves[live]], axis=1)
         if batch + 1 >= _FEWEST_BATCHES and len(live) > _MOVES_KEPT:
             values = found[0, live, : batch + 1]
             order = np.argsort(-values.mean(axis=1), kind="stable")
@@ -69,3 +97,20 @@ def try_moves(evaluator: NetworkEvaluator, drawn: list[Array], moves: Array) -> 
             has_hope[order[:_MOVES_KEPT]] = True
             live = live[has_hope]
     return found
+
+
+def best_first(found: Array) -> list[int]:
+    """Return the places of the moves that `try_moves` has tried, by their values and then by their payoffs."""
+    return np.lexsort((-np.nanmean(found[2], axis=1), -np.nanmean(found[0], axis=1).round(9))).tolist()
+
+
+def figures(found: Array, order: Sequence[int], reach: float) -> list[dict[str, Any]]:
+    """Return for some of those moves the value, the chance of success, and the gap to the first of them."""
+    values, successes, _ = found
+    gaps = (interval(values[place] - values[order[0]], reach * (place != order[0])) for place in order)
+    return [
+        dict(zip(("value", "low", "high"), interval(values[place], reach), strict=True))
+        | {"success": float(np.nanmean(successes[place]))}
+        | dict(zip(("gap", "gap_low", "gap_high"), gap, strict=True))
+        for place, gap in zip(order, gaps, strict=True)
+    ]

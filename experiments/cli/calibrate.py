@@ -52,8 +52,8 @@ def calibrate(
             f"{folder}:level={name}",
             f"{x['blur']:.3f}",
             f"{x['worlds']}",
-            f"{x['lead']:+.2f}",
-            f"{x['low']:+.2f} to {x['high']:+.2f}",
+            f"{x['lead']:+z.2f}",
+            f"{x['low']:+z.2f} to {x['high']:+z.2f}",
         ]
         for name, x in levels.items()
     ]

@@ -1,6 +1,9 @@
 """The command `tricklab play`."""
 
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -32,21 +35,36 @@ def play(
     from tricklab.simulator import load_game
     from tricklab.simulator.games.registry import game_class
     from tricklab.simulator.records.rule_files import read_options
+    from tricklab.simulator.support.files import claimed_file
 
     from ..support.compiling import compile_steps, second_core, steps_for
-    from ..table.seating import seat_everyone
+    from ..table.seating import seat_everyone, usual_file
     from ..table.session import TableSession
     from ..table.terminal import Terminal
 
     options = read_options(game, rules, rule or ())
     sys.path.append("")  # for module:Class
     steps = ["positions", "matches", "batches", "advice"]
-    with second_core(load_game(game), [*steps_for(level or ["medium"]), "beliefs", *steps[::-1]]):
-        seating = seat_everyone(game_class(game), options, player or [], level or [], seed, save)
-        compile_steps(seating.match.game, steps)
+    with claimed_file(file := save or usual_file(game_class(game).name)):
+        with second_core(load_game(game), [*steps_for(level or ["medium"]), "beliefs", *steps[::-1]]):
+            seating = seat_everyone(game_class(game), options, player or [], level or [], seed, file)
+            compile_steps(seating.match.game, steps)
+        try:
+            with _ending_in_order():
+                Terminal(TableSession(seating.match, seating.bots), file).run()
+        except KeyboardInterrupt:
+            print()
+            complain(f"stopped; the match is in {file}, and the same command goes on with it")
+            raise typer.Exit(INTERRUPTED) from None
+
+
+@contextmanager
+def _ending_in_order() -> Iterator[None]:
+    """Turn a closed terminal and a kill into SystemExit, so that the match is saved on the way out."""
+    numbers = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+    before = {number: signal.signal(number, lambda number, _: sys.exit(128 + number)) for number in numbers}
     try:
-        Terminal(TableSession(seating.match, seating.bots), seating.file).run()
-    except KeyboardInterrupt:
-        print()
-        complain(f"stopped; the match is in {seating.file}, and the same command goes on with it")
-        raise typer.Exit(INTERRUPTED) from None
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -85,6 +85,6 @@ def _in_words(row: dict[str, Any]) -> str:
     start = f"move {row['number']}, {name}, {'discard ' * (row['phase'] == 'discard')}{row['move']}"
     if row["verdict"] == "hindsight":
         return f"{start}: wrong only with open cards, where {row['open_best']} gains {row['open_loss']:.0f}"
-    gain = f"{row['loss']:.1f} ({row['low']:.1f} to {row['high']:.1f})"
+    gain = f"{row['loss']:.1f} ({row['low']:z.1f} to {row['high']:.1f})"
     luck = ", though not as the cards lay" * (not row["open_loss"])
     return f"{start}: mistake; {row['better']} gains {gain}{luck}"

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .common import Cluster, GameName, Json, Out, Report, Rule, RuleFile, Workers, check_report
+from .common import Cluster, GameName, Json, Out, Report, Rule, RuleFile, Workers, check_report, complain
 
 
 def tournament(
@@ -66,6 +66,8 @@ def tournament(
         result = run.tournament(**{name: given[name] for name in run.KEYWORDS if name in given})
     if as_json:
         print(json.dumps(result.to_dict()))
+        if result.unmet:
+            complain(f"it ran out of deals before it had {result.unmet}")
     else:
         show(result)
     if report is not None:

@@ -27,18 +27,26 @@ def recorded_deals(path: FilePath) -> Iterator[tuple[ReplayedGame, Deal] | Broke
 
 
 def intact_deals(path: FilePath) -> Iterator[tuple[ReplayedGame, Deal]]:
-    """Yield each game of a file that can be read, and warn once of all that can't."""
-    first, broken, intact = None, 0, 0
+    """Yield each game of a file that can be read, and warn once of all that can't, and of results that differ."""
+    first, broken, intact, differing, first_difference = None, 0, 0, 0, ""
     for found in recorded_deals(path):
         if isinstance(found, BrokenRecord):
             first, broken = first or found, broken + 1
         else:
             intact += 1
+            if (game := found[0]).disagreement:
+                differing, first_difference = (
+                    differing + 1,
+                    first_difference or f"line {game.line}: {game.disagreement}",
+                )
             yield found
     if not intact:
         raise InvalidInput(f"{os.fspath(path)} holds no games" + (f": {first}" if first else ""))
     if broken:
         warnings.warn(f"{os.fspath(path)}: {broken:,} broken, and left out; the first is {first}", stacklevel=3)
+    if differing:
+        told = f"in {differing:,} our result differs from the record's; the first is {first_difference}"
+        warnings.warn(f"{os.fspath(path)}: {told}", stacklevel=3)
 
 
 def _as_recorded(row: dict[str, Any], summary: dict[str, Any]) -> dict[str, Any]:
@@ -65,13 +73,14 @@ def _row(game: ReplayedGame, deal: Deal) -> dict[str, Any]:
     row |= {f"score_{seat}": score if deal.is_over else None for seat, score in enumerate(deal.scores)}
     cards = spec_of(deal.game).dealt_cards(deal)
     row |= {f"hand_{seat}": hand for seat, hand in enumerate(cards.pop("hands"))}
-    return row | cards | {"moves": " ".join(deal.moves)}
+    return row | cards | {"moves": " ".join(deal.moves), "disagreement": game.disagreement}
 
 
 def load_archive(path: FilePath) -> pd.DataFrame:
     """Return a row for each game of a file, with the columns that a tournament's `games` has.
 
-    Broken records are left out, with one warning.
+    Broken records are left out, with one warning. Another tells of games that we score otherwise than their record,
+    and their `disagreement` says how.
 
     Args:
         path: ISS records or ours, up to two million games.

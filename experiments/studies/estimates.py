@@ -9,7 +9,7 @@ from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.errors import quoted, unknown
 
-from ..tournaments.ratings import margins, ratio_intervals
+from ..tournaments.ratings import margins, ratio_intervals, share_intervals
 
 
 def check_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
@@ -55,14 +55,16 @@ def estimate(frame: pd.DataFrame, value: str, by: str | Sequence[str] = (), fewe
         table = _widened_shares(table, sums.iloc[:, 5].to_numpy())
     table = table.assign(rows=sums.iloc[:, 1].astype(int)).rename_axis(groups or ["of"])
     table.attrs["is_share"] = pd.api.types.is_bool_dtype(frame[value])
+    table.attrs["measure"] = f"share {value}" if table.attrs["is_share"] else f"mean {value}"
     return table[table.rows >= fewest]
 
 
 def _widened_shares(table: pd.DataFrame, observations: Array) -> pd.DataFrame:
-    """A share of none or of all has no spread, but is not certain: it gets the exact binomial bound."""
-    reach = 1 - 0.025 ** (1 / np.maximum(observations, 1))
-    low, high = table.low.where(table["mean"] < 1, 1 - reach), table.high.where(table["mean"] > 0, reach)
-    return table.assign(low=low.clip(0, 1), high=high.clip(0, 1))
+    """Student's t is too sure of a share near 0 or 1. One of none or of all gets the exact binomial bound."""
+    shares, reach = table["mean"].to_numpy(), 1 - 0.025 ** (1 / np.maximum(observations, 1))
+    variances = ((table.high.to_numpy() - shares) / margins(np.ones(len(table)), observations)) ** 2
+    low, high = share_intervals(shares, np.nan_to_num(variances), observations)
+    return table.assign(low=np.where(shares < 1, low, 1 - reach), high=np.where(shares > 0, high, reach))
 
 
 def regression(frame: pd.DataFrame, value: str, terms: Sequence[str]) -> pd.DataFrame:
@@ -84,4 +86,5 @@ def regression(frame: pd.DataFrame, value: str, terms: Sequence[str]) -> pd.Data
     pulls = pd.DataFrame(design @ inverse * (values - design @ slopes)[:, None]).groupby(_observations(frame)).sum()
     margin = margins((pulls.to_numpy() ** 2).sum(axis=0) * len(pulls), len(pulls))
     table = pd.DataFrame({"mean": slopes, "low": slopes - margin, "high": slopes + margin})
+    table.attrs["measure"] = f"change in {value}"
     return table.iloc[:-1].set_axis(pd.Index(terms, name="term"))

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 from PIL import Image
 
+from ..support.bands import draw_band
 from .estimates import check_columns
 
 _PANEL, _MOST_LABELS_ACROSS = 4.4, 30  # inches, and letters
@@ -25,6 +26,11 @@ class _Plot(Figure):
 
 def _plain(text: object) -> str:
     return str(text).replace("$", r"\$")  # or matplotlib would read it as a formula
+
+
+def _in_words(value: object) -> str:
+    """Return a column's name or one of its values as a reader would say it."""
+    return {"True": "yes", "False": "no"}.get(str(value), _plain(value).replace("_", " "))
 
 
 def _style(axes: Axes, title: str) -> None:
@@ -55,23 +61,24 @@ def _draw(axes: Axes, table: pd.DataFrame) -> None:
         shift = 0.06 * (number - len(series) / 2 + 0.5)  # keeps the bars of the series apart
         places = labels.get_indexer(rows.index.get_level_values(0).astype(str)) + shift
         errors = np.abs([rows["mean"] - rows.low, rows.high - rows["mean"]])
-        style = {"fmt": "o-" if is_ordered else "o", "markersize": 4, "linewidth": 1.2, "label": _plain(name)}
+        style = {"fmt": "o-" if is_ordered else "o", "markersize": 4, "linewidth": 1.2, "label": _in_words(name)}
         if lies_down:
             axes.errorbar(rows["mean"], places, xerr=errors, **style)  # type: ignore[arg-type]
         else:
             axes.errorbar(places, rows["mean"], yerr=errors, **style)  # type: ignore[arg-type]
     groups, values = (axes.yaxis, axes.xaxis) if lies_down else (axes.xaxis, axes.yaxis)
-    groups.set_ticks(range(len(labels)), [_plain(label) for label in labels])
+    groups.set_ticks(range(len(labels)), [_in_words(label) for label in labels])
     groups.set_inverted(lies_down)
     if not lies_down:
-        groups.set_label_text(_plain(table.index.names[0] or ""))
+        groups.set_label_text(_in_words(table.index.names[0] or ""))
+    values.set_label_text(_in_words(f"{table.attrs.get('measure', 'mean')}, with 95% intervals"))
     if table.attrs.get("is_share"):
         values.set_major_formatter(PercentFormatter(1))
     elif table.low.min() < 0 < table.high.max():
         (axes.axvline if lies_down else axes.axhline)(0, color="grey", linewidth=0.8)
     if len(series) > 1:
         below = {"bbox_to_anchor": (0.5, -0.2), "ncols": 5, "columnspacing": 0.8}
-        axes.legend(title=_plain(table.index.names[1] or ""), loc="upper center", frameon=False, fontsize=9, **below)
+        axes.legend(title=_in_words(table.index.names[1] or ""), loc="upper center", frameon=False, fontsize=9, **below)
 
 
 def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
@@ -94,13 +101,14 @@ def plot_curve(curve: pd.DataFrame, marks: pd.DataFrame | None = None) -> Figure
     """Return a figure of the learning curve that `train` gives. `marks` are estimates to draw across it."""
     check_columns(curve, ["deals", "rival", "lead", "low", "high"])
     figure = _Plot((7, 3.8), layout="constrained")
-    axes = figure.add_subplot(xlabel="deals of training")
-    for rival, rows in curve.groupby("rival", sort=False):
-        axes.plot(rows.deals, rows.lead, "o-", markersize=4, label=f"the run, over {_plain(rival)}")
-        axes.fill_between(rows.deals, rows.low, rows.high, alpha=0.2)
+    axes = figure.add_subplot(xlabel="deals of training", ylabel="lead in points a deal")
+    for number, (rival, rows) in enumerate(curve.groupby("rival", sort=False)):
+        axes.plot(rows.deals, rows.lead, f"o-C{number}", markersize=4, label=f"the run, over {_plain(rival)}")
+        draw_band(axes, rows.deals, rows.low, rows.high, number)
     for number, (name, mark) in enumerate(() if marks is None else marks.iterrows(), curve.rival.nunique()):
-        axes.axhline(mark["mean"], color=f"C{number}", linewidth=1, label=_plain(name))
-        axes.axhspan(mark.low, mark.high, color=f"C{number}", alpha=0.12, linewidth=0)
+        ends = [curve.deals.min(), curve.deals.max()]
+        axes.plot(ends, [mark["mean"]] * 2, color=f"C{number}", linewidth=1, label=_plain(name))
+        draw_band(axes, ends, [mark.low] * 2, [mark.high] * 2, number)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     figure.legend(frameon=False, loc="outside right center")
     _style(axes, "Lead in points a deal, with 95% intervals")

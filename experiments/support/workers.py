@@ -69,7 +69,7 @@ def results_in_order(
     finally:
         for future in under_way:
             if hasattr(future, "release"):  # Dask's; a pool is shut down as a whole
-                future.cancel()
+                future.release()
 
 
 def in_order(

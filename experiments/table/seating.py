@@ -34,7 +34,7 @@ def _saved_match(file: Path) -> Match | None:
     return match
 
 
-def _usual_file(game: str) -> Path:
+def usual_file(game: str) -> Path:
     """Return the first default file that is free, or holds an unfinished match."""
     files = (Path(f"{game}-match{f'-{number}' * (number > 1)}.jsonl") for number in count(1))
     return next(file for file in files if (match := _saved_match(file)) is None or not match.is_over)
@@ -56,10 +56,10 @@ def seat_everyone(
     people: Sequence[str],
     levels: Sequence[str],
     seed: int | None,
-    file: Path | None,
+    file: Path,
 ) -> Seating:
     """Begin a match, or go on with a saved one. Whatever is asked for must then agree with it."""
-    game, file = kind(**options), file or _usual_file(kind.name)
+    game = kind(**options)
     match = _saved_match(file) or game.match(seed, _names(game, people or [_USUAL_NAME], levels))
     kinds = {player: bot[1] for player, name in enumerate(match.names) if (bot := _BOTS_NAME.fullmatch(name))}
     seated = [name for player, name in enumerate(match.names) if player not in kinds]

@@ -1,21 +1,27 @@
 """A match between people and bots, with no input or output of its own. The terminal is one face of it."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from tricklab.agents import Agent
+from tricklab.agents import Agent, load_agent
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, Match, ScoreSheet, View, ViewBatch
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.drawing.scene import Scene
+from tricklab.simulator.model.aids import GIVE_UP, HINT, PLAY_OUT, UNDO, Aid, with_aid
 from tricklab.simulator.model.batch import Waiting
-from tricklab.simulator.model.internals import narrator_of, spec_of
+from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of
 from tricklab.simulator.model.match import names_by_seat
 from tricklab.simulator.model.moves import HIDDEN_WORD, Moves, describe_legal_moves, split_moves
 from tricklab.simulator.model.scenes import public_moves, public_scene, scene_of, tricks_of
 from tricklab.simulator.support.errors import quoted, whole_number
+
+from ..analysis.advice import Advice, hint
+
+_STAND_IN = "net"
 
 
 class Moved(NamedTuple):
@@ -36,7 +42,7 @@ class DealEnded(NamedTuple):
     """A deal is over, so all its cards may be shown."""
 
     deal: Deal
-    spare: tuple[str, list[str]]  # the name of the cards that nobody held, and those cards if the game shows them
+    piles: dict[str, list[str]]  # by their names, such as the skat as dealt and the discards
     explanation: list[str]  # of the scores
 
 
@@ -46,7 +52,14 @@ class DealBegan(NamedTuple):
     number: int  # from 1
 
 
-Event = Moved | TrickTaken | DealEnded | DealBegan
+class Aided(NamedTuple):
+    """A player has taken moves back, handed their seat to a bot, or given up."""
+
+    player: int
+    kind: str  # as in `Aid`
+
+
+Event = Moved | TrickTaken | Aided | DealEnded | DealBegan
 """Something that has happened. Everyone at the table may be told of it, and so may a spectator."""
 
 
@@ -72,6 +85,7 @@ class TableSession:
     def __init__(self, match: Match, bots: Mapping[int, Agent]) -> None:
         self.match = match
         self._bots = {self._checked(player): AgentRunner(match.names[player], bot) for player, bot in bots.items()}
+        self._undos = 0
 
     @property
     def people(self) -> list[int]:
@@ -81,7 +95,8 @@ class TableSession:
     @property
     def waits_for(self) -> int | None:
         """The person who is to move. None if it is a bot's turn, or the match is over."""
-        return None if (player := self.match.player_to_move) in self._bots else player
+        player = self.match.player_to_move
+        return None if player is None or player in self._bots or self._has_handed_over(player) else player
 
     def play(self, player: int, moves: Moves) -> list[Event]:
         """Make a person's move, or lay several cards down together, and return what happened.
@@ -89,18 +104,53 @@ class TableSession:
         Raises:
             IllegalMove: It is not this person's turn, or the rules forbid one of the moves. None is made then.
         """
-        if self._checked(player) != self.waits_for:
-            why = "the match is over" if self.match.is_over else "it is not their turn"
-            why = "a bot has that seat" if player in self._bots else why
-            raise IllegalMove(f"{self.match.names[player]} cannot move: {why}")
+        self._check_turn(player, "move")
         return [event for move in _checked_moves(self.match.deal, moves) for event in self._make(move)]
 
     def advance(self) -> list[Event]:
         """Make one move for the bot whose turn it is, and return what happened: nothing, if it is no bot's turn."""
         deal = self.match.deal
-        if (seat := deal.seat_to_move) is None or deal.players[seat] not in self._bots:
+        if (seat := deal.seat_to_move) is None or self.waits_for is not None:
             return []
         return self._make(self._ask_bot(deal, seat))
+
+    def hint(self, player: int) -> Advice:
+        """Return advice for the person who is to move, and note in the record that they had it."""
+        self._check_turn(player, "have a hint")
+        advice = hint(self.match.view(player))
+        self._note(HINT, self._seat_of(player, "have a hint"))
+        return advice
+
+    def undo(self, player: int) -> list[Event]:
+        """Take a deal back to the person's last choice in it.
+
+        Raises:
+            IllegalMove: Another person is at the table, or this one has made no choice in the deal in progress.
+        """
+        seat, deal = self._seat_of(player, "undo"), self.match.deal
+        if len(self.people) > 1:
+            raise IllegalMove("a move can be taken back only against bots alone")
+        own = (number for number, (mover, _) in reversed(list(enumerate(deal.history, 1))) if mover == seat)
+        earlier = next((found for found in map(deal.before, own) if len(found.legal_moves()) > 1), None)
+        if earlier is None:
+            raise IllegalMove("there is no move of yours to take back in this deal")
+        earlier.aids, deals_of(self.match)[-1] = deal.aids, earlier
+        self._undos += 1
+        return self._note(UNDO, seat)
+
+    def give_up(self, player: int) -> list[Event]:
+        """End the deal for a Skat declarer, who loses the game at its value so far. It need not be their turn.
+
+        Raises:
+            IllegalMove: This person is no declarer whose game is being played.
+        """
+        seat, deal = self._seat_of(player, "give up"), self.match.deal
+        deal.give_up(seat)
+        return [Aided(player, GIVE_UP), *self._ending(deal)]
+
+    def play_out(self, player: int) -> list[Event]:
+        """Hand a person's seat to a bot for the rest of the deal. `advance` then moves for them too."""
+        return self._note(PLAY_OUT, self._seat_of(player, "hand over"))
 
     def snapshot(self, player: int | None = None) -> Snapshot:
         """Return what a player may see, or for None a spectator, who sees only what all seats do."""
@@ -114,17 +164,51 @@ class TableSession:
     def _checked(self, player: int) -> int:
         return whole_number("player", player, 0, self.match.game.players - 1)
 
+    def _seat_of(self, player: int, action: str) -> int:
+        """Return a person's seat in the deal in progress, or refuse what they are about to do."""
+        playing = self.match.deal.players[: self.match.game.seats]
+        for is_so, why in (
+            (self._checked(player) in self._bots, "a bot has that seat"),
+            (self.match.is_over, "the match is over"),
+            (player not in playing, "they sit this deal out"),
+        ):
+            if is_so:
+                raise IllegalMove(f"{self.match.names[player]} cannot {action}: {why}")
+        return playing.index(player)
+
+    def _check_turn(self, player: int, action: str) -> None:
+        self._seat_of(player, action)
+        if player != self.waits_for:
+            why = "a bot has that seat" if self._has_handed_over(player) else "it is not their turn"
+            raise IllegalMove(f"{self.match.names[player]} cannot {action}: {why}")
+
+    def _note(self, kind: str, seat: int) -> list[Event]:
+        deal = self.match.deal
+        deal.aids = with_aid(deal.aids, Aid(kind, seat, len(deal.moves)))
+        return [Aided(deal.players[seat], kind)]
+
+    def _has_handed_over(self, player: int) -> bool:
+        """The record tells, so a resumed match goes on alike. An undo takes the seat back."""
+        deal = self.match.deal
+        own = [aid.kind for aid in deal.aids if deal.players[aid.seat] == player and aid.kind in (PLAY_OUT, UNDO)]
+        return own[-1:] == [PLAY_OUT]
+
+    @cached_property
+    def _stand_in(self) -> AgentRunner:
+        return AgentRunner(_STAND_IN, load_agent(_STAND_IN, self.match.game))
+
     def _ask_bot(self, deal: Deal, seat: int) -> str:
         """Return the bot's move. Its seed comes from the position, so a resumed match repeats."""
-        bot, views = self._bots[deal.players[seat]], ViewBatch.of([deal.view(seat)])
+        bot, views = self._bots.get(deal.players[seat]) or self._stand_in, ViewBatch.of([deal.view(seat)])
         key = root_key(self.match.seed, f"dice {deal.deal_number} {len(deal.moves)}")
         waiting = Waiting(np.zeros(1, np.int64), views, DiceBatch(np.array([key])))
-        codes = bot.answer(waiting, playings=np.array([deal.deal_number]))
+        # After an undo a bot with a memory begins anew, and so forgets the cards that were taken back.
+        codes = bot.answer(waiting, playings=np.array([deal.deal_number + self._undos]))
         bot.check(views, codes)
         return deal.game.move_words[codes[0]]
 
     def _make(self, move: str) -> list[Event]:
-        match, deal = self.match, self.match.deal
+        deal = self.match.deal
         player, tricks = deal.players[deal.seat_to_move or 0], sum(deal.tricks)
         deal.play(move)
         public = public_moves(deal)[-1]
@@ -132,13 +216,12 @@ class TableSession:
         if sum(deal.tricks) > tricks:
             cards, winner = tricks_of(deal)[-1]
             events.append(TrickTaken(deal.players[winner or 0], list(cards.values())))
-        if deal.is_over:
-            narrator, pile = narrator_of(match.game), spec_of(match.game).spare_pile
-            called, aside = narrator.aside(deal)
-            explanation = narrator.explanation(deal, names_by_seat(match, deal))
-            events.append(DealEnded(deal, (pile, aside if called == pile else []), explanation))
-            events += [] if match.is_over else [DealBegan(deal.deal_number + 1)]
-        return events
+        return events + self._ending(deal) if deal.is_over else events
+
+    def _ending(self, deal: Deal) -> list[Event]:
+        match, narrator = self.match, narrator_of(self.match.game)
+        ended = DealEnded(deal, narrator.hidden_piles(deal), narrator.explanation(deal, names_by_seat(match, deal)))
+        return [ended] if match.is_over else [ended, DealBegan(deal.deal_number + 1)]
 
 
 def _checked_moves(deal: Deal, moves: Moves) -> Sequence[str]:

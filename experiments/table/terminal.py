@@ -8,19 +8,22 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from tricklab.simulator import InvalidInput, View, write_records
+from tricklab.simulator.model.aids import GIVE_UP, PLAY_OUT, UNDO
 
-from ..analysis.advice import advise, recommendations
+from ..analysis.advice import recommendations
 from ..support.terminal import table
 from .screen import in_colour, row_of, table_for
-from .session import DealBegan, DealEnded, Event, Moved, TableSession, TrickTaken
+from .session import Aided, DealBegan, DealEnded, Event, Moved, TableSession, TrickTaken
 
-_HINT_WORLDS, _HINTS = 512, 5
+_HINTS = 5
 _LONGEST_LINE = 200
 _LEAVING = ("quit", "exit")
 _HELP = (
     "Type a move: a card such as CJ, h10 or 7s, a bid or a bet such as 18, or a word such as pass. "
-    "Enter alone makes the only legal move. Or type: hint, moves (those so far), sheet, help, quit."
+    "Enter alone makes the only legal move. Or type: hint, undo, give up, play out (a bot finishes your deal), "
+    "moves (those so far), sheet, help, quit."
 )
+_AIDS = {UNDO: "takes a move back", PLAY_OUT: "lets a bot play the deal out", GIVE_UP: "gives up"}
 
 
 class _PersonLeft(Exception):
@@ -65,10 +68,12 @@ class Terminal:
                 self._tell(Text.assemble(f"  {self.match.names[player]}: ", in_colour(move or "lays a card down")))
             case TrickTaken(player, cards):
                 self._tell(Text.assemble("  ", row_of(cards), f" to {self.match.names[player]}"))
-            case DealEnded(_, (pile, cards), explanation):
+            case Aided(player, kind):
+                self._tell(Text(f"  {self.match.names[player]}: {_AIDS[kind]}"))
+            case DealEnded(_, piles, explanation):
                 self._save()
-                if cards:
-                    self._tell(Text.assemble(f"The {pile}: ", row_of(cards)))
+                for name, cards in piles.items():
+                    self._tell(Text.assemble(f"{name.capitalize()}: ", row_of(cards)))
                 self._tell(Text("\n".join(explanation), "bold"))
                 self._show_sheet()
 
@@ -76,13 +81,15 @@ class Terminal:
         """Prompt a person until they make a legal move, and return what it led to."""
         _, view, names, _, legal, _ = self.session.snapshot(person)
         assert view is not None
+        self._save()  # whatever ends the process is likeliest to come while it waits
         self._hand_over(person)
         self.console.print(table_for(view, names))
+        aids = {UNDO: self.session.undo, PLAY_OUT: self.session.play_out, GIVE_UP: self.session.give_up}
         while True:
             line = self._read(f"{view.phase}> ")
-            if not self._obeys(line.lower(), view, names):
+            if not self._obeys(command := " ".join(line.lower().split()), view, names):
                 try:
-                    return self.session.play(person, line or legal)
+                    return aids[command](person) if command in aids else self.session.play(person, line or legal)
                 except InvalidInput as error:
                     self._say(str(error))
 
@@ -98,7 +105,7 @@ class Terminal:
         self.console.print(news, crop=False)
 
     def _show_sheet(self) -> None:
-        self._tell(Text(f"\n{self.match.sheet!r}", no_wrap=True, overflow="ignore"))
+        self._tell(Text(f"\n{self.match.sheet.to_text(self.console.width)}", no_wrap=True, overflow="ignore"))
 
     def _read(self, prompt: str) -> str:
         try:
@@ -126,8 +133,10 @@ class Terminal:
         if command in _LEAVING:
             raise _PersonLeft
         if command == "hint":
-            advice = advise(view, worlds=_HINT_WORLDS)
+            advice = self.session.hint(view.players[view.seat])
+            self._save()
             self.console.print(*(table(*part) for part in recommendations(advice, _HINTS)))
+            self._say(advice.reason)
         elif command == "moves":
             told = [Text.assemble(f"{names[seat]} ", in_colour(move)) for seat, move in view.history]
             self.console.print(Text(", ").join(told) if told else "None yet.")

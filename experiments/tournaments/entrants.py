@@ -65,7 +65,8 @@ def enter(
     copies: Counter[str] = Counter()
     shared_lock = threading.Lock()  # one for all: two agents may share a model, or a module's state
     for place, spec in enumerate(specs):
-        agent, label = build_agent(spec), label_of(spec) if labels is None else labels[place]
+        agent = build_agent(spec)
+        label = label_of(spec, agent) if labels is None else labels[place]
         if isinstance(agent, External) and timeout is not None:
             agent.timeout = timeout
         prepare_agent(agent, label, game)

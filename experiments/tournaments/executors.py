@@ -1,12 +1,14 @@
 """Who plays the shards: threads, processes of this machine, or a Dask cluster. All give the same results."""
 
+import asyncio
 import hashlib
+import logging
 import sys
 import sysconfig
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, closing
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -77,23 +79,35 @@ def on_cluster(
 
     with ExitStack() as stack:
         if isinstance(cluster, str):
+            # These would print tracebacks for a scheduler that has gone.
+            for quiet in (logging.getLogger(f"distributed.{name}") for name in ("client", "batched")):
+                stack.callback(quiet.setLevel, quiet.level)
+                quiet.setLevel(logging.CRITICAL)
             try:
                 cluster = stack.enter_context(Client(cluster, timeout=_SECONDS_TO_CONNECT, set_as_default=False))
             except (OSError, ValueError) as error:
                 raise InvalidInput(f"cannot reach a Dask scheduler at {quoted(cluster)}: {error}") from None
         elif not isinstance(cluster, Client):
             raise InvalidInput(f"cluster must be a scheduler's address or a Dask client, not {quoted(cluster)}")
-        if not cluster.nthreads():
-            print("tricklab: waiting for the cluster's first worker", file=sys.stderr)
-        payload = cluster.submit(bytes, _payload(plan, entrants))  # a task, so it outlives the loss of a worker
 
         def submit(shard: range) -> Any:
             return cluster.submit(_play_payload, payload, shard, pure=False, priority=-shard.start)
 
         try:
+            if not cluster.nthreads():
+                print("tricklab: waiting for the cluster's first worker", file=sys.stderr)
+            payload = cluster.submit(bytes, _payload(plan, entrants))  # a task, so it outlives the loss of a worker
             yield from _in_turn(submit, shards, lambda: sum(cluster.nthreads().values()), plan, advance)
         except KilledWorker as error:
             raise InvalidInput(f"one shard has ended several workers, perhaps in an agent's code: {error}") from None
+        except (Exception, asyncio.CancelledError) as error:
+            is_lost = (
+                isinstance(error, OSError | CancelledError | asyncio.CancelledError) or cluster.status != "running"
+            )
+            if isinstance(error, InvalidInput) or not is_lost:
+                raise
+            remedy = "; the same command goes on from the shards that are done" * plan.keeps_moves
+            raise InvalidInput(f"the Dask scheduler has gone away{remedy}") from None
 
 
 def _in_turn(

@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
+from ..support.bands import draw_band
 from .report import Table, heading, interval, notes, summary_tables
 
 if TYPE_CHECKING:
@@ -81,13 +82,13 @@ def _ratings_plot(result: TournamentResult) -> str:
 
 def _convergence_plot(result: TournamentResult) -> str:
     figure = Figure((8, 3.4), layout="constrained")
-    axes, agents, lines = figure.subplots(), result.ratings.agent, []
+    axes, agents, lines = figure.subplots(), result.ratings.agent, list[Any]()
     shown = agents.iloc[np.unique(np.linspace(0, len(agents) - 1, _MOST_CURVES).round().astype(int))]
     for agent in shown:
         course = result.convergence[result.convergence.agent == agent]
-        lines += axes.plot(course.deals, course.rating, marker=".")
-        axes.fill_between(course.deals, course.low, course.high, alpha=0.15)
-    axes.set(xscale="log", xlabel="deals", ylabel="rating")
+        lines += axes.plot(course.deals, course.rating, marker=".", color=f"C{len(lines)}")
+        draw_band(axes, course.deals, course.low, course.high, len(lines) - 1)
+    axes.set(xscale="log", xlabel="deals", ylabel="rating, with its 95% interval")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_minor_formatter("")
@@ -106,8 +107,8 @@ def _matrix(found: dict[str, Any]) -> str:
             )
             low, high = ends[::sign]
             colour = f"rgba({'33,113,181' if diff > 0 else '217,95,2'},{0.55 * abs(diff) / largest:.2f})"
-            text = f"<b><u>{diff:+.2f}</u></b>" if check["intransitive"] else f"{diff:+.2f}"
-            cells[a, b] = f'<td style="background:{colour}" title="{interval(low, high, "+.2f")}">{text}</td>'
+            text = f"<b><u>{diff:+z.2f}</u></b>" if check["intransitive"] else f"{diff:+z.2f}"
+            cells[a, b] = f'<td style="background:{colour}" title="{interval(low, high, "+z.2f")}">{text}</td>'
     rows = (
         [*_cells("th", [f"{place}. {_shortened(a, 22)}"], 1), *(cells.get((a, b), "<td></td>") for b in agents)]
         for place, a in enumerate(agents, 1)
@@ -122,8 +123,8 @@ def _breakdowns(found: dict[str, Any]) -> Iterable[str]:
         rows = [row for row in found["breakdown"] if row["by"] == way]
         groups = list(dict.fromkeys(row["group"] for row in rows))
         cells = {
-            (row["agent"], row["group"]): f'<td title="{row["seats"]:,} seats">{row["lead"]:+.1f}<br>'
-            f"<small>{interval(row['low'], row['high'], '+.1f')}</small></td>"
+            (row["agent"], row["group"]): f'<td title="{row["seats"]:,} seats">{row["lead"]:+z.1f}<br>'
+            f"<small>{interval(row['low'], row['high'], '+z.1f')}</small></td>"
             for row in rows
         }
         lines = (
@@ -144,7 +145,8 @@ def _article(result: TournamentResult, in_full: bool) -> str:
         software = [f"tricklab {version('tricklab')}", *(f"{name} {text}" for name, text in found["versions"].items())]
         parts += [f"<h3>To repeat it</h3><pre>{escape(result.command)}</pre>"]
         parts += [f"<p>{escape('; '.join(software))}</p>"]
-    return f'<div class="tricklab">{"".join(parts)}</div>'
+    # A program's version is any text, even half of a surrogate pair, which no file can hold.
+    return f'<div class="tricklab">{"".join(parts)}</div>'.encode(errors="backslashreplace").decode()
 
 
 def tables_in_html(tables: Iterable[Table]) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from tricklab.simulator.compiled.struct import Array
 
 CONFIDENCE = 0.95
+SWING = 3.0  # a rare, large diff, in standard deviations of a diff without duplicate seating
 
 
 def margins(variances: Array, observations: Array | int, confidence: float = CONFIDENCE) -> Array:
@@ -15,6 +16,29 @@ def margins(variances: Array, observations: Array | int, confidence: float = CON
     return stdtrit(np.subtract(observations, 1), (1 + confidence) / 2) * np.sqrt(
         variances / np.maximum(observations, 1)
     )
+
+
+def unseen_variances(variances: Array, unpaired: Array, observations: int) -> Array:
+    """Return what to add to the variances of diffs for one swing that may not have come yet.
+
+    Agents that are much alike differ rarely but by a lot, and a sample that lacks those deals looks too certain. How
+    alike they are shows in how much of the `unpaired` variance duplicate seating has taken away.
+    """
+    return SWING**2 * (unpaired - variances).clip(0) / observations
+
+
+def share_intervals(shares: Array, variances: Array, observations: Array | int) -> Array:
+    """Return the low and the high ends for means of observations that lie from 0 to 1.
+
+    About two observations of 0 and two of 1 are added first. For plain wins and losses that is the interval of Agresti
+    and Coull (1998).
+    """
+    z = ndtri((1 + CONFIDENCE) / 2)
+    total = observations + z**2
+    centres = (shares * observations + z**2 / 2) / total
+    squares = (variances * (observations - 1) + shares**2 * observations + z**2 / 2) / total
+    margin = z * np.sqrt((squares - centres**2).clip(0) / total)
+    return np.stack([np.minimum(centres - margin, shares), np.maximum(centres + margin, shares)]).clip(0, 1)
 
 
 class RunningMoments:
@@ -38,9 +62,9 @@ class RunningMoments:
         """Each column's sample variance."""
         return self._squares / max(self.observations - 1, 1)
 
-    def intervals(self, confidence: float = CONFIDENCE) -> list[list[float]]:
-        """Each column's mean, with the ends of its interval."""
-        margin = margins(self.variances, self.observations, confidence)
+    def intervals(self, confidence: float = CONFIDENCE, unseen: Array | float = 0.0) -> list[list[float]]:
+        """Each column's mean, with the ends of its interval. `unseen` is added to the variances."""
+        margin = margins(self.variances + unseen, self.observations, confidence)
         return np.stack([self.means, self.means - margin, self.means + margin], axis=1).tolist()
 
 

@@ -38,11 +38,12 @@ def notes(found: dict[str, Any]) -> list[str]:
     """Return remarks on an early stop, on faults, and on ratings that are not transitive."""
     endings = {"decided": "It ended once every pair was decided.", "precise": "It ended once it was precise enough."}
     lines = [endings[found["stopped"]]] if found["stopped"] else []
+    lines += [f"It ran out of deals before it had {found['unmet']}."] * bool(found["unmet"])
     lines += [
         f"{agent} forfeited {seats:,} seat{'s' * (seats > 1)} by faults." for agent, seats in found["faults"].items()
     ]
     return lines + [
-        f"Not transitive: the lead of {row['a']} over {row['b']} is {row['surplus']:+.2f} off what the ratings expect."
+        f"Not transitive: the lead of {row['a']} over {row['b']} is {row['surplus']:+z.2f} off what the ratings expect."
         for row in sorted(
             (row for row in found["diagnostics"] if row["intransitive"]), key=lambda r: -abs(r["surplus"])
         )[:1]
@@ -54,9 +55,9 @@ def summary_tables(found: dict[str, Any]) -> list[Table]:
     ratings = [
         [
             row["agent"],
-            f"{row['rating']:+.2f}",
-            interval(row["low"], row["high"], "+.2f"),
-            f"{row['mean_score']:.2f}",
+            f"{row['rating']:+z.2f}",
+            interval(row["low"], row["high"], "+z.2f"),
+            f"{row['mean_score']:z.2f}",
             f"{row['ms_per_move']:.2f}" if row["ms_per_move"] >= 0.1 else f"{row['ms_per_move']:.4f}",
         ]
         for row in found["ratings"]
@@ -75,7 +76,7 @@ def summary_tables(found: dict[str, Any]) -> list[Table]:
 def _pairs_table(found: dict[str, Any]) -> Table:
     rows, has_verdicts = [], found["diagnostics"][0]["verdict"] is not None
     for pair, check in zip(found["pairs"], found["diagnostics"], strict=True):
-        row = [pair["a"], pair["b"], f"{pair['diff']:+.2f}", interval(pair["low"], pair["high"], "+.2f")]
+        row = [pair["a"], pair["b"], f"{pair['diff']:+z.2f}", interval(pair["low"], pair["high"], "+z.2f")]
         verdict = {"a": "a is better", "b": "b is better"}.get(check["verdict"], check["verdict"])
         rows.append([*row, "-" if check["saving"] is None else f"{check['saving']:.1f} x", *[verdict] * has_verdicts])
     header = ["a", "b", "a's lead", "95% interval", "saving", *["verdict"] * has_verdicts]

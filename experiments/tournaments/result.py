@@ -65,6 +65,15 @@ class TournamentResult:
         return "precise" if self._standings.test.is_precise else "decided" if self._standings.test.is_done else None
 
     @property
+    def unmet(self) -> str | None:
+        """In words, what an early stop was to wait for, if the deals ran out first. Otherwise None."""
+        asked = self._standings.config.stopping
+        if self.stopped or not asked.is_asked:
+            return None
+        wanted = {"a verdict for every pair": asked.gap, f"a precision of {asked.precision or 0:g}": asked.precision}
+        return " or ".join(what for what, setting in wanted.items() if setting is not None)
+
+    @property
     def versions(self) -> dict[str, str]:
         """The version of each agent that has one, by label."""
         return {agent["label"]: agent["version"] for agent in self._standings.config.agents if agent.get("version")}
@@ -123,7 +132,7 @@ class TournamentResult:
         """Return what `--json` prints. A figure that doesn't exist, such as a share of nothing, is None."""
         plan = self._plan
         found = {"game": self.game.name, "rules": self.game.options, "seed": plan.seed, "cards": plan.cards}
-        found |= {name: getattr(self, name) for name in ("deals", "matches", "stopped", "versions", "faults")}
+        found |= {name: getattr(self, name) for name in ("deals", "matches", "stopped", "unmet", "versions", "faults")}
         tables = {
             "ratings": self._standings.rating_rows(),
             "pairs": self._standings.pair_rows(),

@@ -1,10 +1,13 @@
-"""The `tournament` function: checks what it is given, and gathers the shards from the disk or from a executor."""
+"""The `tournament` function: checks what it is given, and gathers the shards from the disk or from an executor."""
 
 import inspect
+import os
+import shlex
+import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -143,7 +146,10 @@ def _set_up(stack: ExitStack, asked: SimpleNamespace) -> tuple[TournamentConfig,
         game, labels, pairings(len(labels), rivals), seed, observations, by_matches, cards, forfeits, keeps_moves
     )
     facts = [entrant.facts for entrant in entrants]
-    return TournamentConfig(plan, facts, rivals, asked.anchor, stopping, asked.timeout), entrants
+    by_spec = (
+        x.label for x in entrants if asked.anchor not in labels and x.spec is not None and x.spec == asked.anchor
+    )
+    return TournamentConfig(plan, facts, rivals, next(by_spec, asked.anchor), stopping, asked.timeout), entrants
 
 
 def check_tournament(**arguments: Any) -> None:
@@ -157,6 +163,8 @@ def check_tournament(**arguments: Any) -> None:
 def load_tournament(folder: FilePath) -> TournamentResult:
     """Return the result in a tournament's folder, as far as it has been played. It needs none of the agents.
 
+    It warns if that is not to its end, or if a shard's file is gone.
+
     Raises:
         InvalidInput: The folder holds no tournament, or is damaged.
     """
@@ -168,8 +176,14 @@ def load_tournament(folder: FilePath) -> TournamentResult:
     for played in store.beginning(plan.observations):
         if standings.add(played, summarise(plan, played)):
             break
-    if not standings.deals:
-        raise InvalidInput(f"the tournament in {folder} has no finished shard yet")
+    if standings.observations < plan.observations and not standings.test.is_done:
+        done, due = standings.deals, plan.observations * plan.deals_each
+        is_gone = store.has_later(standings.observations)
+        cause = "a shard's file is gone" if is_gone else "it is unfinished, or its last shard's file is gone"
+        remedy = f"this plays what is missing: {config.command()} --out {shlex.quote(os.fspath(folder))}"
+        if not done:
+            raise InvalidInput(f"the tournament in {folder} has no finished shard at its start: {cause}; {remedy}")
+        warnings.warn(f"{folder}: only {done:,} of {due:,} deals are counted, since {cause}; {remedy}", stacklevel=2)
     return TournamentResult(standings, store)
 
 
@@ -194,16 +208,19 @@ def _gather(
     executor: Callable[[Iterator[range]], Generator[Finished, None, None]],
     advance: Callable[[int], None],
 ) -> Generator[Finished, None, None]:
-    """The shards in order: those on the disk up to the first that is missing, and from there on played."""
-    shards = plan.shards()
-    for shard in shards:
-        played = store and store.read(shard)
-        if not played:
-            with closing(executor(chain([shard], shards))) as finishing:
-                for finished in finishing:
-                    if store and not store.read(finished[0].shard):
-                        store.write(finished[0])
-                    yield finished
-            return
-        advance(len(shard) * plan.deals_each * len(plan.pairs))
-        yield played, summarise(plan, played)
+    """Yield the shards in order. Those that are not on the disk are played, and the executor starts only if one is."""
+    shards, finishing = plan.shards(), None
+    with ExitStack() as stack:
+        while shard := next(shards, None):
+            if played := store and store.read(shard):
+                advance(len(shard) * plan.deals_each * len(plan.pairs))
+                yield played, summarise(plan, played)
+                continue
+            if finishing is None:
+                shards, ahead = tee(shards)
+                missing = (later for later in ahead if not (store and store.read(later)))
+                finishing = stack.enter_context(closing(executor(chain([shard], missing))))
+            finished = next(finishing)
+            if store:
+                store.write(finished[0])
+            yield finished

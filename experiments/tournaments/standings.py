@@ -9,7 +9,7 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.internals import statistics_of
 
 from .config import TournamentConfig
-from .ratings import CONFIDENCE, Design, RunningMoments, ratio_intervals
+from .ratings import CONFIDENCE, Design, RunningMoments, ratio_intervals, share_intervals, unseen_variances
 from .shard import Played
 from .stopping import SequentialTest
 from .summary import Summary
@@ -61,7 +61,7 @@ class Standings:
         if not self._keeps_games or self.playings > MAX_GAMES_KEPT:
             self.kept.clear()
         if not self._course or self.deals >= _GROWTH_BETWEEN_POINTS * self._course[-1][0]:
-            self._course.append((self.deals, self._ratings.intervals()))
+            self._course.append((self.deals, self._rating_intervals()))
         self.test.update(self._diffs, self._parts.variances.sum(axis=1))
         return self.test.is_done
 
@@ -70,13 +70,21 @@ class Standings:
         """How many rows of games have been added."""
         return self._diffs.observations * self._plan.rows_each
 
+    def _unseen(self) -> Array:
+        """By pair, the variance to add for rare differences."""
+        return unseen_variances(self._diffs.variances, self._parts.variances.sum(axis=1), self.observations)
+
+    def _rating_intervals(self) -> list[list[float]]:
+        return self._ratings.intervals(unseen=self._unseen() @ self._design.ratings(np.eye(len(self._plan.pairs))) ** 2)
+
     def _order(self) -> list[int]:
         return sorted(range(len(self._plan.labels)), key=lambda agent: -round(float(self._ratings.means[agent]), 9))
 
     def rating_rows(self) -> Rows:
         """Return a row for each agent, best first."""
-        ratings, scores, wins = self._ratings.intervals(), self._scores.intervals(), self._wins.intervals()
-        rows = []
+        ratings, scores, rows = self._rating_intervals(), self._scores.intervals(), []
+        shares = self._wins.means.round(12).clip(0, 1)
+        wins = np.vstack([shares, share_intervals(shares, self._wins.variances, self.observations)]).T
         for agent in self._order():
             row = {"agent": self._plan.labels[agent], **_named("rating low high", ratings[agent])}
             row |= {
@@ -84,7 +92,7 @@ class Standings:
                 "ms_per_move": float(1e3 * self._seconds[agent] / self._moves[agent]),
             }
             if self._plan.by_matches:
-                row |= _named("match_wins match_wins_low match_wins_high", np.clip(wins[agent], 0, 1).tolist())
+                row |= _named("match_wins match_wins_low match_wins_high", wins[agent].tolist())
             rows.append(row)
         return rows
 
@@ -93,13 +101,14 @@ class Standings:
         labels = self._plan.labels
         return [
             {"a": labels[a], "b": labels[b], **_named("diff low high", diff)}
-            for (a, b), diff in zip(self._plan.pairs, self._diffs.intervals(), strict=True)
+            for (a, b), diff in zip(self._plan.pairs, self._diffs.intervals(unseen=self._unseen()), strict=True)
         ]
 
     def diagnostic_rows(self) -> Rows:
         """Return each pair's departure from the ratings, its saving by duplicate seating, and its verdict."""
-        surpluses, paired = self._surpluses.intervals(), self._diffs.variances
-        among_all = self._surpluses.intervals(1 - (1 - CONFIDENCE) / len(surpluses))
+        unseen = self._unseen() @ self._design.surpluses(np.eye(len(self._plan.pairs))) ** 2
+        surpluses, paired = self._surpluses.intervals(unseen=unseen), self._diffs.variances
+        among_all = self._surpluses.intervals(1 - (1 - CONFIDENCE) / len(surpluses), unseen)
         unpaired, rows = self._parts.variances.sum(axis=1), []
         for pair, (a, b) in enumerate(np.array(self._plan.labels, object)[np.array(self._plan.pairs)]):
             row = {"a": a, "b": b, **_named("surplus low high", surpluses[pair])}
@@ -151,7 +160,7 @@ class Standings:
 
     def convergence_rows(self) -> Rows:
         """Return the ratings as they stood after more and more deals."""
-        course = dict([*self._course, (self.deals, self._ratings.intervals())])
+        course = dict([*self._course, (self.deals, self._rating_intervals())])
         return [
             {"deals": deals, "agent": self._plan.labels[agent], **_named("rating low high", ratings[agent])}
             for deals, ratings in course.items()

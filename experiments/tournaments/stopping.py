@@ -8,12 +8,11 @@ from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.errors import quoted, real_number
 
-from .ratings import RunningMoments, margins
+from .ratings import SWING, RunningMoments, margins
 
 OPEN, A_LEADS, B_LEADS, LEVEL = range(4)
 DEFAULT_ERROR_RATE = 0.05
 _FEWEST_OBSERVATIONS = 30
-_SWING = 3.0  # in standard deviations of a diff without duplicate seating
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class SequentialTest:
         if n < _FEWEST_OBSERVATIONS:
             return
         # Agents that are much alike differ rarely but by a lot. So count one large swing that may not have come yet.
-        variances = diffs.variances + _SWING**2 * unpaired_variances / n + 1e-12
+        variances = diffs.variances + SWING**2 * unpaired_variances / n + 1e-12
         if asked.precision is not None:
             self.is_precise = bool((margins(variances, n) <= asked.precision).all())
         if asked.gap is not None:

@@ -86,6 +86,9 @@ class Store:
             stored["tricklab"], wanted["tricklab"] = (
                 entry(x, "software", dict).get("tricklab") for x in (stored, wanted)
             )
+            for was, now in zip(entry(stored, "agents", list), wanted["agents"], strict=False):
+                if isinstance(was, dict) and now["spec"] is not None:  # the spec says who plays, whatever its label
+                    was["label"] = now["label"]
             for name in (name for name in wanted if name not in _MAY_CHANGE and stored.get(name) != wanted[name]):
                 was, now = stored.get(name), wanted[name]
                 if name == "agents" and isinstance(was, list) and len(was) == len(now):
@@ -141,6 +144,11 @@ class Store:
         except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, IndexError) as error:
             raise InvalidInput(f"{file} is damaged ({error}); delete it, and the tournament plays it again") from None
         return played if in_part or held == len(shard) else None
+
+    def has_later(self, observation: int) -> bool:
+        """Tell whether any shard is stored that begins after an observation."""
+        last = max((file.name for file in (self.folder / GAMES_FOLDER).glob("[0-9]*.parquet")), default="")
+        return last > self._file(range(observation, observation + 1)).name
 
     def beginning(self, observations: int) -> Iterator[Played]:
         """Yield the shards of the first observations, as far as they are there without a gap."""

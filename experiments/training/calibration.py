@@ -77,15 +77,15 @@ def calibrate(
         (pair,) = result.to_dict()["pairs"]
         if progress:
             what = f"{worlds} worlds" if worlds else f"blur {blur:.4f}"
-            print(f"{what}: {pair['diff']:+.2f} ({pair['low']:+.2f} to {pair['high']:+.2f})", file=sys.stderr)
+            print(f"{what}: {pair['diff']:+z.2f} ({pair['low']:+z.2f} to {pair['high']:+z.2f})", file=sys.stderr)
         return {"blur": blur, "worlds": worlds, "lead": pair["diff"], "low": pair["low"], "high": pair["high"]}
 
     leads = {blur: measure(blur, seed)["lead"] for blur in (0.0, 1.0)}
     for name, gap in gaps.items():
         if not leads[1] <= gap <= leads[0]:
             raise InvalidInput(
-                f"{name} can't lead {rival} by {gap:+g}: this network's levels reach from {leads[1]:+.2f} to "
-                f"{leads[0]:+.2f}. Choose a lead between those, or train for longer"
+                f"{name} can't lead {rival} by {gap:+g}: this network's levels reach from {leads[1]:+z.2f} to "
+                f"{leads[0]:+z.2f}. Choose a lead between those, or train for longer"
             )
     blurs = {"hard": 0.0}
     for name, gap in gaps.items():

@@ -156,7 +156,7 @@ class _Run:
             self.folder.log(CURVE, where | {"rival": rival, "lead": lead, "low": low, "high": high})
             if self.progress:
                 when = f"{counts.deals:>13,} deals, {counts.seconds / 60:5.1f} min"
-                print(f"{when}: {lead:+.2f} over {rival} ({low:+.2f} to {high:+.2f})", file=sys.stderr)
+                print(f"{when}: {lead:+z.2f} over {rival} ({low:+z.2f} to {high:+z.2f})", file=sys.stderr)
 
 
 def run(config: RunConfig, out: Path, group: ProcessGroup, progress: bool) -> None:

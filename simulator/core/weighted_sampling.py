@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled.bits import bit, has, nth
+from ..compiled.bits import bit, has, members_of, nth
 from ..compiled.jit import inlined, inner
 from ..compiled.rng import Rng, random_fraction
 from ..compiled.struct import Array, Struct, field, scratch
 from ..support.errors import InvalidInput
 from .sampling import MAX_PLACES, Sampler
+
+LEAST_TOTAL = 1e-200  # of all layouts' weights; below it, products that matter may have been rounded to 0
 
 
 class Weighting(NamedTuple):
@@ -46,6 +48,27 @@ def checked_weights(weights: Any, seats: int, cards: int) -> Array:
         rows = f"a row for each of the {seats} seats and one for the cards that nobody holds"
         raise InvalidInput(f"weights must be numbers from 0 up, with {rows}, and {cards} columns")
     return checked / checked.max(axis=0).clip(1e-300)
+
+
+def balanced(weights: Array, sampler: Sampler) -> Array:
+    """Return weights that give the same chances, and under which the likeliest layout weighs 1.
+
+    A factor on all of a card's weights, or of a place's, changes no chance. The factors that do this are the dual
+    solution of the transportation problem that finds that layout.
+    """
+    from scipy.optimize import linprog
+
+    places, cards = np.flatnonzero(sampler.capacity), np.array(list(members_of(int(sampler.unseen))))
+    rows = np.minimum(places, len(weights) - 1)
+    at, card = np.nonzero(weights[rows][:, cards] * (sampler.allowed[places, None] >> cards & 1))
+    found = np.zeros_like(weights)
+    if len(at):
+        logs = np.log(weights[rows[at], cards[card]])
+        sums = np.vstack([np.eye(len(places))[at].T, np.eye(len(cards))[card].T])
+        best = linprog(-logs, A_eq=sums, b_eq=np.r_[sampler.capacity[places], np.ones(len(cards))])
+        if best.success:
+            found[rows[at], cards[card]] = np.exp(logs + best.eqlin.marginals @ sums)
+    return found
 
 
 @inner

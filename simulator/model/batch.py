@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
@@ -40,13 +41,20 @@ def play_rows(game: Game, states: Array, rows: Array, moves: Array) -> None:
         raise refusal(deal_at(game, states, int(rows[refused])), int(moves[refused]))
 
 
+def _are_states_of(game: Game, states: Array) -> bool:
+    dtype = spec_of(game).state_type.dtype if hasattr(game, "move_words") else None
+    return states.ndim == 1 and (states.dtype is dtype or (dtype is not None and states.dtype == dtype))
+
+
 class ViewBatch(Sequence[View]):
     """A sequence of views, each of the seat that is to move in one of many deals.
 
     It comes from `DealBatch.waiting` or `ViewBatch.of`.
     """
 
-    def __init__(self, game: Game, states: Array) -> None:
+    def __init__(self, game: Game, states: Array = None) -> None:  # type: ignore[assignment]
+        if not isinstance(states, np.ndarray) or not _are_states_of(game, states):
+            raise InvalidInput("a ViewBatch comes from ViewBatch.of(views) or from a DealBatch's waiting()")
         self.game = game
         self._states = states
 
@@ -97,7 +105,7 @@ class DiceBatch(Sequence[np.random.Generator]):
     """
 
     def __init__(self, keys: Array) -> None:
-        self.keys = keys
+        self.keys = whole_numbers("the keys", keys)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -123,6 +131,8 @@ class Waiting(NamedTuple):
 class DealBatch:
     """Many deals that move in lockstep, from `Game.batch` or `Game.match_batch`. Moves are codes here.
 
+    Threads may share one: each call sees it whole.
+
     Example:
         >>> from tricklab.simulator import Skat
         >>> batch = Skat().batch(100, seed=1)
@@ -134,7 +144,7 @@ class DealBatch:
     """
 
     def __init__(self, game: Game, templates: Array | None, deals: int | Iterable[int], seed: int, length: int):
-        self.game = game
+        self.game, self._lock = game, threading.RLock()
         if isinstance(deals, Iterable):
             if isinstance(deals, Sequence):
                 whole_number("the size of a batch", len(deals), 0, MAX_BATCH)
@@ -147,6 +157,14 @@ class DealBatch:
         self._number, self._length = 0, length
         self._states = self._dealt(spec_of(game).template(0, length) if templates is None else templates)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Copies and pickles get deals of their own, and a new lock."""
+        with self._lock:
+            return vars(self) | {"_states": copy_records(self._states), "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+
     def _dealt(self, templates: Array) -> Array:
         states = empty_records(len(self._indices), templates.dtype)
         kernels.deal(states, templates, self._card_key, self._indices, self._number)
@@ -157,7 +175,8 @@ class DealBatch:
 
     def __getitem__(self, row: int) -> Deal:
         """A copy of one deal."""
-        return deal_at(self.game, self._states, range(len(self))[row])
+        with self._lock:
+            return deal_at(self.game, self._states, range(len(self))[row])
 
     def __iter__(self) -> Iterator[Deal]:
         return (self[row] for row in range(len(self)))
@@ -170,10 +189,11 @@ class DealBatch:
     @property
     def scores(self) -> Array:
         """The scores of a batch that is over, by [row, player]. In a lone deal with all playing, a player is a seat."""
-        self._check_over()
         by_seat = np.empty((len(self), self.game.players), np.int64)
-        kernels.write_scores(self._states, by_seat)
-        return by_seat[:, np.argsort(self.players)]
+        with self._lock:
+            self._check_over()
+            kernels.write_scores(self._states, by_seat)
+            return by_seat[:, np.argsort(self.players)]
 
     @property
     def players(self) -> Array:
@@ -191,7 +211,8 @@ class DealBatch:
             raise InvalidInput(f"players must have an entry for each of the {len(self)} deals")
         rows, keys = np.empty(len(wanted), np.int64), np.empty(len(wanted), np.int64)
         views = empty_records(len(wanted), self._states.dtype)
-        found = kernels.gather_views(self._states, wanted, *self._addresses, rows, views, keys)
+        with self._lock:
+            found = kernels.gather_views(self._states, wanted, *self._addresses, rows, views, keys)
         return Waiting(rows[:found], ViewBatch(self.game, views[:found]), DiceBatch(keys[:found]))
 
     def play(self, rows: Array, moves: Array) -> None:
@@ -204,7 +225,8 @@ class DealBatch:
         Raises:
             IllegalMove: One of the moves is. None is made then.
         """
-        play_rows(self.game, self._states, rows, moves)
+        with self._lock:
+            play_rows(self.game, self._states, rows, moves)
 
     def next_deals(self) -> bool:
         """Deal the next deal of every match and return True, or return False if the last has been played.
@@ -212,13 +234,14 @@ class DealBatch:
         Raises:
             InvalidInput: Some deals are not over yet.
         """
-        self._check_over()
-        if self._number + 1 == self._length:
-            return False
-        self._number += 1
-        previous, self._states = self._states, self._dealt(spec_of(self.game).template(self._number, self._length))
-        kernels.continue_matches(self._states, previous)
-        return True
+        with self._lock:
+            self._check_over()
+            if self._number + 1 == self._length:
+                return False
+            self._number += 1
+            previous, self._states = self._states, self._dealt(spec_of(self.game).template(self._number, self._length))
+            kernels.continue_matches(self._states, previous)
+            return True
 
     def _check_over(self) -> None:
         if not self.is_over:

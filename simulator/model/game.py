@@ -154,4 +154,8 @@ class Game(ABC):
             theirs = f"{quoted(stored.get('game'))} with the rules {json.dumps(rules)}"
             raise InvalidInput(f"this view is of {theirs}, not of {self!r}")
         seen, moves = entry(stored, "cards", dict), entry(stored, "moves", list)
-        return self._spec.build_view(entry(stored, "seat", int), seen, moves, stored.get("match"))
+        self._spec.check_keys(stored, ("seat", "given_up_by"), self._spec.seen_keys)
+        view = self._spec.build_view(entry(stored, "seat", int), seen, moves, stored.get("match"))
+        if stored.get("given_up_by") is not None:
+            self._spec.give_up(view, entry(stored, "given_up_by", int))
+        return view

@@ -107,6 +107,14 @@ class Match:
         rows = [narrator_of(self.game).sheet_row(deal, self.names) for deal in self.deals]
         return ScoreSheet(self.names, rows, self.is_over)
 
+    def copy(self) -> Match:
+        """Return a match that can be played on without changing this one."""
+        twin = Match(self.game, self.seed, self.names)
+        deals_of(twin).extend(deal.copy() for deal in self._deals)
+        return twin
+
+    __copy__ = copy
+
     def __repr__(self) -> str:
         return f"<Match of {self.game!r}: {len(self.deals)} of {self.game.match_length} deals, {self.totals}>"
 

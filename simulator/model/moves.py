@@ -80,6 +80,6 @@ def play_all(deal: Deal, moves: Sequence[str | int]) -> None:
     done = kernels.play_sequence(states_of(deal), np.array(codes, np.int64))
     for number, move in enumerate(moves[done:], done + 1):
         try:
-            deal.play(move)
+            spec_of(deal.game).play_recorded(deal, move)
         except IllegalMove as error:
             raise type(error)(f"move {number}: {error}") from None

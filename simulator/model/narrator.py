@@ -29,6 +29,22 @@ class Narrator(ABC):
         """Return what the cards that lie apart from the hands are called, and those of them that are known."""
         return spec_of(self.game).spare_pile, []
 
+    def hidden_piles(self, deal: Any) -> dict[str, list[str]]:
+        """Return, by their names, the cards besides the hands that are shown once a deal is over."""
+        return {}
+
+    def facts(self, position: Any) -> dict[str, Any]:
+        """Return what all know of the contract and the tricks, as plain data."""
+        return {"tricks": position.tricks}
+
+    def trumps(self, position: Any) -> int:
+        """Return the set of the cards that are trumps."""
+        return 0
+
+    def success(self, view: Any) -> str:
+        """Return what it means for a view's seat that the deal turns out well."""
+        return "you come out ahead"
+
     def headline(self, position: Any) -> str:
         """Return what is being played, in a line."""
         return position.phase

@@ -13,12 +13,13 @@ from ..compiled.struct import Array, copy_records, empty_records
 from ..core import kernels
 from ..core.sampling import new_sampler
 from ..core.state import HIDDEN, NOBODY
-from ..core.weighted_sampling import checked_weights, new_weighting
+from ..core.weighted_sampling import LEAST_TOTAL, balanced, checked_weights, new_weighting
 from ..drawing.table import draw_table
 from ..support.errors import InvalidInput, whole_number
 from ..support.files import FilePath, write_atomically
 from ..support.formats import VIEW_FORMAT
 from ..support.names import checked_names
+from .aids import GIVE_UP, Aid, with_aid
 from .encoding import Encoding
 from .hand import Hand
 from .internals import spec_of, states_of
@@ -41,8 +42,12 @@ def weighted_worlds(view: View, weights: Any, key: int, wanted: int) -> Array:
     checked = checked_weights(weights, view.game.seats, len(spec_of(view.game).deck.names))
     worlds, sampler = empty_records(wanted, states_of(view).dtype), new_sampler()
     kernels.fill_sampler(states_of(view), sampler)
-    if not kernels.draw_weighted_worlds(states_of(view), checked, sampler, new_weighting(sampler), key, worlds):
-        raise InvalidInput("these weights are 0 for every layout that fits the view")
+    weighting = new_weighting(sampler)
+    kernels.draw_weighted_worlds(states_of(view), checked, sampler, weighting, key, worlds)
+    if weighting.ways[-1] < LEAST_TOTAL:
+        rescaled = balanced(checked, sampler)
+        if not kernels.draw_weighted_worlds(states_of(view), rescaled, sampler, weighting, key, worlds):
+            raise InvalidInput("these weights are 0 for every layout that fits the view")
     return worlds
 
 
@@ -133,6 +138,9 @@ class Position:
 class Deal(Position):
     """A deal with all its cards. It is for whoever runs the game: agents get a `View`."""
 
+    aids: tuple[Aid, ...] = ()
+    """The hints, undos and the like that its players have had, in their order."""
+
     @property
     def hands(self) -> list[Hand]:
         """The cards that each seat holds now."""
@@ -160,6 +168,15 @@ class Deal(Position):
         code = code_in(self, move)
         if kernels.play(self._states, _FIRST_ROW, np.array([code])) != kernels.ALL_LEGAL:
             raise refusal(self, code)
+
+    def give_up(self, seat: int) -> None:
+        """End the deal for a Skat declarer who gives up during play, in turn or not. They lose at its value so far.
+
+        Raises:
+            IllegalMove: This seat can't give up now.
+        """
+        spec_of(self.game).give_up(self, seat := whole_number("seat", seat, 0, self.game.seats - 1))
+        self.aids = with_aid(self.aids, Aid(GIVE_UP, seat, len(self.moves)))
 
     def view(self, seat: int) -> View:
         """Return what a seat knows of the deal now, and nothing else."""
@@ -194,7 +211,9 @@ class Deal(Position):
 
     def copy(self) -> Self:
         """Return a deal that can be played on without changing this one."""
-        return type(self)(self.game, copy_records(self._states))
+        twin = type(self)(self.game, copy_records(self._states))
+        twin.aids = self.aids
+        return twin
 
     __copy__ = copy
 
@@ -260,8 +279,10 @@ class View(Position):
 
     def to_json(self) -> str:
         """Return the view in words, as `game.view_from_json` reads it."""
+        spec = spec_of(self.game)
+        ending = {} if (seat := spec.given_up_by(self)) is None else {"given_up_by": seat}
         return json.dumps(
-            {**VIEW_FORMAT.stamp(), **stored_entries(self, seat=self.seat, cards=spec_of(self.game).seen_cards(self))}
+            VIEW_FORMAT.stamp() | stored_entries(self, seat=self.seat, cards=spec.seen_cards(self)) | ending
         )
 
     def __repr__(self) -> str:

@@ -23,6 +23,8 @@ class ReplayedGame:
     _rebuild: Callable[[], Deal] = field(repr=False, compare=False)
     names: Sequence[str] | None = None
     """Of the players, by seat, where the record has them."""
+    shown_after: int | None = None
+    """How many moves had been made when the declarer showed their cards unasked, if they did."""
 
     def deal(self) -> Deal:
         """Return the deal as it stood when the record ended.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -12,8 +13,8 @@ import numpy as np
 from ..compiled.struct import Array, Struct, copy_records
 from ..core.cards import Deck
 from ..core.state import NOBODY, State
-from ..support.errors import InvalidInput, UnknownMove, quoted, whole_number
-from ..support.formats import entry
+from ..support.errors import IllegalMove, InvalidInput, UnknownMove, quoted, whole_number
+from ..support.formats import check_keys, entry
 from .internals import state_of
 from .narrator import Narrator
 from .statistics import Statistics
@@ -42,6 +43,10 @@ class GameSpec(ABC):
     """The names of the values of `State.phase`. Playing to tricks is "play", and the end is "over"."""
     secret_phases: ClassVar[tuple[str, ...]] = ()
     """Those in which a seat lays cards down unseen, one after the other."""
+    dealt_keys: ClassVar[tuple[str, ...]] = ()
+    """All that `build_deal` reads of its cards."""
+    seen_keys: ClassVar[tuple[str, ...]] = ()
+    """All that `build_view` reads of its cards."""
     state_type: ClassVar[type[State]]
     observation_type: ClassVar[type[Struct]]
     compact_type: ClassVar[type[Struct]]
@@ -62,6 +67,33 @@ class GameSpec(ABC):
     def join_words(self, words: list[str]) -> list[str]:
         """Turn single words into moves, by joining those that make up one move."""
         return words
+
+    def play_recorded(self, deal: Deal, move: str | int) -> None:
+        """Make a move of a record, which may hold some that other programs allow."""
+        deal.play(move)
+
+    def give_up(self, position: Position, seat: int) -> None:
+        """End a deal as lost by a seat, or raise IllegalMove."""
+        raise IllegalMove(f"nobody can give up in {type(self.game).__name__}")
+
+    def given_up_by(self, position: Position) -> int | None:
+        """Return the seat that has ended a deal by giving up, if one has."""
+        return None
+
+    def check_keys(self, stored: Mapping[str, Any], own_keys: Sequence[str], card_keys: Sequence[str]) -> None:
+        """Refuse a misspelt or misplaced key in a stored deal or view, which would make it another position."""
+        shared = ["format", "version", "game", "rules", "cards", "moves", "match", *own_keys]
+        options = dict.fromkeys((option.name for option in fields(self.game)), 'in "rules"')
+        cards = entry(stored, "cards", dict)
+        # What is in its place too can mislead nobody, and nor can a list of the players' names.
+        told = {*cards, *self.game.options, *(["players"] if isinstance(stored.get("players"), list) else [])}
+        misplaced = options | dict.fromkeys(card_keys, 'in "cards"')
+        check_keys(stored, shared, {key: place for key, place in misplaced.items() if key not in told})
+        if card_keys:
+            beside = dict.fromkeys(("moves", "match", "rules"), 'beside "cards", and not in it')
+            check_keys(cards, card_keys, options | beside)
+        if isinstance(match := stored.get("match"), Mapping):
+            check_keys(match, ("deal", "deals", "totals", "queue"), dict.fromkeys(card_keys, 'in "cards"'))
 
     def steps_from_dealer(self) -> Sequence[int]:
         """Return how far to the dealer's left each seat is, and then each player who sits out."""

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from ..games.registry import game_class
+from ..games.registry import GAMES, game_class
+from ..model.aids import GIVE_UP, read_aid
 from ..model.game import MAX_SEED, Game
 from ..model.internals import deals_of, spec_of
 from ..model.match import Match, append_deal
@@ -42,7 +43,8 @@ def record_lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
             yield from record_lines(deal)
     elif isinstance(item, Deal):
         scores = {"scores": item.scores} if item.is_over else {}
-        yield {**DEAL_FORMAT.stamp(), **stored_entries(item, cards=spec_of(item.game).dealt_cards(item)), **scores}
+        aids = {"aids": [aid._asdict() for aid in item.aids]} if item.aids else {"version": 1}
+        yield DEAL_FORMAT.stamp() | stored_entries(item, cards=spec_of(item.game).dealt_cards(item)) | scores | aids
     else:
         raise InvalidInput(f"only deals and matches can be recorded, not {quoted(item)}")
 
@@ -60,6 +62,10 @@ def read_records(path: FilePath) -> Iterator[Deal | Match]:
         try:
             if line is None:
                 raise InvalidInput(TOO_LONG)
+            if not line.startswith("{") and any(x in line for game in GAMES.values() for x in game.foreign_records):
+                raise InvalidInput(
+                    "this is another program's record, such as ISS's: read it with replay or load_archive"
+                )
             stored = parse_json(line)
             reader.check_nothing_is_missing(stored)
             deal = reader.read(stored)
@@ -110,10 +116,15 @@ class RecordReader:
             self.match = game.match(seed, entry(stored, "names", list))
             self.deals_due = whole_number("deals", stored.get("deals"), 0, game.match_length)
             return None
+        spec_of(game).check_keys(stored, ("scores", "aids"), spec_of(game).dealt_keys)
         deal = spec_of(game).build_deal(entry(stored, "cards", dict), stored.get("match"))
         if match is not None:
             append_deal(match, deal)
         play_all(deal, entry(stored, "moves", list))
+        if "aids" in stored:
+            deal.aids = tuple(read_aid(aid, game.seats) for aid in entry(stored, "aids", list))
+            for aid in (aid for aid in deal.aids if aid.kind == GIVE_UP):
+                spec_of(game).give_up(deal, aid.seat)
         if match is not None:
             self.match, self.deals_due = match, due - 1
         return deal

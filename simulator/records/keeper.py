@@ -76,6 +76,9 @@ class ScoreKeeper:
         entries[whole_number("the entry's index", index, -len(entries), len(entries) - 1)] = entry
         self.replace(entries)
 
+    def __copy__(self) -> "ScoreKeeper":
+        return copy.deepcopy(self)
+
     def undo(self) -> None:
         """Take the last entry back, if there is one."""
         self.replace(self._entries[:-1])

@@ -32,10 +32,10 @@ def replay(path: FilePath) -> Iterator[ReplayedGame | BrokenRecord]:
             try:
                 if line is None:
                     raise InvalidInput(TOO_LONG)
-                if reader := next((reader for start, reader in foreign.items() if line.startswith(start)), None):
-                    yield reader()(number, line)
-                elif line.startswith("{"):
+                if line.startswith("{"):
                     yield from _read_ours(ours, number, line)
+                elif start := next((start for start in foreign if start in line), None):
+                    yield foreign[start]()(number, line[line.index(start) :])  # a client's log has words before it
                 else:
                     raise InvalidInput(f"{quoted(line)} is neither an ISS record nor one of tricklab's")
             except InvalidInput as error:

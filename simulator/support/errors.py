@@ -34,7 +34,7 @@ def quoted(value: object) -> str:
 def unknown(what: str, given: object, choices: Iterable[str]) -> str:
     """The message for a name that is not among the choices."""
     names = list(choices)
-    close = difflib.get_close_matches(str(given)[:60], names, n=1)
+    close = difflib.get_close_matches(given[:60] if isinstance(given, str) else quoted(given), names, n=1)
     hint = f" (did you mean {close[0]}?)" if close else ""
     return f"unknown {what} {quoted(given)}{hint}; choose from {', '.join(names)}"
 
@@ -51,6 +51,13 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InvalidInput(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}")
     return int(value)
+
+
+def switch(name: str, value: object) -> bool:
+    """Return `value` as a bool if it is one, or 0 or 1. Text is refused, since "false" would count as true."""
+    if isinstance(value, Integral | np.bool_) and value in (0, 1):
+        return bool(value)
+    raise InvalidInput(f"{name} must be true or false, not {quoted(value)}")
 
 
 def real_number(name: str, value: object, low: float, high: float) -> float:

@@ -5,7 +5,9 @@ import gzip
 import io
 import json
 import os
+import re
 import secrets
+import shutil
 import tomllib
 import zlib
 from collections.abc import Iterable, Iterator
@@ -21,6 +23,8 @@ FilePath = str | os.PathLike[str]
 MAX_LINE_LENGTH = MAX_TOML_BYTES = 100_000
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # among all, Windows-1252 is often misread
+_MOST_DOTS = 32  # the parser's time and memory grow with the square of a key's depth
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_MOST_DOTS + 1}}}""")
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
 
 
@@ -63,10 +67,15 @@ def read_text(path: FilePath, max_bytes: int) -> str:
 
 def read_toml(path: FilePath, example: str = "") -> dict[str, Any]:
     """Parse a small TOML file. `example` is added to the message if it is not valid."""
+    text = read_text(path, MAX_TOML_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    if _DEEP_KEY.search(text):
+        raise InvalidInput(f"{os.fspath(path)} has a key with more than the limit of {_MOST_DOTS} dots")
     try:
-        return tomllib.loads(read_text(path, MAX_TOML_BYTES).replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InvalidInput(f"{os.fspath(path)} is not valid TOML: {error}{example and f'; {example}'}") from None
+    except ValueError:  # from Python's own limit on the digits of an int
+        raise InvalidInput(f"{os.fspath(path)} has a number of thousands of digits") from None
 
 
 def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
@@ -94,7 +103,7 @@ def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
 
 
 def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
-    """Write a file whole or not at all; packed, if its name ends in .gz or .bz2."""
+    """Write a file whole or not at all; packed, if its name ends in .gz or .bz2. An old one keeps its mode."""
     target = Path(os.path.realpath(path))
     opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(target.suffix, open)
     with _explained("write", path):
@@ -105,6 +114,8 @@ def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
         draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
         try:
             with opener(draft, "wb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
                 file.writelines(chunks)
             draft.replace(target)
         finally:
@@ -112,18 +123,40 @@ def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Make a folder, and lock other processes out of it. The lock ends with this process, however that ends."""
+def _locked(lock_file: Path, what: Path) -> Iterator[None]:
+    """The lock ends with this process, however that ends."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / ".lock", blocking=False)
-    with _explained("write", folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(lock_file, blocking=False)
+    with _explained("write", what):
         try:
             lock.acquire()
         except Timeout:
-            raise InvalidInput(f"another process is at work in {folder}") from None
+            raise InvalidInput(f"another process is at work in {what}") from None
     try:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Make a folder, and lock other processes out of it."""
+    with _explained("write", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with _locked(folder / ".lock", folder):
+        yield
+
+
+@contextmanager
+def claimed_file(file: Path) -> Iterator[None]:
+    """Keep others who claim a file from doing so meanwhile. The lock is a file beside it, since saving replaces it."""
+    target = Path(os.path.realpath(file))
+    lock_file = target.with_name(f".{target.name[:200]}.lock")
+    with _explained("write", file):
+        target.parent.stat()  # the lock would make a folder that is missing
+    with _locked(lock_file, file):
+        try:
+            yield
+        finally:
+            lock_file.unlink(missing_ok=True)

@@ -1,7 +1,8 @@
 """The versions of what users store, and checks for reading it back."""
 
+import difflib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from .errors import InvalidInput, quoted
@@ -24,7 +25,7 @@ class Format(NamedTuple):
 
 
 VIEW_FORMAT = Format("tricklab-view", 1)
-DEAL_FORMAT = Format("tricklab-deal", 1)
+DEAL_FORMAT = Format("tricklab-deal", 2)  # 2 adds `aids`; a deal that has none is still written as 1
 MATCH_FORMAT = Format("tricklab-match", 1)
 
 
@@ -51,6 +52,21 @@ def check_format(stored: Mapping[str, Any], expected: Format) -> None:
             f"this is version {quoted(version)} of {expected.name}, and this tricklab reads up to version "
             f"{expected.version}: upgrade tricklab"
         )
+
+
+def check_keys(stored: Mapping[str, Any], ours: Collection[str], elsewhere: Mapping[str, str] | None = None) -> None:
+    """Refuse a key that is nearly one of `ours` that is missing, or that belongs `elsewhere`. Others are ignored.
+
+    `elsewhere` maps a key to the words for its right place.
+    """
+    places = dict(elsewhere or {})
+    for key in (key for key in stored if key not in ours):
+        word = key[:60].strip().lower()
+        if word in places and word not in ours:
+            raise InvalidInput(f"{quoted(key)} belongs {places[word]}")
+        absent = [name for name in ours if name == word or stored.get(name) is None]
+        if near := difflib.get_close_matches(word, absent, n=1, cutoff=0.75):
+            raise InvalidInput(f"unknown key {quoted(key)} (did you mean {near[0]}?)")
 
 
 def entry(stored: Mapping[str, Any], name: str, kind: type[_Value]) -> _Value:

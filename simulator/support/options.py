@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import InvalidInput, quoted
+from .errors import InvalidInput, quoted, switch
 
 _YES_AND_NO = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
@@ -24,9 +24,7 @@ def choice(default: Any, *others: Any) -> Any:
 def checked_choice(option: dataclasses.Field[Any], value: Any) -> Any:
     """The value of a switch or a `choice`. Other options are left for the game to check."""
     if isinstance(option.default, bool):
-        if isinstance(value, int | np.bool_) and value in (0, 1):
-            return bool(value)
-        raise InvalidInput(f"{option.name} must be true or false, not {quoted(value)}")
+        return switch(option.name, value)
     choices: Sequence[Any] | None = option.metadata.get("choices")
     if choices is None:
         return value
@@ -42,7 +40,7 @@ def value_from_text(text: str) -> Any:
         return _YES_AND_NO[word]
     if word == "none":
         return None
-    if re.fullmatch(r"-?\d{1,18}", word):
+    if re.fullmatch(r"-?\d{1,1000}", word):
         return int(word)
     if re.fullmatch(r"[\[(]?[\d,\s]{0,1000}[\])]?", word) and word:
         return [int(number) for number in re.findall(r"\d+", word)]

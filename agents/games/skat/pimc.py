@@ -5,7 +5,7 @@ It draws determinizations, solves each with open cards, and chooses by the real 
 
 import numpy as np
 
-from tricklab.simulator import Deal, DiceBatch, Game, Skat, ViewBatch
+from tricklab.simulator import Deal, DiceBatch, Game, InvalidInput, Skat, ViewBatch
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inner, kernel
 from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve, scratch
@@ -129,6 +129,11 @@ class _Bidder(MonteCarlo):
     standard_errors = _BIDDING_CAUTION
 
 
+def _check_game(game: Game) -> None:
+    if not isinstance(game, Skat):
+        raise InvalidInput("pimc's solver is for Skat; ismcts plays both games")
+
+
 class PIMC(CompiledAgent):
     """Perfect-information Monte Carlo for Skat: it solves sampled deals with open cards.
 
@@ -149,8 +154,7 @@ class PIMC(CompiledAgent):
 
     def prepare(self, game: Game) -> None:
         """Compile its kernels, or raise ValueError for any game but Skat."""
-        if not isinstance(game, Skat):
-            raise ValueError("its solver is for Skat; ismcts plays both games")
+        _check_game(game)
         deal = Skat().deal(seed=0)
         play_all(deal, ["18", "pass", "pass", "grand hand"])
         view = states_of(deal.view(0))
@@ -159,6 +163,7 @@ class PIMC(CompiledAgent):
         super().prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
+        _check_game(game)
         is_solvable = _is_solvable(views)
         moves[~is_solvable] = self._bidder.act_codes(
             ViewBatch(game, views[~is_solvable]), DiceBatch(keys[~is_solvable])

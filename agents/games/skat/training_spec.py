@@ -9,7 +9,6 @@ from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import FIRST_BID, PASS, PICKUP
 from tricklab.simulator.games.skat.spec import skat_spec_of
 from tricklab.simulator.games.skat.state import OVER
-from tricklab.simulator.model.internals import spec_of
 
 from ...core.training_spec import TrainingSpec
 
@@ -18,10 +17,9 @@ _LAYOUT = Skat.observation_layout("compact")
 
 
 def _templates(game: Skat) -> Array:
-    specials = [skat_spec_of(game).special_deal(True, False)] if game.bock else []
-    specials += [skat_spec_of(game).special_deal(False, True)] if game.bock_ramsch else []
-    plain = [None] * (_PLAIN_DEALS_PER_SPECIAL if specials else 1)
-    return join_records([spec_of(game).template_in(match) for match in (*plain, *specials)])
+    specials = [{"bock": True}] * game.bock + [{"schieberamsch": True}] * game.bock_ramsch
+    plain = [dict[str, bool]()] * (_PLAIN_DEALS_PER_SPECIAL if specials else 1)
+    return join_records([skat_spec_of(game).template_for(kind, None) for kind in (*plain, *specials)])
 
 
 def _random_rules(rng: np.random.Generator) -> Skat:

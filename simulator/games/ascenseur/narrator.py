@@ -19,11 +19,20 @@ class AscenseurNarrator(Narrator):
     """Describes Ascenseur positions, refusals and results."""
 
     def sorted_cards(self, position: AscenseurPosition, cards: int) -> list[str]:
-        trumps = int(state_of(position).trumps)
+        trumps = self.trumps(position)
         return DECK.words(cards & trumps) + DECK.words(cards & ~trumps)
 
     def aside(self, position: AscenseurPosition) -> tuple[str, list[str]]:
         return "turned", [position.turned] if position.turned else []
+
+    def facts(self, position: AscenseurPosition) -> dict[str, Any]:
+        return super().facts(position) | {"bets": position.bets, "trump": position.trump}
+
+    def trumps(self, position: AscenseurPosition) -> int:
+        return int(state_of(position).trumps)
+
+    def success(self, view: Any) -> str:
+        return "you make your bet"
 
     def headline(self, position: AscenseurPosition) -> str:
         trump = f"{position.trump} are trumps ({position.turned} turned)" if position.trump else "no trumps"

@@ -40,6 +40,8 @@ class AscenseurSpec(GameSpec):
     deck = DECK
     spare_pile = "stock"
     phases = PHASE_NAMES
+    dealt_keys = ("hands", "turned")
+    seen_keys = ("hand", "turned", "shown")
     state_type = AscenseurState
     observation_type = AscenseurObservation
     compact_type = CompactAscenseur

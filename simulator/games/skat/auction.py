@@ -1,7 +1,7 @@
 """The auction: middlehand against forehand, rearhand against the survivor, then forehand alone."""
 
 from ...compiled.bits import bit, has, span
-from ...compiled.jit import implements, inlined, inner
+from ...compiled.jit import implements, inlined, inner, kernel
 from ...compiled.struct import Array, clone
 from ...core.contract import unlogged_moves
 from ...core.state import NOBODY
@@ -97,6 +97,13 @@ def call(state: SkatState, move: int) -> None:
     else:
         state.named[move >> 6] |= bit(move & 63)
         name_value(state, VALUE_BID[move])
+
+
+@kernel
+def name_any_bid(states: Array, move: int) -> None:
+    """Make a bid in the first state, whether or not the rules allow it."""
+    states[0].turn += 1
+    call(states[0], move)
 
 
 @implements(unlogged_moves, SkatState)

@@ -10,7 +10,7 @@ from .cards import ALL_CARDS, BEATERS, SUIT_OF, is_null, points_of
 from .moves import FIRST_BID, WORDS
 from .preparation import legal_preparations, prepare
 from .queue import is_schieberamsch, next_queue, starts_bock
-from .scoring import card_points, declarer_score
+from .scoring import counted_points, declarer_score
 from .state import (
     BIDDING,
     CHOOSING,
@@ -57,7 +57,7 @@ def _carry_over(state: SkatState, previous: SkatState) -> None:
         previous.kind,
         previous.terms,
         previous.kontras,
-        card_points(previous, previous.declarer),
+        counted_points(previous),
         declarer_score(previous),
     )
     begin(state, next_queue(state.rules, previous.queue, started))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 
 from ...compiled.bits import set_of
 from ...core.cards import Cards
@@ -133,10 +133,10 @@ class Skat(Game, spec=SkatSpec):
                 raise InvalidInput(f"the deck must have {len(_DEALING_ORDER)} cards, not {len(order)}")
             dealt = list(zip(order, _DEALING_ORDER, strict=True))
             *hands, skat = (DECK.text(set_of(card for card, to in dealt if to == place)) for place in range(4))
-        cards = {"hands": hands, "skat": skat}
+        cards: dict[str, Any] = {"hands": hands, "skat": skat}
         if hands is None:
             cards = self._spec.dealt_cards(self.batch(1, checked_seed(seed))[0])
-        return self._skat_spec.build_deal(cards, self._skat_spec.special_deal(bock, schieberamsch))
+        return self._skat_spec.build_deal(cards | {"bock": bock, "schieberamsch": schieberamsch}, None)
 
     def view(
         self,
@@ -170,8 +170,8 @@ class Skat(Game, spec=SkatSpec):
             >>> Skat().view(0, "CJ SJ CA CT CK C9 SA ST H7 D7", moves="18").legal_moves
             ['pass', 'hold']
         """
-        seen = {"hand": hand, "skat": skat, "shown": shown, "pooled": pooled}
-        return self._skat_spec.build_view(seat, seen, moves, self._skat_spec.special_deal(bock, schieberamsch))
+        seen: dict[str, Any] = {"hand": hand, "skat": skat, "shown": shown, "pooled": pooled}
+        return self._skat_spec.build_view(seat, seen | {"bock": bock, "schieberamsch": schieberamsch}, moves, None)
 
     def score(
         self,

@@ -5,7 +5,19 @@ from itertools import permutations
 
 from ...support.errors import InvalidInput, quoted
 from .cards import DECK, NULL
-from .moves import BIDS, DECLARATION_MOVE, FIRST_BID, HAND, HOLD, OUVERT, PASS, PICKUP, SCHNEIDER, SCHWARZ
+from .moves import (
+    BIDS,
+    DECLARATION_MOVE,
+    FIRST_BID,
+    HAND,
+    HOLD,
+    OUVERT,
+    PASS,
+    PICKUP,
+    SCHNEIDER,
+    SCHWARZ,
+    TERMS_DECLARED,
+)
 from .state import HAND_SIZE, SKAT, SKAT_SIZE
 
 KIND_LETTERS = {"D": 0, "H": 1, "S": 2, "C": 3, "G": 4, "N": NULL}
@@ -44,6 +56,7 @@ class IssMoves:
     hands: list[int] = field(default_factory=list)
     steps: list[int] = field(default_factory=list)
     ending: str | None = None  # "resigned" or "aborted"
+    shown_after: int | None = None  # steps, when the declarer showed their cards
     _declarer: str | None = None
     _picked_up: bool = False
     _discards: int = 0
@@ -93,8 +106,11 @@ class IssMoves:
             self._resigned.add(who)
             if who == self._declarer or len(self._resigned) == 2 or self.one_resignation_ends:
                 self.ending = self.ending or "resigned"
-        elif head in ("SC", "??"):
-            pass  # showing one's cards changes nothing, and an unknown card only stands before a timeout
+        elif head == "SC":
+            if who == self._declarer and self.shown_after is None:
+                self.shown_after = len(self.steps)
+        elif head == "??":
+            pass  # an unknown card only stands before a timeout
         elif self.ending:
             raise InvalidInput(f"the game was already {self.ending}")
         elif what == "s":
@@ -127,14 +143,12 @@ class IssMoves:
         return DECLARATION_MOVE[kind, terms if self._picked_up else terms | HAND]
 
     def _finish_declaration(self, step: int, names: list[str]) -> None:
-        """Take the discards that are due, and any open cards after them."""
+        """Take the discards that are due. Open cards may follow, which the server doesn't check, and so nor do we."""
         assert self._declaration is not None
-        cards, due = DECK.read_list(names, "this move"), SKAT_SIZE * self._picked_up
-        if len(cards) not in (due, due + HAND_SIZE):
-            raise InvalidInput(f"expected {due} discards and perhaps {HAND_SIZE} open cards, not {len(cards)} cards")
-        self._discards = sum(1 << card for card in cards[:due])
-        held = self.hands[step >> SEAT_SHIFT & 3] | self.hands[SKAT] * self._picked_up
-        if strays := sum(1 << card for card in cards[due:]) & ~held:
-            raise InvalidInput(f"the declarer shows {DECK.text(strays)} without holding it")
-        self.steps += [*(step | card for card in cards[:due]), self._declaration]
+        due, is_open = SKAT_SIZE * self._picked_up, TERMS_DECLARED[self._declaration & (1 << SEAT_SHIFT) - 1] & OUVERT
+        if len(names) < due or (not is_open and len(names) not in (due, due + HAND_SIZE)):
+            raise InvalidInput(f"expected {due} discards and perhaps {HAND_SIZE} open cards, not {len(names)} cards")
+        cards = DECK.read_list(names[:due], "this move")
+        self._discards = sum(1 << card for card in cards)
+        self.steps += [*(step | card for card in cards), self._declaration]
         self._declaration = None

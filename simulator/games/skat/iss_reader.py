@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...compiled.jit import inner, kernel
+from ...compiled.jit import kernel
 from ...compiled.struct import Array, Struct, assign, field
 from ...core.contract import apply
 from ...core.generic import is_legal
@@ -16,14 +16,13 @@ from ...model.moves import refusal
 from ...model.replayed import ReplayedGame
 from ...support.errors import IllegalMove, InvalidInput, quoted
 from .auction import name_value
-from .cards import DECK, TOTAL_POINTS
+from .cards import DECK
 from .game import Skat
 from .iss_moves import ANY_BID, PLACE_SHIFT, SEAT_SHIFT, IssMoves, move_of
-from .moves import BIDS, MOVE_WORDS, SCHNEIDER, SCHWARZ
+from .moves import BIDS, MOVE_WORDS
 from .position import SkatDeal
-from .scoring import card_points, score_with_tricks
-from .state import BIDDING, PLAYING, SEAT_NAMES, SkatState, first_defender, second_defender
-from .values import points_for_schneider
+from .scoring import announcement_has_failed, card_points, score_with_tricks
+from .state import BIDDING, PLAYING, SEAT_NAMES
 
 _TAG = re.compile(r"([A-Z][A-Z0-9]{0,7})\[([^]]*)\]")
 _RESULT_FIELD = re.compile(r"\b([dvpt]):(-?\d{1,9})\b")
@@ -37,15 +36,6 @@ class _Result(Struct):
     score: int = field(np.int64)
     points: int = field(np.int64)
     tricks: int = field(np.int64)
-
-
-@inner
-def _announcement_has_failed(state: SkatState) -> bool:
-    first, second = first_defender(state), second_defender(state)
-    if state.terms & SCHWARZ:
-        return bool(state.tricks[first] + state.tricks[second] > 0)
-    within_reach = TOTAL_POINTS - state.points[first] - state.points[second]
-    return bool(state.terms & SCHNEIDER != 0 and within_reach < points_for_schneider(state.rules))
 
 
 @kernel
@@ -67,7 +57,7 @@ def _play_steps(states: Array, templates: Array, numbers: Array, results: Array)
         else:
             break
         result.steps += 1
-    stopped_early = state.phase == PLAYING and _announcement_has_failed(state)
+    stopped_early = state.phase == PLAYING and announcement_has_failed(state)
     result.is_decided, result.declarer = state.to_move == NOBODY or stopped_early, state.declarer
     result.score = result.points = result.tricks = 0
     if result.is_decided and state.declarer != NOBODY:
@@ -125,7 +115,8 @@ class IssReader:
             if recorded.get(name, value) != value
         ]
         names = [tags["P0"], tags["P1"], tags["P2"]] if tags.keys() >= {"P0", "P1", "P2"} else None
-        return ReplayedGame(number, summary, "; ".join(differences) or None, partial(self._deal_of, moves), names)
+        disagreement = "; ".join(differences) or None
+        return ReplayedGame(number, summary, disagreement, partial(self._deal_of, moves), names, moves.shown_after)
 
     def _why_refused(self, step: int) -> str:
         deal, move = SkatDeal(self._game, self._states), move_of(step)
@@ -148,5 +139,5 @@ class IssReader:
                 raise IllegalMove(
                     f"{moves.describe(step >> PLACE_SHIFT)}: a deal can't hold a bid that is no game's value"
                 )
-            deal.play(MOVE_WORDS[move])
+            spec_of(self._game).play_recorded(deal, MOVE_WORDS[move])
         return deal

@@ -1,6 +1,8 @@
 """Writes a deal as a record of the International Skat Server."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
 
 from ...model.internals import state_of
 from ...model.position import Deal
@@ -11,7 +13,8 @@ from .iss_moves import CALL_LETTERS, KIND_LETTERS, TERM_LETTERS
 from .moves import DECLARATIONS, FIRST_DECLARATION, MOVE_WORDS, OUVERT
 from .outcome import Outcome
 from .position import SkatDeal
-from .state import SEAT_NAMES, SKAT, as_rules
+from .scoring import announcement_has_failed
+from .state import GIVEN_UP, SEAT_NAMES, SKAT, as_rules
 from .values import SCHNEIDER_REACHED, SCHWARZ_REACHED, game_value, levels_reached
 
 _LIST_OPTIONS = {"players", "scoring", "length"}  # they don't change a deal or its classic score
@@ -21,6 +24,8 @@ _LETTER_OF_KIND = {kind: letter for letter, kind in KIND_LETTERS.items()}
 
 def to_iss(deal: Deal, names: Sequence[str] = SEAT_NAMES, game_id: int = 0) -> str:
     """Return a deal as one line in the format of the International Skat Server.
+
+    Like the server's, the record stops where an announcement has failed.
 
     Args:
         deal: A finished Skat deal without house rules.
@@ -37,8 +42,18 @@ def to_iss(deal: Deal, names: Sequence[str] = SEAT_NAMES, game_id: int = 0) -> s
     names = checked_names(names)
     if len(names) != len(SEAT_NAMES) or any(mark in name for name in names for mark in "[]\\"):
         raise InvalidInput(f"an ISS record needs three names without brackets or backslashes, not {quoted(names)}")
+    deal = _until_decided(deal)
     players = "".join(f"P{seat}[{name}]" for seat, name in enumerate(names))
     return f"(;GM[Skat]PC[tricklab]ID[{int(game_id)}]{players}MV[{_moves(deal)} ]R[{_result(deal)}] ;)"
+
+
+def _until_decided(deal: SkatDeal) -> SkatDeal:
+    """Return the deal as far as the server would have played it: to the trick in which an announcement failed."""
+    if announcement_has_failed(state_of(deal)):
+        for number in range(len(deal.moves) - 3 * sum(deal.tricks) - len(deal.trick), len(deal.moves), 3):
+            if announcement_has_failed(state_of(earlier := deal.before(number + 1))):
+                return cast(SkatDeal, earlier)
+    return deal
 
 
 def _moves(deal: SkatDeal) -> str:
@@ -56,19 +71,23 @@ def _moves(deal: SkatDeal) -> str:
         if word == "pickup":
             tokens += ["w", ".".join(DECK.words(state.dealt[SKAT]))]
             discards = [next(history)[1], next(history)[1]]
-    return " ".join(tokens)
+    return " ".join(tokens + [str(deal.declarer), "RE"] * bool(state.offer == GIVEN_UP))
 
 
 def _result(deal: SkatDeal) -> str:
     if deal.declarer is None:
         return "passed"
     rules, game = as_rules(deal.game), Outcome.of(state_of(deal))
+    points, tricks = deal.points, deal.tricks[deal.declarer]
+    if not deal.is_over:  # tricks that were never played don't make the declarer schwarz
+        game = replace(game, tricks=max(tricks, 1))
     score = game.classic_score(rules)
     reached = 0 if game.kind == NULL else levels_reached(rules, game.terms, game.points, game.tricks)
     is_covered = game_value(rules, game.kind, game.terms | reached, game.matadors) >= game.bid
     shown = 0 if game.kind == NULL else levels_reached(rules, 0, game.points, game.tricks)
     return (
         f"d:{deal.declarer} {'win' if score > 0 else 'loss'} v:{score} m:{game.matadors} "
-        f"{'bidok' if is_covered else 'overbid'} p:{game.points} t:{game.tricks} "
-        f"s:{int(shown & SCHNEIDER_REACHED > 0)} z:{int(shown & SCHWARZ_REACHED > 0)} p0:0 p1:0 p2:0 l:-1 to:-1 r:0"
+        f"{'bidok' if is_covered else 'overbid'} p:{points} t:{tricks} "
+        f"s:{int(shown & SCHNEIDER_REACHED > 0)} z:{int(shown & SCHWARZ_REACHED > 0)} "
+        f"p0:0 p1:0 p2:0 l:-1 to:-1 r:{int(game.was_given_up)}"
     )

@@ -7,12 +7,12 @@ from ...compiled.bits import count, has, members_of
 from ...drawing.scene import SheetRow
 from ...model.internals import state_of
 from ...model.narrator import Narrator
-from .cards import BEATERS, DECK, GRAND, SUIT_OF, TRUMPS
+from .cards import BEATERS, DECK, GRAND, KIND_NAMES, SUIT_OF, TRUMPS
 from .knowledge import cards_in
 from .position import SkatDeal, SkatPosition, list_entry
 from .reasons import why_illegal
 from .scoring import card_points
-from .state import NOT_PASSED, PLAYING, SEAT_NAMES, as_rules
+from .state import GIVEN_UP, NOT_PASSED, PLAYING, SEAT_NAMES, SKAT, as_rules
 
 
 class SkatNarrator(Narrator):
@@ -32,6 +32,24 @@ class SkatNarrator(Narrator):
 
     def aside(self, position: SkatPosition) -> tuple[str, list[str]]:
         return "skat", position.skat
+
+    def hidden_piles(self, deal: SkatDeal) -> dict[str, list[str]]:
+        state = state_of(deal)
+        laid = {"the last two cards laid down" if deal.declarer is None else "the discards": deal.skat}
+        return {"the skat as dealt": DECK.words(state.dealt[SKAT])} | (laid if state.takers else {})
+
+    def facts(self, position: SkatPosition) -> dict[str, Any]:
+        trump = position.kind if position.kind in KIND_NAMES[:GRAND] else None
+        contract = {name: getattr(position, name) for name in ("bid", "declarer", "declaration")}
+        return super().facts(position) | contract | {"trump": trump}
+
+    def trumps(self, position: SkatPosition) -> int:
+        return 0 if position.kind is None else int(TRUMPS[state_of(position).kind])
+
+    def success(self, view: Any) -> str:
+        if view.kind == "ramsch":
+            return super().success(view)
+        return "you win the game" if view.seat == view.declarer else "your side wins"
 
     def headline(self, position: SkatPosition) -> str:
         parts = [
@@ -59,7 +77,7 @@ class SkatNarrator(Narrator):
         if deal.declarer is None:
             points = ", ".join(f"{name} {card_points(state_of(deal), seat)}" for seat, name in enumerate(names))
             return [f"Ramsch. Card points: {points}.", deal.working]
-        verb = "wins" if deal.scores[deal.declarer] > 0 else "loses"
+        verb = "wins" if deal.scores[deal.declarer] > 0 else "gives up" if state_of(deal).offer == GIVEN_UP else "loses"
         counted = "" if list_entry(deal).points is None else f" with {deal.points} card points"
         return [f"{names[deal.declarer]} {verb} {deal.declaration}{counted}.", deal.working]
 
@@ -67,7 +85,8 @@ class SkatNarrator(Narrator):
         if deal.declarer is None:
             ended = "played" if deal.kind else "passed"
             return {"ended": ended, "declarer": None, "score": 0, "points": 0, "tricks": 0}
-        report = {"ended": "played", "declarer": deal.declarer, "score": deal.scores[deal.declarer]}
+        report: dict[str, Any] = {"ended": "resigned" if state_of(deal).offer == GIVEN_UP else "played"}
+        report |= {"declarer": deal.declarer, "score": deal.scores[deal.declarer]}
         return report | {"points": deal.points, "tricks": deal.tricks[deal.declarer]}
 
     def why_illegal(self, state: Any, move: int) -> str:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ...support.errors import InvalidInput, quoted, whole_number
+from ...support.errors import InvalidInput, quoted, switch, whole_number
 from .cards import KIND_NAMES, TOTAL_POINTS, is_null
 from .declarations import most_matadors, read_declaration, why_not_in_rules
 from .moves import HAND, OUVERT, SCHNEIDER, SCHWARZ, SKAT_SHOWN, SPITZE, declaration_words
-from .scoring import card_points, declarer_matadors, spitze_made
-from .state import ACCEPTED, Rules
+from .scoring import counted_points, counted_tricks, declarer_matadors, spitze_made
+from .state import ACCEPTED, GIVEN_UP, Rules
 from .values import (
     ALL_TRICKS,
     SCHNEIDER_REACHED,
@@ -52,7 +52,8 @@ class Outcome:
     points: int
     tricks: int
     spitze_made: bool = True
-    was_given: bool = False
+    was_given: bool = False  # by the defenders
+    was_given_up: bool = False  # by the declarer
 
     @classmethod
     def of(cls, state: Any) -> Self:
@@ -63,10 +64,11 @@ class Outcome:
             declarer_matadors(state, True),
             declarer_matadors(state, False),
             int(state.bid),
-            card_points(state, state.declarer),
-            int(state.tricks[state.declarer]),
+            counted_points(state),
+            counted_tricks(state),
             spitze_made(state),
             bool(state.offer == ACCEPTED),
+            bool(state.offer == GIVEN_UP),
         )
 
     def classic_score(self, rules: Rules) -> int:
@@ -88,7 +90,7 @@ class Outcome:
             base, owed = base_value(rules, kind, terms), overbid_value(rules, kind, terms, self.bid)
             steps.append(f"overbid at {self.bid}: {owed // base} x {base} = {owed}")
         if score < 0:
-            steps.append(f"lost x {loss_factor(rules, terms)} = {score}")
+            steps.append(f"{'given up' if self.was_given_up else 'lost'} x {loss_factor(rules, terms)} = {score}")
         return steps
 
 
@@ -180,7 +182,7 @@ def checked_outcome(
         raise InvalidInput(f"a declarer with {tricks} tricks cannot have {points} points")
     on_twelve = _checked_matadors("matadors", kind, matadors)
     on_ten = on_twelve if hand_matadors is None else _checked_matadors("hand_matadors", kind, hand_matadors)
-    return Outcome(kind, terms, on_twelve, on_ten, bid, points, tricks, bool(spitze_made))
+    return Outcome(kind, terms, on_twelve, on_ten, bid, points, tricks, switch("spitze_made", spitze_made or False))
 
 
 def _checked_matadors(name: str, kind: int, matadors: object) -> int:

@@ -120,5 +120,5 @@ def list_entry(deal: SkatDeal) -> ListEntry:
         return ListEntry(number, queue)
     outcome = Outcome.of(state)
     game = declaration_words(outcome.kind, int(TERMS_DECLARED[state.declaration]) | outcome.terms & SKAT_SHOWN)
-    counted = None if outcome.was_given or is_null(outcome.kind) else outcome.points
+    counted = None if outcome.was_given or outcome.was_given_up or is_null(outcome.kind) else outcome.points
     return ListEntry(number, queue, game, outcome, [deal.players[deal.declarer]], deal.kontras, points=counted)

@@ -4,10 +4,11 @@ from ...compiled.bits import count, has, highest, lowest
 from ...compiled.jit import implements, inlined, inner, outlined
 from ...core.contract import score
 from ...core.state import NOBODY
-from .cards import BEATERS, LOWEST_TRUMP, RAMSCH, SAXON, TRUMPS, TRUMPS_DESCENDING, points_of
+from .cards import BEATERS, LOWEST_TRUMP, RAMSCH, SAXON, TOTAL_POINTS, TRUMPS, TRUMPS_DESCENDING, points_of
+from .moves import SCHNEIDER, SCHWARZ
 from .queue import is_bock
-from .state import ACCEPTED, SKAT, SkatState
-from .values import classic_score, game_value, ramsch_score, table_score
+from .state import ACCEPTED, GIVEN_UP, SKAT, SkatState, first_defender, second_defender
+from .values import SCHNEIDER_POINTS, classic_score, game_value, points_for_schneider, ramsch_score, table_score
 
 
 @inlined
@@ -42,6 +43,33 @@ def spitze_made(state: SkatState) -> bool:
 
 
 @inner
+def announcement_has_failed(state: SkatState) -> bool:
+    """Tell whether an announced schneider or schwarz can no longer be made."""
+    if state.terms & SCHWARZ:
+        return bool(state.tricks[first_defender(state)] + state.tricks[second_defender(state)] > 0)
+    return bool(state.terms & SCHNEIDER != 0 and _within_reach(state) < points_for_schneider(state.rules))
+
+
+@inner
+def _within_reach(state: SkatState) -> int:
+    return TOTAL_POINTS - int(state.points[first_defender(state)]) - int(state.points[second_defender(state)])
+
+
+@inner
+def counted_points(state: SkatState) -> int:
+    """Return the declarer's card points. One who gave up has lost, and is schneider only if that was certain."""
+    if state.offer == GIVEN_UP:
+        return min(_within_reach(state), SCHNEIDER_POINTS + 1)
+    return card_points(state, state.declarer)
+
+
+@inner
+def counted_tricks(state: SkatState) -> int:
+    """Return the declarer's tricks. One who gave up counts as having one, which loses a null and is never schwarz."""
+    return 1 if state.offer == GIVEN_UP else int(state.tricks[state.declarer])
+
+
+@inner
 def score_with_tricks(state: SkatState, tricks: int) -> int:
     """The declarer's classic score, before Kontra and Bock, had they taken that many tricks."""
     matadors = declarer_matadors(state, True)
@@ -54,7 +82,7 @@ def score_with_tricks(state: SkatState, tricks: int) -> int:
         matadors,
         declarer_matadors(state, False),
         state.bid,
-        card_points(state, state.declarer),
+        counted_points(state),
         tricks,
         spitze_made(state),
     )
@@ -63,7 +91,7 @@ def score_with_tricks(state: SkatState, tricks: int) -> int:
 @inner
 def declarer_score(state: SkatState) -> int:
     """Return the declarer's classic score in a finished deal, before Kontra and Bock."""
-    return score_with_tricks(state, state.tricks[state.declarer])
+    return score_with_tricks(state, counted_tricks(state))
 
 
 @inner

@@ -9,10 +9,11 @@ from ...compiled.bits import has, set_of, words_of
 from ...compiled.struct import Array
 from ...core.cards import hands_for
 from ...core.state import NOBODY
-from ...model.internals import spec_of, state_of
+from ...model.internals import spec_of, state_of, states_of
 from ...model.position import Deal, Position
 from ...model.spec import MAX_MATCH_LENGTH, GameSpec, MatchEntry
-from ...support.errors import InvalidInput, UnknownMove, quoted, whole_number
+from ...support.errors import IllegalMove, InvalidInput, UnknownMove, quoted, switch, whole_number
+from .auction import name_any_bid
 from .cards import DECK, UNDECIDED
 from .compact import CompactSkat
 from .declarations import DECLARATION_WORDS, bid_ladder, declaration_move, declarations_in_use
@@ -21,10 +22,14 @@ from .moves import BIDS, DECLARATION_MOVE, FIRST_BID, FIRST_DECLARATION, RUM, WO
 from .narrator import SkatNarrator
 from .observation import SkatObservation
 from .position import SkatDeal, SkatView
-from .queue import next_queue
+from .queue import is_schieberamsch, next_queue
 from .state import (
+    BIDDING,
+    GIVEN_UP,
     HAND_SIZE,
+    OVER,
     PHASE_NAMES,
+    PLAYING,
     POOLING,
     SEAT_NAMES,
     SKAT_SIZE,
@@ -49,6 +54,8 @@ class SkatSpec(GameSpec):
     spare_pile = "skat"
     phases = PHASE_NAMES
     secret_phases = ("discard", "pool")
+    dealt_keys = ("hands", "skat", "bock", "schieberamsch")
+    seen_keys = ("hand", "skat", "shown", "pooled", "bock", "schieberamsch")
     state_type = SkatState
     observation_type = SkatObservation
     compact_type = CompactSkat
@@ -84,16 +91,39 @@ class SkatSpec(GameSpec):
             )
         return value
 
-    def special_deal(self, bock: bool, schieberamsch: bool) -> dict[str, Any] | None:
-        """Return the match entry that makes a lone deal one of a Bock or Schieberamsch round, or None."""
+    def template_for(self, cards: Mapping[str, Any], match: MatchEntry | None) -> Array:
+        """Return a deal's template. Beside its cards may stand that it is of a Bock or a Schieberamsch round."""
+        states = self.template_in(match)
+        bock, schieberamsch = (switch(name, cards.get(name) or False) for name in ("bock", "schieberamsch"))
         if not bock and not schieberamsch:
-            return None
+            return states
         if bock and schieberamsch:
             raise InvalidInput("a deal is of a Bock round or of a Schieberamsch round, not of both")
         if not (self.game.bock if bock else self.game.bock_ramsch):
             raise InvalidInput(f"such a deal needs the house rule {'bock' if bock else 'bock_ramsch'}")
-        queue = next_queue(self.rules, 0, True) if bock else 1
-        return {"deal": 1, "deals": 1, "totals": [0] * self.game.players, "queue": queue}
+        queue = int(states[0].queue) or (next_queue(self.rules, 0, True) if bock else 1)
+        if is_schieberamsch(self.rules, queue) != schieberamsch:
+            raise InvalidInput(
+                f"by the match's queue this deal is not of a {'Bock' if bock else 'Schieberamsch'} round"
+            )
+        begin(states[0], queue)
+        return states
+
+    def play_recorded(self, deal: Deal, move: str | int) -> None:
+        """The International Skat Server lets a forehand who is left alone name more than 18."""
+        state = state_of(deal)
+        if state.phase == BIDDING and state.listener == NOBODY and str(move) in map(str, self.ladder):
+            return name_any_bid(states_of(deal), self.codes[str(move)])
+        return deal.play(move)
+
+    def give_up(self, position: Position, seat: int) -> None:
+        state = state_of(position)
+        if state.phase != PLAYING or seat != state.declarer or seat == NOBODY:
+            raise IllegalMove("only the declarer can give up, and only once the cards are being played")
+        state.offer, state.phase, state.to_move = GIVEN_UP, OVER, NOBODY
+
+    def given_up_by(self, position: Position) -> int | None:
+        return int(state_of(position).declarer) if state_of(position).offer == GIVEN_UP else None
 
     def read_move(self, text: str) -> int:
         if text.isdecimal():
@@ -131,12 +161,12 @@ class SkatSpec(GameSpec):
         rest = set_of(range(32)) - sum(piles.values())
         piles["the skat"] = rest if cards.get("skat") is None else DECK.read(cards["skat"], "the skat", SKAT_SIZE)
         DECK.check_apart(piles)
-        states = self.template_in(match)
+        states = self.template_for(cards, match)
         states["hands"] = states["dealt"] = list(piles.values())
         return SkatDeal(self.game, states)
 
     def build_view(self, seat: int, seen: Mapping[str, Any], moves: Any, match: MatchEntry | None) -> SkatView:
-        return cast(SkatView, SkatViewBuilder(self.game, self.template_in(match), seat, seen).build(moves))
+        return cast(SkatView, SkatViewBuilder(self.game, self.template_for(seen, match), seat, seen).build(moves))
 
     def steps_from_dealer(self) -> Sequence[int]:
         return _STEPS_FROM_DEALER[self.game.players]

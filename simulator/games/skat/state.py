@@ -37,7 +37,7 @@ PHASE_NAMES = (
     *("kontra", "re", "offer", "answer", "pool", "play", "over"),
 )
 
-NOT_OFFERED, ACCEPTED, REFUSED = range(3)
+NOT_OFFERED, ACCEPTED, REFUSED, GIVEN_UP = range(4)  # the defenders' offer, and the declarer's own surrender
 NOT_PASSED = -1
 
 

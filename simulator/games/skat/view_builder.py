@@ -97,6 +97,8 @@ class SkatViewBuilder(ViewBuilder):
             self._open_declarers_hand()
             if is_pooled(state) and seat == first_defender(state):
                 state.taken[seat] = self._pile("pooled")
+                piles = {name: self._pile(name) for name in ("shown", "pooled")}
+                DECK.check_apart({"the hand": int(state.dealt[seat]), **piles})
                 state.hands[seat] |= state.taken[seat]
         if is_pooled(state) and seat == second_defender(state) and state.phase > POOLING and not state.played:
             state.hands[seat] = state.taken[seat] = self._pile("pooled")

@@ -60,7 +60,7 @@ def test_it_ranks_every_legal_move_at_any_point(game):
         view = deal.view(deal.seat_to_move)
         advice = advise(view, worlds=64)
         assert sorted(advice.moves.move) == sorted(view.legal_moves)
-        assert advice.moves.value.round(6).is_monotonic_decreasing
+        assert view.phase == "bid" or advice.moves.value.round(6).is_monotonic_decreasing
         assert ((advice.moves.low <= advice.moves.value) & (advice.moves.value <= advice.moves.high)).all()
         assert np.allclose(advice.cards.sum(axis=1), 1)
         assert advice.best in repr(advice)
@@ -168,3 +168,27 @@ def test_the_reference_games_load_with_their_recorded_results():
     assert (decided.won == (decided.score > 0)).all()
     assert (games.game[games.ended == "passed"] == "passed").all()
     assert games.iloc[0][["id", "player_1", "game", "declarer", "score"]].tolist() == [25, "player2", "null", 1, -118]
+
+
+def test_a_discard_is_advised_as_a_pair_with_its_game():
+    hand = "CJ SJ HJ HA HT HK H8 H7 CA S9"
+    advice = advise(Skat().view(0, hand, "pass pass 18 pickup", skat="D8 H9"), worlds=256)
+    best = advice.discards.iloc[0]
+    assert (set(best.discard.split()), best.game in ("hearts", "grand"), len(advice.moves)) == ({"S9", "D8"}, True, 12)
+    assert advice.reason.startswith(f"With {best.discard} away and {best.game}, you win the game")
+    halfway = advise(Skat().view(0, hand, "pass pass 18 pickup D8", skat="D8 H9"), worlds=256)
+    assert halfway.discards.discard[0] == "D8 S9"
+
+
+def test_no_jump_is_ranked_above_the_next_bid_by_luck():
+    view = Skat().view(1, "CJ SJ HJ CA CT CK SA ST HA D7", "18 hold")
+    assert {advise(view, worlds=256, seed=seed).best for seed in range(6)} == {"20"}
+
+
+def test_no_interval_has_no_width_and_the_reason_tells_of_a_ruff():
+    sure = advise(Ascenseur().view(0, "HA", turned="H4"), worlds=64).moves.iloc[0]
+    assert sure.low < sure.value == 11 < sure.high
+    view = Ascenseur(players=3).view(0, "SA SK S2", "2 1 1 SA H9 S3 D2 D3", turned="H4")
+    assert "ruff" not in advise(view, worlds=64).reason  # it plays last
+    view = Ascenseur(players=7, deck=32).view(0, "SA SK SQ SJ", "1 1 1 1 1 1 1", turned="H7")
+    assert float(advise(view, worlds=256).reason.rpartition("a ruff is ")[2].rstrip("%.")) > 60

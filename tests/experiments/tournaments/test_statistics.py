@@ -103,3 +103,10 @@ def test_the_breakdown_follows_from_the_games(game):
             axis=1
         )
         assert row.high - row.lead == pytest.approx(2 * (drawn[:, 0] / drawn[:, 1]).std(), rel=0.15)
+
+
+def test_intervals_cover_rare_differences_and_shares_of_few_matches():
+    _, diffs, unpaired = TOOL["population"](Skat(scoring="seeger"), None, 2000, 50_000)
+    for deals in (100, 1000):
+        assert TOOL["coverage"](diffs, unpaired, deals, 2000, np.random.default_rng(0)) >= 0.93
+    assert min(TOOL["share_coverage"]("random", 2000).values()) >= 0.93

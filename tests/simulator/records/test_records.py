@@ -49,8 +49,11 @@ def test_deals_survive_the_iss_format(replayed):
     rng = random.Random(0)
     deals = [finish(Skat().deal(seed), rng) for seed in range(400)]
     games = replayed(*map(to_iss, deals))
-    assert [game.deal() for game in games] == deals
-    assert [game.summary["recorded_score"] for game in games] == [sum(deal.scores) for deal in deals]
+    for game, deal in zip(games, deals, strict=True):
+        if (told := game.deal()).is_over:
+            assert (told, game.summary["recorded_score"]) == (deal, sum(deal.scores))
+        else:  # an announcement has failed
+            assert (told, game.summary["recorded_score"] < 0) == (deal.before(len(told.moves) + 1), True)
     assert not any(game.disagreement for game in games)
 
 
