@@ -152,7 +152,7 @@ def _ranking(what: str, ranked: Rows, names: list[str], most: int) -> list[Table
     return [Table(title, [*names, "value", "95% interval", "success", "against the best"], rows, len(names))]
 
 
-def _bidding_tables(plan: BiddingPlan | None) -> list[Table]:
+def _bidding_tables(plan: BiddingPlan | None, best: str | None) -> list[Table]:
     if plan is None:
         return []
     rows = [
@@ -161,6 +161,7 @@ def _bidding_tables(plan: BiddingPlan | None) -> list[Table]:
     ]
     limit = plan.limit
     verdict = f"Bid up to {limit}, most likely for {plan.game}" if limit else "Pass with this hand"
+    verdict = verdict if limit or best in ("pass", None) else "This hand is on the edge: no bid gains clearly"
     title = f"{verdict}. As declarer at the lowest bid:"
     return [Table(title, ["game", "how often", "value", "95% interval", "won"], rows, 1)]
 
@@ -170,7 +171,7 @@ def recommendations(advice: Advice, most: int) -> list[Table]:
     found = advice.to_dict()
     plan = BiddingPlan(**found["bidding"]) if "bidding" in found else None
     pairs = _ranking("pairs that were tried", found.get("discards", []), ["discard", "game"], min(most, _PAIRS_SHOWN))
-    return pairs + _ranking("moves", found["moves"], ["move"], most) + _bidding_tables(plan)
+    return pairs + _ranking("moves", found["moves"], ["move"], most) + _bidding_tables(plan, advice.best)
 
 
 def _whereabouts(view: View, drawn: list[Array]) -> dict[str, dict[str, float]]:
