@@ -6,7 +6,9 @@ QUICK := tests/simulator tests/agents/core tests/envs/test_single.py tests/exper
 
 .PHONY: demo test quick format links check docs bench
 
+# The first line compiles for the later tournaments, in the moments when a core would be idle.
 demo: .venv/core
+	@for game in skat ascenseur; do nice -n 19 $(BIN)/tricklab tournament $$game hard:worlds=16 mc:worlds=1 heuristic --deals 1; done >/dev/null 2>&1 &
 	$(BIN)/tricklab tournament skat mc heuristic random --deals 200 --rule scoring=seeger
 	@echo
 	$(BIN)/tricklab tournament skat hard:worlds=16 medium easy --deals 60 --rule scoring=seeger

@@ -10,6 +10,7 @@ from typing import Any
 
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, unknown
+from tricklab.simulator.support.files import as_path
 
 from . import games  # noqa: F401 (importing it registers the games)
 from .core.agent import Agent, AgentError
@@ -103,9 +104,9 @@ def _build(spec: str) -> Agent:
     if name.lower() in BUILT_IN:
         return _construct(name, BUILT_IN[name.lower()], options)
     path, has_options, options = spec.rpartition(":")
-    if spec and os.path.exists(spec):  # noqa: PTH110 (Path's raises on a name that is too long)
+    if spec and os.path.exists(as_path(spec)):  # noqa: PTH110 (Path's raises on a name that is too long)
         return Learned(spec)
-    if has_options and "=" in options and os.path.exists(path):  # noqa: PTH110
+    if has_options and "=" in options and os.path.exists(as_path(path)):  # noqa: PTH110
         return _construct(path, partial(Learned, path), options)
     name, _, options = spec.partition(":")
     users = _USERS_CLASS.fullmatch(spec)

@@ -2,7 +2,6 @@
 
 from tricklab.agents.core.weights import Weights
 from tricklab.simulator.compiled.bits import has, lowest, without_lowest
-from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import inlined, kernel, outlined
 from tricklab.simulator.compiled.struct import Array, clone, overlay
 from tricklab.simulator.core.compact import steps_left
@@ -70,8 +69,7 @@ def _observe(state: State, table: Table, setup: Setup, observation: Array, mask:
     if table.seat < state.seats:
         view = clone(state)
         hide(view, table.seat)
-        table.order = encode(view, setup.is_compact, observation, mask)
-        table.first_actions = gather(mask, 0)
+        table.order, table.first_actions = encode(view, setup.is_compact, observation, mask)
     else:
         fill(observation, 0)
     if table.status == ENDED:
@@ -162,14 +160,12 @@ def gather_views(states: Array, tables: Array, rows: Array, views: Array, keys: 
 
 
 @kernel
-def mark_hidden_cards(states: Array, tables: Array, cards: Array) -> None:
+def mark_hidden_cards(states: Array, orders: Array, cards: Array) -> None:
     """Set [row, place, card] in zeros. Seats are counted from the mover, and the last place is the skat or stock."""
     for row in range(len(states)):
         state = states[row]
         for place in range(len(state.hands)):
             step, held = steps_left(state.seats, state.to_move, place), state.hands[place]
             while held:
-                cards[
-                    row, step if place < state.seats else place, to_action(state, tables[row].order, lowest(held))
-                ] = 1
+                cards[row, step if place < state.seats else place, to_action(state, orders[row], lowest(held))] = 1
                 held = without_lowest(held)

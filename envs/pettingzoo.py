@@ -4,11 +4,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from tricklab.simulator import Game, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.internals import spec_of
+from tricklab.simulator.support.errors import switch
 
 from .rendering import METADATA, checked_render_mode, render
 from .settings import Settings
@@ -23,12 +25,16 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
     Args:
         game: A rule set, or a game's name.
         render_mode: "ansi", "human" or "rgb_array".
+        mask_in_observation: Observe a dict of `observation` and `action_mask`, as PettingZoo's own card games do. Its
+            utilities and Tianshou look for the mask there.
         **options: The game's, and those of docs/environments.md that name no agent and no seat.
     """
 
     metadata: ClassVar = METADATA | {"name": "tricklab_v0", "is_parallelizable": False}
 
-    def __init__(self, game: Game | str, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self, game: Game | str, render_mode: str | None = None, *, mask_in_observation: bool = False, **options: Any
+    ) -> None:
         super().__init__()
         settings = Settings(game, **options)
         self.game, self.illegal_reward = settings.game, settings.illegal_reward
@@ -37,11 +43,12 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
             f"player_{player}": player for player in sorted(spec_of(self.game).players_in(0)[: settings.places])
         }
         self.possible_agents = list(self._players)
-        self.observation_spaces = {agent: settings.observation_space() for agent in self._players}
+        self._has_masks = switch("mask_in_observation", mask_in_observation)
+        self.observation_spaces = {agent: self._new_space(settings) for agent in self._players}
         self.action_spaces = {agent: settings.action_space() for agent in self._players}
         self._tables = Tables(settings, 1)
 
-    def observation_space(self, agent: str) -> "spaces.Box[Any]":
+    def observation_space(self, agent: str) -> "spaces.Space[Any]":
         """Return an agent's observation space, which is the same for all."""
         return self.observation_spaces[agent]
 
@@ -61,7 +68,9 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
     def step(self, action: Any) -> None:
         """Take an action for `agent_selection`. Once the episode has ended, each agent steps with None."""
         self._tables.check_ready()
-        if self.terminations[self.agent_selection]:
+        if not self.agents:
+            raise ResetNeeded("every agent has left the episode: call reset()")
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
         frame = self._tables.step(np.array([checked_action(action)]))
@@ -69,10 +78,11 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         self._take_in(frame)
         self._accumulate_rewards()
 
-    def observe(self, agent: str) -> Array:
+    def observe(self, agent: str) -> Array | dict[str, Array]:
         """Return an agent's observation: all zeros while it sits a deal out."""
         view, encoding = self.view(agent), self._tables.settings.encoding
-        return np.zeros(encoding.length, encoding.dtype) if view is None else view.observation(encoding.name)
+        seen = np.zeros(encoding.length, encoding.dtype) if view is None else view.observation(encoding.name)
+        return {"observation": seen, "action_mask": self._masks[agent].copy()} if self._has_masks else seen
 
     def view(self, agent: str) -> View | None:
         """Return what an agent knows, in words, or None while it sits a deal out."""
@@ -89,6 +99,10 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         """Do nothing, since the environment holds no resource."""
 
+    def _new_space(self, settings: Settings) -> "spaces.Space[Any]":
+        seen, mask = settings.observation_space(), spaces.Box(0, 1, (settings.encoding.actions,), np.int8)
+        return spaces.Dict({"observation": seen, "action_mask": mask}) if self._has_masks else seen
+
     def _take_in(self, frame: Frame) -> None:
         table, has_ended = self._tables.rows[0], bool(self._tables.ended()[0])
         self.agent_selection = f"player_{table['player']}"
@@ -103,5 +117,6 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
             for agent, player in self._players.items()
             for is_mover in [agent == self.agent_selection]
         }
+        self._masks: dict[str, Any] = {agent: info["action_mask"] for agent, info in self.infos.items()}
         if self.render_mode == "human":
             self.render()

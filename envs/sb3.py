@@ -18,6 +18,14 @@ from .vector import TrickVectorEnv
 __all__ = ["SB3VecEnv"]
 
 
+def _by_table(info: dict[str, Any]) -> list[dict[str, Any]]:
+    columns = info["action_mask"], info["seat"].tolist(), info["illegal_action"].tolist(), info["score"].tolist()
+    return [
+        {"action_mask": mask, "seat": seat, "illegal_action": was_illegal, "score": score, "TimeLimit.truncated": False}
+        for mask, seat, was_illegal, score in zip(*columns, strict=True)
+    ]
+
+
 class SB3VecEnv(VecEnv):
     """Many tables of one of our environments, as a Stable-Baselines3 `VecEnv`.
 
@@ -41,7 +49,8 @@ class SB3VecEnv(VecEnv):
         """Begin an episode at every table, and return the observations."""
         if any(options != self._options[0] for options in self._options):
             raise InvalidInput("the options of reset must be the same for all tables")
-        observations, _ = self._env.reset(seed=self._seeds, options=self._options[0])
+        observations, info = self._env.reset(seed=self._seeds, options=self._options[0])
+        self.reset_infos = _by_table(info)
         self._reset_seeds()
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
@@ -53,15 +62,18 @@ class SB3VecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         """Take the actions, and return the observations, rewards, dones and infos."""
-        observations, rewards, ended, _, info = self._env.step(self._actions)
+        observations, rewards, terminated, truncated, info = self._env.step(self._actions)
+        ended = terminated | truncated
         self._returns += rewards
         self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos = _by_table(info)
         seconds = time.perf_counter() - self._began
         for row in np.flatnonzero(ended).tolist():
+            self.reset_infos[row] = infos[row]
             infos[row] = {
                 "terminal_observation": info["final_obs"][row],
-                "TimeLimit.truncated": False,
+                "TimeLimit.truncated": not terminated[row],
+                "action_mask": info["final_info"]["action_mask"][row],
                 "episode": {"r": self._returns[row].item(), "l": self._lengths[row].item(), "t": seconds},
                 **{name: info["final_info"][name][row].item() for name in ("seat", "illegal_action", "score")},
             }
@@ -73,19 +85,18 @@ class SB3VecEnv(VecEnv):
         self._env.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        """Return an attribute that all tables share, once for each index."""
-        return [getattr(self._env, attr_name) for _ in self._get_indices(indices)]
+        """Return an attribute of each of some tables."""
+        return [self._env.attribute_of(row, attr_name) for row in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """Set an attribute for all tables. `indices` must be None."""
-        if indices is not None:
-            raise InvalidInput("the tables share their attributes, so one can't be set for some of them")
-        setattr(self._env, attr_name, value)
+        """Set an attribute of some tables. One that they share can be set only for all."""
+        self._env.set_attributes(attr_name, dict.fromkeys(self._get_indices(indices), value))
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
-        """Call a method that answers for every table, `action_masks` or `render`, and return the wanted answers."""
-        answers = getattr(self._env, method_name)(*args, **kwargs)
-        return [None if answers is None else answers[row] for row in self._get_indices(indices)]
+        """Call a method of each of some tables, such as `action_masks`, `legal_actions` or `render`."""
+        if method_name == "action_masks":  # asked for at every step, so all tables answer at once
+            return list(self._env.action_masks()[list(self._get_indices(indices))])
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         """Return False for each index, since the tables have no wrappers."""

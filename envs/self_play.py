@@ -100,11 +100,8 @@ class SelfPlay:
         Place 0 is the mover's hand, 1 the hand to their left, and so on; the last is the skat or the stock.
         Cards are numbered as actions are.
         """
-        tables = self._tables
-        tables.check_ready()
-        cards = np.zeros((len(self), tables.states["hands"].shape[1], len(spec_of(self.game).deck.names)), np.int8)
-        kernels.mark_hidden_cards(tables.states, tables.rows, cards)
-        return cards
+        self._tables.check_ready()
+        return hidden_cards_of(self.game, self._tables.states, self._tables.rows["order"].copy())
 
     def _checked_rows(self, rows: Array | None) -> Array:
         self._tables.check_ready()
@@ -141,3 +138,10 @@ class MixedSelfPlay(SelfPlay):
     def shape_rewards(self, weight: float) -> None:
         """Add so much of the game's `margin` to every reward from now on."""
         self._tables.settings.setups["shaping"] = weight
+
+
+def hidden_cards_of(game: Game, states: Array, orders: Array) -> Array:
+    """Return `SelfPlay.hidden_cards` for some deals, given the orders of the suits in their movers' observations."""
+    cards = np.zeros((len(states), states["hands"].shape[1], len(spec_of(game).deck.names)), np.int8)
+    kernels.mark_hidden_cards(states, orders, cards)
+    return cards

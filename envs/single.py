@@ -10,6 +10,7 @@ from tricklab.simulator import Game, View
 from tricklab.simulator.compiled.struct import Array
 
 from .rendering import METADATA, checked_render_mode, render
+from .seeding import seed_behind
 from .settings import LearnerSettings
 from .tables import Frame, Tables, checked_action
 
@@ -39,6 +40,7 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
         self._tables, self._actions = Tables(settings, 1), np.zeros(1, np.int64)
         self._mask = np.empty(0, np.int8)
         self._has_ended = False
+        self._followed: np.random.Generator | None = None  # the `np_random` that the table's seed goes with
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         """Begin an episode, and return the observation and the info at the learner's first decision.
@@ -47,8 +49,10 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
             seed: Of this episode and those after it.
             options: For this episode alone: the keywords of the game's `deal`, the `moves` already made, and `seat`.
         """
-        frame = self._tables.reset([seed], options)
+        is_new = seed is None and self.np_random is not self._followed
+        frame = self._tables.reset([seed_behind(self.np_random, self.np_random_seed) if is_new else seed], options)
         super().reset(seed=None if seed is None else int(seed))
+        self._followed = self.np_random
         return self._observed(frame)
 
     def step(self, action: int | np.integer[Any]) -> tuple[Array, float, bool, bool, dict[str, Any]]:

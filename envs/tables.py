@@ -25,8 +25,9 @@ from tricklab.simulator.model.moves import play_all, refusal, split_moves
 from tricklab.simulator.support.errors import quoted, unknown, whole_number, whole_numbers
 
 from . import kernels
+from .seeding import folded_seed
 from .settings import Settings
-from .state import ASKING, DEALING, EVERYONE, PLAYING, SCORED, SCORING, STUCK, Report, Table
+from .state import ASKING, DEALING, ENDED, EVERYONE, PLAYING, SCORED, SCORING, STUCK, Report, Table
 
 MAX_TABLES = 1_000_000
 _NO_ACTIONS = np.empty(0, np.int64)
@@ -84,7 +85,7 @@ class Tables:
     ) -> Frame:
         """Begin new episodes, in the `chosen` rows or in all. A row without a seed goes on with its last one."""
         given, seat = self._read_options({} if options is None else options)
-        seeds = [None if seed is None else checked_seed(seed) for seed in seeds]
+        seeds = [None if seed is None else checked_seed(folded_seed(seed)) for seed in seeds]
         if chosen is not None:
             self.check_ready()
         for row in range(len(self)) if chosen is None else np.flatnonzero(chosen):
@@ -106,6 +107,10 @@ class Tables:
         self.check_ready()
         return self._run(actions, self._new_frame())
 
+    def cut_short(self, chosen: Array) -> None:
+        """End some tables' episodes where they stand, so that their next step begins a new one."""
+        self.rows["status"][chosen] = ENDED
+
     def ended(self) -> Array:
         """Tell for each table whether the last step ended its episode."""
         return self._has_ended == 1
@@ -118,7 +123,7 @@ class Tables:
         """Return a frame's observations in their encoding's type."""
         return frame.observations.view(self.settings.encoding.dtype)
 
-    def seeds_from(self, seed: Any) -> Sequence[int | None]:
+    def seeds_from(self, seed: Any) -> list[int | None]:
         """A seed for each table, from a list of them or from the first."""
         if isinstance(seed, list | tuple | np.ndarray):
             if len(seed) != len(self):
@@ -126,7 +131,7 @@ class Tables:
             return list(seed)
         if seed is None:
             return [None] * len(self)
-        first = checked_seed(seed)
+        first = checked_seed(folded_seed(seed))
         return [(first + row) % (MAX_SEED + 1) for row in range(len(self))]
 
     def checked_actions(self, actions: Any) -> Array:

@@ -1,6 +1,7 @@
 """A learner at each of many tables, as a native Gymnasium vector environment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from gymnasium.vector.utils import batch_space
 
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.support.errors import quoted, unknown
+from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.support.errors import quoted, unknown, whole_number
 
 from .rendering import METADATA, checked_render_mode, render
+from .seeding import folded_seed
 from .settings import LearnerSettings
 from .tables import Frame, Tables
 
@@ -46,6 +49,7 @@ class TrickVectorEnv(VectorEnv):
         num_envs: How many tables, up to a million.
         render_mode: "ansi", "human" or "rgb_array".
         autoreset_mode: Any of Gymnasium's three.
+        max_episode_steps: Truncate an episode after so many steps, as `TimeLimit` does.
         **options: As for `TrickEnv`.
     """
 
@@ -55,6 +59,8 @@ class TrickVectorEnv(VectorEnv):
         num_envs: int = 1,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        *,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         settings = LearnerSettings(game, **options)
@@ -67,6 +73,27 @@ class TrickVectorEnv(VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._masks = np.empty((0, 0), np.bool_)
+        is_limited = max_episode_steps not in (None, -1)  # Gymnasium's two ways to ask for no limit
+        self._most_steps = whole_number("max_episode_steps", max_episode_steps, 1, 10**9) if is_limited else None
+        self._steps, self._is_done = np.zeros(self.num_envs, np.int64), np.zeros(self.num_envs, np.bool_)
+        self._seeds = np.random.default_rng().integers(MAX_SEED, size=self.num_envs, dtype=np.uint64)
+        self._is_following = np.zeros(self.num_envs, np.bool_)  # whether a table has been given its seed
+        self._own: dict[tuple[int, str], Any] = {}  # what `set_attr` has given single tables
+
+    @property
+    def np_random_seed(self) -> tuple[int, ...]:  # type: ignore[override]
+        """Each table's seed. `reset` takes them back."""
+        return tuple(self._seeds.tolist())
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """A generator for the caller's use. Setting it gives the tables seeds drawn from it, at their next reset."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        self._np_random = value
+        self._seeds[:], self._is_following[:] = value.integers(MAX_SEED, size=self.num_envs, dtype=np.uint64), False
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -78,25 +105,94 @@ class TrickVectorEnv(VectorEnv):
             chosen = np.asarray(options.pop("reset_mask"))
             if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
                 raise InvalidInput(f"reset_mask must be an array of {self.num_envs} bools, not {quoted(chosen)}")
-        frame = self._tables.reset(self._tables.seeds_from(seed), options, chosen)
+        fresh, seeds = np.ones(self.num_envs, np.bool_) if chosen is None else chosen, self._tables.seeds_from(seed)
+        for row in np.flatnonzero(fresh & ~self._is_following).tolist():
+            seeds[row] = int(self._seeds[row]) if seeds[row] is None else seeds[row]
+        frame = self._tables.reset(seeds, options, chosen)
+        for row in (row for row in np.flatnonzero(fresh).tolist() if seeds[row] is not None):
+            self._seeds[row] = folded_seed(seeds[row])
+        self._is_following[fresh], self._steps[fresh], self._is_done[fresh] = True, 0, False
         if isinstance(seed, int):
             super().reset(seed=seed)
-        return self._observed(frame)
+        return self._observed(frame, fresh)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
         """Take an action at every table. Return the observations, rewards, terminations, truncations and infos."""
         tables = self._tables
-        if self.autoreset_mode == AutoresetMode.DISABLED and tables.ended().any():
-            raise ResetNeeded(f"table {tables.ended().argmax()} has ended: reset it with the option reset_mask")
+        if self.autoreset_mode == AutoresetMode.DISABLED and self._is_done.any():
+            raise ResetNeeded(f"table {self._is_done.argmax()} has ended: reset it with the option reset_mask")
         frame = tables.step(tables.checked_actions(actions))
-        ended, final = tables.ended(), {}
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and ended.any():
-            last, reports = frame.observations.copy(), tables.reports.copy()
+        ended, rewards, final = tables.ended(), frame.rewards[:, 0], {}
+        truncated = self._count_step(ended)
+        self._is_done = done = ended | truncated
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and done.any():
+            last, reports, cut = np.zeros_like(frame.observations), tables.reports.copy(), truncated & ~ended
+            masks = np.ones_like(frame.masks)
+            last[cut], masks[cut] = frame.observations[cut], frame.masks[cut]
             last[ended], reports[ended] = tables.final.observations[ended], tables.final.reports[ended]
-            last_info = _flagged(_info(np.ones_like(frame.masks), reports), ended)
-            final = _flagged({"final_obs": last.view(tables.settings.encoding.dtype), "final_info": last_info}, ended)
-        observations, info = self._observed(frame)
-        return observations, frame.rewards[:, 0], ended, np.zeros_like(ended), info | final
+            last_info = _flagged(_info(masks, reports), done)
+            final = _flagged({"final_obs": last.view(tables.settings.encoding.dtype), "final_info": last_info}, done)
+            if cut.any():
+                frame = tables.reset([None] * self.num_envs, None, cut)
+        elif self._most_steps is not None:
+            tables.cut_short(truncated)
+        observations, info = self._observed(frame, np.ones(self.num_envs, np.bool_))
+        return observations, rewards, ended, truncated, info | final
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Return for each table what a `TrickEnv` has under a name. A method is called with the arguments."""
+        if name in ("action_masks", "render"):
+            found = getattr(self, name)(*args, **kwargs)
+            return (None,) * self.num_envs if found is None else tuple(found)
+        each = (self.attribute_of(row, name) for row in range(self.num_envs))
+        return tuple(found(*args, **kwargs) if callable(found) else found for found in each)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return an attribute of each table."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute of each table: to its entry of a list or tuple, or else to the one value."""
+        values = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise InvalidInput(f"expected one value, or one for each of the {self.num_envs} tables, not {len(values)}")
+        self.set_attributes(name, dict(enumerate(values)))
+
+    def attribute_of(self, row: int, name: str) -> Any:
+        """Return what a `TrickEnv` at one table would have under a name, or raise AttributeError."""
+        row, tables = range(self.num_envs)[row], self._tables
+        own: dict[str, Callable[[], Any]] = {
+            "view": lambda: tables.view(row),
+            "np_random_seed": lambda: int(self._seeds[row]),
+            "observation_space": lambda: self.single_observation_space,
+            "action_space": lambda: self.single_action_space,
+            "legal_actions": lambda: partial(tables.legal_actions, row),
+            "action_masks": lambda: lambda: self.action_masks()[row],
+            "render": lambda: lambda: render(tables.view(row), self.render_mode),
+        }
+        if (row, name) in self._own:
+            return self._own[row, name]
+        if name in ("reset", "step", "close"):
+            raise InvalidInput(f"the tables {name} together: call that of the vector environment")
+        return own[name]() if name in own else getattr(self, name)
+
+    def set_attributes(self, name: str, values: Mapping[int, Any]) -> None:
+        """Set an attribute of some tables, by row. A shared one, such as `render_mode`, is set for all or none."""
+        rows = {range(self.num_envs)[row]: value for row, value in values.items()}
+        if not hasattr(self, name):
+            self._own |= {(row, name): value for row, value in rows.items()}
+        elif len(rows) == self.num_envs and all(value is rows[0] for value in rows.values()):
+            setattr(self, name, rows[0])
+        else:
+            raise InvalidInput(f"the tables share {name}, so it can't differ between them")
+
+    def _count_step(self, ended: Array) -> Array:
+        """Tell for each table whether this step was the last that `max_episode_steps` allows."""
+        if self._most_steps is None:
+            return np.zeros_like(ended)
+        # With NEXT_STEP, the step after an episode's end only begins the next.
+        self._steps = np.where(self._is_done, self.autoreset_mode == AutoresetMode.SAME_STEP, self._steps + 1)
+        return self._steps >= self._most_steps
 
     def action_masks(self) -> Array:
         """Return a row of bools for each table: whether each action is legal."""
@@ -110,10 +206,8 @@ class TrickVectorEnv(VectorEnv):
         frames = tuple(render(self._tables.view(row), self.render_mode) for row in range(self.num_envs))
         return None if self.render_mode == "human" else frames
 
-    def _observed(self, frame: Frame) -> tuple[Array, Info]:
+    def _observed(self, frame: Frame, fresh: Array) -> tuple[Array, Info]:
         self._masks = frame.masks.view(np.bool_).copy()
         if self.render_mode == "human":
             self.render()
-        return self._tables.observations(frame), _flagged(
-            _info(frame.masks, self._tables.reports), np.ones(self.num_envs, np.bool_)
-        )
+        return self._tables.observations(frame), _flagged(_info(frame.masks, self._tables.reports), fresh)

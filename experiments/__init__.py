@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from .analysis.advice import Advice, advise
     from .analysis.review import review
     from .data.archive import load_archive
+    from .data.decisions import DecisionBatch, decisions
+    from .data.moves import load_moves
     from .table.session import TableSession
     from .tournaments.files import run_experiment
     from .tournaments.result import TournamentResult
@@ -16,11 +18,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Advice",
+    "DecisionBatch",
     "TableSession",
     "TournamentResult",
     "advise",
     "calibrate",
+    "decisions",
     "load_archive",
+    "load_moves",
     "load_tournament",
     "review",
     "run_experiment",
@@ -33,6 +38,9 @@ _HOMES = {
     "Advice": ".analysis.advice",
     "advise": ".analysis.advice",
     "load_archive": ".data.archive",
+    "DecisionBatch": ".data.decisions",
+    "decisions": ".data.decisions",
+    "load_moves": ".data.moves",
     "review": ".analysis.review",
     "TableSession": ".table.session",
     "TournamentResult": ".tournaments.result",

@@ -10,7 +10,7 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.sampling import new_sampler
 from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import one_of, real_number, whole_number
-from tricklab.simulator.support.files import FilePath
+from tricklab.simulator.support.files import FilePath, as_path
 
 from ..core.agent import CompiledAgent, batch_limit_of, checksum_of
 from ..core.registry import training_spec_of
@@ -49,7 +49,7 @@ class Learned(CompiledAgent):
             raise InvalidInput("give just one of level, blur and worlds")
         self.network, self._path = Network.load(path), path
         if level is not None:
-            blur, worlds = read_level(one_of("level", level, LEVELS), Path(path), self.network)
+            blur, worlds = read_level(one_of("level", level, LEVELS), as_path(path), self.network)
         self.blur = 0.0 if blur is None else real_number("blur", blur, 0, 1)
         self.worlds = 0 if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
         self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)

@@ -31,7 +31,7 @@ def forced_move(state: State) -> int:
 @outlined
 def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: Choices) -> None:
     """List the moves that the network knows, with their logits. There are none in a kind of decision it never met."""
-    order, kept = encode(view, True, workspace.observation, workspace.mask), 0
+    order, kept = encode(view, True, workspace.observation, workspace.mask)[0], 0
     choices.listed = 0
     for place in layers.untrained_inputs:
         if workspace.observation[place]:

@@ -18,7 +18,7 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.encoding import Encoding
 from tricklab.simulator.support.errors import one_of, quoted
-from tricklab.simulator.support.files import FilePath, write_atomically
+from tricklab.simulator.support.files import FilePath, as_path, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
 from ..core.registry import SUPPORTED, heuristic_weights, training_spec_of
@@ -116,7 +116,7 @@ class Network:
     @classmethod
     def load(cls, path: FilePath) -> "Network":
         """Read and check a network's file, or the newest of a run's folder."""
-        file = Path(path, NEWEST) if Path(path).is_dir() else Path(path)
+        file = as_path(path) / NEWEST if as_path(path).is_dir() else as_path(path)
         tensors, header = read_tensors(file, NETWORK_FORMAT)
         try:
             one_of("encoding", header.get("encoding"), [_ENCODING])

@@ -1,7 +1,6 @@
 """What moves are worth, by the network's playings in worlds that fit a view."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.core import kernels
 from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import whole_number
-from tricklab.simulator.support.files import FilePath
+from tricklab.simulator.support.files import FilePath, as_path
 
 from ..tournaments.ratings import CONFIDENCE, margins
 
@@ -31,7 +30,7 @@ def checked_worlds(worlds: int) -> int:
 
 def evaluator_for(game: Game, network: FilePath | None) -> NetworkEvaluator:
     """Return an evaluator of a user's network, or for None of `net`."""
-    return NetworkEvaluator(game, network_named("net" if network is None else Path(network), game))
+    return NetworkEvaluator(game, network_named("net" if network is None else as_path(network), game))
 
 
 def unseen_reach(view: View, worlds: int) -> float:

@@ -17,6 +17,7 @@ from tricklab.simulator.core.contract import deal_cards, score
 from tricklab.simulator.core.generic import play_out_uniformly
 from tricklab.simulator.model.internals import spec_of
 
+from ..data.decisions import decisions
 from ..support.workers import available_cores
 from ..tournaments.plan import seatings
 from ..tournaments.run import tournament
@@ -101,4 +102,5 @@ def bench_simulator(scale: float = 1.0) -> list[Row]:
         path = Path(folder, "games.sgf")
         _write_iss_games(path, scaled(2_000, scale))
         rows.append(timed_row("iss-replay", partial(_replay, path)))
+        rows.append(timed_row("iss-decisions", lambda: sum(len(batch.actions) for batch in decisions(path))))
     return rows

@@ -7,9 +7,11 @@ import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tricklab.simulator import BrokenRecord, Deal, InvalidInput, ReplayedGame, replay
 from tricklab.simulator.model.internals import spec_of, states_of, statistics_of
-from tricklab.simulator.support.files import FilePath
+from tricklab.simulator.support.files import FilePath, as_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,6 +78,27 @@ def _row(game: ReplayedGame, deal: Deal) -> dict[str, Any]:
     return row | cards | {"moves": " ".join(deal.moves), "disagreement": game.disagreement}
 
 
+def _of_tournament(folder: FilePath) -> pd.DataFrame:
+    from ..tournaments.run import load_tournament
+    from ..tournaments.store import stored_config
+
+    result, plan = load_tournament(folder), stored_config(as_path(folder)).plan
+    if (result.matches or result.deals) * plan.rows_each > MAX_GAMES:
+        raise InvalidInput(
+            f"{os.fspath(folder)} has more than the limit of {MAX_GAMES:,} games: read its Parquet files"
+        )
+    games = result.games
+    names = {f"player_{seat}": games[f"agent_{seat}"].astype(str) for seat in range(plan.game.seats)}
+    is_passed = games["game"] == "passed" if "game" in games else False
+    return games.assign(id=games.index, ended=np.where(is_passed, "passed", "played"), **names)
+
+
+def _undecided(games: pd.DataFrame) -> pd.DataFrame:
+    """Return the table in pandas' own types, in which a deal without a declarer is neither won nor lost."""
+    games = games.convert_dtypes()
+    return games.assign(won=games["won"].mask((games["declarer"] < 0).fillna(False))) if "won" in games else games
+
+
 def load_archive(path: FilePath) -> pd.DataFrame:
     """Return a row for each game of a file, with the columns that a tournament's `games` has.
 
@@ -83,16 +106,18 @@ def load_archive(path: FilePath) -> pd.DataFrame:
     and their `disagreement` says how.
 
     Args:
-        path: ISS records or ours, up to two million games.
+        path: ISS records or ours, or a tournament's folder, with up to two million games.
 
     Raises:
         InvalidInput: The file can't be opened, or holds no game.
     """
     import pandas as pd
 
+    if as_path(path).is_dir():
+        return _undecided(_of_tournament(path))
     rows: list[dict[str, Any]] = []
     for game, deal in intact_deals(path):
         if len(rows) == MAX_GAMES:
             raise InvalidInput(f"{os.fspath(path)} has more than the limit of {MAX_GAMES:,} games: split it")
         rows.append(_row(game, deal))
-    return pd.DataFrame(rows).convert_dtypes()
+    return _undecided(pd.DataFrame(rows))

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from ..support.bands import draw_band
-from .report import Table, heading, interval, notes, summary_tables
+from .report import Table, heading, interval, line_ups_table, notes, summary_tables
 
 if TYPE_CHECKING:
     from .result import TournamentResult
@@ -142,6 +142,7 @@ def _article(result: TournamentResult, in_full: bool) -> str:
     if in_full:
         parts += [pairs if len(found["pairs"]) <= 15 else f"<details><summary>All pairs</summary>{pairs}</details>"]
         parts += ["<h3>Convergence</h3>", _convergence_plot(result), *others, *_breakdowns(found)]
+        parts += [_section(line_ups_table(found))] * (len(found["pairs"]) < len(found["line_ups"]) <= 30)
         software = [f"tricklab {version('tricklab')}", *(f"{name} {text}" for name, text in found["versions"].items())]
         parts += [f"<h3>To repeat it</h3><pre>{escape(result.command)}</pre>"]
         parts += [f"<p>{escape('; '.join(software))}</p>"]

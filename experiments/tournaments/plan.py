@@ -63,6 +63,11 @@ class Plan:
         """A pair's seatings, by [table, player]: 0 for a, and 1 for b."""
         return seatings(self.game.players)
 
+    @cached_property
+    def line_ups(self) -> list[int]:
+        """The numbers of players that a has at a pair's tables, each once."""
+        return sorted(set((self.tables == 0).sum(axis=1).tolist()))
+
     @property
     def deals_each(self) -> int:
         """The deals in one observation."""

@@ -83,6 +83,16 @@ def _pairs_table(found: dict[str, Any]) -> Table:
     return Table("Pairs, and how many times the deals it would take without duplicate seating", header, rows, 2)
 
 
+def line_ups_table(found: dict[str, Any]) -> Table:
+    """Return the table of the pairs' leads by line-up."""
+    rows = [
+        [f"{row['a_seats']} x {row['a']}", f"{row['b_seats']} x {row['b']}", f"{row['diff']:+z.2f}", span]
+        for row in found["line_ups"]
+        for span in [interval(row["low"], row["high"], "+z.2f")]
+    ]
+    return Table("Pairs by line-up", ["a", "b", "a's lead", "95% interval"], rows, 2)
+
+
 def report(game: Game, found: dict[str, Any]) -> Group:
     """Return all that the terminal shows of a result."""
     tables, remarks = (table(*parts) for parts in summary_tables(found)), [Text(f"\n{note}") for note in notes(found)]

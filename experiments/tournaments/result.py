@@ -94,6 +94,11 @@ class TournamentResult:
         return _frame(self._standings.pair_rows())
 
     @cached_property
+    def line_ups(self) -> pd.DataFrame:
+        """The same leads by how many seats each agent has, such as one against two."""
+        return _frame(self._standings.line_up_rows())
+
+    @cached_property
     def diagnostics(self) -> pd.DataFrame:
         """For the same pairs: how far each strays from the ratings, what duplicate seating saved, and its verdict."""
         return _frame(self._standings.diagnostic_rows())
@@ -136,6 +141,7 @@ class TournamentResult:
         tables = {
             "ratings": self._standings.rating_rows(),
             "pairs": self._standings.pair_rows(),
+            "line_ups": self._standings.line_up_rows(),
             "style": self._standings.style_rows(),
         }
         tables |= {"diagnostics": self._standings.diagnostic_rows(), "breakdown": self._standings.breakdown_rows()}

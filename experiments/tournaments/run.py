@@ -8,7 +8,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain, tee
-from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,7 @@ from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.support.errors import one_of, quoted, whole_number
-from tricklab.simulator.support.files import FilePath, claimed
+from tricklab.simulator.support.files import FilePath, as_path, claimed
 
 from ..support.compiling import compile_steps, second_core, steps_for
 from ..support.terminal import progress_bar
@@ -101,8 +100,8 @@ def tournament(
         if out is not None:
             from .store import Store
 
-            stack.enter_context(claimed(Path(out)))
-            store = Store(Path(out), plan)
+            stack.enter_context(claimed(as_path(out)))
+            store = Store(as_path(out), plan)
             store.begin(config)
         advance = stack.enter_context(progress_bar("playing", plan.playings // len(plan.tables), progress))
         executor = partial(on_this_machine, plan, entrants, workers=workers, processes=processes, advance=advance)
@@ -170,8 +169,8 @@ def load_tournament(folder: FilePath) -> TournamentResult:
     """
     from .store import Store, stored_config
 
-    config = stored_config(Path(folder))
-    plan, store = config.plan, Store(Path(folder), config.plan)
+    config = stored_config(as_path(folder))
+    plan, store = config.plan, Store(as_path(folder), config.plan)
     standings = Standings(config, keeps_games=False)
     for played in store.beginning(plan.observations):
         if standings.add(played, summarise(plan, played)):

@@ -1,6 +1,7 @@
 """The running statistics of a tournament, which grow a shard at a time in constant memory."""
 
 import math
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ class Standings:
             RunningMoments(pairs),
             RunningMoments(pairs, len(self._plan.tables)),
         )
+        self._line_ups = RunningMoments(pairs * len(self._plan.line_ups))
         self._seconds, self._moves = np.zeros((2, len(labels)))
         self._counts: dict[str, Array] = {}
         self._groups: dict[str, Array] = {}
@@ -49,6 +51,7 @@ class Standings:
         design, diffs = self._design, summary.scores[:, :, 0] - summary.scores[:, :, 1]
         self._diffs.add(diffs)
         self._parts.add(summary.parts)
+        self._line_ups.add(summary.line_ups.reshape(len(diffs), -1))
         self._ratings.add(design.ratings(diffs))
         self._surpluses.add(design.surpluses(diffs))
         self._scores.add(design.by_agent(summary.scores))
@@ -102,6 +105,17 @@ class Standings:
         return [
             {"a": labels[a], "b": labels[b], **_named("diff low high", diff)}
             for (a, b), diff in zip(self._plan.pairs, self._diffs.intervals(unseen=self._unseen()), strict=True)
+        ]
+
+    def line_up_rows(self) -> Rows:
+        """Return each pair's lead at the tables where a has so many seats."""
+        plan, labels, ways = self._plan, self._plan.labels, len(self._plan.line_ups)
+        unpaired = self._parts.variances.sum(axis=1).repeat(ways) * ways
+        leads = self._line_ups.intervals(unseen=unseen_variances(self._line_ups.variances, unpaired, self.observations))
+        return [
+            {"a": labels[a], "b": labels[b], "a_seats": size, "b_seats": plan.game.players - size}
+            | _named("diff low high", lead)
+            for ((a, b), size), lead in zip(product(plan.pairs, plan.line_ups), leads, strict=True)
         ]
 
     def diagnostic_rows(self) -> Rows:

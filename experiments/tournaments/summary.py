@@ -18,6 +18,7 @@ class Summary:
     scores: Array  # [observation, pair, side]: the mean per player and deal
     wins: Array  # likewise: the share of the matches that the side won
     parts: Array  # [observation, pair, table]: what each table adds to the pair's diff
+    line_ups: Array  # [observation, pair, line-up]: the diff at those tables alone
     counts: dict[str, Array]  # by agent
     groups: dict[str, Array]  # by way of breaking down: `Ratios` sums, by [sum, agent, group]
 
@@ -30,6 +31,9 @@ def summarise(plan: Plan, played: Played) -> Summary:
     sides = np.stack([plan.tables == side for side in (0, 1)], axis=2)  # [table, player, side]
     totals = _by_player(plan, scores)
     by_table = np.einsum("optk,tks->opts", totals, sides / (sides[..., 0].sum() * plan.deals_each))
+    sizes = sides.sum(axis=1)  # [table, side]
+    at_table = np.einsum("optk,tk->opt", totals, (sides / sizes[:, None]) @ [1, -1] / plan.deals_each)
+    line_ups = np.stack([at_table[..., sizes[:, 0] == size].mean(axis=2) for size in plan.line_ups], axis=2)
     wins = np.zeros((observations, len(plan.pairs), 2))
     if plan.by_matches:
         has_faulted = np.einsum("optk,tks,tjs->optj", _by_player(plan, faults), sides, sides) > 0
@@ -53,7 +57,7 @@ def summarise(plan: Plan, played: Played) -> Summary:
         for way, codes in statistics_of(game).groups(facts).items()
         for names in [statistics_of(game).group_names[way]]
     }
-    return Summary(by_table.sum(axis=2), wins, by_table[..., 0] - by_table[..., 1], counts, groups)
+    return Summary(by_table.sum(axis=2), wins, by_table[..., 0] - by_table[..., 1], line_ups, counts, groups)
 
 
 def _by_player(plan: Plan, by_seat: Array) -> Array:

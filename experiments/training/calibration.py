@@ -1,7 +1,6 @@
 """Makes the three levels of a network, by measuring how much blur gives each its gap to a rival."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 from tricklab.agents.core.registry import training_spec_of
@@ -12,7 +11,7 @@ from tricklab.agents.neural.search import MAX_WORLDS
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.support.errors import real_number, whole_number
-from tricklab.simulator.support.files import FilePath
+from tricklab.simulator.support.files import FilePath, as_path
 
 from ..tournaments.config import MAX_DEALS
 from ..tournaments.run import tournament
@@ -57,7 +56,7 @@ def calibrate(
     Raises:
         InvalidInput: The network can't reach a lead that was asked for.
     """
-    if not Path(folder).is_dir():
+    if not as_path(folder).is_dir():
         raise InvalidInput(f"{folder} is not the folder of a training run")
     network = Network.load(folder)
     given, gaps = {"medium": medium, "easy": easy}, training_spec_of(network.game).gaps
@@ -98,6 +97,6 @@ def calibrate(
         blurs[name] = round((low + high) / 2, 4)
     levels = {name: measure(blur, seed + 1, searched * (name == "hard")) for name, blur in blurs.items()}
     write_levels(
-        Path(folder), network, {"rival": rival, "deals": deals, "cards": cards, "seed": seed, "levels": levels}
+        as_path(folder), network, {"rival": rival, "deals": deals, "cards": cards, "seed": seed, "levels": levels}
     )
     return levels

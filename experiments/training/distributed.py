@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import torch
@@ -11,6 +12,7 @@ import torch.distributed as dist
 from tricklab.simulator import InvalidInput
 
 _Value = TypeVar("_Value")
+_PATIENCE = timedelta(hours=12)  # the others wait while the leader evaluates, and NCCL's own limit is ten minutes
 
 
 class ProcessGroup:
@@ -65,7 +67,7 @@ def joined(device_name: str) -> Iterator[ProcessGroup]:
         torch.cuda.set_device(device)
     joins = int(os.environ.get("WORLD_SIZE", "1")) > 1 and not dist.is_initialized()
     if joins:
-        dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
     try:
         yield ProcessGroup(device)
     finally:

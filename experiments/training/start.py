@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import load_agent
@@ -12,7 +11,7 @@ from tricklab.agents.neural.agent import network_named
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.support.errors import one_of, quoted, real_number, whole_number
-from tricklab.simulator.support.files import FilePath, read_toml
+from tricklab.simulator.support.files import FilePath, as_path, read_toml
 
 from ..support.workers import available_cores, checked_workers
 from .config import RunConfig, Settings
@@ -88,7 +87,7 @@ def train(
     torch.set_num_threads(threads)
     try:
         with joined(device) as group:
-            run(RunConfig(game, chosen, seed, deals, minutes, network, threads), Path(out), group, progress)
-            return group.from_leader(lambda: pd.read_csv(Path(out, CURVE)))
+            run(RunConfig(game, chosen, seed, deals, minutes, network, threads), as_path(out), group, progress)
+            return group.from_leader(lambda: pd.read_csv(as_path(out) / CURVE))
     finally:
         torch.set_num_threads(users_threads)

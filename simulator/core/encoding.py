@@ -40,11 +40,15 @@ def fill(row: Array, value: int) -> None:
 
 
 @inlined
-def _write_mask(view: State, order: int, mask: Array) -> None:
-    """Only cards, which lie in the first word, have other numbers as actions."""
+def _first_actions(view: State, order: int) -> int:
+    """Return the legal actions below 64, as bits. Only cards, which lie there, have other numbers as actions."""
+    moves = legal_word(view, 0) if view.to_move == view.viewer else 0
+    return moves if order == AS_PRINTED else actions_of(view, order, moves)
+
+
+@inlined
+def _write_mask(view: State, actions: int, mask: Array) -> None:
     words = move_words(view) if view.to_move == view.viewer else 0
-    moves = legal_word(view, 0) if words else 0
-    actions = moves if order == AS_PRINTED else actions_of(view, order, moves)
     if len(mask) < 64:
         spread_short(mask, actions)
         return
@@ -60,8 +64,11 @@ def _write_mask(view: State, order: int, mask: Array) -> None:
 
 
 @inlined
-def encode(view: State, is_compact: bool, observation: Array, mask: Array) -> int:
-    """Write a view over a row of bytes and its legal actions over a mask, and give the order of its suits."""
+def encode(view: State, is_compact: bool, observation: Array, mask: Array) -> tuple[int, int]:
+    """Write a view over a row of bytes, and its legal actions over a mask.
+
+    Return the order of its suits, and the legal actions below 64 as bits: to read those back would wait for the cache.
+    """
     order = AS_PRINTED
     if is_compact:
         order = canonical_suits(view)
@@ -69,15 +76,16 @@ def encode(view: State, is_compact: bool, observation: Array, mask: Array) -> in
     else:
         fill(observation, 0)
         observe(view, observation)
-    _write_mask(view, order, mask)
-    return order
+    actions = _first_actions(view, order)
+    _write_mask(view, actions, mask)
+    return order, actions
 
 
 @kernel
 def encode_views(views: Array, is_compact: bool, observations: Array, masks: Array, orders: Array) -> None:
     """Run `encode` for each view, and keep the orders of their suits."""
     for row in range(len(views)):
-        orders[row] = encode(views[row], is_compact, observations[row], masks[row])
+        orders[row] = encode(views[row], is_compact, observations[row], masks[row])[0]
 
 
 @kernel

@@ -147,6 +147,11 @@ class Deal(Position):
         return [Hand(spec_of(self.game).deck.words(hand)) for hand in self._by_seat("hands")]
 
     @property
+    def dealt_hands(self) -> list[Hand]:
+        """The cards that each seat was dealt."""
+        return [Hand(hand.split()) for hand in spec_of(self.game).dealt_cards(self)["hands"]]
+
+    @property
     def scores(self) -> list[int]:
         """Each seat's score. All are 0 until the deal is over."""
         return table_scores(self)[: self.game.seats]

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .game import Game
 from .position import Deal
+from .script import Script
 
 
 @dataclass(slots=True)
@@ -25,6 +27,10 @@ class ReplayedGame:
     """Of the players, by seat, where the record has them."""
     shown_after: int | None = None
     """How many moves had been made when the declarer showed their cards unasked, if they did."""
+    ratings: Sequence[float | None] | None = None
+    """Of the players, by seat, where the record has them."""
+    source: tuple[Game, Callable[[], Script]] | None = field(default=None, repr=False, compare=False)
+    """For the library's own use: the rules, and a quick way to the moves."""
 
     def deal(self) -> Deal:
         """Return the deal as it stood when the record ended.

@@ -86,7 +86,8 @@ class GameSpec(ABC):
         options = dict.fromkeys((option.name for option in fields(self.game)), 'in "rules"')
         cards = entry(stored, "cards", dict)
         # What is in its place too can mislead nobody, and nor can a list of the players' names.
-        told = {*cards, *self.game.options, *(["players"] if isinstance(stored.get("players"), list) else [])}
+        told = {*cards, *(self.game.options.keys() - set(card_keys))}
+        told |= {"players"} if isinstance(stored.get("players"), list) else set()
         misplaced = options | dict.fromkeys(card_keys, 'in "cards"')
         check_keys(stored, shared, {key: place for key, place in misplaced.items() if key not in told})
         if card_keys:

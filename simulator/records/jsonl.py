@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from ..compiled.struct import Array, copy_records
 from ..games.registry import GAMES, game_class
 from ..model.aids import GIVE_UP, read_aid
 from ..model.game import MAX_SEED, Game
-from ..model.internals import deals_of, spec_of
+from ..model.internals import deals_of, spec_of, states_of
 from ..model.match import Match, append_deal
 from ..model.moves import play_all
 from ..model.position import Deal, stored_entries
@@ -94,6 +95,7 @@ class RecordReader:
     def __init__(self) -> None:
         self.match: Match | None = None
         self.deals_due = 0
+        self.start: Array | None = None  # the last deal, before its first move
 
     def check_nothing_is_missing(self, following: Mapping[str, Any] | None) -> None:
         """Complain if a match still has deals due, and what follows (None at the file's end) is no deal."""
@@ -118,6 +120,7 @@ class RecordReader:
             return None
         spec_of(game).check_keys(stored, ("scores", "aids"), spec_of(game).dealt_keys)
         deal = spec_of(game).build_deal(entry(stored, "cards", dict), stored.get("match"))
+        self.start = copy_records(states_of(deal))
         if match is not None:
             append_deal(match, deal)
         play_all(deal, entry(stored, "moves", list))

@@ -1,12 +1,13 @@
 """Plays a file of recorded games through the simulator: ISS records, our own, or both."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from ..games.registry import GAMES
 from ..model.internals import narrator_of
 from ..model.match import names_by_seat
 from ..model.replayed import BrokenRecord, ReplayedGame
+from ..model.script import script_of
 from ..support.errors import InvalidInput, quoted
 from ..support.files import DamagedFile, FilePath, read_lines
 from ..support.formats import parse_json
@@ -77,4 +78,6 @@ def _read_ours(reader: RecordReader, number: int, line: str) -> Iterator[Replaye
         ours = f"score {deal.scores}" if deal.is_over else "don't finish the deal"
         disagreement = f"the moves {ours}, but the record says {quoted(recorded)}"
     names = None if reader.match is None else names_by_seat(reader.match, deal)
-    yield ReplayedGame(number, summary, disagreement, deal.copy, names)
+    yield ReplayedGame(
+        number, summary, disagreement, deal.copy, names, source=(deal.game, partial(script_of, deal, reader.start))
+    )

@@ -40,9 +40,14 @@ def _explained(action: str, path: FilePath) -> Iterator[None]:
         raise InvalidInput(f"cannot {action} {os.fspath(path)}: {error.strerror or error}") from None
 
 
+def as_path(path: FilePath) -> Path:
+    """Return a user's path with any ~ at its start expanded, as pandas and a shell would take it."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for a user who doesn't exist)
+
+
 def read_bytes(path: FilePath, max_bytes: int) -> bytes:
     """Return a small file's content, or raise InvalidInput."""
-    with _explained("read", path), Path(path).open("rb") as file:
+    with _explained("read", path), as_path(path).open("rb") as file:
         content = file.read(max_bytes + 1)
     if len(content) > max_bytes:
         raise InvalidInput(f"{os.fspath(path)} is larger than the limit of {max_bytes:,} bytes")
@@ -82,7 +87,7 @@ def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
     """The numbered lines of a plain, gzip or bzip2 file that are not blank. One that is too long is None."""
     with ExitStack() as stack:
         with _explained("read", path):
-            stream: Any = stack.enter_context(Path(path).open("rb"))
+            stream: Any = stack.enter_context(as_path(path).open("rb"))
         number = 0
         try:
             for magic, unpack in _UNPACKERS.items():
@@ -104,10 +109,10 @@ def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
 
 def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
     """Write a file whole or not at all; packed, if its name ends in .gz or .bz2. An old one keeps its mode."""
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(path := as_path(path)))
     opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(target.suffix, open)
     with _explained("write", path):
-        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must not be replaced
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
             with opener(path, "wb") as file:
                 file.writelines(chunks)
             return
@@ -151,7 +156,7 @@ def claimed(folder: Path) -> Iterator[None]:
 @contextmanager
 def claimed_file(file: Path) -> Iterator[None]:
     """Keep others who claim a file from doing so meanwhile. The lock is a file beside it, since saving replaces it."""
-    target = Path(os.path.realpath(file))
+    target = Path(os.path.realpath(as_path(file)))
     lock_file = target.with_name(f".{target.name[:200]}.lock")
     with _explained("write", file):
         target.parent.stat()  # the lock would make a folder that is missing

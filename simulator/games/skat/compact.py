@@ -266,6 +266,6 @@ def _observe_compactly(view: SkatState, order: int, row: Array) -> None:
     put(seen, _AT.schieberamsch, is_schieberamsch(view.rules, view.queue))
     spread(seen, _LENGTH, row)
     rules = overlay(Rules, row[_RULES_START:])  # the number of players lands on the flag before them
-    before = rules.players
+    before = seen.words[_RULES_START >> 6] >> (_RULES_START & 63) & 1
     assign(rules, view.rules)
     rules.players, rules.grand_base = before, view.rules.grand_base == 20

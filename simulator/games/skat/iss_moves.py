@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import permutations
 
+import numpy as np
+
 from ...support.errors import InvalidInput, quoted
 from .cards import DECK, NULL
 from .moves import (
@@ -45,6 +47,10 @@ def move_of(step: int) -> int | None:
     """Our move for a step; None for a bid that is no game's value."""
     move = step & (1 << SEAT_SHIFT) - 1
     return move if move < ANY_BID else _BID_MOVES.get(move - ANY_BID)
+
+
+MOVE_OF_STEP = np.array([-1 if (move := move_of(step)) is None else move for step in range(1 << SEAT_SHIFT)])
+"""`move_of` as a table, for a step without its seat and place."""
 
 
 @dataclass(slots=True)

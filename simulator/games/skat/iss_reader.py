@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 
 from ...compiled.jit import kernel
-from ...compiled.struct import Array, Struct, assign, field
+from ...compiled.struct import Array, Struct, assign, copy_records, field
 from ...core.contract import apply
 from ...core.generic import is_legal
 from ...core.state import NOBODY
 from ...model.internals import spec_of
 from ...model.moves import refusal
 from ...model.replayed import ReplayedGame
+from ...model.script import Script
 from ...support.errors import IllegalMove, InvalidInput, quoted
 from .auction import name_value
 from .cards import DECK
 from .game import Skat
-from .iss_moves import ANY_BID, PLACE_SHIFT, SEAT_SHIFT, IssMoves, move_of
+from .iss_moves import ANY_BID, MOVE_OF_STEP, PLACE_SHIFT, SEAT_SHIFT, IssMoves, move_of
 from .moves import BIDS, MOVE_WORDS
 from .position import SkatDeal
 from .scoring import announcement_has_failed, card_points, score_with_tricks
@@ -26,6 +27,7 @@ from .state import BIDDING, PLAYING, SEAT_NAMES
 
 _TAG = re.compile(r"([A-Z][A-Z0-9]{0,7})\[([^]]*)\]")
 _RESULT_FIELD = re.compile(r"\b([dvpt]):(-?\d{1,9})\b")
+_RATING = re.compile(r"-?\d{1,9}(\.\d+)?")
 _LOWEST_BID = BIDS[0]
 
 
@@ -116,7 +118,14 @@ class IssReader:
         ]
         names = [tags["P0"], tags["P1"], tags["P2"]] if tags.keys() >= {"P0", "P1", "P2"} else None
         disagreement = "; ".join(differences) or None
-        return ReplayedGame(number, summary, disagreement, partial(self._deal_of, moves), names, moves.shown_after)
+        ratings = [float(text) if _RATING.fullmatch(text := tags.get(tag, "")) else None for tag in ("R0", "R1", "R2")]
+        rebuild, source = partial(self._deal_of, moves), (self._game, partial(self._script_of, moves))
+        return ReplayedGame(number, summary, disagreement, rebuild, names, moves.shown_after, ratings, source)
+
+    def _script_of(self, moves: IssMoves) -> Script:
+        start = copy_records(self._templates)
+        start["hands"] = start["dealt"] = moves.hands
+        return Script(start, MOVE_OF_STEP[np.array(moves.steps, np.int64) & (1 << SEAT_SHIFT) - 1])
 
     def _why_refused(self, step: int) -> str:
         deal, move = SkatDeal(self._game, self._states), move_of(step)

@@ -12,7 +12,7 @@ from .knowledge import cards_in
 from .position import SkatDeal, SkatPosition, list_entry
 from .reasons import why_illegal
 from .scoring import card_points
-from .state import GIVEN_UP, NOT_PASSED, PLAYING, SEAT_NAMES, SKAT, as_rules
+from .state import GIVEN_UP, NOT_PASSED, PLAYING, SEAT_NAMES, as_rules
 
 
 class SkatNarrator(Narrator):
@@ -36,7 +36,7 @@ class SkatNarrator(Narrator):
     def hidden_piles(self, deal: SkatDeal) -> dict[str, list[str]]:
         state = state_of(deal)
         laid = {"the last two cards laid down" if deal.declarer is None else "the discards": deal.skat}
-        return {"the skat as dealt": DECK.words(state.dealt[SKAT])} | (laid if state.takers else {})
+        return {"the skat as dealt": deal.dealt_skat} | (laid if state.takers else {})
 
     def facts(self, position: SkatPosition) -> dict[str, Any]:
         trump = position.kind if position.kind in KIND_NAMES[:GRAND] else None

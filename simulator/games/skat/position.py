@@ -76,6 +76,16 @@ class SkatDeal(SkatPosition, Deal):
     """A Skat deal with all its cards."""
 
     @property
+    def dealt_skat(self) -> list[str]:
+        """The two cards that were dealt to the skat."""
+        return DECK.words(self._state.dealt[SKAT])
+
+    @property
+    def discards(self) -> list[str]:
+        """The cards that the declarer has laid away. There are none in a hand game."""
+        return [] if self.declarer is None else DECK.words(self._state.laid[self.declarer])
+
+    @property
     def points(self) -> int | None:
         """The declarer's card points so far, skat included."""
         return None if self.declarer is None else card_points(self._state, self.declarer)

@@ -112,3 +112,12 @@ def test_a_scheduler_that_goes_away_gives_a_message_and_the_run_resumes(tmp_path
         complaint
     )
     assert tournament(Skat(), TWO, 100, out=tmp_path).pairs.equals(tournament(Skat(), TWO, 100).pairs)
+
+
+def test_a_pair_is_broken_down_by_line_up():
+    result = tournament(Skat(), TWO, 40)
+    agents, scores = (result.games.filter(regex=f"^{name}_").to_numpy() for name in ("agent", "score"))
+    own = agents == "heuristic"
+    leads = (scores * own).sum(axis=1) / own.sum(axis=1) - (scores * ~own).sum(axis=1) / (~own).sum(axis=1)
+    assert result.line_ups.a_seats.tolist() == [1, 2]
+    assert result.line_ups["diff"].tolist() == pytest.approx([leads[own.sum(axis=1) == n].mean() for n in (1, 2)])

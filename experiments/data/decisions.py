@@ -1,0 +1,158 @@
+"""Recorded games as training data."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tricklab.envs.self_play import hidden_cards_of
+from tricklab.simulator import InvalidInput
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.model.encoding import ENCODINGS, Encoding
+from tricklab.simulator.model.internals import spec_of
+from tricklab.simulator.support.errors import one_of, quoted, real_number, switch
+from tricklab.simulator.support.files import FilePath
+from tricklab.simulator.support.names import name_key
+
+from .unrolling import Unrolled, unrolled
+
+
+class DecisionBatch(NamedTuple):
+    """Some decisions in the order in which they were made, with a row for each. All are of one game.
+
+    Attributes:
+        observations: What the mover knew.
+        masks: 1 for each legal action.
+        actions: The move that was made, as the encoding numbers it.
+        seats: The mover's.
+        deals: The number of the game among those that its source gave, from 0.
+        players: The mover's name, or None.
+        scores: What the mover scored in that deal. NaN where the record doesn't tell.
+        hidden_cards: On request, where every card lay, as `SelfPlay.hidden_cards` gives it. Otherwise None.
+    """
+
+    observations: Array
+    masks: Array
+    actions: Array
+    seats: Array
+    deals: Array
+    players: Array
+    scores: Array
+    hidden_cards: Array | None
+
+
+def _as_words(name: str, value: object) -> Collection[str] | None:
+    words = [value] if isinstance(value, str) else value
+    if words is not None and (not isinstance(words, Collection) or not all(isinstance(x, str) for x in words)):
+        raise InvalidInput(f"{name} must be text or a list of texts, not {quoted(value)}")
+    return words
+
+
+class Decisions:
+    """What `decisions` returns. Each pass over it reads the source again, and yields `DecisionBatch`es.
+
+    Attributes:
+        skipped: What the latest pass has left out so far, counted by the reason.
+    """
+
+    def __init__(
+        self,
+        source: FilePath,
+        observation: str,
+        players: Collection[str] | None,
+        min_rating: float | None,
+        phases: Collection[str] | None,
+        skip_forced: bool,
+        hidden_cards: bool,
+    ) -> None:
+        self._source, self._observation, self._min_rating, self._phases = source, observation, min_rating, phases
+        self._players = None if players is None else set(map(name_key, players))
+        self._skips_forced, self._has_hidden_cards, self.skipped = skip_forced, hidden_cards, Counter[str]()
+
+    def __iter__(self) -> Iterator[DecisionBatch]:
+        self.skipped, has_games = Counter(), False
+        for part in unrolled(self._source, self.skipped):
+            has_games = True
+            if len((batch := self._batch(part)).actions):
+                yield batch
+        if not has_games:
+            raise InvalidInput(f"{os.fspath(self._source)} holds no games; tricklab replay tells what is wrong with it")
+
+    def _batch(self, part: Unrolled) -> DecisionBatch:
+        names = part.of_movers("names", object)
+        rows = np.flatnonzero(self._wanted(part, names))
+        views = part.views.take(rows)
+        observations, masks, orders = Encoding(type(part.game), self._observation).encode(views)
+        batch = DecisionBatch(
+            observations,
+            masks,
+            translated(views, orders, part.moves[rows], are_actions=False),
+            part.seats[rows],
+            part.deals[rows],
+            names[rows],
+            part.of_movers("scores", np.float32)[rows],
+            hidden_cards_of(part.game, part.states.take(rows), orders) if self._has_hidden_cards else None,
+        )
+        if not self._skips_forced:
+            return batch
+        has_choice = np.count_nonzero(masks, axis=1) > 1
+        self.skipped += Counter({"forced moves": int((~has_choice).sum())})
+        return DecisionBatch._make(None if column is None else column[has_choice] for column in batch)
+
+    def _wanted(self, part: Unrolled, names: Array) -> Array:
+        """Tell for each move whether it passes the filters. Any other is counted under the first that it fails."""
+        tests = {"moves that the rules don't allow": part.is_legal}
+        if self._players is not None:
+            fitting = {name for name in set(names.tolist()) if name is not None and name_key(name) in self._players}
+            tests["moves of other players"] = np.array([name in fitting for name in names.tolist()], np.bool_)
+        if self._min_rating is not None:
+            tests["moves of players without that rating"] = part.of_movers("ratings", np.float64) >= self._min_rating
+        if self._phases is not None:
+            known = spec_of(part.game).phases
+            codes = [known.index(one_of("phase", phase, known[:-1])) for phase in self._phases]
+            tests["moves in other phases"] = np.isin(part.states["phase"], codes)
+        wanted = np.ones(len(names), np.bool_)
+        for reason, passes in tests.items():
+            self.skipped += Counter({reason: int((wanted & ~passes).sum())})
+            wanted &= passes
+        return wanted
+
+
+def decisions(
+    source: FilePath,
+    observation: str = "compact",
+    *,
+    player: str | Collection[str] | None = None,
+    min_rating: float | None = None,
+    phase: str | Collection[str] | None = None,
+    skip_forced: bool = False,
+    hidden_cards: bool = False,
+) -> Decisions:
+    """Stream the decisions of recorded games as NumPy batches, in constant memory. A batch has up to 128 deals.
+
+    Args:
+        source: A file of ISS records or ours, or a tournament's folder.
+        observation: The encoding, "compact" or "full".
+        player: Only the moves of this name, or of these. In a tournament they are the agents' labels.
+        min_rating: Only those of players whom an ISS record rates at least so high.
+        phase: Only those of this phase, or of these, such as "bid" or "play".
+        skip_forced: Whether to leave out moves that had no alternative.
+        hidden_cards: Whether to add where all cards lay. That is for labels, and never for a policy.
+
+    Raises:
+        InvalidInput: An argument is not allowed. A source that can't be read raises it at the first batch.
+    """
+    if not isinstance(source, str | os.PathLike):
+        raise InvalidInput(f"source must be the name of a file or a folder, not {quoted(source)}")
+    return Decisions(
+        source,
+        one_of("observation", observation, ENCODINGS),
+        _as_words("player", player),
+        None if min_rating is None else real_number("min_rating", min_rating, -(10**9), 10**9),
+        _as_words("phase", phase),
+        switch("skip_forced", skip_forced),
+        switch("hidden_cards", hidden_cards),
+    )

@@ -1,0 +1,67 @@
+"""Recorded games as a table with a row for each move."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tricklab.simulator import InvalidInput
+from tricklab.simulator.model.internals import spec_of
+from tricklab.simulator.model.moves import legal_masks
+from tricklab.simulator.support.files import FilePath
+
+from .unrolling import Unrolled, unrolled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_MOVES = 20_000_000
+
+
+def _columns(part: Unrolled) -> dict[str, Any]:
+    states, phases = part.states, np.array(spec_of(part.game).phases, object)[part.states["phase"]]
+    return {
+        "deal": part.deals,
+        "id": np.array([found.id for found in part.games], object)[part.owners],
+        "number": states["turn"] + 1,
+        "seat": part.seats,
+        "player": part.of_movers("names", object),
+        "phase": phases,
+        "trick": np.where(phases == "play", states["tricks"].sum(axis=1) + 1, np.nan),
+        "move": np.array(part.game.move_words, object)[part.moves],
+        "choices": np.count_nonzero(legal_masks(part.game, part.views), axis=1),
+        "score": part.of_movers("scores", np.float64),
+    }
+
+
+def load_moves(source: FilePath) -> pd.DataFrame:
+    """Return a row for each move of some recorded games. Records that can't be used are left out, with one warning.
+
+    Args:
+        source: A file of ISS records or ours, or a tournament's folder, with up to 20 million moves.
+
+    Returns:
+        The `deal` as `decisions` numbers it and its `id`; the move's `number` from 1; the mover's `seat` and name as
+        `player`; the `phase` and in play the `trick`; the `move`; how many legal `choices` there were; and the mover's
+        `score` in that deal.
+
+    Raises:
+        InvalidInput: The source can't be opened, holds no game, or is too large.
+    """
+    import pandas as pd
+
+    skipped, frames, rows = Counter[str](), [], 0
+    for part in unrolled(source, skipped):
+        if (rows := rows + len(part.moves)) > MAX_MOVES:
+            raise InvalidInput(f"{os.fspath(source)} has over {MAX_MOVES:,} moves: split it, or stream its decisions")
+        frames.append(pd.DataFrame(_columns(part)))
+    if not frames:
+        raise InvalidInput(f"{os.fspath(source)} holds no games; tricklab replay tells what is wrong with it")
+    if skipped:
+        left_out = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
+        warnings.warn(f"{os.fspath(source)}: left out were {left_out}", stacklevel=2)
+    return pd.concat(frames, ignore_index=True).convert_dtypes()
