@@ -65,10 +65,12 @@ class Engine:
             )
         game, agent = self._greeted
         # A request repeats some of the view in plainer words, and those entries are ignored.
-        in_cards = {key: 'in the view\'s "cards"' for key in spec_of(game).seen_keys if key != "hand"}
-        check_keys(request, ("id", "seed", "view"), in_cards | {"match": 'in "view"', "rules": "in the greeting"})
+        view = entry(request, "view", dict)
+        placed = {"hand", "bid", *view, *entry(view, "cards", dict)}
+        places = dict.fromkeys(spec_of(game).seen_keys, 'in the view\'s "cards"') | {"match": 'in "view"'}
+        check_keys({key: value for key, value in request.items() if key not in placed}, ("id", "seed", "view"), places)
         known = {**VIEW_FORMAT.stamp(), "game": game.name, "rules": game.options}
-        views = ViewBatch.of([game.view_from_json(json.dumps(known | entry(request, "view", dict)))])
+        views = ViewBatch.of([game.view_from_json(json.dumps(known | view))])
         seed = request.get("seed", secrets.token_hex(8))
         if not isinstance(seed, str) or not re.fullmatch("[0-9a-fA-F]{1,16}", seed):
             raise InvalidInput(f"seed must be text of up to 16 hexadecimal digits, not {quoted(seed)}")

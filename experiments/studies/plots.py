@@ -71,7 +71,7 @@ def _draw(axes: Axes, table: pd.DataFrame) -> None:
     groups.set_inverted(lies_down)
     if not lies_down:
         groups.set_label_text(_in_words(table.index.names[0] or ""))
-    values.set_label_text(_in_words(f"{table.attrs.get('measure', 'mean')}, with 95% intervals"))
+    values.set_label_text(_in_words(f"{table.attrs.get('measure', 'mean')} (95% interval)"))
     if table.attrs.get("is_share"):
         values.set_major_formatter(PercentFormatter(1))
     elif table.low.min() < 0 < table.high.max():

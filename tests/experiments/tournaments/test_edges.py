@@ -1,5 +1,6 @@
 """Results that say no more than is known, and runs that lose nothing."""
 
+import io
 import json
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 
 from support import HANDS, ROOT
 from tricklab.agents import Agent, load_agent
+from tricklab.agents.adapters.engine import Engine
 from tricklab.agents.solver.positions import read_position
 from tricklab.experiments import load_tournament, tournament
 from tricklab.experiments.tournaments.report import summary_tables
@@ -121,3 +123,12 @@ def test_a_pair_is_broken_down_by_line_up():
     leads = (scores * own).sum(axis=1) / own.sum(axis=1) - (scores * ~own).sum(axis=1) / (~own).sum(axis=1)
     assert result.line_ups.a_seats.tolist() == [1, 2]
     assert result.line_ups["diff"].tolist() == pytest.approx([leads[own.sum(axis=1) == n].mean() for n in (1, 2)])
+
+
+def test_the_engine_answers_for_the_round_that_it_is_told():
+    greeting = {"format": "tricklab-engine", "version": 1, "game": "skat", "rules": {"bock": True, "bock_ramsch": True}}
+    view = {"seat": 0, "cards": {"hand": HANDS[0], "schieberamsch": True}, "moves": []}
+    lines = [greeting, {"view": view, "bid": 0}, {"view": view, "bock": True}, greeting | {"kontra": True}]
+    _, answer, *refusals = Engine("heuristic").answers(io.BytesIO("\n".join(map(json.dumps, lines)).encode()))
+    assert answer["move"] in ("pass", "grand hand")
+    assert [refusal["error"].split()[:2] for refusal in refusals] == [["'bock'", "belongs"], ["'kontra'", "belongs"]]
