@@ -59,7 +59,7 @@ def as_text(content: bytes, path: FilePath) -> str:
     # A table is mostly punctuation, which the default threshold would take for noise.
     matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
     # The library ranks by likeness to prose, and so puts "âœ“" in Windows-1252 above "✓" in UTF-8.
-    best = next((match for match in matches if match.encoding == "utf_8" and match.multi_byte_usage), matches.best())
+    best = next((match for match in matches if match.encoding == "utf_8" and not str(match).isascii()), matches.best())
     if best is None or "\0" in str(best):
         raise InvalidInput(f"{os.fspath(path)} is not a text file; from a spreadsheet, save it as CSV")
     return str(best)
