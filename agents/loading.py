@@ -50,6 +50,12 @@ def label_of(spec: str | Agent, agent: Agent | None = None) -> str:
     return (labelled["label"] if labelled else str(getattr(agent, "label", None) or spec)).strip()
 
 
+def without_label(spec: str) -> str:
+    """Return an agent's name without any "label=" in front."""
+    labelled = _LABELLED.fullmatch(spec)
+    return (labelled["spec"] if labelled else spec).strip()
+
+
 def load_agent(spec: str | Agent, game: Game) -> Agent:
     """Return an agent that is ready to play a rule set.
 
@@ -76,8 +82,7 @@ def load_agent(spec: str | Agent, game: Game) -> Agent:
 def build_agent(spec: str | Agent) -> Agent:
     """Return the agent that a name stands for, or check one that is an object. It is not yet prepared."""
     if isinstance(spec, str):
-        labelled = _LABELLED.fullmatch(spec)
-        agent = _build((labelled["spec"] if labelled else spec).strip())
+        agent = _build(without_label(spec))
     elif isinstance(spec, Agent):
         agent = spec
     else:

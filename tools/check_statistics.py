@@ -50,7 +50,7 @@ def population(game, cards, one_in, deals):
 
 def holding(moments, unpaired, truth):
     """Whether each column's interval, as a tournament reports it, holds the truth."""
-    unseen = unseen_variances(moments.variances, unpaired, moments.observations)
+    unseen = unseen_variances(moments, unpaired)
     return [low <= truth <= high for _, low, high in moments.intervals(unseen=unseen)]
 
 

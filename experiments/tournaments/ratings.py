@@ -18,13 +18,13 @@ def margins(variances: Array, observations: Array | int, confidence: float = CON
     )
 
 
-def unseen_variances(variances: Array, unpaired: Array, observations: int) -> Array:
-    """Return what to add to the variances of diffs for one swing that may not have come yet.
+def unseen_variances(diffs: "RunningMoments", unpaired: Array) -> Array:
+    """Return what to add to the variances of some diffs for one swing that may not have come yet.
 
-    Agents that are much alike differ rarely but by a lot, and a sample that lacks those deals looks too certain. How
-    alike they are shows in how much of the `unpaired` variance duplicate seating has taken away.
+    Agents that are much alike differ rarely but by a lot, and a sample that lacks those deals looks too certain. The
+    swing counts in full if no observation has told them apart, and not at all if a quarter have.
     """
-    return SWING**2 * (unpaired - variances).clip(0) / observations
+    return SWING**2 * unpaired / diffs.observations * (4 * diffs.zeros / diffs.observations - 3).clip(0)
 
 
 def share_intervals(shares: Array, variances: Array, observations: Array | int) -> Array:
@@ -47,12 +47,14 @@ class RunningMoments:
     def __init__(self, *shape: int) -> None:
         self.observations = 0
         self.means = np.zeros(shape)
+        self.zeros = np.zeros(shape)  # how many observations were 0
         self._squares = np.zeros(shape)  # of the distances from the mean
 
     def add(self, rows: Array) -> None:
         """Merge some more rows in, by the parallel update of Chan, Golub and LeVeque (1979)."""
         before, added, means = self.observations, len(rows), rows.mean(axis=0)
         self.observations += added
+        self.zeros += (np.abs(rows) < 1e-9).sum(axis=0)
         gap = means - self.means
         self._squares += ((rows - means) ** 2).sum(axis=0) + gap**2 * before * added / self.observations
         self.means += gap * added / self.observations

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tricklab.agents.loading import without_label
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.internals import statistics_of
 
@@ -73,9 +74,14 @@ class Standings:
         """How many rows of games have been added."""
         return self._diffs.observations * self._plan.rows_each
 
+    def _unpaired(self) -> Array:
+        """By pair, the variance of a diff without duplicate seating. It is 0 for one agent that is entered twice."""
+        specs = [agent.get("spec") and without_label(str(agent["spec"])) for agent in self.config.agents]
+        return self._parts.variances.sum(axis=1) * [not specs[a] or specs[a] != specs[b] for a, b in self._plan.pairs]
+
     def _unseen(self) -> Array:
         """By pair, the variance to add for rare differences."""
-        return unseen_variances(self._diffs.variances, self._parts.variances.sum(axis=1), self.observations)
+        return unseen_variances(self._diffs, self._unpaired())
 
     def _rating_intervals(self) -> list[list[float]]:
         return self._ratings.intervals(unseen=self._unseen() @ self._design.ratings(np.eye(len(self._plan.pairs))) ** 2)
@@ -110,8 +116,7 @@ class Standings:
     def line_up_rows(self) -> Rows:
         """Return each pair's lead at the tables where a has so many seats."""
         plan, labels, ways = self._plan, self._plan.labels, len(self._plan.line_ups)
-        unpaired = self._parts.variances.sum(axis=1).repeat(ways) * ways
-        leads = self._line_ups.intervals(unseen=unseen_variances(self._line_ups.variances, unpaired, self.observations))
+        leads = self._line_ups.intervals(unseen=unseen_variances(self._line_ups, self._unpaired().repeat(ways) * ways))
         return [
             {"a": labels[a], "b": labels[b], "a_seats": size, "b_seats": plan.game.players - size}
             | _named("diff low high", lead)

@@ -74,6 +74,7 @@ def test_a_policy_plays_as_it_did_in_the_environment(observation):
     assert len(tournament(Skat(), [agent, "random"], 5).games) == 30
 
 
+@pytest.mark.filterwarnings("ignore:Module globals is missing:DeprecationWarning")  # of runpy, in Python 3.15
 def test_the_example_learns_to_bet():
     result = runpy.run_path(str(ROOT / "examples/train_betting.py"))["main"](steps=60_000, deals=200)
     assert result.pairs.set_index(["a", "b"]).low["ppo", "RandomBettor"] > 0

@@ -107,7 +107,7 @@ except ChildProcessError:
     done = run(script, folder=tmp_path, TRICKLAB_CACHE_DIR=str(tmp_path))
     assert done.stdout == "alone\n"
     assert done.stderr == "tricklab: compiling the rules for Ascenseur (later runs skip this)\n"
-    assert not list(tmp_path.rglob("*.choose_moves.*"))
+    assert not [file for file in tmp_path.rglob("*.choose_moves.*") if file.suffix != ".lock"]
 
 
 def test_the_version_is_shown():

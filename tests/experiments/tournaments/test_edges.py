@@ -38,7 +38,7 @@ class Labelled(Agent):
 def test_three_wins_are_no_certainty_and_nor_are_equal_deals():
     best = tournament(Skat(), TWO, matches=3).ratings.iloc[0]
     assert (best.match_wins, best.match_wins_low < 0.45, best.match_wins_high) == (1, True, 1)
-    result = tournament(Skat(), ["heuristic", "twin=heuristic"], 50)
+    result = tournament(Skat(), ["heuristic", load_agent("heuristic", Skat())], 50)
     assert result.pairs.low[0] < -1 < 1 < result.pairs.high[0]
     assert result.ratings.high[0] == pytest.approx(result.pairs.high[0] / 2)
 

@@ -99,7 +99,8 @@ def test_a_run_that_is_killed_at_random_moments_ends_the_same(tmp_path):
             while process.poll() is None and len(list(games.glob("*.parquet"))) < wanted:
                 time.sleep(rng.random() / 50)
             process.kill()
-        assert 0 < load_tournament(games.parent).deals < 30_000
+        with pytest.warns(UserWarning, match="of 30,000 deals are counted"):
+            assert 0 < load_tournament(games.parent).deals < 30_000
     assert_same(tournament(Skat(), TWO, 30_000, out=games.parent, workers=2), whole)
 
 
@@ -134,7 +135,8 @@ def test_a_full_disk_and_a_damaged_shard_lose_nothing_else(tmp_path, monkeypatch
         with pytest.raises(InvalidInput, match="No space left"):
             tournament(Skat(), TWO, 200, out=tmp_path)
     first, *others = sorted((tmp_path / "games").iterdir())
-    assert (len(others), load_tournament(tmp_path).deals) == (2, 48)
+    with pytest.warns(UserWarning, match="only 48 of 200 deals"):
+        assert (len(others), load_tournament(tmp_path).deals) == (2, 48)
     first.write_bytes(first.read_bytes()[:-50])
     with pytest.raises(InvalidInput, match=f"{first.name} is damaged"):
         tournament(Skat(), TWO, 200, out=tmp_path)

@@ -72,7 +72,12 @@ def test_the_figures_follow_from_the_games(game, unit):
     ratings = np.linalg.lstsq(np.array(design, float), diffs, rcond=None)[0]
     for found, column, samples in ((result.pairs, "diff", diffs), (result.ratings, "rating", ratings)):
         interval = stats.ttest_1samp(samples, 0, axis=1).confidence_interval()
-        assert np.allclose(found[[column, "low", "high"]].T, [samples.mean(axis=1), interval.low, interval.high])
+        assert np.allclose([found[column], (found.low + found.high) / 2], samples.mean(axis=1))
+        widening = (found.high - found.low) / (interval.high - interval.low)
+        if (diffs == 0).mean(axis=1).max() > 0.75:  # a pair that rarely differs
+            assert (widening.min() > 0.9999, 1.0001 < widening.max() < 2) == (True, True)
+        else:
+            assert np.allclose(widening, 1)
     assert np.allclose(result.ratings.mean_score, means.groupby("agent", observed=True).mean()[result.ratings.agent])
     assert result.ratings.rating.is_monotonic_decreasing
 
