@@ -1,6 +1,7 @@
 """Who plays: the `Agent` contract, the built-in agents by name, and the exact tools that they stand on."""
 
 from . import solver
+from .adapters.exporting import OnnxInputs, export_onnx, onnx_inputs
 from .adapters.policy import PolicyAgent
 from .core.agent import Agent, AgentError
 from .games.ascenseur.odds import one_card_odds
@@ -17,8 +18,11 @@ __all__ = [
     "AgentError",
     "External",
     "Learned",
+    "OnnxInputs",
     "PolicyAgent",
+    "export_onnx",
     "load_agent",
     "one_card_odds",
+    "onnx_inputs",
     "solver",
 ]

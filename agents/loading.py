@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 from tricklab.simulator import Game, InvalidInput
@@ -126,11 +127,16 @@ def _build(spec: str) -> Agent:
     return _construct(users["name"], _import_class(users["module"], users["name"]), users["options"] or "")
 
 
-def _import_class(module_name: str, name: str) -> type[Agent]:
+def import_named(module_name: str) -> ModuleType:
+    """Import a module that a user has named, or raise AgentError."""
     try:
-        module = importlib.import_module(module_name)
+        return importlib.import_module(module_name)
     except (Exception, SystemExit) as error:
         raise AgentError(f"cannot import the module {module_name}: {type(error).__name__}: {error}") from error
+
+
+def _import_class(module_name: str, name: str) -> type[Agent]:
+    module = import_named(module_name)
     classes = {
         found: value
         for found, value in vars(module).items()

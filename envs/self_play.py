@@ -8,7 +8,7 @@ import numpy as np
 from tricklab.agents import Agent
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Game, InvalidInput, ViewBatch
-from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.core.encoding import translated
 from tricklab.simulator.model.internals import spec_of, states_of
 from tricklab.simulator.support.errors import whole_numbers
@@ -118,14 +118,18 @@ class SelfPlay:
 class MixedSelfPlay(SelfPlay):
     """Self-play for our trainer. Each deal is drawn from `templates`, which may differ in rules and table size."""
 
-    def __init__(self, game: Game, templates: Array, size: int) -> None:
-        settings = Settings(game, observation="compact", skip_forced=True, on_illegal="raise")
+    def __init__(self, game: Game, templates: Array, size: int, observation: str) -> None:
+        settings = Settings(game, observation=observation, skip_forced=True, on_illegal="raise")
         settings.templates = templates
         self._set_up(settings, size)
 
     def templates_in_use(self) -> Array:
         """Return the index of the template that each table's deal began from."""
         return self._tables.rows["template"].copy()
+
+    def states(self) -> Array:
+        """Return a copy of the deals, with all their cards."""
+        return copy_records(self._tables.states)
 
     def orders(self) -> Array:
         """Return the order of the suits in each table's observation."""
@@ -140,8 +144,13 @@ class MixedSelfPlay(SelfPlay):
         self._tables.settings.setups["shaping"] = weight
 
 
+def hidden_cards_shape(game: Game) -> tuple[int, int]:
+    """Return the numbers of places and of cards in `SelfPlay.hidden_cards`."""
+    return spec_of(game).state_type.dtype["hands"].shape[0], len(spec_of(game).deck.names)
+
+
 def hidden_cards_of(game: Game, states: Array, orders: Array) -> Array:
     """Return `SelfPlay.hidden_cards` for some deals, given the orders of the suits in their movers' observations."""
-    cards = np.zeros((len(states), states["hands"].shape[1], len(spec_of(game).deck.names)), np.int8)
+    cards = np.zeros((len(states), *hidden_cards_shape(game)), np.int8)
     kernels.mark_hidden_cards(states, orders, cards)
     return cards

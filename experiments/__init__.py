@@ -1,7 +1,8 @@
 """Tournaments, training, analysis, benchmarks and the command line."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from .support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from .analysis.advice import Advice, advise
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from .tournaments.files import run_experiment
     from .tournaments.result import TournamentResult
     from .tournaments.run import load_tournament, tournament
+    from .training.best_response import exploit
     from .training.calibration import calibrate
     from .training.start import train
 
@@ -24,6 +26,7 @@ __all__ = [
     "advise",
     "calibrate",
     "decisions",
+    "exploit",
     "load_archive",
     "load_moves",
     "load_tournament",
@@ -33,29 +36,23 @@ __all__ = [
     "train",
 ]
 
-# Imported on first use, so that `tricklab --help` doesn't wait for numba.
-_HOMES = {
-    "Advice": ".analysis.advice",
-    "advise": ".analysis.advice",
-    "load_archive": ".data.archive",
-    "DecisionBatch": ".data.decisions",
-    "decisions": ".data.decisions",
-    "load_moves": ".data.moves",
-    "review": ".analysis.review",
-    "TableSession": ".table.session",
-    "TournamentResult": ".tournaments.result",
-    "tournament": ".tournaments.run",
-    "load_tournament": ".tournaments.run",
-    "run_experiment": ".tournaments.files",
-    "calibrate": ".training.calibration",
-    "train": ".training.start",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+__getattr__ = lazy_names(
+    __name__,
+    {
+        ".analysis.advice": "Advice advise",
+        ".analysis.review": "review",
+        ".data.archive": "load_archive",
+        ".data.decisions": "DecisionBatch decisions",
+        ".data.moves": "load_moves",
+        ".table.session": "TableSession",
+        ".tournaments.files": "run_experiment",
+        ".tournaments.result": "TournamentResult",
+        ".tournaments.run": "load_tournament tournament",
+        ".training.best_response": "exploit",
+        ".training.calibration": "calibrate",
+        ".training.start": "train",
+    },
+)
 
 
 def __dir__() -> list[str]:

@@ -13,7 +13,7 @@ import numpy as np
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, positions
 from tricklab.agents import load_agent
 from tricklab.agents.neural.agent import shipped
-from tricklab.agents.neural.evaluator import NetworkEvaluator
+from tricklab.agents.neural.compiled_evaluator import NetworkEvaluator
 from tricklab.agents.neural.row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
 from tricklab.simulator import Ascenseur, Skat, ViewBatch
 from tricklab.simulator.compiled import units

@@ -9,24 +9,28 @@ from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View,
 from tricklab.simulator.compiled.rng import key_from
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.encoding import translated
-from tricklab.simulator.model.encoding import ENCODINGS, Encoding
+from tricklab.simulator.model.encoding import ENCODINGS, Encoded, Encoding
 from tricklab.simulator.model.internals import states_of
-from tricklab.simulator.support.errors import one_of, quoted, whole_numbers
+from tricklab.simulator.support.errors import one_of, quoted, whole_number, whole_numbers
 
 from ..core.agent import Agent
 from ..core.decisions import DECISIONS, phases_of
 from ..loading import load_agent
+from ..neural.outside_evaluators import AgentEvaluator, by_move, checked_logits, finite_logits
+from ..neural.search import MAX_WORLDS, MOST_SEARCHES, search_rows
 
 
 class PolicyAgent(Agent):
     """An agent that plays by a function of observations and masks, such as a policy trained in our environments.
 
     Args:
-        policy: `policy(observations, masks)` gets a row of each for every view, and returns their actions.
+        policy: `policy(observations, masks)` gets a row of each for every view. It returns their actions, or floats
+            by [view, action] as logits, of which the highest legal one is played.
         observation: The encoding that it was trained on, "full" or "compact".
         decides: "all", or "bids" or "cards" to make only the decisions of the environments of that name.
         helper: The agent that makes the other decisions.
         label: What results call it.
+        worlds: For a policy that returns logits: search with it as `hard` does, in up to so many sampled deals.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -43,12 +47,15 @@ class PolicyAgent(Agent):
         decides: str = "all",
         helper: str | Agent = "heuristic",
         label: str | None = None,
+        worlds: int = 0,
     ) -> None:
         if not callable(policy):
             raise InvalidInput(f"policy must be a function of observations and masks, not {quoted(policy)}")
         self._policy, self._helper, self.label = policy, helper, label
         self._observation = one_of("observation", observation, ENCODINGS)
         self._decides = one_of("decides", decides, DECISIONS)
+        self._worlds = whole_number("worlds", worlds, 0, MAX_WORLDS)
+        self._most_views = MOST_SEARCHES if self._worlds else None
         self._helpers: dict[Game, Agent] = {}
 
     def prepare(self, game: Game) -> None:
@@ -66,22 +73,54 @@ class PolicyAgent(Agent):
     def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
         """Like `act_batch`, with moves as codes. A masked action raises IllegalMove."""
         game, states, moves = views.game, states_of(views), np.empty(len(views), np.int64)
-        is_own = phases_of(game, self._decides) >> states["phase"].astype(np.int64) & 1 == 1
-        if is_own.any():
-            moves[is_own] = self._ask_policy(game, states if is_own.all() else states[is_own])
-        if not is_own.all():
-            others = ViewBatch(game, states[~is_own])
-            moves[~is_own] = self._helper_for(game).act_codes(others, DiceBatch(dice.keys[~is_own]))
+        own, others = self._share_out(game, states)
+        if len(own):
+            moves[own] = self._own_moves(game, states.take(own), dice.keys[own])
+        if len(others):
+            moves[others] = self._helpers_moves(game, states.take(others), dice.keys[others])
         return moves
+
+    def logits(self, views: Sequence[View]) -> Array:
+        """Return the policy's logits by [view, move code], with -inf for illegal moves. A helper's move is certain.
+
+        Raises:
+            InvalidInput: The policy returns actions, and not logits.
+        """
+        game, states = (batch := ViewBatch.of(views)).game, states_of(batch)
+        logits, (own, others) = np.full((len(states), len(game.move_words)), -np.inf), self._share_out(game, states)
+        if len(own):
+            encoded, answer = self._ask_policy(game, part := states.take(own))
+            logits[own] = finite_logits(by_move(part, encoded, checked_logits(answer, encoded.masks.shape)))
+        if len(others):
+            logits[others, self._helpers_moves(game, states.take(others), np.zeros_like(others))] = 0
+        return logits
+
+    def _share_out(self, game: Game, views: Array) -> tuple[Array, Array]:
+        """Return the rows that the policy decides, and those that are the helper's."""
+        is_own = phases_of(game, self._decides) >> views["phase"].astype(np.int64) & 1 == 1
+        return np.flatnonzero(is_own), np.flatnonzero(~is_own)
+
+    def _helpers_moves(self, game: Game, views: Array, keys: Array) -> Array:
+        return self._helper_for(game).act_codes(ViewBatch(game, views), DiceBatch(keys))
 
     def _helper_for(self, game: Game) -> Agent:
         if game not in self._helpers:
             self._helpers[game] = load_agent(self._helper, game)
         return self._helpers[game]
 
-    def _ask_policy(self, game: Game, views: Array) -> Array:
-        observations, masks, orders = Encoding(type(game), self._observation).encode(views)
-        actions = whole_numbers("the policy's actions", self._policy(observations, masks.copy()))
+    def _ask_policy(self, game: Game, views: Array) -> tuple[Encoded, Any]:
+        encoded = Encoding(type(game), self._observation).encode(views)
+        return encoded, self._policy(encoded.observations, encoded.masks.copy())
+
+    def _own_moves(self, game: Game, views: Array, keys: Array) -> Array:
+        if self._worlds:
+            evaluator = AgentEvaluator(game, self.logits)
+            search_rows(evaluator, views, keys, self._worlds, moves := evaluator.choose(views, keys, 0.0))
+            return moves
+        (_, masks, orders), answer = self._ask_policy(game, views)
+        if np.ndim(answer) == 2:
+            answer = finite_logits(np.where(masks, checked_logits(answer, masks.shape), -np.inf)).argmax(axis=1)
+        actions = whole_numbers("the policy's actions", answer)
         if len(actions) != len(views):
             raise IllegalMove(f"the policy must return {len(views)} actions, one for each row, not {len(actions)}")
         is_legal = (actions >= 0) & (actions < masks.shape[1])

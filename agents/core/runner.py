@@ -36,7 +36,7 @@ class AgentRunner:
         except IllegalMove as error:
             raise AgentError(f"agent {self.label} made an illegal move: {error}") from error
         except (Exception, SystemExit) as error:
-            raise AgentError(f"agent {self.label} raised {type(error).__name__}: {error}{_place_of(error)}") from error
+            raise AgentError(f"agent {self.label} raised {type(error).__name__}: {error}{place_of(error)}") from error
 
     def submit(self, play: Callable[[Array, Array], None], rows: Array, moves: Array) -> None:
         """Make the agent's moves by `play(rows, moves)`, and raise AgentError if one is illegal."""
@@ -60,8 +60,8 @@ class AgentRunner:
         return np.concatenate(codes)
 
 
-def _place_of(error: BaseException) -> str:
-    """The innermost line of the user's own code, since the command line shows no traceback."""
+def place_of(error: BaseException) -> str:
+    """Return the innermost line of the user's own code, since the command line shows no traceback."""
     place, frame = "", error.__traceback__
     while frame is not None:
         code, module = frame.tb_frame.f_code, frame.tb_frame.f_globals.get("__name__", "")

@@ -39,5 +39,7 @@ class TrainingSpec:
     """Tells for each of some views whether a search is worth its time."""
     recipe: Mapping[str, Any]
     """The trainer's settings that differ from its defaults."""
+    dmc_recipe: Mapping[str, Any]
+    """Those that differ again for Deep Monte Carlo."""
     gaps: Mapping[str, float]
     """The leads over `heuristic` that the weaker levels aim for."""

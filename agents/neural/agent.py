@@ -1,30 +1,29 @@
 """A trained network as an agent, and the bots that come with tricklab."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from tricklab.simulator import DiceBatch, Game, InvalidInput, ViewBatch
+from tricklab.simulator import DiceBatch, Game, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.core.sampling import new_sampler
 from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import one_of, real_number, whole_number
 from tricklab.simulator.support.files import FilePath, as_path
 
-from ..core.agent import CompiledAgent, batch_limit_of, checksum_of
+from ..core.agent import Agent, CompiledAgent, batch_limit_of, checksum_of
 from ..core.registry import training_spec_of
 from ..search.monte_carlo import MonteCarlo
-from .evaluator import NetworkEvaluator
-from .forward import layers_of
-from .inference import NOT_LEARNED, choose_moves
+from .evaluator import Evaluator
+from .inference import NOT_LEARNED
+from .kinds import evaluator_of, load_network
 from .levels import LEVELS, read_level
-from .network import Network
-from .search import MAX_WORLDS, search
+from .network import StoredNetwork
+from .search import MAX_WORLDS, MOST_SEARCHES, search_rows
 
 _SHIPPED = Path(__file__).with_name("bots")
 _WORLDS_UNDER_NEW_SCORING = 64
-_MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 
 
 class Learned(CompiledAgent):
@@ -47,7 +46,7 @@ class Learned(CompiledAgent):
     ) -> None:
         if (level is not None) + (blur is not None) + (worlds is not None) > 1:
             raise InvalidInput("give just one of level, blur and worlds")
-        self.network, self._path = Network.load(path), path
+        self.network, self._path = load_network(path), path
         if level is not None:
             blur, worlds = read_level(one_of("level", level, LEVELS), as_path(path), self.network)
         self.blur = 0.0 if blur is None else real_number("blur", blur, 0, 1)
@@ -55,43 +54,45 @@ class Learned(CompiledAgent):
         self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)
         self.version += f"+worlds{self.worlds}" * (self.worlds > 0)
         self._sha256 = self.network.sha256
-        self._most_views = _MOST_SEARCHES if self.worlds else None
+        self._most_views = MOST_SEARCHES if self.worlds else None
         self._rules = self.network.rules
 
-    def _evaluator(self, game: Game) -> NetworkEvaluator:
+    def _evaluator(self, game: Game) -> Evaluator:
         if game.name != self.network.game:
             raise InvalidInput(f"the network in {self._path} is for {self.network.game}, not for {game.name}")
-        return NetworkEvaluator(game, self.network)
+        return evaluator_of(game, self.network)
 
     def prepare(self, game: Game) -> None:
         """Compile its kernels, or raise InvalidInput if the network is for another game."""
         super().prepare(game)
-        if len(layers_of(self.network).untrained_inputs):
+        if len(self.network.untrained_inputs):
             MonteCarlo().prepare(game)
         if self.worlds or not self._knows_scoring(game):
             evaluator, view = self._evaluator(game), states_of(game.batch(1, seed=0).waiting().views)
             evaluator.roll_out(evaluator.worlds(view, 0, 1), evaluator.policy(view)[0][:1])
             evaluator.heuristic_worlds(view, 0, 1)
 
+    def logits(self, views: Sequence[View]) -> Array:
+        """Return the network's logits by [view, move code], with -inf for each move that it doesn't choose among.
+
+        Raises:
+            InvalidInput: In one of the views another seat is to move.
+        """
+        batch = ViewBatch.of(views)
+        return self._evaluator(batch.game).logits(states_of(batch))
+
     def _knows_scoring(self, game: Game) -> bool:
         return training_spec_of(game.name).has_met_scoring(self._rules, game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        evaluator, spec = self._evaluator(game), training_spec_of(game.name)
-        choose_moves(views, keys, evaluator.layers, self.blur, new_sampler(), evaluator.workspace, moves)
+        evaluator = self._evaluator(game)
+        moves[:] = evaluator.choose(views, keys, self.blur)
         if not self._knows_scoring(game):
             # Every level searches then. A weak one keeps its slips: the moves that the blur has changed.
-            sharp = np.empty_like(moves)
-            choose_moves(views, keys, evaluator.layers, 0.0, new_sampler(), evaluator.workspace, sharp)
-            worlds, scales = max(self.worlds, _WORLDS_UNDER_NEW_SCORING), spec.score_scale(views)
-            for row in np.flatnonzero((moves == sharp) & (moves != NOT_LEARNED)):
-                moves[row] = search(
-                    evaluator, views[row : row + 1], int(keys[row]), worlds, scales[row], trusts_prior=False
-                )
+            is_sharp = moves == evaluator.choose(views, keys, 0.0)
+            search_rows(evaluator, views, keys, max(self.worlds, _WORLDS_UNDER_NEW_SCORING), moves, is_sharp)
         elif self.worlds:
-            scales = spec.score_scale(views)
-            for row in np.flatnonzero(spec.is_worth_searching(views) & (moves != NOT_LEARNED)):
-                moves[row] = search(evaluator, views[row : row + 1], int(keys[row]), self.worlds, scales[row])
+            search_rows(evaluator, views, keys, self.worlds, moves)
         if len(rows := np.flatnonzero(moves == NOT_LEARNED)):
             moves[rows] = MonteCarlo().act_codes(ViewBatch(game, views[rows]), DiceBatch(keys[rows]))
 
@@ -104,15 +105,22 @@ def shipped(game: str, level: str | None = None, worlds: int | None = None) -> L
     return Learned(_SHIPPED / game, level, worlds=worlds)
 
 
-def network_named(name: FilePath, game: Game) -> Network:
+def network_named(name: FilePath, game: Game) -> StoredNetwork:
     """Load a network for a game from a file or a run's folder, or for "net" the one that comes with tricklab."""
-    network = shipped(game.name).network if name == "net" else Network.load(name)
+    network = shipped(game.name).network if name == "net" else load_network(name)
     if network.game != game.name:
         raise InvalidInput(f"the network in {name} is for {network.game}, not for {game.name}")
     return network
 
 
-class _Shipped(CompiledAgent):
+def network_of(agent: Agent, game: Game) -> StoredNetwork | None:
+    """Return the network that an agent plays by, if it has one."""
+    if isinstance(agent, Shipped):
+        return shipped(game.name).network
+    return agent.network if isinstance(agent, Learned) else None
+
+
+class Shipped(CompiledAgent):
     """A bot that comes with tricklab, for whichever game it is asked to play."""
 
     _level: str | None
@@ -126,29 +134,32 @@ class _Shipped(CompiledAgent):
     def prepare(self, game: Game) -> None:
         self._bot(game).prepare(game)
 
+    def logits(self, views: Sequence[View]) -> Array:
+        return self._bot(ViewBatch.of(views).game).logits(views)
+
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         moves[:] = self._bot(game).act_codes(ViewBatch(game, views), DiceBatch(keys))
 
 
-class Net(_Shipped):
+class Net(Shipped):
     """The shipped network alone."""
 
     _level = None
 
 
-class Easy(_Shipped):
+class Easy(Shipped):
     """The shipped network, much weakened."""
 
     _level = "easy"
 
 
-class Medium(_Shipped):
+class Medium(Shipped):
     """The shipped network, a little weakened."""
 
     _level = "medium"
 
 
-class Hard(_Shipped):
+class Hard(Shipped):
     """The network with search. Fewer `worlds` than its own make it quicker and weaker."""
 
     def __init__(self, worlds: int | None = None) -> None:

@@ -90,3 +90,9 @@ def logit_of(output: int, features: Array, head: Array) -> float:
     """Return a move's logit. The network's `head` has the features' weights, and then a number for each output."""
     total = dot(features, head) + features[_IS_DEFAULT] * head[_IS_DEFAULT] + features[_SHORTFALL] * head[_SHORTFALL]
     return head[FEATURES + output] + total * FEATURE_UNIT
+
+
+@inlined
+def is_offered(choices: Choices, place: int, known_outputs: Array, is_bound: bool) -> bool:
+    """Tell whether a trained network may make a listed move. If it `is_bound`, it may make only the heuristic's."""
+    return known_outputs[choices.outputs[place]] > 0 and (place == choices.default or not is_bound)

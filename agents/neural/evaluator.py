@@ -1,43 +1,38 @@
-"""Batched uses of a network for search and advice: its policy, likelihoods of sampled worlds, and rollouts."""
+"""What search and advice ask of a policy: its moves, the likelihoods of sampled worlds, and rollouts.
+
+All of that follows from one method, `Evaluator.logits`. The code here moves many deals on in step, and calls it once
+for each step.
+"""
+
+from abc import ABC, abstractmethod
 
 import numpy as np
 
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.bits import lowest
 from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.rng import fold_in
-from tricklab.simulator.compiled.struct import (
-    Array,
-    Struct,
-    assign,
-    clone,
-    copy_records,
-    empty_records,
-    field,
-    reserve,
-    scratch,
-)
+from tricklab.simulator.compiled.rng import Rng
+from tricklab.simulator.compiled.struct import Array, clone, copy_records, empty_records, reserve, scratch
 from tricklab.simulator.core.contract import apply, legal_word, outcome, rewind
 from tricklab.simulator.core.generic import lead_over_table, take_view
 from tricklab.simulator.core.kernels import draw_worlds
-from tricklab.simulator.core.sampling import new_sampler
+from tricklab.simulator.core.sampling import Sampler, new_sampler
 from tricklab.simulator.core.state import NOBODY, State
 
 from ..core.contract import final_value, heuristic_move, payoff
+from ..core.registry import training_spec_of
+from ..core.weights import Weights
 from ..search.beliefs import resample_worlds, worlds_by_heuristic
-from .choices import Choices
-from .forward import Layers, Workspace, layers_of, new_workspace
-from .inference import NOT_LEARNED, best_choice, compute_logits, forced_move
-from .network import Network
+from .choices import MAX_CHOICES, Choices
+from .inference import NOT_LEARNED, best_choice, forced_move, misjudge, misremember
 
-# Opponents are modelled as this network at a higher temperature, with a share epsilon of uniformly random moves.
+# Opponents are modelled as the policy at a higher temperature, with a share epsilon of uniformly random moves.
 _INVERSE_TEMPERATURE, _EPSILON = 0.5, 0.1
-_FLOOR = 2.0  # times the mean odds: a world below that plays Russian roulette
-_MEMO_SIZE = 4096
+_NO_MOVE_YET = -2
 
 
 @inlined
-def _move_probability(move: int, choices: Choices) -> float:
+def move_probability(move: int, choices: Choices) -> float:
     """Return a move's probability under the softened policy by which opponents are modelled."""
     top, total, own = -np.inf, 0.0, 0.0
     for place in range(choices.listed):
@@ -47,97 +42,6 @@ def _move_probability(move: int, choices: Choices) -> float:
         total += odds
         own += odds * (choices.moves[place] == move)
     return (1 - _EPSILON) * own / total + _EPSILON / choices.listed if choices.listed else 1.0
-
-
-class _Memo(Struct):
-    """A cache of move probabilities by view and turn. Late in a deal many worlds give a seat the same cards."""
-
-    tags: Array = field(np.int64, _MEMO_SIZE)
-    chances: Array = field(np.float64, _MEMO_SIZE)
-
-
-@kernel
-def _hash_views(pool: Array, seat: int, spare: Array, its_words: Array, keys: Array) -> None:
-    """Write a hash of a seat's view of each world. `its_words` is `spare` seen as integers."""
-    for place in range(len(pool)):
-        take_view(spare[0], pool[place], seat)
-        key = 0
-        for word in its_words:
-            key = fold_in(key, word)
-        keys[place] = key
-
-
-@kernel
-def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, workspace: Workspace, odds: Array) -> None:
-    """Multiply each world's odds by the likelihood of a seat's bets and cards in it, under the network.
-
-    Most worlds soon fall far below the mean. As in Russian roulette in particle transport, those pool their odds, and
-    only one in so many is followed further.
-    """
-    choices, memo, total, pooled = reserve(Choices), scratch(_Memo), 0.0, 0.5
-    for place in range(len(pool)):
-        world, floor = pool[place], _FLOOR * total / (place + 1)
-        state, view = clone(world), clone(world)
-        rewind(state)
-        for entry in range(state.logged, world.logged):
-            if state.to_move == seat and forced_move(state) < 0:
-                if odds[place] < floor:
-                    pooled += odds[place] / floor
-                    odds[place], pooled = (floor, pooled - 1) if pooled >= 1 else (0.0, pooled)
-                if odds[place] == 0:
-                    break
-                key = fold_in(view_keys[place], entry)
-                slot = key & _MEMO_SIZE - 1
-                if memo.tags[slot] != key:
-                    take_view(view, state, seat)
-                    compute_logits(view, layers, workspace, choices)
-                    memo.tags[slot], memo.chances[slot] = key, _move_probability(world.moves[entry], choices)
-                odds[place] *= memo.chances[slot]
-            apply(state, world.moves[entry])
-        total += odds[place]
-
-
-@inlined
-def _next_move(state: State, layers: Layers, workspace: Workspace, choices: Choices) -> int:
-    """Return the network's move on the mover's own view. In a kind of decision that it never met, it passes."""
-    move = forced_move(state)
-    if move < 0:
-        view = clone(state)
-        take_view(view, state, state.to_move)
-        compute_logits(view, layers, workspace, choices)
-        move = best_choice(choices)
-    return lowest(legal_word(state, 0)) if move == NOT_LEARNED else move
-
-
-@kernel
-def _roll_out(
-    worlds: Array,
-    moves: Array,
-    heuristic_opponents: bool,
-    layers: Layers,
-    workspace: Workspace,
-    ends: Array,
-    payoffs: Array,
-) -> None:
-    choices = reserve(Choices)
-    for world in range(len(worlds)):
-        for place in range(len(moves)):
-            state, seat = ends[place * len(worlds) + world], worlds[world].to_move
-            assign(state, worlds[world])
-            if moves[place] >= 0:
-                apply(state, moves[place])
-            while state.to_move != NOBODY:
-                if heuristic_opponents and state.to_move != seat:
-                    apply(state, heuristic_move(state, layers.heuristic))
-                else:
-                    apply(state, _next_move(state, layers, workspace, choices))
-            tie_break = payoff(state, worlds[world]) - final_value(state, seat)
-            payoffs[place, world] = lead_over_table(state, seat) + tie_break
-
-
-@kernel
-def _write_choices(views: Array, layers: Layers, workspace: Workspace, choices: Choices) -> None:
-    compute_logits(views[0], layers, workspace, choices)
 
 
 @kernel
@@ -161,44 +65,161 @@ def distinct(worlds: Array) -> tuple[Array, Array]:
     return worlds.take(firsts[order]), counts[order]
 
 
-class NetworkEvaluator:
-    """A network with the scratch arrays to run it. Each thread needs its own. A `view` is an array of one state."""
+@inlined
+def passive_move(state: State) -> int:
+    """Return what a rollout does in a kind of decision that its policy has never met: it passes."""
+    return lowest(legal_word(state, 0))
 
-    def __init__(self, game: Game, network: Network) -> None:
-        self.game, self.layers = game, layers_of(network)
-        self.workspace = new_workspace(self.layers, len(game.move_words))
-        self._network = self.layers, self.workspace
+
+@inlined
+def search_payoff(end: State, world: State) -> float:
+    """Return what a finished deal is worth to the seat that was to move in `world`: its lead, and any tie-break."""
+    return lead_over_table(end, world.to_move) + (payoff(end, world) - final_value(end, world.to_move))
+
+
+@inlined
+def _read_choices(logits: Array, outputs: int, choices: Choices) -> None:
+    place = 0
+    for move in range(len(logits)):
+        if logits[move] > -np.inf and place < MAX_CHOICES:
+            choices.moves[place], choices.logits[place] = move, logits[move]
+            choices.outputs[place] = min(move, outputs - 1)
+            place += 1
+    choices.listed = place
+
+
+@kernel
+def _forget(views: Array, keys: Array, blur: float, sampler: Sampler) -> None:
+    for row in range(len(views)):
+        rng = scratch(Rng)
+        rng.key = keys[row]
+        misremember(views[row], sampler, blur, rng)
+
+
+@kernel
+def _pick(views: Array, logits: Array, keys: Array, caution: Array, blur: float, moves: Array) -> None:
+    choices = reserve(Choices)
+    for row in range(len(views)):
+        rng, moves[row] = scratch(Rng), forced_move(views[row])
+        if moves[row] < 0:
+            rng.key = ~keys[row]
+            _read_choices(logits[row], len(caution), choices)
+            misjudge(choices, caution, blur, rng)
+            moves[row] = best_choice(choices)
+
+
+@kernel
+def _list_past_decisions(pool: Array, seat: int, views: Array, owners: Array, moves: Array) -> int:
+    """Write a seat's view before each of its bets and cards in each world, and return how many there are."""
+    found = 0
+    for place in range(len(pool)):
+        world, state = pool[place], clone(pool[place])
+        rewind(state)
+        for entry in range(state.logged, world.logged):
+            if state.to_move == seat and forced_move(state) < 0:
+                take_view(views[found], state, seat)
+                owners[found], moves[found] = place, world.moves[entry]
+                found += 1
+            apply(state, world.moves[entry])
+    return found
+
+
+@kernel
+def _multiply_odds(logits: Array, owners: Array, moves: Array, odds: Array) -> None:
+    choices = reserve(Choices)
+    for row in range(len(logits)):
+        _read_choices(logits[row], logits.shape[1], choices)
+        odds[owners[row]] *= move_probability(moves[row], choices)
+
+
+@kernel
+def _play_on(
+    ends: Array, worlds: Array, rows: Array, moves: Array, heuristic_opponents: bool, weights: Weights, views: Array
+) -> int:
+    """Make a move in each of some rows, and go on to the policy's next decision. Return how many rows have one.
+
+    Those move to the front of `rows`, and their views are written.
+    """
+    waiting = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        state, move = ends[row], moves[place]
+        if move != _NO_MOVE_YET:
+            apply(state, passive_move(state) if move == NOT_LEARNED else move)
+        while state.to_move != NOBODY:
+            is_heuristics = heuristic_opponents and state.to_move != worlds[row % len(worlds)].to_move
+            move = heuristic_move(state, weights) if is_heuristics else forced_move(state)
+            if move < 0:
+                take_view(views[waiting], state, state.to_move)
+                rows[waiting], waiting = row, waiting + 1
+                break
+            apply(state, move)
+    return waiting
+
+
+@kernel
+def _write_payoffs(ends: Array, worlds: Array, payoffs: Array) -> None:
+    for row in range(len(ends)):
+        payoffs[row] = search_payoff(ends[row], worlds[row % len(worlds)])
+
+
+class Evaluator(ABC):
+    """A policy as search and advice use it. A `view` is an array of one state.
+
+    `heuristic` is the second model of the opponents.
+    """
+
+    def __init__(self, game: Game, heuristic: Weights) -> None:
+        self.game, self.heuristic = game, heuristic
+
+    @abstractmethod
+    def logits(self, views: Array) -> Array:
+        """Return float64 by [view, move], with -inf for each move that the policy doesn't choose among."""
 
     def policy(self, view: Array) -> tuple[Array, Array]:
-        """Return the moves that the network knows, likeliest first, and their logits less the first's."""
-        choices = Choices.zeroed()
-        _write_choices(view, *self._network, choices)
-        order = np.argsort(-choices.logits[: choices.listed], kind="stable")
-        return choices.moves[order], choices.logits[order] - choices.logits[order[:1]]
+        """Return the moves that the policy chooses among, likeliest first, and their logits less the first's."""
+        (logits,) = self.logits(view)
+        moves = np.flatnonzero(logits > -np.inf)
+        moves = moves[np.argsort(-logits[moves], kind="stable")]
+        return moves, logits[moves] - logits[moves[:1]]
+
+    def choose(self, views: Array, keys: Array, blur: float) -> Array:
+        """Return the likeliest move for each view, weakened by `blur`, or NOT_LEARNED. `keys` seed the blur."""
+        remembered, moves = copy_records(views), np.empty(len(views), np.int64)
+        if blur > 0:
+            _forget(remembered, keys, blur, new_sampler())
+        _pick(views, self.logits(remembered), keys, training_spec_of(self.game.name).caution, blur, moves)
+        return moves
 
     def worlds(self, view: Array, key: int, wanted: int, reads_moves: bool = True) -> Array:
-        """Draw determinizations by their likelihood if the others follow the network, or else uniformly."""
+        """Draw determinizations by their likelihood if the others follow the policy, or else uniformly."""
         if not reads_moves:
             worlds = empty_records(wanted, view.dtype)
             draw_worlds(view, new_sampler(), key, worlds)
             return worlds
-        return resample_worlds(self._weigh, self.layers.heuristic, self.game, view, key, wanted)
+        return resample_worlds(self.weigh, self.heuristic, self.game, view, key, wanted)
 
     def heuristic_worlds(self, view: Array, key: int, wanted: int) -> Array:
-        """Like `worlds`, for opponents who play as the heuristic that this network was trained with."""
-        return worlds_by_heuristic(self.layers.heuristic, self.game, view, key, wanted)
+        """Like `worlds`, for opponents who play as the heuristic."""
+        return worlds_by_heuristic(self.heuristic, self.game, view, key, wanted)
 
-    def _weigh(self, pool: Array, seat: int, odds: Array) -> None:
-        spare, view_keys = copy_records(pool[:1]), np.empty(len(pool), np.int64)
-        _hash_views(pool, seat, spare, spare.view(np.int64), view_keys)
-        _weigh(pool, seat, view_keys, *self._network, odds)
+    def weigh(self, pool: Array, seat: int, odds: Array) -> None:
+        """Multiply each world's odds by the likelihood of a seat's bets and cards in it."""
+        most = len(pool) * int(pool["logged"].max())
+        views, (owners, moves) = empty_records(most, pool.dtype), np.empty((2, most), np.int64)
+        found = _list_past_decisions(pool, seat, views, owners, moves)
+        _multiply_odds(self.logits(views[:found]), owners, moves, odds)
 
     def roll_out(self, worlds: Array, moves: Array, heuristic_opponents: bool = False) -> tuple[Array, Array]:
-        """Make each move in each world, and let the network finish the deal. A move of -1 is its own choice.
+        """Make each move in each world, and let the policy finish the deal. A move of -1 is its own choice.
 
         Return the finished deals, move by move, and the mover's payoffs by [move, world]. With `heuristic_opponents`
         the heuristic plays the other seats.
         """
-        ends, payoffs = empty_records(len(moves) * len(worlds), worlds.dtype), np.empty((len(moves), len(worlds)))
-        _roll_out(worlds, moves, heuristic_opponents, *self._network, ends, payoffs)
-        return ends, payoffs
+        rows = np.arange(len(moves) * len(worlds))
+        ends, views = worlds.take(rows % max(len(worlds), 1)), empty_records(len(rows), worlds.dtype)
+        due = np.where(moves < 0, _NO_MOVE_YET, moves).repeat(len(worlds))
+        while waiting := _play_on(ends, worlds, rows, due, heuristic_opponents, self.heuristic, views):
+            rows, due = rows[:waiting], self.choose(views[:waiting], rows[:waiting], 0.0)
+        _write_payoffs(ends, worlds, payoffs := np.empty(len(ends)))
+        return ends, payoffs.reshape(len(moves), len(worlds))

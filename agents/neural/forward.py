@@ -97,7 +97,6 @@ def _quantise(network: Network) -> Layers:
         wide = np.pad(matrix.astype(np.float64), ((0, 0), (0, columns - matrix.shape[1])))
         scales[depth] = _scales_of(wide, depth == 0)
         integers[: len(matrix)] = np.rint(wide / scales[depth])
-    kinds = np.array(spec.decision_flags, np.int64)
     return Layers(
         first,
         later,
@@ -105,7 +104,7 @@ def _quantise(network: Network) -> Layers:
         np.stack([np.pad(bias, (0, columns - len(bias))) for bias in (*tensors["biases"], tensors["head_bias"])]),
         width,
         tensors["known_outputs"],
-        kinds[tensors["known_inputs"][kinds] == 0],
+        network.untrained_inputs,
         spec.caution,
         network.heuristic,
     )

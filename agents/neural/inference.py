@@ -10,7 +10,7 @@ from tricklab.simulator.core.sampling import Sampler
 from tricklab.simulator.core.state import State
 
 from ..core.contract import is_out_of_distribution
-from .choices import FEATURES, Choices, list_choices, logit_of
+from .choices import FEATURES, Choices, is_offered, list_choices, logit_of
 from .forward import Layers, Workspace, forward
 
 NOT_LEARNED = -1
@@ -43,7 +43,7 @@ def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: C
         output = choices.outputs[place]
         choices.logits[kept] = logit_of(output, choices.features[place], workspace.sums)
         choices.moves[kept], choices.outputs[kept] = choices.moves[place], output
-        kept += layers.known_outputs[output] > 0 and (place == choices.default or not is_bound)
+        kept += is_offered(choices, place, layers.known_outputs, is_bound)
     choices.listed = kept
 
 
@@ -57,10 +57,10 @@ def best_choice(choices: Choices) -> int:
 
 
 @inner
-def _misremember(view: State, sampler: Sampler, chance: float, rng: Rng) -> None:
+def misremember(view: State, sampler: Sampler, blur: float, rng: Rng) -> None:
     """Forget who has shown out, and take a card that another seat played earlier for the next lower unseen one."""
     constrain(view, sampler)
-    unseen = sampler.unseen
+    unseen, chance = sampler.unseen, blur * _FORGETTING
     for seat in range(view.seats):
         cards = view.played_by[seat] & ~view.trick if seat != view.viewer else 0
         if cards and random_fraction(rng) < chance:
@@ -75,14 +75,23 @@ def _misremember(view: State, sampler: Sampler, chance: float, rng: Rng) -> None
             cards = without_lowest(cards)
 
 
+@inlined
+def misjudge(choices: Choices, caution: Array, blur: float, rng: Rng) -> None:
+    """Add timidity and noise to the logits. The noise is bounded, so a move far worse than the best is never made.
+
+    A jump in an auction gets none: there are so many that one of them would always be lucky.
+    """
+    for place in range(choices.listed if blur > 0 else 0):
+        output = choices.outputs[place]
+        if place == 0 or output != choices.outputs[place - 1]:
+            choices.logits[place] += blur * (_CAUTION * caution[output] + _MISJUDGING * random_fraction(rng))
+
+
 @kernel
 def choose_moves(
     views: Array, keys: Array, layers: Layers, blur: float, sampler: Sampler, workspace: Workspace, moves: Array
 ) -> None:
-    """Fill in the network's move for each view, weakened by `blur`.
-
-    The noise on the logits is bounded, so a move that is far worse than the best is never made.
-    """
+    """Fill in the network's move for each view, weakened by `blur`."""
     choices = reserve(Choices)
     for row in range(len(views)):
         view, rng = clone(views[row]), scratch(Rng)
@@ -90,9 +99,7 @@ def choose_moves(
         if moves[row] >= 0:
             continue
         if blur > 0:
-            _misremember(view, sampler, blur * _FORGETTING, rng)
+            misremember(view, sampler, blur, rng)
         compute_logits(view, layers, workspace, choices)
-        for place in range(choices.listed if blur > 0 else 0):
-            caution = layers.caution[choices.outputs[place]]
-            choices.logits[place] += blur * (_CAUTION * caution + _MISJUDGING * random_fraction(rng))
+        misjudge(choices, layers.caution, blur, rng)
         moves[row] = best_choice(choices)

@@ -10,7 +10,7 @@ from tricklab.simulator.support.errors import real_number, whole_number
 from tricklab.simulator.support.files import read_text, write_atomically
 from tricklab.simulator.support.formats import MAX_JSON_LENGTH, Format, check_format, entry, parse_json
 
-from .network import Network
+from .network import StoredNetwork
 from .search import MAX_WORLDS
 
 LEVELS = ("easy", "medium", "hard")
@@ -18,13 +18,13 @@ LEVELS_FORMAT = Format("tricklab-levels", 1)
 LEVELS_FILE = "levels.json"  # in a run's folder
 
 
-def write_levels(folder: Path, network: Network, found: Mapping[str, Any]) -> None:
+def write_levels(folder: Path, network: StoredNetwork, found: Mapping[str, Any]) -> None:
     """Store what calibration has found, tied to the network by its checksum."""
     stored = {**LEVELS_FORMAT.stamp(), "sha256": network.sha256, **found}
     write_atomically(folder / LEVELS_FILE, [json.dumps(stored, indent=2).encode(), b"\n"])
 
 
-def read_level(level: str, folder: Path, network: Network) -> tuple[float, int]:
+def read_level(level: str, folder: Path, network: StoredNetwork) -> tuple[float, int]:
     """Return a level's blur and worlds, or raise InvalidInput if they are not of this network."""
     file, remedy = folder / LEVELS_FILE, "`tricklab calibrate` makes them from a run's folder"
     if not file.is_file():

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -26,12 +27,12 @@ from ..core.weights import Weights, weights_from
 from .choices import FEATURES
 
 NETWORK_FORMAT = Format("tricklab-network", 2)
-NEWEST = "weights.safetensors"  # in a run's folder
 MAX_FILE_BYTES = 2_000_000_000
 _ENCODING = "compact"
 
 
-def _digest(tensors: Mapping[str, Array]) -> str:
+def digest_of(tensors: Mapping[str, Array]) -> str:
+    """Return the SHA-256 of some tensors, with their names and shapes."""
     digest = hashlib.sha256()
     for name in sorted(tensors):
         digest.update(f"{name} {tensors[name].shape}".encode() + tensors[name].tobytes())
@@ -41,7 +42,7 @@ def _digest(tensors: Mapping[str, Array]) -> str:
 def write_tensors(path: FilePath, kind: Format, tensors: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
     """Write a safetensors file atomically, with the format, some facts and a checksum in its header."""
     plain = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
-    header = {**kind.stamp(), **facts, "sha256": _digest(plain)}
+    header = {**kind.stamp(), **facts, "sha256": digest_of(plain)}
     write_atomically(path, [save(plain, {"tricklab": json.dumps(header)})])
 
 
@@ -58,7 +59,7 @@ def read_tensors(path: FilePath, kind: Format) -> tuple[dict[str, Array], dict[s
             header = parse_json(file.metadata()["tricklab"])
             check_format(header, kind)
             tensors = {name: np.array(file.get_tensor(name)) for name in file.keys()}  # noqa: SIM118 (no dict)
-        if header.get("sha256") != _digest(tensors):
+        if header.get("sha256") != digest_of(tensors):
             raise InvalidInput("it is damaged: its numbers don't match their checksum")
     except (SafetensorError, TypeError) as error:
         raise InvalidInput(f"cannot use {os.fspath(path)}: it is damaged, or no safetensors file ({error})") from None
@@ -85,23 +86,25 @@ def stored_heuristic(game: str, tensors: Mapping[str, Array], header: Mapping[st
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
-    """A stack of ReLU layers over the compact observation. Each matrix goes by input and then output."""
+class StoredNetwork(ABC):
+    """A trained network of any kind, with what its file says of it."""
 
     game: str
     tensors: Mapping[str, Array]
-    """`first`, `hidden`, `biases`, `head`, `head_bias`, `heuristic`, and the flags `known_inputs`, `known_outputs`."""
     facts: Mapping[str, Any]
     """The `rules` that it was trained under, how it was `trained`, and the version of its `inputs`."""
+
+    newest: ClassVar[str]
+    """The name of its file in a run's folder."""
 
     @cached_property
     def sha256(self) -> str:
         """The checksum of its tensors."""
-        return _digest(self.tensors)
+        return digest_of(self.tensors)
 
     @cached_property
     def heuristic(self) -> Weights:
-        """The heuristic's weights and version that it was trained with, from which its move features come."""
+        """The heuristic's weights and version that it was trained with, from which any move features come."""
         return stored_heuristic(self.game, self.tensors, self.facts)
 
     @property
@@ -109,36 +112,62 @@ class Network:
         """The rule set that it was trained under."""
         return game_class(self.game)(**self.facts["rules"])
 
+    @property
+    def encoding(self) -> str:
+        """The name of the encoding that it reads."""
+        return self.facts.get("encoding", _ENCODING)
+
+    @cached_property
+    def untrained_inputs(self) -> Array:
+        """The places of those flags of the compact observation that mean a kind of decision that it has never met."""
+        kinds = np.array(training_spec_of(self.game).decision_flags, np.int64)
+        return kinds[self.tensors["known_inputs"][kinds] == 0]
+
+    @abstractmethod
     def save(self, path: FilePath) -> None:
         """Write the network to a file."""
-        write_tensors(path, NETWORK_FORMAT, self.tensors, {"game": self.game, "encoding": _ENCODING, **self.facts})
+
+
+class Network(StoredNetwork):
+    """Our own network: a stack of ReLU layers over the compact observation.
+
+    Its tensors are `first`, `hidden`, `biases`, `head` and `head_bias`, with each matrix by input and then output;
+    `heuristic`; and the flags `known_inputs` and `known_outputs`.
+    """
+
+    newest = "weights.safetensors"
+
+    def save(self, path: FilePath) -> None:
+        """Write the network to a safetensors file."""
+        write_tensors(path, NETWORK_FORMAT, self.tensors, {"game": self.game, "encoding": self.encoding, **self.facts})
 
     @classmethod
     def load(cls, path: FilePath) -> "Network":
         """Read and check a network's file, or the newest of a run's folder."""
-        file = as_path(path) / NEWEST if as_path(path).is_dir() else as_path(path)
+        file = as_path(path) / cls.newest if as_path(path).is_dir() else as_path(path)
         tensors, header = read_tensors(file, NETWORK_FORMAT)
         try:
-            one_of("encoding", header.get("encoding"), [_ENCODING])
-            facts = {name: entry(header, name, dict) for name in ("rules", "trained")} | {
-                "inputs": header.get("inputs", 1)
-            }
-            network = cls(one_of("game", header.get("game"), list(SUPPORTED)), tensors, facts)
+            network = cls(*read_header(header, tensors, [_ENCODING]))
             _check(network)
         except InvalidInput as error:
             raise InvalidInput(f"cannot use {file}: {error}") from None
         return network
 
 
-def _check(network: Network) -> None:
-    """Refuse tensors that compiled code could not safely read."""
-    stored_heuristic(network.game, network.tensors, network.facts)
-    inputs, outputs = Encoding(type(network.rules), _ENCODING).length, training_spec_of(network.game).outputs
-    biases = network.tensors.get("biases", np.empty(0))
-    depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
-    shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
-    shapes |= {"head": (width, FEATURES + outputs), "head_bias": (FEATURES + outputs,)}
-    for name, shape in (shapes | {"known_inputs": (inputs,), "known_outputs": (outputs,)}).items():
+def read_header(
+    header: Mapping[str, Any], tensors: Mapping[str, Array], encodings: Sequence[str]
+) -> tuple[str, Mapping[str, Array], dict[str, Any]]:
+    """Check what a file says of its network, and return the fields of a `StoredNetwork`."""
+    game = one_of("game", header.get("game"), list(SUPPORTED))
+    facts: dict[str, Any] = {name: entry(header, name, dict) for name in ("rules", "trained")}
+    facts |= {"inputs": header.get("inputs", 1), "encoding": one_of("encoding", header.get("encoding"), encodings)}
+    stored_heuristic(game, tensors, facts)
+    return game, tensors, facts
+
+
+def check_tensors(network: StoredNetwork, shapes: Mapping[str, tuple[int, ...]]) -> None:
+    """Refuse a network unless it has finite tensors of these names and shapes, and its `known_inputs`."""
+    for name, shape in {**shapes, "known_inputs": (Encoding(type(network.rules), "compact").length,)}.items():
         tensor = network.tensors.get(name)
         if tensor is None or tensor.shape != shape or tensor.dtype != np.float32:
             found = "missing" if tensor is None else f"{tensor.dtype} of shape {quoted(tensor.shape)}"
@@ -147,3 +176,13 @@ def _check(network: Network) -> None:
             )
         if not np.isfinite(tensor).all():
             raise InvalidInput(f"its tensor {name} holds numbers that are not finite")
+
+
+def _check(network: Network) -> None:
+    """Refuse tensors that compiled code could not safely read."""
+    inputs, outputs = Encoding(type(network.rules), network.encoding).length, training_spec_of(network.game).outputs
+    biases = network.tensors.get("biases", np.empty(0))
+    depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
+    shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
+    shapes |= {"head": (width, FEATURES + outputs), "head_bias": (FEATURES + outputs,), "known_outputs": (outputs,)}
+    check_tensors(network, shapes)

@@ -17,10 +17,12 @@ import numpy as np
 
 from tricklab.simulator.compiled.struct import Array, copy_records
 
-from .evaluator import NetworkEvaluator, distinct
+from ..core.registry import training_spec_of
+from .evaluator import Evaluator, distinct
 from .inference import NOT_LEARNED
 
 MAX_WORLDS = 10_000
+MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 _MOST_MOVES = 5
 _LEAST_LOGIT = -9.0  # below the likeliest move's; a move that is less likely is not tried
 _PRELIMINARY_WORLDS = 24
@@ -39,9 +41,20 @@ class _Sample(NamedTuple):
     heuristic_opponents: bool
 
 
-def search(
-    evaluator: NetworkEvaluator, view: Array, key: int, worlds: int, scale: float, trusts_prior: bool = True
-) -> int:
+def search_rows(
+    evaluator: Evaluator, views: Array, keys: Array, worlds: int, moves: Array, doubted: Array | None = None
+) -> None:
+    """Replace the policy's `moves` by those of a search, wherever the game finds that worth its time.
+
+    With `doubted`, search just where that is set, and without trusting the prior.
+    """
+    spec = training_spec_of(evaluator.game.name)
+    scales, wanted = spec.score_scale(views), spec.is_worth_searching(views) if doubted is None else doubted
+    for row in np.flatnonzero(wanted & (moves != NOT_LEARNED)):
+        moves[row] = search(evaluator, views[row : row + 1], int(keys[row]), worlds, scales[row], doubted is None)
+
+
+def search(evaluator: Evaluator, view: Array, key: int, worlds: int, scale: float, trusts_prior: bool = True) -> int:
     """Return the best move for an array of one view, or NOT_LEARNED if the network knows none.
 
     `key` seeds the draws, `worlds` is the most that are played, and `scale` is the size of a typical score. A
@@ -60,7 +73,7 @@ def search(
     return moves[left[0]] if len(left) else NOT_LEARNED
 
 
-def _rounds(evaluator: NetworkEvaluator, view: Array, key: int, worlds: int) -> Iterator[list[_Sample]]:
+def _rounds(evaluator: Evaluator, view: Array, key: int, worlds: int) -> Iterator[list[_Sample]]:
     """Draw half of the worlds under each model of the opponents, and deal both halves out into rounds."""
     half = -(-worlds // 2)
     samples = (
@@ -75,9 +88,7 @@ def _rounds(evaluator: NetworkEvaluator, view: Array, key: int, worlds: int) -> 
         ]
 
 
-def _race(
-    evaluator: NetworkEvaluator, rounds: Iterator[list[_Sample]], moves: Array, logits: Array, scale: float
-) -> Array:
+def _race(evaluator: Evaluator, rounds: Iterator[list[_Sample]], moves: Array, logits: Array, scale: float) -> Array:
     """Play rounds until one move is left or the worlds run out. Return the survivors' indices, the best first."""
     left, payoffs, counts = np.arange(len(moves)), np.empty((len(moves), 0)), np.empty(0)
     for samples in rounds:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tricklab.agents.neural.evaluator import NetworkEvaluator
+from tricklab.agents.core.agent import Agent
+from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.game import MAX_SEED
@@ -188,7 +189,12 @@ def _whereabouts(view: View, drawn: list[Array]) -> dict[str, dict[str, float]]:
 
 
 def advise(
-    view: View, *, worlds: int | None = None, seed: int = 0, read_moves: bool = True, network: FilePath | None = None
+    view: View,
+    *,
+    worlds: int | None = None,
+    seed: int = 0,
+    read_moves: bool = True,
+    network: FilePath | Agent | None = None,
 ) -> Advice:
     """Rank a view's legal moves by playing each out in sampled deals, with a network in every seat.
 
@@ -200,7 +206,7 @@ def advise(
         seed: The answer depends on nothing else.
         read_moves: Whether to draw inferences from the others' bids, bets and cards, beyond what the rules make
             certain.
-        network: A run's folder or a network's file, in place of `net`.
+        network: A run's folder, a network's file or an agent with `logits`, in place of `net`.
 
     Raises:
         InvalidInput: The deal is over, or the network can't be used.
@@ -219,9 +225,7 @@ def hint(view: View) -> Advice:
     return _advice(evaluator_for(view.game, None), view, _HINT_WORLDS, 0, read_moves=True, is_quick=True)
 
 
-def _advice(
-    evaluator: NetworkEvaluator, view: View, worlds: int, seed: int, read_moves: bool, is_quick: bool
-) -> Advice:
+def _advice(evaluator: Evaluator, view: View, worlds: int, seed: int, read_moves: bool, is_quick: bool) -> Advice:
     drawn, reach = list(batches(evaluator, view, worlds, seed, read_moves)), unseen_reach(view, worlds)
     plan_worlds = _HINT_PLAN_WORLDS if is_quick else worlds // 2
     plan = plan_bidding(evaluator, view, plan_worlds, seed, is_quick) if is_yet_to_bid(view) else None

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tricklab.agents.neural.evaluator import NetworkEvaluator
+from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import Array, copy_records, join_records
 from tricklab.simulator.core import kernels
@@ -14,7 +14,7 @@ from tricklab.simulator.model.internals import narrator_of, state_of
 _BATCHES, _WORTH_TELLING = 4, 0.05
 
 
-def _trick_chances(evaluator: NetworkEvaluator, view: View, drawn: list[Array], card: int) -> tuple[float, float]:
+def _trick_chances(evaluator: Evaluator, view: View, drawn: list[Array], card: int) -> tuple[float, float]:
     """Return the chances that a card takes its trick, and that a later seat ruffs."""
     worlds, state = join_records(drawn[:_BATCHES]), state_of(view)
     ends, _ = evaluator.roll_out(worlds, np.array([card]))
@@ -27,7 +27,7 @@ def _trick_chances(evaluator: NetworkEvaluator, view: View, drawn: list[Array], 
     return float((worlds["tricks"][:, view.seat] > state.tricks[view.seat]).mean()), float(is_ruffed.mean())
 
 
-def reason_for(evaluator: NetworkEvaluator, view: View, drawn: list[Array], rows: Sequence[Mapping[str, Any]]) -> str:
+def reason_for(evaluator: Evaluator, view: View, drawn: list[Array], rows: Sequence[Mapping[str, Any]]) -> str:
     """Return why the first of some ranked moves, or of some discards, is advised."""
     names = [row.get("move") or f"{row['discard']} away and {row['game']}" for row in rows[:2]]
     text = f"With {names[0]}, {narrator_of(view.game).success(view)} {rows[0]['success']:.0%} of the time"

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.registry import support_of, training_spec_of
-from tricklab.agents.neural.evaluator import NetworkEvaluator
+from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array
@@ -72,7 +73,7 @@ class Subject:
 class Reviewer:
     """Judges the decisions of games, for one player or for all."""
 
-    def __init__(self, player: str | None, worlds: int, seed: int, network: FilePath | None) -> None:
+    def __init__(self, player: str | None, worlds: int, seed: int, network: FilePath | Agent | None) -> None:
         if player is not None and not isinstance(player, str):
             raise InvalidInput(f"player must be a name, not {quoted(player)}")
         self.worlds, self.seed = checked_worlds(worlds), whole_number("seed", seed, 0, MAX_SEED)
@@ -95,7 +96,7 @@ class Reviewer:
             play_all(deal, [move])
         return rows
 
-    def _judged(self, evaluator: NetworkEvaluator, deal: Deal, view: View, plan: list[int]) -> dict[str, Any]:
+    def _judged(self, evaluator: Evaluator, deal: Deal, view: View, plan: list[int]) -> dict[str, Any]:
         game = deal.game
         known = evaluator.policy(states_of(view))[0].tolist() or [game.move_code(word) for word in view.legal_moves]
         others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
@@ -138,7 +139,7 @@ def _plan_from(deal: Deal, number: int) -> list[int]:
     return plan + _plan_from(deal, number + 1) if is_laid_down and history[1:] and history[1][0] == seat else plan
 
 
-def _gains(evaluator: NetworkEvaluator, drawn: list[Array], plan: list[int], others: Array) -> Array:
+def _gains(evaluator: Evaluator, drawn: list[Array], plan: list[int], others: Array) -> Array:
     """Return each other move's gain over the one that was made, by [move, batch].
 
     The move that was made is followed up by the network or by the rest of the player's plan, whichever does better.
@@ -168,7 +169,7 @@ def review(
     player: str | None = None,
     worlds: int = DEFAULT_WORLDS,
     seed: int = 0,
-    network: FilePath | None = None,
+    network: FilePath | Agent | None = None,
     workers: int | None = None,
 ) -> pd.DataFrame:
     """Judge each decision of recorded games: was a better move to be found, or only with open cards?
@@ -178,7 +179,7 @@ def review(
         player: A name, to review only that player's decisions.
         worlds: How many deals to sample for a doubtful move.
         seed: The result depends on nothing else.
-        network: A run's folder or a network's file, to judge in place of `net`.
+        network: A run's folder, a network's file or an agent with `logits`, to judge in place of `net`.
         workers: Threads; by default one for each core.
 
     Returns:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tricklab.agents.neural.evaluator import NetworkEvaluator, results_of
+from tricklab.agents.neural.evaluator import Evaluator, results_of
 from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import PASS
@@ -46,7 +46,7 @@ def is_to_name_a_bid(view: View) -> bool:
 
 
 def try_bids(
-    evaluator: NetworkEvaluator, drawn: list[Array], moves: Array, reach: float, with_far_jumps: bool
+    evaluator: Evaluator, drawn: list[Array], moves: Array, reach: float, with_far_jumps: bool
 ) -> tuple[Array, list[int]]:
     """Return `try_moves` for the pass and the rising bids, and their ranking.
 
@@ -80,7 +80,7 @@ def _facing(view: SkatView, below: int, value: int) -> tuple[View, int]:
     return _after(view, list(before)), view.game.move_code(value)
 
 
-def _games(evaluator: NetworkEvaluator, view: SkatView, bid: int, worlds: int, seed: int) -> list[dict[str, Any]]:
+def _games(evaluator: Evaluator, view: SkatView, bid: int, worlds: int, seed: int) -> list[dict[str, Any]]:
     held: list[int | str] = ["pass", "pass", bid] if bid == view.game.bid_ladder[0] else [bid, "hold", "pass", "pass"]
     auctions: list[list[int | str]] = [held, [bid, "pass", "pass"], ["pass", bid, "pass"]]
     drawn = join_records(list(batches(evaluator, _after(view, auctions[view.seat]), worlds, seed)))
@@ -101,7 +101,7 @@ def _games(evaluator: NetworkEvaluator, view: SkatView, bid: int, worlds: int, s
     return sorted(games, key=lambda game: -game["share"])
 
 
-def plan_bidding(evaluator: NetworkEvaluator, view: Any, worlds: int, seed: int, is_quick: bool) -> BiddingPlan:
+def plan_bidding(evaluator: Evaluator, view: Any, worlds: int, seed: int, is_quick: bool) -> BiddingPlan:
     """Work out how high to bid, from the hand and the seat alone.
 
     The limit is where the gains, added up from the lowest value, are greatest. They count by their lower bounds: a

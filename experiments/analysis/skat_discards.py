@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tricklab.agents.neural.evaluator import NetworkEvaluator
+from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import Deal, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.skat.position import SkatView
@@ -22,7 +22,7 @@ def is_to_discard(view: View) -> bool:
     return isinstance(view, SkatView) and view.phase == "discard" and view.seat == view.declarer
 
 
-def _plans(evaluator: NetworkEvaluator, deal: Deal, seat: int, moves: Sequence[int]) -> Iterator[tuple[int, ...]]:
+def _plans(evaluator: Evaluator, deal: Deal, seat: int, moves: Sequence[int]) -> Iterator[tuple[int, ...]]:
     """Yield each of some moves, with the network's likeliest ways to go on to a declaration."""
     for move in moves:
         after = deal.copy()
@@ -37,7 +37,7 @@ def _plans(evaluator: NetworkEvaluator, deal: Deal, seat: int, moves: Sequence[i
 
 
 def rank_discards(
-    evaluator: NetworkEvaluator, view: Any, drawn: list[Array], cards: Sequence[str], reach: float
+    evaluator: Evaluator, view: Any, drawn: list[Array], cards: Sequence[str], reach: float
 ) -> list[dict[str, Any]]:
     """Return a row for each promising pair with a game, best first. `cards` are the single ones, best first."""
     firsts = [view.game.move_code(card) for card in cards[:_FIRST_CARDS]]

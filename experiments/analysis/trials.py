@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.registry import training_spec_of
-from tricklab.agents.neural.agent import network_named
-from tricklab.agents.neural.evaluator import NetworkEvaluator, distinct, results_of
-from tricklab.simulator import Game, View
+from tricklab.agents.loading import load_agent
+from tricklab.agents.neural.agent import network_named, network_of
+from tricklab.agents.neural.evaluator import Evaluator, distinct, results_of
+from tricklab.agents.neural.kinds import evaluator_of
+from tricklab.agents.neural.outside_evaluators import AgentEvaluator
+from tricklab.simulator import Game, InvalidInput, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.core import kernels
@@ -28,9 +32,15 @@ def checked_worlds(worlds: int) -> int:
     return whole_number("worlds", worlds, MIN_WORLDS, MAX_WORLDS)
 
 
-def evaluator_for(game: Game, network: FilePath | None) -> NetworkEvaluator:
-    """Return an evaluator of a user's network, or for None of `net`."""
-    return NetworkEvaluator(game, network_named("net" if network is None else as_path(network), game))
+def evaluator_for(game: Game, network: FilePath | Agent | None) -> Evaluator:
+    """Return an evaluator of a user's network, of an agent that gives logits, or for None of `net`."""
+    if isinstance(network, Agent):
+        if not hasattr(network, "logits"):
+            raise InvalidInput(f"{type(network).__name__} has no method logits, so it can't judge moves")
+        load_agent(network, game)
+        own = network_of(network, game)
+        return AgentEvaluator(game, network.logits) if own is None else evaluator_of(game, own)
+    return evaluator_of(game, network_named("net" if network is None else as_path(network), game))
 
 
 def unseen_reach(view: View, worlds: int) -> float:
@@ -51,9 +61,7 @@ def interval(by_batch: Array, reach: float, confidence: float = CONFIDENCE) -> t
     return mean, mean - margin, mean + margin
 
 
-def batches(
-    evaluator: NetworkEvaluator, view: View, worlds: int, seed: int, reads_moves: bool = True
-) -> Iterator[Array]:
+def batches(evaluator: Evaluator, view: View, worlds: int, seed: int, reads_moves: bool = True) -> Iterator[Array]:
     """Yield about `worlds` determinizations of a view, in independent batches."""
     number = max(worlds // _BATCH, _FEWEST_BATCHES)
     for batch in range(number):
@@ -61,7 +69,7 @@ def batches(
         yield evaluator.worlds(states_of(view), key, worlds // number, reads_moves)
 
 
-def outcomes(evaluator: NetworkEvaluator, worlds: Array, moves: Array) -> Array:
+def outcomes(evaluator: Evaluator, worlds: Array, moves: Array) -> Array:
     """Return each move's mean value, success and payoff in some worlds, by [kind, move]. The payoff breaks ties."""
     drawn, counts = distinct(worlds)
     ends, payoffs = evaluator.roll_out(drawn, moves)
@@ -69,7 +77,7 @@ def outcomes(evaluator: NetworkEvaluator, worlds: Array, moves: Array) -> Array:
     return np.stack([values, successes, payoffs]) @ (counts / counts.sum())
 
 
-def plan_outcomes(evaluator: NetworkEvaluator, worlds: Array, plan: Sequence[int]) -> Array:
+def plan_outcomes(evaluator: Evaluator, worlds: Array, plan: Sequence[int]) -> Array:
     """Return the `outcomes` of several moves that one seat makes in a row, by kind."""
     worlds = copy_records(worlds)
     for move in plan[:-1]:
@@ -77,7 +85,7 @@ def plan_outcomes(evaluator: NetworkEvaluator, worlds: Array, plan: Sequence[int
     return outcomes(evaluator, worlds, np.array(plan[-1:]))[:, 0]
 
 
-def try_moves(evaluator: NetworkEvaluator, drawn: list[Array], moves: Array) -> Array:
+def try_moves(evaluator: Evaluator, drawn: list[Array], moves: Array) -> Array:
     """Return `outcomes` for each batch, by [kind, move, batch]. NaN where a move had been dropped.
 
     `moves` may also have a row of moves for each plan.

@@ -3,8 +3,11 @@
 import sys
 from importlib.util import find_spec
 
+import numpy as np
+
 from tricklab.agents.core.registry import heuristic_weights
 from tricklab.simulator import InvalidInput, Skat
+from tricklab.simulator.model.encoding import Encoding
 
 from ..support.workers import available_cores
 from ..training.clock import Clock
@@ -50,8 +53,12 @@ def bench_training(scale: float = 1.0) -> list[Row]:
         raise InvalidInput("training needs torch: install tricklab with its extra [train]")
     import torch
 
+    from ..training.algorithm import Schedule
+    from ..training.decisions import Interface
     from ..training.distributed import ProcessGroup
-    from ..training.ppo import PPO, Schedule
+    from ..training.learner import Learner
+    from ..training.model import Policy
+    from ..training.ppo import PPO
 
     torch.set_num_threads(available_cores())
     settings = Settings.of(
@@ -61,9 +68,9 @@ def bench_training(scale: float = 1.0) -> list[Row]:
             "minibatch_size": max(scaled(Settings.minibatch_size, scale), 64),
         },
     )
-    learner = PPO(
-        _GAME, settings, heuristic_weights(_GAME.name), 0, 0, ProcessGroup(torch.device("cpu")), available_cores()
-    )
+    interface = Interface(_GAME, Encoding(Skat, "compact"), heuristic_weights(_GAME.name), has_features=True)
+    group, rng = ProcessGroup(torch.device("cpu")), np.random.default_rng(0)
+    learner = Learner(PPO(settings), interface, Policy(interface, settings), group, rng, available_cores())
     for _ in range(scaled(10, scale)):  # until it bids as a player does, its deals are not of the usual length
         learner.iterate(Schedule(0.0, 1.0))
     rows = [

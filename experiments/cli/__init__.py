@@ -12,6 +12,8 @@ from . import (
     calibrate,
     engine,
     experiment,
+    exploit,
+    export,
     play,
     prepare,
     replay,
@@ -43,6 +45,8 @@ for _verb in (
     solve.solve,
     train.train,
     calibrate.calibrate,
+    exploit.exploit,
+    export.export,
     prepare.prepare,
     bench.bench,
 ):

@@ -1,6 +1,8 @@
 """What the verbs share."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -26,12 +28,27 @@ Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on th
 Network = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A run's folder or a network's file, to judge in place of net.")
 ]
+RunFolder = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder, which is then an agent's name.")]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of the trainer's settings.")]
+Device = Annotated[str, typer.Option(metavar="NAME", help="cpu or cuda.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the results alone, as JSON.")]
 
 
 def complain(message: str) -> None:
     """Print a message to standard error."""
     print(f"tricklab: {message}", file=sys.stderr)
+
+
+@contextmanager
+def resumable_run() -> Iterator[None]:
+    """Train with the current folder on the import path, and keep standard output for the result."""
+    sys.path.append("")  # for a model or a rival that is named as module:Class
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except KeyboardInterrupt:
+        complain("stopped; the same command goes on from here")
+        raise typer.Exit(INTERRUPTED) from None
 
 
 def check_report(report: Path | None, out: Path | None) -> None:

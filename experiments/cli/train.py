@@ -1,57 +1,67 @@
 """The command `tricklab train`."""
 
-import contextlib
 import json
-import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .common import INTERRUPTED, GameName, Json, Rule, RuleFile, Workers, complain
+from .common import Config, Device, GameName, Json, Rule, RuleFile, RunFolder, Workers, resumable_run
 
 
 def train(
     game: GameName,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder, which is then an agent's name.")],
+    out: RunFolder,
     minutes: Annotated[float | None, typer.Option(metavar="M", help="Of training in all.  [default: 10]")] = None,
     deals: Annotated[int | None, typer.Option(metavar="N", help="In place of minutes.")] = None,
     seed: Annotated[int, typer.Option(metavar="S")] = 0,
     rule: Rule = None,
     rules: RuleFile = None,
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of the trainer's settings.")] = None,
+    config: Config = None,
     start: Annotated[
         str | None, typer.Option("--from", metavar="NETWORK", help="A file, a run's folder or net, to begin from.")
     ] = None,
-    device: Annotated[str, typer.Option(metavar="NAME", help="cpu or cuda.")] = "cpu",
+    model: Annotated[
+        str | None, typer.Option(metavar="MODULE:CLASS", help="A torch.nn.Module of your own, in place of our network.")
+    ] = None,
+    algorithm: Annotated[str, typer.Option(metavar="NAME", help="ppo, dmc, imitation or MODULE:CLASS.")] = "ppo",
+    data: Annotated[
+        str | None, typer.Option(metavar="FILE|AGENT", help="To imitate: records, a tournament's folder or an agent.")
+    ] = None,
+    observation: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The encoding that your model reads.  [default: compact]")
+    ] = None,
+    device: Device = "cpu",
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Train a bot by self-play. After Ctrl-C or a kill, the same command goes on."""
+    """Train a bot by self-play or imitation. After Ctrl-C or a kill, the same command goes on."""
     from tricklab.simulator.games.registry import game_class
     from tricklab.simulator.records.rule_files import read_options
 
+    from ..support.terminal import show, table
     from ..training import start as training
 
     rule_set = game_class(game)(**read_options(game, rules, rule or ()))
-    sys.path.append("")  # for a rival that is named as module:Class
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            curve = training.train(
-                rule_set,
-                out,
-                minutes=minutes,
-                deals=deals,
-                seed=seed,
-                start=start,
-                config=config,
-                device=device,
-                workers=workers,
-            )
-    except KeyboardInterrupt:
-        complain("stopped; the same command goes on from here")
-        raise typer.Exit(INTERRUPTED) from None
+    with resumable_run():
+        curve = training.train(
+            rule_set,
+            out,
+            minutes=minutes,
+            deals=deals,
+            seed=seed,
+            start=start,
+            config=config,
+            model=model,
+            algorithm=algorithm,
+            data=data,
+            observation=observation,
+            device=device,
+            workers=workers,
+        )
     if as_json:
-        print(json.dumps({"curve": curve.to_dict("records")}))
-    else:
-        print(f"Trained. {out} is now an agent's name, as in: tricklab tournament {game} {out} heuristic")
+        print(json.dumps({"curve": curve.to_dict("records"), **curve.attrs}))
+        return
+    if accuracy := curve.attrs.get("accuracy"):
+        rows = [[row["kind"], f"{row['decisions']:,}", f"{row['accuracy']:.1%}"] for row in accuracy]
+        show(table("The same move, on held-out deals", ["decision", "how many", "accuracy"], rows))
+    print(f"Trained. {out} is now an agent's name, as in: tricklab tournament {game} {out} heuristic")

@@ -51,39 +51,54 @@ def _as_words(name: str, value: object) -> Collection[str] | None:
     return words
 
 
+class Selection(NamedTuple):
+    """A source of recorded games, and which of its moves are wanted. None stands for all."""
+
+    source: FilePath
+    players: Collection[str] | None = None  # by `name_key`
+    min_rating: float | None = None
+    phases: Collection[str] | None = None
+
+    def rows_of(self, part: Unrolled, skipped: Counter[str]) -> Array:
+        """Return the moves that pass the filters. Any other is counted under the first that it fails."""
+        tests = {"moves that the rules don't allow": part.is_legal}
+        if self.players is not None:
+            names = part.of_movers("names", object).tolist()
+            fitting = {name for name in set(names) if name is not None and name_key(name) in self.players}
+            tests["moves of other players"] = np.array([name in fitting for name in names], np.bool_)
+        if self.min_rating is not None:
+            tests["moves of players without that rating"] = part.of_movers("ratings", np.float64) >= self.min_rating
+        if self.phases is not None:
+            known = spec_of(part.game).phases
+            codes = [known.index(one_of("phase", phase, known[:-1])) for phase in self.phases]
+            tests["moves in other phases"] = np.isin(part.states["phase"], codes)
+        wanted = np.ones(len(part.moves), np.bool_)
+        for reason, passes in tests.items():
+            skipped += Counter({reason: int((wanted & ~passes).sum())})
+            wanted &= passes
+        return np.flatnonzero(wanted)
+
+
 class Decisions:
     """What `decisions` returns. Each pass over it reads the source again, and yields `DecisionBatch`es.
 
     Attributes:
+        selection: The source and the filters, which is what `train` takes from it as its `data`.
         skipped: What the latest pass has left out so far, counted by the reason.
     """
 
-    def __init__(
-        self,
-        source: FilePath,
-        observation: str,
-        players: Collection[str] | None,
-        min_rating: float | None,
-        phases: Collection[str] | None,
-        skip_forced: bool,
-        hidden_cards: bool,
-    ) -> None:
-        self._source, self._observation, self._min_rating, self._phases = source, observation, min_rating, phases
-        self._players = None if players is None else set(map(name_key, players))
+    def __init__(self, selection: Selection, observation: str, skip_forced: bool, hidden_cards: bool) -> None:
+        self.selection, self._observation = selection, observation
         self._skips_forced, self._has_hidden_cards, self.skipped = skip_forced, hidden_cards, Counter[str]()
 
     def __iter__(self) -> Iterator[DecisionBatch]:
-        self.skipped, has_games = Counter(), False
-        for part in unrolled(self._source, self.skipped):
-            has_games = True
+        self.skipped = Counter()
+        for part in unrolled(self.selection.source, self.skipped):
             if len((batch := self._batch(part)).actions):
                 yield batch
-        if not has_games:
-            raise InvalidInput(f"{os.fspath(self._source)} holds no games; tricklab replay tells what is wrong with it")
 
     def _batch(self, part: Unrolled) -> DecisionBatch:
-        names = part.of_movers("names", object)
-        rows = np.flatnonzero(self._wanted(part, names))
+        rows = self.selection.rows_of(part, self.skipped)
         views = part.views.take(rows)
         observations, masks, orders = Encoding(type(part.game), self._observation).encode(views)
         batch = DecisionBatch(
@@ -92,7 +107,7 @@ class Decisions:
             translated(views, orders, part.moves[rows], are_actions=False),
             part.seats[rows],
             part.deals[rows],
-            names[rows],
+            part.of_movers("names", object)[rows],
             part.of_movers("scores", np.float32)[rows],
             hidden_cards_of(part.game, part.states.take(rows), orders) if self._has_hidden_cards else None,
         )
@@ -101,24 +116,6 @@ class Decisions:
         has_choice = np.count_nonzero(masks, axis=1) > 1
         self.skipped += Counter({"forced moves": int((~has_choice).sum())})
         return DecisionBatch._make(None if column is None else column[has_choice] for column in batch)
-
-    def _wanted(self, part: Unrolled, names: Array) -> Array:
-        """Tell for each move whether it passes the filters. Any other is counted under the first that it fails."""
-        tests = {"moves that the rules don't allow": part.is_legal}
-        if self._players is not None:
-            fitting = {name for name in set(names.tolist()) if name is not None and name_key(name) in self._players}
-            tests["moves of other players"] = np.array([name in fitting for name in names.tolist()], np.bool_)
-        if self._min_rating is not None:
-            tests["moves of players without that rating"] = part.of_movers("ratings", np.float64) >= self._min_rating
-        if self._phases is not None:
-            known = spec_of(part.game).phases
-            codes = [known.index(one_of("phase", phase, known[:-1])) for phase in self._phases]
-            tests["moves in other phases"] = np.isin(part.states["phase"], codes)
-        wanted = np.ones(len(names), np.bool_)
-        for reason, passes in tests.items():
-            self.skipped += Counter({reason: int((wanted & ~passes).sum())})
-            wanted &= passes
-        return wanted
 
 
 def decisions(
@@ -147,12 +144,15 @@ def decisions(
     """
     if not isinstance(source, str | os.PathLike):
         raise InvalidInput(f"source must be the name of a file or a folder, not {quoted(source)}")
-    return Decisions(
+    selection = Selection(
         source,
-        one_of("observation", observation, ENCODINGS),
-        _as_words("player", player),
+        None if (names := _as_words("player", player)) is None else sorted(map(name_key, names)),
         None if min_rating is None else real_number("min_rating", min_rating, -(10**9), 10**9),
         _as_words("phase", phase),
+    )
+    return Decisions(
+        selection,
+        one_of("observation", observation, ENCODINGS),
         switch("skip_forced", skip_forced),
         switch("hidden_cards", hidden_cards),
     )

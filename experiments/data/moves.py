@@ -59,8 +59,6 @@ def load_moves(source: FilePath) -> pd.DataFrame:
         if (rows := rows + len(part.moves)) > MAX_MOVES:
             raise InvalidInput(f"{os.fspath(source)} has over {MAX_MOVES:,} moves: split it, or stream its decisions")
         frames.append(pd.DataFrame(_columns(part)))
-    if not frames:
-        raise InvalidInput(f"{os.fspath(source)} holds no games; tricklab replay tells what is wrong with it")
     if skipped:
         left_out = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
         warnings.warn(f"{os.fspath(source)}: left out were {left_out}", stacklevel=2)

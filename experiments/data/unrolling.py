@@ -1,5 +1,6 @@
 """Turns recorded games into arrays with a row for each move."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tricklab.simulator import Game
+from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array, assign, empty_records, join_records
 from tricklab.simulator.core.contract import apply
@@ -56,7 +57,7 @@ def _play_through(starts: Array, owners: Array, moves: Array, states: Array, vie
 
 
 def unrolled(source: FilePath, skipped: Counter[str]) -> Iterator[Unrolled]:
-    """Yield the moves of a file or a tournament's folder, a few games at a time."""
+    """Yield the moves of a file or a tournament's folder, a few games at a time. Refuse one that has none."""
     before = 0
     for _, run in groupby(recorded_games(source, skipped), lambda found: found.game.name):
         while games := list(islice(run, _GAMES_AT_ONCE)):
@@ -67,3 +68,5 @@ def unrolled(source: FilePath, skipped: Counter[str]) -> Iterator[Unrolled]:
             _play_through(starts, owners, moves, states, views, legal := np.empty(len(moves), np.bool_))
             yield Unrolled(games[0].game, games, owners, owners + before, states, views, moves, legal)
             before += len(games)
+    if not before:
+        raise InvalidInput(f"{os.fspath(source)} holds no games; tricklab replay tells what is wrong with it")

@@ -16,7 +16,8 @@ from tricklab.agents import load_agent
 from tricklab.agents.core.registry import support_of
 from tricklab.agents.heuristic.agents import inline_policy_of, take_turns
 from tricklab.agents.neural.agent import network_named
-from tricklab.agents.neural.evaluator import NetworkEvaluator, results_of
+from tricklab.agents.neural.evaluator import results_of
+from tricklab.agents.neural.kinds import evaluator_of
 from tricklab.agents.search.beliefs import believed_worlds
 from tricklab.simulator import Game, load_game
 from tricklab.simulator.compiled import progress
@@ -68,10 +69,8 @@ def _heuristic(game: Game) -> None:
 
 def _advice(game: Game) -> None:
     load_agent("hard", game)
-    evaluator, view = (
-        NetworkEvaluator(game, network_named("net", game)),
-        states_of(game.batch(1, seed=0).waiting().views),
-    )
+    evaluator = evaluator_of(game, network_named("net", game))
+    view = states_of(game.batch(1, seed=0).waiting().views)
     ends, _ = evaluator.roll_out(evaluator.worlds(view, 0, 1, reads_moves=False), np.array([-1]))
     results_of(ends, 0)
 

@@ -2,13 +2,18 @@
 
 import io
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from html import escape
 
 from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
+
+_NOTEBOOK_PAUSE = 0.5  # seconds between two drawings
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> Group:
@@ -42,9 +47,45 @@ def _live_console(wanted: bool) -> Console | None:
     return Console(stderr=True, force_jupyter=False) if wanted and sys.stderr and sys.stderr.isatty() else None
 
 
+def _is_in_notebook() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
+
+
+@contextmanager
+def _notebook_line() -> Iterator[Callable[[float, str], None]]:
+    """Gives the function that redraws a bar and its text in the running cell. Both are gone in the end."""
+    handle, due = sys.modules["IPython.display"].DisplayHandle(), time.monotonic() + _NOTEBOOK_PAUSE
+    handle.display({"text/plain": ""}, raw=True)
+
+    def draw(share: float, text: str) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            due = time.monotonic() + _NOTEBOOK_PAUSE
+            page = f'<progress value="{share:.3f}"></progress> {escape(text)}'
+            handle.update({"text/plain": text, "text/html": page}, raw=True)
+
+    try:
+        yield draw
+    finally:
+        handle.update({"text/plain": ""}, raw=True)
+
+
 @contextmanager
 def progress_bar(description: str, total: int, wanted: bool) -> Iterator[Callable[[int], None]]:
     """Gives the function that moves the bar on. Any thread may call it."""
+    if wanted and _is_in_notebook():
+        done, lock = 0, threading.Lock()
+        with _notebook_line() as draw:
+
+            def advance(steps: int) -> None:
+                nonlocal done
+                with lock:
+                    done += steps
+                    draw(done / total, f"{description}: {done:,} of {total:,}")
+
+            yield advance
+        return
     if not (console := _live_console(wanted)):
         yield lambda steps: None
         return
@@ -56,12 +97,15 @@ def progress_bar(description: str, total: int, wanted: bool) -> Iterator[Callabl
 
 
 @contextmanager
-def status_line(wanted: bool) -> Iterator[Callable[[str], None]]:
-    """Gives the function that rewrites a line at the foot of the terminal."""
-    if not (console := _live_console(wanted)):
-        yield lambda text: None
-        return
-    from rich.live import Live
+def status_line(wanted: bool) -> Iterator[Callable[[float, str], None]]:
+    """Gives the function that rewrites a line at the foot of the terminal, from the share that is done and a text."""
+    if wanted and _is_in_notebook():
+        with _notebook_line() as draw:
+            yield draw
+    elif console := _live_console(wanted):
+        from rich.live import Live
 
-    with Live(console=console, transient=True, auto_refresh=False, redirect_stdout=False) as live:
-        yield lambda text: live.update(Text(text), refresh=True)
+        with Live(console=console, transient=True, auto_refresh=False, redirect_stdout=False) as live:
+            yield lambda share, text: live.update(Text(f"{share:.0%}: {text}"), refresh=True)
+    else:
+        yield lambda share, text: None

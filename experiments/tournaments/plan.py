@@ -57,11 +57,12 @@ class Plan:
     cards: int | None
     forfeits: bool  # a program's fault costs it the deal, and doesn't stop the run
     keeps_moves: bool
+    is_alone: bool = False  # a has just one seat at every table; such a plan is never stored
 
     @cached_property
     def tables(self) -> Array:
         """A pair's seatings, by [table, player]: 0 for a, and 1 for b."""
-        return seatings(self.game.players)
+        return 1 - np.eye(self.game.players, dtype=np.int64) if self.is_alone else seatings(self.game.players)
 
     @cached_property
     def line_ups(self) -> list[int]:

@@ -6,6 +6,7 @@ import shlex
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from itertools import chain, tee
 from types import SimpleNamespace
@@ -93,18 +94,33 @@ def tournament(
         >>> tournament(Skat(), ["random", "heuristic"], deals=100).ratings.agent.tolist()
         ['heuristic', 'random']
     """
-    asked, workers = SimpleNamespace(**locals()), checked_workers(workers)
+    return _play(SimpleNamespace(**locals()))
+
+
+def lead_of(agent: str | Agent, rival: str | Agent, *, is_alone: bool = False, **arguments: Any) -> dict[str, float]:
+    """Return an agent's `lead` over a rival, with its `low` and `high`. The arguments are those of `tournament`.
+
+    If it `is_alone`, the rival has all the other seats of every table.
+    """
+    found = _play(_with_defaults(agents=[agent, rival], **arguments), is_alone).to_dict()
+    (row,) = found["line_ups" if is_alone else "pairs"]
+    return {"lead": row["diff"], "low": row["low"], "high": row["high"]}
+
+
+def _play(asked: SimpleNamespace, is_alone: bool = False) -> TournamentResult:
+    out, cluster, workers = asked.out, asked.cluster, checked_workers(asked.workers)
     with ExitStack() as stack:
         config, entrants = _set_up(stack, asked)
-        plan, store = config.plan, None
+        plan, store = replace(config.plan, is_alone=is_alone), None
+        config = replace(config, plan=plan)
         if out is not None:
             from .store import Store
 
             stack.enter_context(claimed(as_path(out)))
             store = Store(as_path(out), plan)
             store.begin(config)
-        advance = stack.enter_context(progress_bar("playing", plan.playings // len(plan.tables), progress))
-        executor = partial(on_this_machine, plan, entrants, workers=workers, processes=processes, advance=advance)
+        advance = stack.enter_context(progress_bar("playing", plan.playings // len(plan.tables), asked.progress))
+        executor = partial(on_this_machine, plan, entrants, workers=workers, processes=asked.processes, advance=advance)
         if cluster is not None:
             executor = partial(on_cluster, plan, entrants, cluster=cluster, advance=advance)
         standings = Standings(config, keeps_games=store is None)
@@ -151,12 +167,16 @@ def _set_up(stack: ExitStack, asked: SimpleNamespace) -> tuple[TournamentConfig,
     return TournamentConfig(plan, facts, rivals, next(by_spec, asked.anchor), stopping, asked.timeout), entrants
 
 
-def check_tournament(**arguments: Any) -> None:
-    """Refuse what `tournament` would refuse, without playing."""
+def _with_defaults(**arguments: Any) -> SimpleNamespace:
     bound = inspect.signature(tournament).bind(**arguments)
     bound.apply_defaults()
+    return SimpleNamespace(**bound.arguments)
+
+
+def check_tournament(**arguments: Any) -> None:
+    """Refuse what `tournament` would refuse, without playing."""
     with ExitStack() as stack:
-        _set_up(stack, SimpleNamespace(**bound.arguments))
+        _set_up(stack, _with_defaults(**arguments))
 
 
 def load_tournament(folder: FilePath) -> TournamentResult:

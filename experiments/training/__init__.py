@@ -1,4 +1,29 @@
-"""Training by self-play. Only the modules that train import torch.
+"""Training. The names here are for writing a method of your own, and need torch: see docs/training.md.
 
-Read `ppo` first. `rollout` collects its data, `gae` and `losses` are its mathematics, and `loop` runs it.
+Read `ppo` first, and then `dmc` and `imitation`: each is a loss on a `minibatch`. `learner` optimises it on what
+`rollout` or `demonstrations` collect, and `loop` runs that.
 """
+
+from typing import TYPE_CHECKING
+
+from ..support.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from .algorithm import Algorithm, Schedule
+    from .dmc import DMC
+    from .imitation import Imitation
+    from .minibatch import Minibatch
+    from .ppo import PPO
+
+__all__ = ["DMC", "PPO", "Algorithm", "Imitation", "Minibatch", "Schedule"]
+
+__getattr__ = lazy_names(
+    __name__,
+    {
+        ".algorithm": "Algorithm Schedule",
+        ".dmc": "DMC",
+        ".imitation": "Imitation",
+        ".minibatch": "Minibatch",
+        ".ppo": "PPO",
+    },
+)

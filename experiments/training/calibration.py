@@ -1,12 +1,11 @@
 """Makes the three levels of a network, by measuring how much blur gives each its gap to a rival."""
 
 import sys
-from typing import Any
 
 from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.neural.agent import Learned
+from tricklab.agents.neural.kinds import load_network
 from tricklab.agents.neural.levels import write_levels
-from tricklab.agents.neural.network import Network
 from tricklab.agents.neural.search import MAX_WORLDS
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.model.game import MAX_SEED
@@ -14,7 +13,7 @@ from tricklab.simulator.support.errors import real_number, whole_number
 from tricklab.simulator.support.files import FilePath, as_path
 
 from ..tournaments.config import MAX_DEALS
-from ..tournaments.run import tournament
+from ..tournaments.run import lead_of
 
 DEFAULT_DEALS = 10_000
 _HALVINGS = 7
@@ -58,7 +57,7 @@ def calibrate(
     """
     if not as_path(folder).is_dir():
         raise InvalidInput(f"{folder} is not the folder of a training run")
-    network = Network.load(folder)
+    network = load_network(folder)
     given, gaps = {"medium": medium, "easy": easy}, training_spec_of(network.game).gaps
     gaps = {name: gaps[name] if gap is None else real_number(name, gap, -10_000, 10_000) for name, gap in given.items()}
     if gaps["easy"] >= gaps["medium"]:
@@ -70,14 +69,15 @@ def calibrate(
     )
 
     def measure(blur: float, seed: int, worlds: int = 0) -> dict[str, float]:
-        agents: list[Any] = [Learned(folder, worlds=worlds) if worlds else Learned(folder, blur=blur), rival]
+        agent = Learned(folder, worlds=worlds) if worlds else Learned(folder, blur=blur)
         length = max(deals // _SEARCH_COST, 2) if worlds else deals
-        result = tournament(network.rules, agents, length, seed, cards=cards, workers=workers, progress=False)
-        (pair,) = result.to_dict()["pairs"]
+        lead = lead_of(
+            agent, rival, game=network.rules, deals=length, seed=seed, cards=cards, workers=workers, progress=False
+        )
         if progress:
             what = f"{worlds} worlds" if worlds else f"blur {blur:.4f}"
-            print(f"{what}: {pair['diff']:+z.2f} ({pair['low']:+z.2f} to {pair['high']:+z.2f})", file=sys.stderr)
-        return {"blur": blur, "worlds": worlds, "lead": pair["diff"], "low": pair["low"], "high": pair["high"]}
+            print(f"{what}: {lead['lead']:+z.2f} ({lead['low']:+z.2f} to {lead['high']:+z.2f})", file=sys.stderr)
+        return {"blur": blur, "worlds": worlds, **lead}
 
     leads = {blur: measure(blur, seed)["lead"] for blur in (0.0, 1.0)}
     for name, gap in gaps.items():

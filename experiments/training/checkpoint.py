@@ -11,20 +11,28 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from tricklab.agents.core.weights import Weights
-from tricklab.agents.neural.network import NEWEST, Network, input_entries, read_tensors, stored_heuristic, write_tensors
+from tricklab.agents.neural.network import (
+    StoredNetwork,
+    input_entries,
+    read_tensors,
+    stored_heuristic,
+    write_tensors,
+)
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.files import write_atomically
 from tricklab.simulator.support.formats import Format, entry
 
-from .config import SETTING_NAMES
-from .ppo import PPO
+from .config import SETTING_NAMES, USUAL_NAMES
+from .learner import Learner
 
 RUN_FORMAT = Format("tricklab-run", 2)
-CHECKPOINT, HISTORY, LOG, CURVE = "checkpoint.safetensors", "history", "log.csv", "curve.csv"
+CHECKPOINT, HISTORY = "checkpoint.safetensors", "history"
+LOG, CURVE, ACCURACY = "log.csv", "curve.csv", "accuracy.csv"
 _COLUMNS = {
     LOG: ("iteration", "deals", "decisions", "seconds", "value_loss", "entropy", "clipped"),
     CURVE: ("iteration", "deals", "seconds", "rival", "lead", "low", "high"),
+    ACCURACY: ("iteration", "deals", "seconds", "kind", "decisions", "accuracy"),
 }
 
 
@@ -36,25 +44,38 @@ class Checkpoint(NamedTuple):
     heuristic: Weights
 
 
-def checkpoint_tensors(ppo: PPO) -> dict[str, Array]:
+def checkpoint_tensors(learner: Learner) -> dict[str, Array]:
     """Return the model's weights and the optimisers' states, by name."""
-    found = {f"model/{name}": values for name, values in ppo.model.state_dict().items()}
-    for number, optimiser in enumerate(ppo.optimisers):
+    found = {f"model/{name}": values for name, values in learner.model.state_dict().items()}
+    for number, optimiser in enumerate(learner.optimisers):
         for place, state in optimiser.state_dict()["state"].items():
             found |= {f"{number}/{place}/{name}": values for name, values in state.items()}
     return {name: values.cpu().numpy() for name, values in found.items()}
 
 
-def restore(ppo: PPO, tensors: Mapping[str, Array]) -> None:
+def restore(learner: Learner, tensors: Mapping[str, Array]) -> None:
     """Load what `checkpoint_tensors` returned."""
-    states: list[Any] = [{} for _ in ppo.optimisers]
+    states: list[Any] = [{} for _ in learner.optimisers]
     model: dict[str, torch.Tensor] = {}
     for path, values in tensors.items():
         owner, *place, name = path.split("/")
         (model if owner == "model" else states[int(owner)].setdefault(int(*place), {}))[name] = torch.tensor(values)
-    ppo.model.load_state_dict(model)
-    for optimiser, state in zip(ppo.optimisers, states, strict=True):
+    own = learner.model.state_dict()
+    if differing := [
+        x for x in sorted({*own, *model}) if x not in own or x not in model or own[x].shape != model[x].shape
+    ]:
+        raise InvalidInput(f"the model has changed since this run began: see its {differing[0]}")
+    learner.model.load_state_dict(model)
+    for optimiser, state in zip(learner.optimisers, states, strict=True):
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
+
+def stored_settings(folder: Path) -> dict[str, Any]:
+    """Return the settings of the run in a folder, or nothing if there is none."""
+    if not (folder / CHECKPOINT).exists():
+        return {}
+    stored, known = entry(read_tensors(folder / CHECKPOINT, RUN_FORMAT)[1], "run", dict), Settings().stored()
+    return {name: value for name, value in stored.items() if name in known}
 
 
 class RunFolder:
@@ -74,7 +95,7 @@ class RunFolder:
                 raise InvalidInput(f"{self.path} holds {strays[0]} and no run to go on with: choose another folder")
             return None
         tensors, header = read_tensors(self.path / CHECKPOINT, RUN_FORMAT)
-        stored = entry(header, "run", dict)
+        stored = USUAL_NAMES | entry(header, "run", dict)
         for name, value in self._identity.items():
             if stored.get(name, value) != value:
                 raise InvalidInput(
@@ -89,6 +110,8 @@ class RunFolder:
         """Open the logs, and drop from them and from the history all that came after an iteration."""
         (self.path / HISTORY).mkdir(exist_ok=True)
         for name, columns in _COLUMNS.items():
+            if name == ACCURACY and self._identity["data"] is None:
+                continue
             kept = io.StringIO()
             lines = (self.path / name).read_text(errors="replace").splitlines() if (self.path / name).exists() else []
             rows = [row for row in csv.reader(lines) if len(row) == len(columns) and row[0].isdecimal()]
@@ -101,28 +124,28 @@ class RunFolder:
 
     def history(self) -> list[Path]:
         """Return the files of the networks that were evaluated, oldest first."""
-        return sorted(file for file in (self.path / HISTORY).glob("*.safetensors") if file.stem.isdecimal())
+        return sorted(file for file in (self.path / HISTORY).glob("*.*") if file.stem.isdecimal())
 
     def log(self, name: str, row: Mapping[str, Any]) -> None:
-        """Append a row to LOG or CURVE, and to TensorBoard."""
+        """Append a row to one of the logs, and to TensorBoard."""
         with (self.path / name).open("a", newline="") as file:
             csv.writer(file).writerow(row.get(column, "") for column in _COLUMNS[name])
-        for column, value in row.items():
-            if column not in ("iteration", "rival"):
-                self._board.add_scalar(f"{row.get('rival', 'training')}/{column}", value, row["iteration"])
+        group = row.get("rival") or row.get("kind") or "training"
+        for column in row.keys() - {"iteration", "rival", "kind"}:
+            self._board.add_scalar(f"{group}/{column}", row[column], row["iteration"])
 
-    def keep(self, network: Network, iteration: int) -> Path:
+    def keep(self, network: StoredNetwork, iteration: int) -> Path:
         """Add a network to the history, and return its file."""
-        file = self.path / HISTORY / f"{iteration:07}.safetensors"
+        file = self.path / HISTORY / f"{iteration:07}{Path(network.newest).suffix}"
         network.save(file)
         return file
 
-    def save(self, ppo: PPO, counts: Mapping[str, Any], network: Network) -> None:
+    def save(self, learner: Learner, counts: Mapping[str, Any], network: StoredNetwork) -> None:
         """Write the checkpoint, and the network that the folder plays by."""
-        tensors, facts = input_entries(ppo.heuristic)
+        tensors, facts = input_entries(learner.interface.heuristic)
         facts |= {"run": self._identity, "counts": counts}
-        write_tensors(self.path / CHECKPOINT, RUN_FORMAT, checkpoint_tensors(ppo) | tensors, facts)
-        network.save(self.path / NEWEST)
+        write_tensors(self.path / CHECKPOINT, RUN_FORMAT, checkpoint_tensors(learner) | tensors, facts)
+        network.save(self.path / network.newest)
 
     def close(self) -> None:
         """Flush TensorBoard's log."""

@@ -4,10 +4,13 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
+from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.registry import training_spec_of
-from tricklab.agents.neural.network import Network
+from tricklab.agents.neural.network import StoredNetwork
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, real_number, unknown, whole_number
+
+from ..data.decisions import Selection
 
 _MAX_DECISIONS = 4_000_000  # in an iteration, whose observations are all kept
 
@@ -24,6 +27,10 @@ STORED_NAMES = {
 """The keys under which files store some settings. Users may give either name."""
 
 SETTING_NAMES = {stored: name for name, stored in STORED_NAMES.items()}
+
+
+USUAL_NAMES = {"algorithm": "ppo", "model": None, "observation": "compact", "data": None, "opponent": None}
+"""`RunConfig.names` for a run whose files have none."""
 
 
 def _setting(default: float, low: float, high: float) -> Any:
@@ -49,6 +56,8 @@ class Settings:
     vf_coef: float = _setting(1.0, 0, 100)
     ent_coef: float = _setting(0.04, 0, 1)
     barrier: float = _setting(0.001, 0, 1)  # the weight of the log barrier, which keeps every legal move in use
+    epsilon: float = _setting(0.05, 0, 1)  # DMC's share of random moves
+    temperature: float = _setting(0.1, 1e-4, 100)  # in DMC, the value of a logit of 1, in typical scores
     guidance: float = _setting(0.1, 0, 1)  # the lasting weight of imitating the heuristic's contracts
     shaping: float = _setting(1.5, 0, 100)  # the first weight of a game's `margin` in the reward
     taught_deals: int = _setting(100_000, 0, 10**12)  # over which the imitation of all its moves fades
@@ -109,5 +118,12 @@ class RunConfig:
     seed: int
     deals: int | None
     minutes: float | None
-    start: Network | None  # to begin from
+    start: StoredNetwork | None  # to begin from
     threads: int
+    algorithm: Any  # a subclass of `Algorithm`
+    model: Any  # what makes a user's model, or None for ours
+    observation: str
+    data: Selection | Agent | None  # to imitate
+    opponent: Agent | None  # at all other seats, in place of self-play
+    names: Mapping[str, Any]
+    """The last five as a run's files name them."""

@@ -1,12 +1,19 @@
 """A rollout's decisions as compact records: the legal moves with their features, and the action with its log_prob."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from tricklab.agents.core.contract import heuristic_move
+from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.core.weights import Weights
 from tricklab.agents.neural.choices import FEATURES, Choices, list_choices, logit_of
+from tricklab.simulator import Game
 from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.rng import Rng, random_fraction
+from tricklab.simulator.compiled.rng import Rng, random_below, random_fraction
 from tricklab.simulator.compiled.struct import Array, Struct, field, reserve, scratch
+from tricklab.simulator.core.encoding import to_action
+from tricklab.simulator.model.encoding import Encoded, Encoding
 
 
 class _Choice(Struct):
@@ -31,7 +38,7 @@ CHOICE, DECISION = _Choice.dtype, _Decision.dtype
 
 
 @kernel
-def note_choices(
+def _note_choices(
     views: Array,
     orders: Array,
     masks: Array,
@@ -41,7 +48,7 @@ def note_choices(
     noted: Array,
     actions: Array,
 ) -> int:
-    """Record the legal moves of some views, and fill in the heuristic's actions. Return the number of moves."""
+    """Record the moves that our network chooses among, with their features. Return their number."""
     choices, total = reserve(Choices), 0
     for row in range(len(views)):
         list_choices(views[row], orders[row], masks[row], outputs, weights, choices)
@@ -54,6 +61,69 @@ def note_choices(
                 choice.features[feature] = choices.features[place, feature]
         total += choices.listed
     return total
+
+
+@kernel
+def _note_legal_moves(
+    views: Array, orders: Array, masks: Array, weights: Weights, decisions: Array, noted: Array, actions: Array
+) -> int:
+    """Like `_note_choices`, for every legal move and without features."""
+    total = 0
+    for row in range(len(views)):
+        view, decision = views[row], decisions[row]
+        decision.first, actions[row] = total, to_action(view, orders[row], heuristic_move(view, weights))
+        for action in range(masks.shape[1]):
+            if masks[row, action]:
+                decision.default = total - decision.first if action == actions[row] else decision.default
+                noted[total].action = noted[total].output = action
+                total += 1
+        decision.listed = total - decision.first
+    return total
+
+
+class Interface(NamedTuple):
+    """How a model meets a game. Ours reads the heuristic's features, and never jumps; a user's gets the plain mask."""
+
+    game: Game
+    encoding: Encoding
+    heuristic: Weights
+    has_features: bool
+
+    @property
+    def outputs(self) -> int:
+        """The model's number of outputs. Actions from the last one's number on share that output."""
+        return training_spec_of(self.game.name).outputs if self.has_features else self.encoding.actions
+
+    def note_choices(self, views: Array, encoded: Encoded, decisions: Array, actions: Array) -> Array:
+        """Return the choices of some decisions. Fill in `decisions`, and the heuristic's `actions`."""
+        tables, noted = (views, encoded.orders, encoded.masks), np.zeros(np.count_nonzero(encoded.masks), CHOICE)
+        if self.has_features:
+            return noted[: _note_choices(*tables, self.outputs, self.heuristic, decisions, noted, actions)]
+        return noted[: _note_legal_moves(*tables, self.heuristic, decisions, noted, actions)]
+
+    def met_inputs(self, views: Array, observations: Array) -> Array:
+        """Tell which flags of the compact observation are on in any of some views. They show the kinds of decision."""
+        if self.encoding.name != "compact":
+            observations = Encoding(type(self.game), "compact").encode(views).observations
+        return observations.max(axis=0, initial=0)
+
+
+@kernel
+def greedy_actions(
+    rows: Array, heads: Array, key: int, epsilon: float, decisions: Array, choices: Array, actions: Array
+) -> None:
+    """Like `sample_actions`: take the highest logit, or with the chance `epsilon` any choice."""
+    rng = scratch(Rng)
+    rng.key = key
+    for number in range(len(rows)):
+        decision, top, best = decisions[rows[number]], -np.inf, 0
+        for place in range(decision.listed):
+            choice = choices[decision.first + place]
+            logit = logit_of(choice.output, choice.features, heads[number])
+            top, best = (logit, place) if logit > top else (top, best)
+        decision.sampled = random_below(rng, decision.listed) if random_fraction(rng) < epsilon else best
+        decision.log_prob = np.log(epsilon / decision.listed + (1 - epsilon) * (decision.sampled == best))
+        actions[rows[number]] = choices[decision.first + decision.sampled].action
 
 
 @kernel

@@ -48,3 +48,12 @@ def _backward_pass(
                 advantage = delta + gae_lambda * following.advantages[player]
                 found[step, env], following.values[player] = advantage, values[step, env]
                 following.advantages[player] = 0 if np.isnan(advantage) else advantage
+
+
+def monte_carlo_returns(players: Array, rewards: Array, dones: Array) -> Array:
+    """Like `compute_gae`: return each decision's reward at the end of its deal, or NaN if that is cut short."""
+    returns, results = np.empty(players.shape, np.float32), np.full(rewards.shape[1:], np.nan, np.float32)
+    for step in reversed(range(len(players))):
+        results[dones[step]] = rewards[step, dones[step]]
+        returns[step] = np.where(players[step] >= 0, results[np.arange(len(results)), players[step]], np.nan)
+    return returns

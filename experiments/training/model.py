@@ -1,33 +1,79 @@
 """The policy and its critic, in torch."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from tricklab.agents.neural.choices import FEATURES
-from tricklab.agents.neural.network import Network
-from tricklab.simulator import InvalidInput
+from tricklab.agents.neural.network import Network, StoredNetwork
+from tricklab.envs.self_play import hidden_cards_shape
+from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.encoding import Encoding
 
 from .config import Settings
+from .decisions import Interface
 from .muon import Muon
 
 
-class Policy(nn.Module):
-    """The actor: a ReLU network over the compact observation alone.
+def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, Array]:
+    """Return copies of some tensors in NumPy."""
+    return {name: np.array(tensor.detach().cpu().numpy(), order="C") for name, tensor in tensors.items()}
 
-    `known_inputs` and `known_outputs` mark those that have come up in training.
+
+class Forward(NamedTuple):
+    """What a policy makes of some observations."""
+
+    head: Tensor  # a weight for each move feature, and then a number for each output: see `choices.logit_of`
+    embedding: Tensor  # for the critic
+    outputs: Mapping[str, Tensor]  # a user's model's own, by name
+
+
+class Actor(nn.Module, ABC):
+    """A policy in training: ours, or a user's model. Its `forward` returns a `Forward`.
+
+    `known_inputs` marks the flags of the compact observation that have come up, and `known_outputs` its own outputs.
     """
 
     known_inputs: Tensor
     known_outputs: Tensor
+    embedding_width: int
+    has_value_head = False
 
-    def __init__(self, inputs: int, outputs: int, settings: Settings) -> None:
+    def __init__(self, interface: Interface) -> None:
         super().__init__()
+        self.register_buffer("known_inputs", torch.zeros(Encoding(type(interface.game), "compact").length))
+        self.register_buffer("known_outputs", torch.zeros(interface.outputs))
+
+    @abstractmethod
+    def hidden_matrices(self) -> list[Tensor]:
+        """Return the weights that Muon optimises."""
+
+    @abstractmethod
+    def network(self, game: str, tensors: Mapping[str, Array], facts: Mapping[str, Any]) -> StoredNetwork:
+        """Return the policy as it now is, with some further tensors, in the form that is stored and played."""
+
+    @abstractmethod
+    def load_network(self, network: StoredNetwork) -> None:
+        """Take over the weights of a stored network, or raise InvalidInput if it has another architecture."""
+
+    def own_loss(self, batch: Any) -> Tensor | float:
+        """Return what the model adds to the algorithm's loss on a `Minibatch`."""
+        return 0.0
+
+
+class Policy(Actor):
+    """Our actor: a ReLU network over the compact observation alone."""
+
+    def __init__(self, interface: Interface, settings: Settings) -> None:
+        super().__init__(interface)
+        inputs, outputs, self.embedding_width = interface.encoding.length, interface.outputs, settings.width
         sizes = pairwise([inputs] + [settings.width] * settings.depth)
         layers = [nn.Linear(*size) for size in sizes]
         self.layers: Any = nn.ModuleList(layers)
@@ -35,21 +81,20 @@ class Policy(nn.Module):
         for layer in layers:
             nn.init.kaiming_normal_(layer.weight)
         nn.init.zeros_(self.head.weight)
-        self.register_buffer("known_inputs", torch.zeros(inputs))
-        self.register_buffer("known_outputs", torch.zeros(outputs))
 
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the head, and the last hidden layer as the critic's embedding.
-
-        The head holds a weight for each move feature, and then a number for each output: see `choices.logit_of`.
-        """
+    def forward(self, observations: Tensor) -> Forward:
+        """Return the head, and the last hidden layer as the critic's embedding."""
         embedding = observations
         for layer in self.layers:
             embedding = layer(embedding).relu_()
-        return self.head(embedding), embedding
+        return Forward(self.head(embedding), embedding, {})
 
-    def tensors(self) -> dict[str, Array]:
-        """Return the weights as a `Network` has them. An input that never came up is still random, so it is zeroed."""
+    def hidden_matrices(self) -> list[Tensor]:
+        """Return all matrices but the head's."""
+        return [layer.weight for layer in self.layers]
+
+    def network(self, game: str, tensors: Mapping[str, Array], facts: Mapping[str, Any]) -> Network:
+        """Return a `Network`. An input that never came up is still random, so its weights are zeroed."""
         weights = [layer.weight.T for layer in self.layers]
         found = {
             "first": weights[0] * self.known_inputs[:, None],
@@ -59,11 +104,15 @@ class Policy(nn.Module):
             "head_bias": self.head.bias,
             **dict(self.named_buffers()),
         }
-        return {name: np.array(tensor.detach().cpu().numpy(), order="C") for name, tensor in found.items()}
+        return Network(game, as_arrays(found) | dict(tensors), facts)
 
-    def load_network(self, network: Network) -> None:
+    def load_network(self, network: StoredNetwork) -> None:
         """Take over the weights of a stored network of the same shape."""
-        stored: Mapping[str, Array] = network.tensors
+        if not isinstance(network, Network):
+            name = network.facts["trained"].get("model")
+            remedy = f"give its class too, as in --model {name}" if name else "give the run that it was exported from"
+            raise InvalidInput(f"the network to start from is stored as ONNX: {remedy}")
+        stored = network.tensors
         if stored["biases"].shape != (len(self.layers), self.head.in_features):
             depth, width = stored["biases"].shape
             raise InvalidInput(f"the network to start from needs the settings depth = {depth} and width = {width}")
@@ -77,10 +126,9 @@ class Policy(nn.Module):
 class Critic(nn.Module):
     """The value function. It sees the policy's embedding, and where every card lies."""
 
-    def __init__(self, cards: int, settings: Settings) -> None:
+    def __init__(self, embedding: int, cards: int, width: int) -> None:
         super().__init__()
-        width = settings.critic_width
-        self.from_features, self.from_cards = nn.Linear(settings.width, width), nn.Linear(cards, width, bias=False)
+        self.from_features, self.from_cards = nn.Linear(embedding, width), nn.Linear(cards, width, bias=False)
         self.hidden, self.head = nn.Linear(width, width), nn.Linear(width, 1)
 
     def forward(self, embedding: Tensor, cards: Tensor) -> Tensor:
@@ -90,36 +138,49 @@ class Critic(nn.Module):
 
 
 class ActorCritic(nn.Module):
-    """The policy and its critic on one device. Matrices are multiplied in bf16 where it has units for that."""
+    """The policy and any critic on one device. Matrices are multiplied in bf16 where it has units for that."""
 
-    def __init__(self, inputs: int, outputs: int, cards: int, settings: Settings, device: torch.device) -> None:
+    def __init__(self, policy: Actor, game: Game, critic_width: int | None, device: torch.device) -> None:
+        """Without a `critic_width` there are no values. A policy with a value head needs no critic."""
         super().__init__()
-        self.policy, self.critic, self.device = Policy(inputs, outputs, settings), Critic(cards, settings), device
+        self.policy, self.has_values, self.device = policy, critic_width is not None, device
+        cards = prod(hidden_cards_shape(game))
+        is_needed = critic_width is not None and not policy.has_value_head
+        self.critic = Critic(policy.embedding_width, cards, critic_width or 0) if is_needed else None
         self.dtype = torch.bfloat16 if _has_bf16(device) else torch.float32
         self.to(device)
 
-    def act(self, observations: Array) -> tuple[Tensor, Tensor]:
-        """Return the policy's head and embedding for some rows of flags."""
-        return self.policy(self._as_input(observations))
+    def act(self, observations: Array) -> Forward:
+        """Run the policy on some observations."""
+        return self.policy(
+            self._as_input(observations, self.dtype if isinstance(self.policy, Policy) else torch.float32)
+        )
 
-    def value(self, embedding: Tensor, hidden_cards: Array) -> Tensor:
-        """Return the critic's values, in units of a typical score."""
-        return self.critic(embedding, self._as_input(hidden_cards))
+    def value(self, forward: Forward, hidden_cards: Array) -> Tensor:
+        """Return the values, in units of a typical score."""
+        if not self.has_values:
+            raise InvalidInput("an algorithm that reads values must set uses_critic = True")
+        if self.critic is None:
+            return forward.outputs["value"].flatten().float()
+        return self.critic(forward.embedding, self._as_input(hidden_cards, self.dtype).flatten(1))
 
     def autocast(self) -> Any:
         """Return the context that `act` and `value` must be called in. It multiplies matrices in `dtype`."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
-    def _as_input(self, flags: Array) -> Tensor:
-        return torch.from_numpy(flags).to(self.device).to(self.dtype)
+    def _as_input(self, flags: Array, dtype: torch.dtype) -> Tensor:
+        return torch.from_numpy(flags).to(self.device).to(dtype)
+
+    def trained_weights(self) -> list[Tensor]:
+        """Return the parameters that are not frozen."""
+        return [weights for weights in self.parameters() if weights.requires_grad]
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         """Return Muon for the hidden matrices, and Adam for the rest. The schedule sets their rates."""
-        is_hidden = {name: values.ndim == 2 and "head" not in name for name, values in self.named_parameters()}
-        matrices, rest = (
-            [p for name, p in self.named_parameters() if is_hidden[name] == kind] for kind in (True, False)
-        )
-        return [Muon(matrices, self.dtype), torch.optim.Adam(rest, fused=True)]
+        layers = [self.critic.from_features, self.critic.from_cards, self.critic.hidden] if self.critic else []
+        hidden = {*self.policy.hidden_matrices(), *(layer.weight for layer in layers)}
+        matrices, rest = ([p for p in self.trained_weights() if (p in hidden) == kind] for kind in (True, False))
+        return [Muon([{"params": matrices}], self.dtype), torch.optim.Adam([{"params": rest}], fused=True)]
 
 
 def _has_bf16(device: torch.device) -> bool:

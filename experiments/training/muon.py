@@ -5,6 +5,7 @@ The steps, the defaults and the stored state are the same as there.
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -27,7 +28,7 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Nesterov momentum whose update is orthogonalised in `dtype`, with decoupled weight decay. For matrices only."""
 
-    def __init__(self, matrices: Iterable[Tensor], dtype: torch.dtype) -> None:
+    def __init__(self, matrices: Iterable[Any], dtype: torch.dtype) -> None:
         super().__init__(matrices, {"lr": 0.0})
         self.dtype = dtype
 

@@ -1,25 +1,33 @@
-"""The `train` function: checks what it is given, before torch is loaded."""
+"""The `train` function: checks what it is given."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from importlib.util import find_spec
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import load_agent
+from tricklab.agents.core.agent import Agent
 from tricklab.agents.neural.agent import network_named
+from tricklab.agents.neural.network import Network, StoredNetwork
+from tricklab.agents.neural.onnx_network import require_onnx
 from tricklab.simulator import Game, InvalidInput
+from tricklab.simulator.model.encoding import ENCODINGS
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.support.errors import one_of, quoted, real_number, whole_number
 from tricklab.simulator.support.files import FilePath, as_path, read_toml
 
 from ..support.workers import available_cores, checked_workers
 from .config import RunConfig, Settings
+from .parts import find_algorithm, find_data, find_model
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_MINUTES = 10
+_FINE_TUNING = {"muon_rate": 0.003, "adam_rate": 6e-4, "ent_coef": 0.02}  # the usual ones would undo a trained start
 
 
 def train(
@@ -31,12 +39,16 @@ def train(
     seed: int = 0,
     start: FilePath | None = None,
     config: FilePath | None = None,
+    model: Any = None,
+    algorithm: Any = "ppo",
+    data: Any = None,
+    observation: str | None = None,
     device: str = "cpu",
     workers: int | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> pd.DataFrame:
-    """Train a network by self-play PPO, or go on with the run that is in `out`. docs/training.md explains the method.
+    """Train a network, or go on with the run that is in `out`. docs/training.md explains the methods.
 
     Args:
         game: The rule set.
@@ -46,6 +58,11 @@ def train(
         seed: Of the first weights and of the deals.
         start: A network to begin from: a file, a run's folder, or "net".
         config: A TOML file of settings.
+        model: Your own network in place of ours: a `torch.nn.Module`, a class that takes the numbers of inputs and
+            actions, or "module:Class".
+        algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class".
+        data: For imitation: a file of records, a tournament's folder, what `decisions` returns, or an agent.
+        observation: The encoding that your model reads: "compact", unless this or `start` says otherwise.
         device: "cpu" or "cuda".
         workers: Threads; by default one for each core.
         progress: Whether to print the learning curve as it grows.
@@ -53,41 +70,102 @@ def train(
 
     Returns:
         The learning curve: a row for each evaluation and rival, with the `lead` and its `low` and `high`.
+        After imitation, its `attrs["accuracy"]` has the accuracy on held-out deals for each kind of decision.
 
     Raises:
-        InvalidInput: A setting is not allowed, `out` holds another run, or torch is not installed.
+        InvalidInput: A setting is not allowed, `out` holds another run, the model has the wrong shapes or can't be
+            exported, or torch is not installed.
     """
-    if not isinstance(game, Game):
-        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
-    if minutes is not None and deals is not None:
-        raise InvalidInput("give minutes or deals, not both")
-    if deals is None:
-        minutes = real_number("minutes", DEFAULT_MINUTES if minutes is None else minutes, 0.001, 10**6)
-    else:
-        deals = whole_number("deals", deals, 1, 10**12)
-    seed, device = whole_number("seed", seed, 0, MAX_SEED), one_of("device", device, ("cpu", "cuda"))
-    network = None if start is None else network_named(start, game)
-    shape = {} if network is None else dict(zip(("depth", "width"), network.tensors["biases"].shape, strict=True))
-    chosen = Settings.of(game, shape, {} if config is None else read_toml(config), settings)
-    for rival in chosen.rivals:
-        load_agent(rival, game)
-    own_cores = max(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
-    threads = own_cores if workers is None else checked_workers(workers)
+    return run_training(SimpleNamespace(**locals(), opponent=None, defaults={}))
+
+
+def run_training(asked: SimpleNamespace) -> pd.DataFrame:
+    """Do the work of `train`, given its arguments and two more.
+
+    `opponent` is an agent and its name, or None for self-play. `defaults` are settings that the user's override.
+    """
+    device = one_of("device", asked.device, ("cpu", "cuda"))
     if not find_spec("torch") or not find_spec("tensorboard"):
         raise InvalidInput("training needs torch and tensorboard: install tricklab with its extra [train]")
 
     import pandas as pd
     import torch
 
-    from .checkpoint import CURVE
+    from .checkpoint import ACCURACY, CURVE, stored_settings
     from .distributed import joined
     from .loop import run
 
-    users_threads = torch.get_num_threads()
-    torch.set_num_threads(threads)
+    def results() -> pd.DataFrame:
+        curve = pd.read_csv(out / CURVE)
+        if config.data is not None:
+            newest = pd.read_csv(out / ACCURACY).query("iteration == iteration.max()")
+            curve.attrs["accuracy"] = newest[["kind", "decisions", "accuracy"]].to_dict("records")
+        return curve
+
+    out, users_threads = as_path(asked.out), torch.get_num_threads()
     try:
         with joined(device) as group:
-            run(RunConfig(game, chosen, seed, deals, minutes, network, threads), as_path(out), group, progress)
-            return group.from_leader(lambda: pd.read_csv(as_path(out) / CURVE))
+            config = _checked(asked, group.from_leader(lambda: stored_settings(out)))
+            torch.set_num_threads(config.threads)
+            run(config, out, group, asked.progress)
+            return group.from_leader(results)
     finally:
         torch.set_num_threads(users_threads)
+
+
+def _length(minutes: float | None, deals: int | None) -> tuple[int | None, float | None]:
+    if minutes is not None and deals is not None:
+        raise InvalidInput("give minutes or deals, not both")
+    if deals is None:
+        return None, real_number("minutes", DEFAULT_MINUTES if minutes is None else minutes, 0.001, 10**6)
+    return whole_number("deals", deals, 1, 10**12), None
+
+
+def _observation(asked: SimpleNamespace, start: StoredNetwork | None) -> str:
+    usual = "compact" if start is None else start.encoding
+    observation = one_of("observation", usual if asked.observation is None else asked.observation, ENCODINGS)
+    if observation != usual and start is not None:
+        raise InvalidInput(f"the network to start from reads the observation {usual}, not {observation}")
+    if observation == "full" and asked.model is None:
+        raise InvalidInput("our network can't read the observation full: that is for a model of your own")
+    return observation
+
+
+def _checked(asked: SimpleNamespace, stored: Mapping[str, Any]) -> RunConfig:
+    """`stored` are the settings of the run that goes on. They override the defaults, which may have changed since."""
+    if not isinstance(game := asked.game, Game):
+        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
+    length, seed = _length(asked.minutes, asked.deals), whole_number("seed", asked.seed, 0, MAX_SEED)
+    start = asked.start
+    start = start if start is None or isinstance(start, StoredNetwork) else network_named(start, game)
+    observation = _observation(asked, start)
+    own_cores = max(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
+    threads = own_cores if asked.workers is None else checked_workers(asked.workers)
+    if asked.model is not None:
+        require_onnx("a model of your own", "onnxscript")
+
+    (algorithm, algorithm_name), (model, model_name) = find_algorithm(asked.algorithm), find_model(asked.model)
+    if algorithm.uses_data and asked.data is None:
+        raise InvalidInput(f"{algorithm_name} needs data: a file of records, a tournament's folder or an agent's name")
+    if asked.data is not None and not algorithm.uses_data:
+        raise InvalidInput(
+            f"{algorithm_name} learns by playing, and takes no data: that is for the algorithm imitation"
+        )
+    (data, data_name), (opponent, opponent_name) = find_data(asked.data, game), asked.opponent or (None, None)
+
+    defaults = {**algorithm.recipe(game), **(_FINE_TUNING if start else {}), **asked.defaults}
+    if isinstance(start, Network):
+        defaults |= zip(("depth", "width"), start.tensors["biases"].shape, strict=True)
+    if has_agent := isinstance(data, Agent) or opponent is not None:
+        defaults |= {"other_tables": 0}
+    chosen = {} if asked.config is None else read_toml(asked.config)
+    settings = Settings.of(game, defaults, stored, chosen, asked.settings)
+    if has_agent and (settings.other_tables or settings.other_rules):
+        raise InvalidInput("other_tables and other_rules must be 0 where an agent plays, since it knows one rule set")
+    for rival in settings.rivals:
+        load_agent(rival, game)
+    names = {"algorithm": algorithm_name, "model": model_name, "observation": observation}
+    names |= {"data": data_name, "opponent": opponent_name}
+    return RunConfig(
+        game, settings, seed, *length, start, threads, algorithm, model, observation, data, opponent, names
+    )

@@ -69,5 +69,6 @@ TRAINING_SPEC = TrainingSpec(
         "barrier": 0.01,
         "guidance": 0.0,
     },
+    dmc_recipe={},
     gaps={"easy": -0.8, "medium": 0.7},
 )

@@ -45,5 +45,6 @@ TRAINING_SPEC = TrainingSpec(
     worlds=192,
     is_worth_searching=lambda views: np.ones(len(views), np.bool_),
     recipe={},
+    dmc_recipe={},
     gaps={"easy": -5.5, "medium": 5.5},
 )

@@ -9,9 +9,9 @@ import pytest
 
 from support import DATA, EVERY_HOUSE_RULE, EVERY_VARIANT, ROOT, positions
 from tricklab.agents import Learned, load_agent
-from tricklab.agents.core.registry import heuristic_weights, training_spec_of
+from tricklab.agents.core.registry import heuristic_weights
 from tricklab.experiments import tournament
-from tricklab.experiments.training.decisions import CHOICE, DECISION, note_choices
+from tricklab.experiments.training.decisions import DECISION, Interface
 from tricklab.simulator import Ascenseur, Skat, ViewBatch
 from tricklab.simulator.model.encoding import Encoding
 from tricklab.simulator.model.internals import states_of
@@ -57,10 +57,9 @@ def test_hard_searches_and_says_so_in_its_version(game):
 @pytest.mark.parametrize("game", [Skat(**EVERY_HOUSE_RULE), Ascenseur(players=7, **EVERY_VARIANT)], ids=range(2))
 def test_the_features_that_stored_networks_depend_on_stay_as_they_are(game):
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in positions(game, 1, deals=30) if not deal.is_over])
-    _, masks, orders = Encoding(type(game), "compact").encode(states_of(views))
-    decisions, choices, actions = np.zeros(len(views), DECISION), np.zeros(10**5, CHOICE), np.zeros(len(views), int)
-    outputs, weights = training_spec_of(game.name).outputs, heuristic_weights(game.name)
-    note_choices(states_of(views), orders, masks, outputs, weights, decisions, choices, actions)
+    interface = Interface(game, Encoding(type(game), "compact"), heuristic_weights(game.name), has_features=True)
+    records = np.zeros(len(views), DECISION), np.zeros(len(views), int)
+    choices = interface.note_choices(states_of(views), interface.encoding.encode(states_of(views)), *records)
     stored = json.loads((DATA / "cues-v1.json").read_text())[game.name]
     assert np.abs(choices["features"]).sum(axis=0).tolist() == pytest.approx(stored, rel=0.002)
 

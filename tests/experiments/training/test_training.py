@@ -20,17 +20,18 @@ from scipy.special import log_softmax
 from support import DATA, EVERY_HOUSE_RULE, positions, skat_deal
 from tricklab.agents import load_agent
 from tricklab.agents.core.registry import heuristic_weights
-from tricklab.agents.neural.evaluator import NetworkEvaluator
+from tricklab.agents.neural.compiled_evaluator import NetworkEvaluator
 from tricklab.agents.neural.network import Network, read_tensors
 from tricklab.experiments import calibrate, tournament, train
+from tricklab.experiments.training import PPO, Schedule
 from tricklab.experiments.training.checkpoint import RUN_FORMAT, checkpoint_tensors, restore
 from tricklab.experiments.training.config import Settings
-from tricklab.experiments.training.decisions import CHOICE, DECISION, note_choices, sample_actions
+from tricklab.experiments.training.decisions import DECISION, Interface, sample_actions
 from tricklab.experiments.training.distributed import ProcessGroup
 from tricklab.experiments.training.gae import compute_gae
+from tricklab.experiments.training.learner import Learner
 from tricklab.experiments.training.model import Policy
 from tricklab.experiments.training.muon import Muon
-from tricklab.experiments.training.ppo import PPO, Schedule
 from tricklab.simulator import Ascenseur, InvalidInput, Skat, ViewBatch
 from tricklab.simulator.core.encoding import translated
 from tricklab.simulator.model.encoding import Encoding
@@ -44,6 +45,16 @@ TRICKLAB = Path(sys.executable).with_name("tricklab")
 
 def quick_run(game, out, **options):
     return train(game, out, **{"workers": 1, "progress": False} | options)
+
+
+def interface_of(game):
+    return Interface(game, Encoding(type(game), "compact"), heuristic_weights(game.name), has_features=True)
+
+
+def learner_of(game, settings, seed=0, threads=1):
+    torch.manual_seed(seed)
+    policy, group = Policy(interface_of(game), settings), ProcessGroup(torch.device("cpu"))
+    return Learner(PPO(settings), interface_of(game), policy, group, np.random.default_rng(seed), threads)
 
 
 @pytest.fixture(scope="module")
@@ -80,16 +91,16 @@ def test_advantages_follow_each_players_own_decisions():
 def test_playing_agrees_with_torch(skat_run):
     """The trainer's own draws, whose chances it notes, against the logits of the compiled network."""
     game, settings = Skat(), Settings.of(Skat(), TINY)
-    policy, evaluator = Policy(700, 193, settings), NetworkEvaluator(game, Network.load(skat_run))
+    policy, evaluator = Policy(interface_of(game), settings), NetworkEvaluator(game, Network.load(skat_run))
     tensors, _ = read_tensors(skat_run / "checkpoint.safetensors", RUN_FORMAT)
     policy.load_state_dict({n[13:]: torch.tensor(t) for n, t in tensors.items() if n.startswith("model/policy.")})
     deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
     deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # high jumps are left to the heuristic
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
-    observations, masks, orders = Encoding(Skat, "compact").encode(states_of(views))
+    observations, _, orders = encoded = Encoding(Skat, "compact").encode(states_of(views))
     heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
-    decisions, choices, actions = np.zeros(len(views), DECISION), np.zeros(10**4, CHOICE), np.zeros(len(views), int)
-    note_choices(states_of(views), orders, masks, 193, heuristic_weights("skat"), decisions, choices, actions)
+    decisions, actions = np.zeros(len(views), DECISION), np.zeros(len(views), int)
+    choices = interface_of(game).note_choices(states_of(views), encoded, decisions, actions)
     sample_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
     drawn = translated(states_of(views), orders, actions, are_actions=True)
     opinions = [evaluator.policy(states_of(view)) for view in views]
@@ -100,7 +111,7 @@ def test_playing_agrees_with_torch(skat_run):
 
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
     settings = Settings.of(Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0})
-    learner = PPO(Skat(), settings, heuristic_weights(Skat().name), 0, 0, ProcessGroup(torch.device("cpu")), threads=2)
+    learner = learner_of(Skat(), settings, threads=2)
     learner.model.dtype = learner.past.dtype = torch.float32
     torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
     found = learner.iterate(Schedule(0, 0))
@@ -131,10 +142,7 @@ def test_it_trains_under_any_rules_and_from_another_network(skat_run, tmp_path):
 
 
 def test_a_checkpoint_holds_the_optimisers_whole():
-    first, second = (
-        PPO(GAME, Settings.of(GAME, TINY), heuristic_weights(GAME.name), seed, 0, ProcessGroup(torch.device("cpu")))
-        for seed in (0, 1)
-    )
+    first, second = (learner_of(GAME, Settings.of(GAME, TINY), seed) for seed in (0, 1))
     first.iterate(Schedule(0, 0))
     restore(second, checkpoint_tensors(first))
     stored, restored = checkpoint_tensors(first), checkpoint_tensors(second)

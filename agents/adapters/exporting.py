@@ -1,0 +1,76 @@
+"""Networks for other programs: as ONNX files, with the inputs that those take."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tricklab.simulator import Game, InvalidInput, View, ViewBatch
+from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.model.internals import states_of
+from tricklab.simulator.support.files import FilePath, as_path
+
+from ..core.agent import Agent
+from ..loading import build_agent, label_of
+from ..neural.agent import Learned, Shipped, shipped
+from ..neural.network import StoredNetwork
+from ..neural.onnx_export import as_onnx
+from ..neural.outside_evaluators import feed_of
+
+
+def _network_for(spec: str | Agent, game: Game | None) -> StoredNetwork:
+    agent = build_agent(spec)
+    if isinstance(agent, Learned):
+        if game is not None and game.name != agent.network.game:
+            raise InvalidInput(f"{label_of(spec)} is for {agent.network.game}, not for {game.name}")
+        return agent.network
+    if not isinstance(agent, Shipped):
+        raise InvalidInput(f"{label_of(spec)} has no network: name a run's folder, a network's file or net")
+    if not isinstance(game, Game):
+        raise InvalidInput(f"{label_of(spec)} has a network for each game, so give the game too, as in --game skat")
+    return shipped(game.name).network
+
+
+def export_onnx(agent: str | Agent, out: FilePath, game: Game | None = None) -> None:
+    """Write an agent's network as an ONNX file, which is an agent's name too. Blur and search are not in it.
+
+    Args:
+        agent: A run's folder, a network's file, or a bot that comes with tricklab.
+        out: A name that ends in .onnx.
+        game: For a bot that comes with tricklab, a rule set of the game that is meant.
+
+    Raises:
+        InvalidInput: The agent has no network, or the extra [onnx] is not installed.
+    """
+    if as_path(out).suffix.lower() != ".onnx":
+        raise InvalidInput(f"the file's name must end in .onnx, and {out} doesn't")
+    as_onnx(_network_for(agent, game)).save(out)
+
+
+class OnnxInputs(NamedTuple):
+    """What `onnx_inputs` returns.
+
+    Attributes:
+        inputs: By name, float32 with a row for each view, as onnxruntime's `run` takes them.
+        moves: For each view, the move in words that each action stands for. Play the one with the highest logit.
+    """
+
+    inputs: dict[str, Array]
+    moves: list[dict[int, str]]
+
+
+def onnx_inputs(agent: str | Agent, views: Sequence[View]) -> OnnxInputs:
+    """Return what an agent's exported network must be given for some views, and how to read its logits.
+
+    Raises:
+        InvalidInput: The agent has no network, or in one of the views another seat is to move.
+    """
+    game, states = (batch := ViewBatch.of(views)).game, states_of(batch)
+    inputs, (_, masks, orders) = feed_of(as_onnx(_network_for(agent, game)), game, states)
+    rows, actions = masks.nonzero()
+    codes = translated(states.take(rows), orders[rows], np.ascontiguousarray(actions), are_actions=True)
+    moves: list[dict[int, str]] = [{} for _ in states]
+    for row, action, code in zip(rows.tolist(), actions.tolist(), codes.tolist(), strict=True):
+        moves[row][action] = game.move_words[code]
+    return OnnxInputs(inputs, moves)

@@ -1,0 +1,58 @@
+"""Writes our own network as an ONNX graph, without torch."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tricklab.simulator.model.encoding import Encoding
+
+from .choices import FEATURES
+from .network import Network, StoredNetwork, input_entries
+from .onnx_network import LEFT_OUT, OPSET, OnnxNetwork, require_onnx
+
+
+@lru_cache(maxsize=4)
+def as_onnx(network: StoredNetwork) -> OnnxNetwork:
+    """Return any network as ONNX. In ours, an action's logit is that of `choices.logit_of`."""
+    if isinstance(network, OnnxNetwork):
+        return network
+    assert isinstance(network, Network)
+    require_onnx("exporting")
+    from onnx import TensorProto, helper
+
+    own, encoding = network.tensors, Encoding(type(network.rules), network.encoding)
+    tensors, facts = input_entries(network.heuristic)
+    tensors |= {name: own[name] for name in ("known_inputs", "known_outputs")}
+    nodes = []
+
+    def linear(source: str, name: str, weights: np.ndarray, bias: np.ndarray) -> str:
+        tensors.update({f"{name}.weight": np.ascontiguousarray(weights), f"{name}.bias": bias})
+        nodes.append(helper.make_node("Gemm", [source, f"{name}.weight", f"{name}.bias"], [name]))
+        return name
+
+    last = "observations"
+    for depth, layer in enumerate(zip([own["first"], *own["hidden"]], own["biases"], strict=True)):
+        nodes.append(helper.make_node("Relu", [linear(last, f"layer{depth}", *layer)], [last := f"hidden{depth}"]))
+    columns = FEATURES + np.minimum(np.arange(encoding.actions), len(own["known_outputs"]) - 1)
+    linear(last, "own", own["head"][:, columns], own["head_bias"][columns])
+    # One more feature than in training marks the actions that are left out. Its weight is a constant.
+    bias = np.append(own["head_bias"][:FEATURES], np.float32(LEFT_OUT))
+    linear(last, "feature_weights", np.pad(own["head"][:, :FEATURES], ((0, 0), (0, 1))), bias)
+    tensors["last_axis"] = np.array([2], np.int64)
+    nodes += [
+        helper.make_node("Unsqueeze", ["feature_weights", "last_axis"], ["column"]),
+        helper.make_node("MatMul", ["features", "column"], ["products"]),
+        helper.make_node("Squeeze", ["products", "last_axis"], ["merits"]),
+        helper.make_node("Add", ["own", "merits"], ["logits"]),
+    ]
+    sizes = {"observations": [encoding.length], "features": [encoding.actions, FEATURES + 1]}
+    *inputs, output = (
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["rows", *shape])
+        for name, shape in (sizes | {"logits": [encoding.actions]}).items()
+    )
+    model = helper.make_model_gen_version(
+        helper.make_graph(nodes, "tricklab", inputs, [output]),
+        producer_name="tricklab",
+        opset_imports=[helper.make_opsetid("", OPSET)],
+    )
+    return OnnxNetwork(network.game, tensors, {**network.facts, **facts}, model.SerializeToString())

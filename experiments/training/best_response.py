@@ -1,0 +1,89 @@
+"""How exploitable an agent is: the lead of a best response that is trained against it."""
+
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+from tricklab.agents import Agent, Learned, load_agent
+from tricklab.agents.neural.agent import network_of
+from tricklab.agents.neural.network import Network
+from tricklab.simulator import Game
+from tricklab.simulator.model.game import MAX_SEED
+from tricklab.simulator.support.errors import real_number, whole_number
+from tricklab.simulator.support.files import FilePath, as_path
+
+from ..tournaments.config import MAX_DEALS
+from ..tournaments.run import lead_of
+from .parts import name_of_agent
+from .start import DEFAULT_MINUTES, run_training
+
+DEFAULT_DEALS = 10_000
+_COPY, _COPYING_SHARE = ".copy", 0.25  # the folder of an imitation of the agent, and its share of the time
+_FRESH = 2**62  # added to the seed: the learning curve has other deals, and the tables' seeds lie below it
+
+# Against a fixed opponent there is no drift to guard against, and only one seat in three or four learns.
+_RECIPE = {"minibatch_size": 2048, "evaluations": 4, "evaluation_deals": 500, "taught_contracts": 0, "guidance": 0}
+# A trained network has little to gain from exploring, and much to lose from large steps.
+_FINE_TUNING = {"muon_rate": 0.002, "adam_rate": 4e-4, "ent_coef": 0.01, "barrier": 0.001, "shaping": 0}
+
+
+def exploit(
+    game: Game,
+    agent: str | Agent,
+    out: FilePath,
+    *,
+    minutes: float = DEFAULT_MINUTES,
+    deals: int = DEFAULT_DEALS,
+    seed: int = 0,
+    model: Any = None,
+    config: FilePath | None = None,
+    device: str = "cpu",
+    workers: int | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Train a best response against a frozen agent by PPO, and measure its lead on fresh deals.
+
+    The response has one seat, and the agent all the others. Its lead is a lower bound of the agent's exploitability:
+    more time or a better learner may find more. It starts from the agent's own network, or from nothing if there is
+    none. A network that is stored as ONNX needs its `model` for that, and is otherwise imitated first.
+
+    Args:
+        game: The rule set.
+        agent: An agent, or its name.
+        out: The run's folder, which is then the best response's name as an agent. The same call goes on with it.
+        minutes: Of training.
+        deals: For the measurement, each played from every seat.
+        seed: Of the training and of those deals.
+        model: The class of the agent's model, as for `train`.
+        config: A TOML file of settings.
+        device: "cpu" or "cuda".
+        workers: Threads; by default one for each core.
+        progress: Whether to print the learning curve as it grows.
+        **settings: Hyperparameters, as for `train`.
+
+    Returns:
+        The `lead` in points a deal, with the `low` and `high` of its 95% interval; the number of `deals`; and the
+        response's `start`: "its network", "an imitation" or "nothing".
+
+    Raises:
+        InvalidInput: An argument is not allowed, or `out` holds another run.
+    """
+    frozen, deals = load_agent(agent, game), whole_number("deals", deals, 2, MAX_DEALS)
+    minutes, seed = real_number("minutes", minutes, 0.004, 10**6), whole_number("seed", seed, 0, MAX_SEED)
+    run = {"game": game, "seed": seed, "model": model, "device": device, "workers": workers, "progress": progress}
+    run |= dict.fromkeys(("deals", "start", "config", "observation", "data", "opponent"))
+    start: Any = network_of(frozen, game)
+    origin = "nothing" if start is None else "its network"
+    if start is not None and isinstance(start, Network) != (model is None):
+        if progress:
+            print("Its network is not of the model that trains, so that first imitates it.", file=sys.stderr)
+        start, origin, copying = as_path(out) / _COPY, "an imitation", _COPYING_SHARE * minutes
+        lesson = {"out": start, "minutes": copying, "algorithm": "imitation", "data": frozen}
+        run_training(SimpleNamespace(**run | lesson, defaults={"evaluations": 1}, settings={}))
+        minutes -= copying
+    run |= {"out": out, "minutes": minutes, "algorithm": "ppo", "start": start, "config": config}
+    run |= {"opponent": (frozen, name_of_agent(agent, frozen)), "settings": settings}
+    run_training(SimpleNamespace(**run, defaults=_RECIPE | ({} if start is None else _FINE_TUNING)))
+    match = {"game": game, "deals": deals, "seed": _FRESH + seed % _FRESH, "workers": workers, "progress": progress}
+    return lead_of(Learned(out), frozen, is_alone=True, **match) | {"deals": deals, "start": origin}
