@@ -1,9 +1,10 @@
 """A network as an ONNX file: how a user's model is stored, and how any network is exported.
 
-The graph takes `observations`, and ours also `features`. Its output `logits` has a number for each action. Its
-initialisers are the network's tensors.
+The graph takes `observations`, and ours also `features`. Its output `logits` has a number for each action. The
+network's tensors are its initialisers; those that no node reads are in the metadata, since runtimes warn of them.
 """
 
+import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from safetensors.numpy import load, save
 
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
@@ -26,6 +28,7 @@ from .network import MAX_FILE_BYTES, StoredNetwork, check_tensors, digest_of, re
 ONNX_FORMAT = Format("tricklab-onnx", 1)
 OPSET = 18
 LEFT_OUT = -10_000.0  # added to the logit of an action that a network doesn't choose among
+_UNREAD = "tricklab_tensors"  # safetensors, in Base64
 _FATAL = 4  # onnxruntime's least talkative level: its errors reach us as exceptions
 
 _SESSIONS: WeakKeyDictionary["OnnxNetwork", Any] = WeakKeyDictionary()  # kept apart, so that an agent can be pickled
@@ -78,10 +81,12 @@ class OnnxNetwork(StoredNetwork):
         import onnx
 
         model = onnx.load_from_string(self.graph)
-        model.graph.initializer.extend(onnx.numpy_helper.from_array(*item[::-1]) for item in self.tensors.items())
+        unread = {name: values for name, values in self.tensors.items() if name.encode() not in self.graph}
+        for name in sorted(self.tensors.keys() - unread.keys()):
+            model.graph.initializer.append(onnx.numpy_helper.from_array(self.tensors[name], name))
         header = {**ONNX_FORMAT.stamp(), "game": self.game, "encoding": self.encoding, **self.facts}
-        told = {"game": self.game, "encoding": self.encoding, "tricklab": json.dumps(header | {"sha256": self.sha256})}
-        onnx.helper.set_model_props(model, told)
+        told = {"game": self.game, "encoding": self.encoding, _UNREAD: base64.b64encode(save(unread)).decode()}
+        onnx.helper.set_model_props(model, told | {"tricklab": json.dumps(header | {"sha256": self.sha256})})
         return model.SerializeToString()
 
     @classmethod
@@ -115,6 +120,8 @@ def split_model(model: Any) -> tuple[dict[str, Array], bytes]:
     if any(map(onnx.external_data_helper.uses_external_data, model.graph.initializer)):
         raise InvalidInput("it names other files for its numbers, and must hold them itself")
     tensors = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    for unread in (entry.value for entry in model.metadata_props if entry.key == _UNREAD):
+        tensors |= load(base64.b64decode(unread))
     del model.graph.initializer[:], model.metadata_props[:]
     return tensors, model.SerializeToString()
 

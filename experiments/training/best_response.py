@@ -1,5 +1,6 @@
 """How exploitable an agent is: the lead of a best response that is trained against it."""
 
+import math
 import sys
 from types import SimpleNamespace
 from typing import Any
@@ -9,13 +10,13 @@ from tricklab.agents.neural.agent import network_of
 from tricklab.agents.neural.network import Network
 from tricklab.simulator import Game
 from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.support.errors import real_number, whole_number
+from tricklab.simulator.support.errors import whole_number
 from tricklab.simulator.support.files import FilePath, as_path
 
 from ..tournaments.config import MAX_DEALS
 from ..tournaments.run import lead_of
 from .parts import name_of_agent
-from .start import DEFAULT_MINUTES, run_training
+from .start import checked_length, run_training
 
 DEFAULT_DEALS = 10_000
 _COPY, _COPYING_SHARE = ".copy", 0.25  # the folder of an imitation of the agent, and its share of the time
@@ -32,7 +33,8 @@ def exploit(
     agent: str | Agent,
     out: FilePath,
     *,
-    minutes: float = DEFAULT_MINUTES,
+    minutes: float | None = None,
+    training_deals: int | None = None,
     deals: int = DEFAULT_DEALS,
     seed: int = 0,
     model: Any = None,
@@ -52,7 +54,8 @@ def exploit(
         game: The rule set.
         agent: An agent, or its name.
         out: The run's folder, which is then the best response's name as an agent. The same call goes on with it.
-        minutes: Of training.
+        minutes: Of training; 10 by default.
+        training_deals: Its length in deals, in place of minutes. The result then repeats.
         deals: For the measurement, each played from every seat.
         seed: Of the training and of those deals.
         model: The class of the agent's model, as for `train`.
@@ -70,20 +73,26 @@ def exploit(
         InvalidInput: An argument is not allowed, or `out` holds another run.
     """
     frozen, deals = load_agent(agent, game), whole_number("deals", deals, 2, MAX_DEALS)
-    minutes, seed = real_number("minutes", minutes, 0.004, 10**6), whole_number("seed", seed, 0, MAX_SEED)
+    (training_deals, minutes), seed = checked_length(minutes, training_deals), whole_number("seed", seed, 0, MAX_SEED)
+
+    def length(share: float) -> dict[str, Any]:
+        return {
+            "minutes": minutes and max(share * minutes, 0.001),
+            "deals": training_deals and math.ceil(share * training_deals),
+        }
+
     run = {"game": game, "seed": seed, "model": model, "device": device, "workers": workers, "progress": progress}
-    run |= dict.fromkeys(("deals", "start", "config", "observation", "data", "opponent"))
+    run |= {"config": config, "settings": settings, **dict.fromkeys(("start", "observation", "data", "opponent"))}
     start: Any = network_of(frozen, game)
-    origin = "nothing" if start is None else "its network"
+    origin, left = "nothing" if start is None else "its network", 1.0
     if start is not None and isinstance(start, Network) != (model is None):
         if progress:
             print("Its network is not of the model that trains, so that first imitates it.", file=sys.stderr)
-        start, origin, copying = as_path(out) / _COPY, "an imitation", _COPYING_SHARE * minutes
-        lesson = {"out": start, "minutes": copying, "algorithm": "imitation", "data": frozen}
-        run_training(SimpleNamespace(**run | lesson, defaults={"evaluations": 1}, settings={}))
-        minutes -= copying
-    run |= {"out": out, "minutes": minutes, "algorithm": "ppo", "start": start, "config": config}
-    run |= {"opponent": (frozen, name_of_agent(agent, frozen)), "settings": settings}
+        start, origin, left = as_path(out) / _COPY, "an imitation", 1 - _COPYING_SHARE
+        lesson = {"out": start, **length(_COPYING_SHARE), "algorithm": "imitation", "data": frozen}
+        run_training(SimpleNamespace(**run | lesson, defaults={"evaluations": 1}))
+    run |= {"out": out, **length(left), "algorithm": "ppo", "start": start}
+    run |= {"opponent": (frozen, name_of_agent(agent, frozen))}
     run_training(SimpleNamespace(**run, defaults=_RECIPE | ({} if start is None else _FINE_TUNING)))
     match = {"game": game, "deals": deals, "seed": _FRESH + seed % _FRESH, "workers": workers, "progress": progress}
     return lead_of(Learned(out), frozen, is_alone=True, **match) | {"deals": deals, "start": origin}

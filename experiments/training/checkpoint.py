@@ -23,7 +23,7 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.files import write_atomically
 from tricklab.simulator.support.formats import Format, entry
 
-from .config import SETTING_NAMES, USUAL_NAMES
+from .config import SETTING_NAMES, USUAL_NAMES, Settings
 from .learner import Learner
 
 RUN_FORMAT = Format("tricklab-run", 2)

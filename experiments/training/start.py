@@ -113,7 +113,8 @@ def run_training(asked: SimpleNamespace) -> pd.DataFrame:
         torch.set_num_threads(users_threads)
 
 
-def _length(minutes: float | None, deals: int | None) -> tuple[int | None, float | None]:
+def checked_length(minutes: float | None, deals: int | None) -> tuple[int | None, float | None]:
+    """Return a run's length: its deals and its minutes, one of which is None."""
     if minutes is not None and deals is not None:
         raise InvalidInput("give minutes or deals, not both")
     if deals is None:
@@ -135,7 +136,7 @@ def _checked(asked: SimpleNamespace, stored: Mapping[str, Any]) -> RunConfig:
     """`stored` are the settings of the run that goes on. They override the defaults, which may have changed since."""
     if not isinstance(game := asked.game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
-    length, seed = _length(asked.minutes, asked.deals), whole_number("seed", asked.seed, 0, MAX_SEED)
+    length, seed = checked_length(asked.minutes, asked.deals), whole_number("seed", asked.seed, 0, MAX_SEED)
     start = asked.start
     start = start if start is None or isinstance(start, StoredNetwork) else network_named(start, game)
     observation = _observation(asked, start)
