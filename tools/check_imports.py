@@ -16,7 +16,18 @@ ORDER = {
     "simulator": ("support", "compiled", "core", "drawing", "model", "games", "records"),
     "agents": ("core", "solver", "heuristic", "search", "neural", "games", "programs", "loading", "adapters"),
     "envs": (),
-    "experiments": ("support", "tournaments", "data", "training", "analysis", "studies", "table", "benchmarks", "cli"),
+    "experiments": (
+        "support",
+        "tournaments",
+        "data",
+        "training",
+        "analysis",
+        "studies",
+        "table",
+        "web",
+        "benchmarks",
+        "cli",
+    ),
 }
 LAYERS = list(ORDER)
 REGISTRIES = {("simulator",), ("simulator", "games", "registry"), ("agents",), ("agents", "games")}

@@ -21,9 +21,8 @@ from ..core.move_list import MAX_FEATURES, MoveList, dot
 from ..core.weights import Weights
 
 MAX_CHOICES = 128
-_IS_DEFAULT, _SHORTFALL, FEATURES = range(
-    MAX_FEATURES, MAX_FEATURES + 3
-)  # the heuristic's move, and by how much others trail it
+# Two more features: whether a move is the heuristic's, and by how much it trails that.
+IS_DEFAULT, SHORTFALL, FEATURES = range(MAX_FEATURES, MAX_FEATURES + 3)
 FEATURE_UNIT = 1 / 16  # features are kept in bytes
 _UNITS, _LARGEST_FEATURE = np.float32(1 / FEATURE_UNIT), np.float32(64)
 
@@ -78,17 +77,17 @@ def list_choices(view: State, order: int, mask: Array, outputs: int, weights: We
             own, defaults, row = hinted.features[option], hinted.features[base], weights.rows[hinted.row]
             for feature in range(MAX_FEATURES):
                 features[feature] = _in_units(own[feature] - defaults[feature])
-            features[_SHORTFALL] = _in_units((dot(defaults, row) - dot(own, row)) * np.float32(0.5))
+            features[SHORTFALL] = _in_units((dot(defaults, row) - dot(own, row)) * np.float32(0.5))
         elif option >= 0:
             for feature in range(MAX_FEATURES):
                 features[feature] = _in_units(hinted.features[option, feature])
-        features[_IS_DEFAULT] = _in_units(np.float32(place == choices.default))
+        features[IS_DEFAULT] = _in_units(np.float32(place == choices.default))
 
 
 @inlined
 def logit_of(output: int, features: Array, head: Array) -> float:
     """Return a move's logit. The network's `head` has the features' weights, and then a number for each output."""
-    total = dot(features, head) + features[_IS_DEFAULT] * head[_IS_DEFAULT] + features[_SHORTFALL] * head[_SHORTFALL]
+    total = dot(features, head) + features[IS_DEFAULT] * head[IS_DEFAULT] + features[SHORTFALL] * head[SHORTFALL]
     return head[FEATURES + output] + total * FEATURE_UNIT
 
 

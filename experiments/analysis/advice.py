@@ -20,7 +20,7 @@ from tricklab.simulator.support.errors import quoted, switch, whole_number
 from tricklab.simulator.support.files import FilePath
 
 from ..tournaments.report import Table
-from .reasons import reason_for
+from .reasons import Reason, reason_for
 from .skat_bidding import BiddingPlan, is_to_name_a_bid, is_yet_to_bid, plan_bidding, try_bids
 from .skat_discards import is_to_discard, rank_discards
 from .trials import batches, best_first, checked_worlds, evaluator_for, figures, try_moves, unseen_reach
@@ -63,10 +63,11 @@ class Advice:
         cards: dict[str, dict[str, float]],
         plan: BiddingPlan | None,
         discards: Rows | None = None,
-        reason: str = "",
+        reason: Reason | str = "",
     ) -> None:
         self.view, self._moves, self._cards, self._plan = view, moves, cards, plan
-        self._discards, self.reason = discards or [], reason
+        self._discards, self.reason = discards or [], str(reason)
+        self._grounds = reason._asdict() if isinstance(reason, Reason) else None
 
     @property
     def best(self) -> str | None:
@@ -113,6 +114,7 @@ class Advice:
     def to_dict(self) -> dict[str, Any]:
         """Return what `tricklab advise --json` prints."""
         found = {"moves": self._moves, "cards": self._cards, "reason": self.reason}
+        found |= {"grounds": self._grounds} if self._grounds else {}
         found |= {"discards": self._discards} if self._discards else {}
         return found | ({"bidding": self._plan._asdict()} if self._plan else {})
 

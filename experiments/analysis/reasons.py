@@ -1,7 +1,7 @@
 """Why a move is advised, in a sentence from the numbers."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,15 +27,39 @@ def _trick_chances(evaluator: Evaluator, view: View, drawn: list[Array], card: i
     return float((worlds["tricks"][:, view.seat] > state.tricks[view.seat]).mean()), float(is_ruffed.mean())
 
 
-def reason_for(evaluator: Evaluator, view: View, drawn: list[Array], rows: Sequence[Mapping[str, Any]]) -> str:
+class Reason(NamedTuple):
+    """Why a move is advised. `str` says so in English. Moves are in words, and discards as "C7 C8 away and grand"."""
+
+    aim: str  # what counts as a success
+    best: str
+    success: float
+    second: str | None = None
+    second_success: float = 0.0
+    cost: float | None = None  # of the second, unless it is too close to tell
+    takes: float | None = None  # the chance that a card takes its trick, if that is worth telling
+    ruffed: float | None = None  # likewise, that a later seat ruffs
+
+    def __str__(self) -> str:
+        text = f"With {self.best}, {self.aim} {self.success:.0%} of the time"
+        if self.second is not None:
+            gap = "is too close to tell from it" if self.cost is None else f"costs {self.cost:.1f} points"
+            text += f"; {self.second} ({self.second_success:.0%}) {gap}"
+        if self.takes is not None:
+            text += f". It takes this trick {self.takes:.0%} of the time"
+        if self.ruffed is not None:
+            text += f". The chance of a ruff is {self.ruffed:.0%}"
+        return f"{text}."
+
+
+def reason_for(evaluator: Evaluator, view: View, drawn: list[Array], rows: Sequence[Mapping[str, Any]]) -> Reason:
     """Return why the first of some ranked moves, or of some discards, is advised."""
     names = [row.get("move") or f"{row['discard']} away and {row['game']}" for row in rows[:2]]
-    text = f"With {names[0]}, {narrator_of(view.game).success(view)} {rows[0]['success']:.0%} of the time"
+    reason = Reason(narrator_of(view.game).success(view), names[0], rows[0]["success"])
     if len(rows) > 1:
-        gap = f"costs {-rows[1]['gap']:.1f} points" if rows[1]["gap_high"] < 0 else "is too close to tell from it"
-        text += f"; {names[1]} ({rows[1]['success']:.0%}) {gap}"
+        cost = -rows[1]["gap"] if rows[1]["gap_high"] < 0 else None
+        reason = reason._replace(second=names[1], second_success=rows[1]["success"], cost=cost)
     if view.phase == "play":
-        takes, ruffed = _trick_chances(evaluator, view, drawn, view.game.move_code(names[0]))
-        text += f". It takes this trick {takes:.0%} of the time" * (takes >= _WORTH_TELLING)
-        text += f". The chance of a ruff is {ruffed:.0%}" * (ruffed >= _WORTH_TELLING)
-    return f"{text}."
+        chances = _trick_chances(evaluator, view, drawn, view.game.move_code(names[0]))
+        takes, ruffed = (chance if chance >= _WORTH_TELLING else None for chance in chances)
+        reason = reason._replace(takes=takes, ruffed=ruffed)
+    return reason

@@ -18,6 +18,7 @@ from . import (
     prepare,
     replay,
     review,
+    serve,
     sheet,
     solve,
     tournament,
@@ -34,6 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _verb in (
+    serve.serve,
     play.play,
     advise.advise,
     review.review,

@@ -11,7 +11,7 @@ from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Deal, DiceBatch, IllegalMove, Match, ScoreSheet, View, ViewBatch
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.drawing.scene import Scene
-from tricklab.simulator.model.aids import GIVE_UP, HINT, PLAY_OUT, UNDO, Aid, with_aid
+from tricklab.simulator.model.aids import GIVE_UP, HINT, PLAY_OUT, TAKE_BACK, UNDO, Aid, with_aid
 from tricklab.simulator.model.batch import Waiting
 from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of
 from tricklab.simulator.model.match import names_by_seat
@@ -53,7 +53,7 @@ class DealBegan(NamedTuple):
 
 
 class Aided(NamedTuple):
-    """A player has taken moves back, handed their seat to a bot, or given up."""
+    """A player has taken moves back, handed their seat to a bot or taken it back, or given up."""
 
     player: int
     kind: str  # as in `Aid`
@@ -96,7 +96,7 @@ class TableSession:
     def waits_for(self) -> int | None:
         """The person who is to move. None if it is a bot's turn, or the match is over."""
         player = self.match.player_to_move
-        return None if player is None or player in self._bots or self._has_handed_over(player) else player
+        return None if player is None or player in self._bots or self.has_handed_over(player) else player
 
     def play(self, player: int, moves: Moves) -> list[Event]:
         """Make a person's move, or lay several cards down together, and return what happened.
@@ -152,6 +152,16 @@ class TableSession:
         """Hand a person's seat to a bot for the rest of the deal. `advance` then moves for them too."""
         return self._note(PLAY_OUT, self._seat_of(player, "hand over"))
 
+    def take_back(self, player: int) -> list[Event]:
+        """Return a seat that was handed to a bot to its person. Nothing happens if it is theirs already."""
+        return self._note(TAKE_BACK, self._seat_of(player, "take back")) if self.has_handed_over(player) else []
+
+    def has_handed_over(self, player: int) -> bool:
+        """Tell whether a bot now plays for a person. The record tells, so a resumed match goes on alike."""
+        deal, changes = self.match.deal, (PLAY_OUT, TAKE_BACK, UNDO)
+        own = [aid.kind for aid in deal.aids if deal.players[aid.seat] == player and aid.kind in changes]
+        return own[-1:] == [PLAY_OUT]
+
     def snapshot(self, player: int | None = None) -> Snapshot:
         """Return what a player may see, or for None a spectator, who sees only what all seats do."""
         match, deal = self.match, self.match.deal
@@ -179,19 +189,13 @@ class TableSession:
     def _check_turn(self, player: int, action: str) -> None:
         self._seat_of(player, action)
         if player != self.waits_for:
-            why = "a bot has that seat" if self._has_handed_over(player) else "it is not their turn"
+            why = "a bot has that seat" if self.has_handed_over(player) else "it is not their turn"
             raise IllegalMove(f"{self.match.names[player]} cannot {action}: {why}")
 
     def _note(self, kind: str, seat: int) -> list[Event]:
         deal = self.match.deal
         deal.aids = with_aid(deal.aids, Aid(kind, seat, len(deal.moves)))
         return [Aided(deal.players[seat], kind)]
-
-    def _has_handed_over(self, player: int) -> bool:
-        """The record tells, so a resumed match goes on alike. An undo takes the seat back."""
-        deal = self.match.deal
-        own = [aid.kind for aid in deal.aids if deal.players[aid.seat] == player and aid.kind in (PLAY_OUT, UNDO)]
-        return own[-1:] == [PLAY_OUT]
 
     @cached_property
     def _stand_in(self) -> AgentRunner:

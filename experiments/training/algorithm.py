@@ -68,4 +68,4 @@ class Algorithm(ABC):
         A beginner loses every game that it declares, and without this would learn to pass.
         """
         weights = (schedule.anneal * self.settings.guidance * batch.is_contract).clamp(min=schedule.imitation)
-        return -(weights * batch.heuristic_log_prob).mean()
+        return -batch.mean(weights * batch.heuristic_log_prob)

@@ -2,7 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tricklab.simulator.compiled.struct import Array
+
+_CERTAINTY, _FLOOR = 1.05, 0.1  # the latter as a share of the mean
 
 
 class RolloutBuffer(NamedTuple):
@@ -18,3 +22,19 @@ class RolloutBuffer(NamedTuple):
     rows: Array  # those to learn from: the learner's, if their advantage is known
     met_inputs: Array  # the flags of the compact observation that have been on
     deals: int  # that ended
+    weights: Array | None = None  # by decision, where `rows` are only a sample
+
+
+def important_sample(buffer: RolloutBuffer, share: float, rng: np.random.Generator) -> RolloutBuffer:
+    """Keep about a share of the decisions, with weights that undo the bias.
+
+    Most decisions teach little: their advantage is near 0, or their move was all but certain. So each is kept in
+    proportion to the size of its policy gradient, above a floor.
+    """
+    rows = buffer.rows
+    sizes = np.abs(buffer.advantages[rows]) * (_CERTAINTY - np.exp(buffer.decisions["log_prob"][rows]))
+    sizes += _FLOOR * sizes.mean() + 1e-12
+    chances = np.minimum(share * sizes / sizes.mean(), 1)
+    weights = np.zeros(len(buffer.advantages), np.float32)
+    weights[rows] = chances.mean() / chances
+    return buffer._replace(rows=rows[rng.random(len(rows)) < chances], weights=weights)

@@ -49,6 +49,9 @@ class Settings:
     num_steps: int = _setting(96, 16, 10_000)  # decisions at each table in an iteration
     minibatch_size: int = _setting(8192, 64, 1_000_000)
 
+    kept_share: float = _setting(1.0, 0.01, 1)  # of the decisions, drawn by how much they matter
+    prior: float = _setting(0.0, 0, 100)  # how strongly a new network of ours begins by following the heuristic
+
     muon_rate: float = _setting(0.01, 0, 1)  # the learning rate of the hidden matrices
     adam_rate: float = _setting(2e-3, 0, 1)  # and of all else
     clip_coef: float = _setting(0.2, 0, 1)

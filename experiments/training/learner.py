@@ -23,7 +23,7 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.internals import spec_of
 
 from .algorithm import Algorithm, Schedule
-from .buffer import RolloutBuffer
+from .buffer import RolloutBuffer, important_sample
 from .clock import Clock
 from .decisions import Interface
 from .demonstrations import Demonstrations, as_buffer
@@ -82,6 +82,8 @@ class Learner:
 
         buffers = self._collect(schedule)
         self._note_what_was_met(buffers)
+        if settings.kept_share < 1 and self.algorithm.uses_critic:
+            buffers = [important_sample(b, settings.kept_share, self.rng) if len(b.rows) else b for b in buffers]
         sizes, deals = zip(*chain(*self.group.gather([(len(b.rows), b.deals) for b in buffers])), strict=True)
 
         shape = minibatches, _, chunk_size = self._minibatch_shape(min(sizes), len(buffers))

@@ -38,8 +38,13 @@ class Minibatch:
         self.outputs, self.logged = self._forward.outputs, dict[str, float]()
 
     def log(self, **figures: Tensor) -> None:
-        """Record some numbers. Their means over an iteration go to TensorBoard."""
-        self.logged |= {name: figure.item() for name, figure in figures.items()}
+        """Record some numbers. Their means over the decisions and the iteration go to TensorBoard."""
+        self.logged |= {name: (self.mean(figure) if figure.ndim else figure).item() for name, figure in figures.items()}
+
+    def mean(self, values: Tensor) -> Tensor:
+        """Return the mean of a number for each decision. It undoes the bias if `kept_share` has left some out."""
+        weights = self._buffer.weights
+        return (values if weights is None else values * self._tensor(weights[self._rows])).mean()
 
     @property
     def observations(self) -> Tensor:
@@ -104,17 +109,16 @@ class Minibatch:
 
     @cached_property
     def entropy(self) -> Tensor:
-        """One number, with gradients: the policy's mean entropy."""
-        return -(self._log_probs.exp() * self._log_probs).sum() / len(self._rows)
+        """The policy's, with gradients."""
+        return -self._sums(self._log_probs.exp() * self._log_probs)
 
     @property
     def log_barrier(self) -> Tensor:
-        """One number, with gradients: the cross-entropy from the uniform policy.
+        """The cross-entropy from the uniform policy, with gradients.
 
         An entropy bonus alone lets a move's probability sink so low that it is never tried again. This has no bound.
         """
-        counts = self._decisions["listed"]
-        return -(self._log_probs / self._tensor(counts.repeat(counts))).sum() / len(self._rows)
+        return -self._sums(self._log_probs) / self._tensor(self._decisions["listed"])
 
     @cached_property
     def _logits(self) -> Tensor:
@@ -133,8 +137,10 @@ class Minibatch:
     def _log_probs(self) -> Tensor:
         """A log-softmax within each decision."""
         logits = self._logits - self._highest[self._owners]
-        totals = logits.new_zeros(len(self._rows)).index_add(0, self._owners, logits.exp())
-        return logits - totals.log().gather(0, self._owners)
+        return logits - self._sums(logits.exp()).log().gather(0, self._owners)
+
+    def _sums(self, by_move: Tensor) -> Tensor:
+        return by_move.new_zeros(len(self._rows)).index_add(0, self._owners, by_move)
 
     def _of(self, by_move: Tensor, which: str) -> Tensor:
         return by_move.gather(0, self._tensor(self._firsts + self._decisions[which]))

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tricklab.agents.neural.choices import FEATURES
+from tricklab.agents.neural.choices import FEATURES, IS_DEFAULT, SHORTFALL
 from tricklab.agents.neural.network import Network, StoredNetwork
 from tricklab.envs.self_play import hidden_cards_shape
 from tricklab.simulator import Game, InvalidInput
@@ -81,6 +81,8 @@ class Policy(Actor):
         for layer in layers:
             nn.init.kaiming_normal_(layer.weight)
         nn.init.zeros_(self.head.weight)
+        with torch.no_grad():
+            self.head.bias[IS_DEFAULT], self.head.bias[SHORTFALL] = settings.prior, -settings.prior
 
     def forward(self, observations: Tensor) -> Forward:
         """Return the head, and the last hidden layer as the critic's embedding."""

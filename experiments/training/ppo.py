@@ -25,10 +25,11 @@ class PPO(Algorithm):
     def loss(self, batch: Minibatch, schedule: Schedule) -> Tensor:
         """Return the sum of the policy's loss, the critic's, and the terms for exploration and teaching."""
         settings, clip = self.settings, self.settings.clip_coef
-        advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std(correction=0) + 1e-6)
+        advantages = batch.advantages - batch.mean(batch.advantages)
+        advantages = advantages / (batch.mean(advantages**2).sqrt() + 1e-6)
         ratio = (batch.log_prob - batch.old_log_prob).exp()
-        pg_loss = -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean()
-        v_loss = torch.nn.functional.huber_loss(batch.values, batch.returns, delta=_HUBER_DELTA)
+        pg_loss = -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
+        v_loss = torch.nn.functional.huber_loss(batch.values, batch.returns, reduction="none", delta=_HUBER_DELTA)
         exploration = schedule.anneal * (settings.barrier * batch.log_barrier - settings.ent_coef * batch.entropy)
-        batch.log(value_loss=v_loss, entropy=batch.entropy, clipped=((ratio - 1).abs() > clip).float().mean())
-        return settings.vf_coef * v_loss + pg_loss + exploration + self.teaching(batch, schedule)
+        batch.log(value_loss=v_loss, entropy=batch.entropy, clipped=((ratio - 1).abs() > clip).float())
+        return batch.mean(pg_loss + settings.vf_coef * v_loss + exploration) + self.teaching(batch, schedule)

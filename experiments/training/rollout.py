@@ -8,6 +8,7 @@ import torch
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.decisions import phases_of
 from tricklab.agents.core.registry import heuristic_weights, training_spec_of
+from tricklab.agents.heuristic.agents import Heuristic
 from tricklab.envs.self_play import MixedSelfPlay
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array, join_records
@@ -83,7 +84,7 @@ class RolloutWorker:
             players[step] = np.where(movers == _LEARNER, self._step.players, -1)
             choices.append(self._list_choices(views, decisions[step], actions))
             met_inputs.append(self._interface.met_inputs(views, observations[step]))
-            if self._opponent is not None:
+            if self._opponent is not None and type(self._opponent) is not Heuristic:
                 rows = np.flatnonzero(movers == _OPPONENT)
                 actions[rows] = envs.actions_of(self._opponent, rows)
             clock.book("tables")

@@ -6,6 +6,7 @@ from html import escape
 
 WIDTH, HEIGHT = 60, 84
 BACK = "back"
+_COURTS = "JQK"
 
 # Each suit fills a square from -10 to 10.
 _SUITS = {
@@ -53,7 +54,7 @@ def _middle(suit: str, rank: str) -> str:
     return f'<g transform="translate(38 42)">{panel}{bust}{eyes}{_HATS[rank]}{badge}</g>'
 
 
-def _face(card: str) -> str:
+def _face(card: str, courts: str = _COURTS) -> str:
     blank = f'<rect width="{WIDTH}" height="{HEIGHT}" rx="6" fill="#fff" stroke="#7b828c"/>'
     if card == BACK:
         pattern = '<rect x="4" y="4" width="52" height="76" rx="4" fill="#34508c"/>'
@@ -61,15 +62,17 @@ def _face(card: str) -> str:
     suit, rank = card[0], card[1]
     narrow = ' textLength="17" lengthAdjust="spacingAndGlyphs"' * (rank == "T")
     index = f'<text x="11" y="19" font-size="17" font-weight="700" text-anchor="middle"{narrow}>'
-    corner = f"{index}{rank.replace('T', '10')}</text>{_pip(suit, 11, 31, 0.72)}"
+    corner = (
+        f"{index}{rank.translate(str.maketrans(_COURTS, courts)).replace('T', '10')}</text>{_pip(suit, 11, 31, 0.72)}"
+    )
     return f'<g id="tl-{card}" fill="{_INKS[suit]}">{blank}{corner}{_middle(suit, rank)}</g>'
 
 
-def definitions(drawing: str) -> str:
-    """Return the SVG `<defs>` of the cards that a drawing uses."""
+def definitions(drawing: str, courts: str = _COURTS) -> str:
+    """Return the SVG `<defs>` of the cards that a drawing uses. `courts` are the letters of jack, queen and king."""
     cards = dict.fromkeys(re.findall(r'<use href="#tl-(\w+)"', drawing))
     suits = "".join(f'<path id="tl-{suit}" d="{path}"/>' for suit, path in _SUITS.items())
-    return f"<defs>{suits}{''.join(map(_face, cards))}</defs>"
+    return f"<defs>{suits}{''.join(_face(card, courts) for card in cards)}</defs>"
 
 
 def card_at(card: str | None, x: float, y: float, is_dimmed: bool = False, outline: str | None = None) -> str:

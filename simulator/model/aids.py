@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..support.errors import InvalidInput, one_of, quoted, whole_number
 
-HINT, UNDO, PLAY_OUT, GIVE_UP = KINDS = ("hint", "undo", "play out", "give up")
+HINT, UNDO, PLAY_OUT, TAKE_BACK, GIVE_UP = KINDS = ("hint", "undo", "play out", "take back", "give up")
 _MOST_MOVES = 10_000
 
 
@@ -13,7 +13,7 @@ class Aid(NamedTuple):
     """Something that a player did in a deal besides moving.
 
     Attributes:
-        kind: "hint", "undo", "play out" where a bot took over, or "give up".
+        kind: "hint", "undo", "play out" where a bot took over, "take back" where it handed back, or "give up".
         seat: Of that player.
         moves: How many moves the deal had then. For an undo, how many it was taken back to.
     """

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..compiled.rng import root_key
 from ..core import kernels
+from ..drawing.scene import SheetRow
 from ..support.errors import InvalidInput
 from ..support.names import checked_names
 from .internals import deals_of, narrator_of, spec_of, states_of
@@ -47,6 +48,7 @@ class Match:
         if len(self.names) != game.players:
             raise InvalidInput(f"a table of {game.players} needs {game.players} names, not {len(self.names)}")
         self._deals: list[Deal] = []
+        self._rows: list[SheetRow] = []  # of the first deals; a finished one never changes
 
     @property
     def deal(self) -> Deal:
@@ -104,8 +106,9 @@ class Match:
     @property
     def sheet(self) -> ScoreSheet:
         """The score sheet of the finished deals."""
-        rows = [narrator_of(self.game).sheet_row(deal, self.names) for deal in self.deals]
-        return ScoreSheet(self.names, rows, self.is_over)
+        new = self.deals[len(self._rows) :]
+        self._rows = [*self._rows, *(narrator_of(self.game).sheet_row(deal, self.names) for deal in new)]
+        return ScoreSheet(self.names, self._rows, self.is_over)
 
     def copy(self) -> Match:
         """Return a match that can be played on without changing this one."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -157,12 +157,7 @@ class ScoreSheet:
 
     def to_csv(self, path: str | PathLike[str] | None = None) -> str:
         """Return the `rows` as CSV. With a `path`, also write them there, in UTF-8 with a mark for spreadsheets."""
-        rows, text = self.rows, io.StringIO()
-        lines = [list(rows[0]), *(row.values() for row in rows)] if rows else []
-        csv.writer(text).writerows([_as_text(cell) for cell in line] for line in lines)
-        if path is not None:
-            write_atomically(path, [text.getvalue().encode("utf-8-sig")])
-        return text.getvalue()
+        return as_csv(self.rows, path)
 
     def to_text(self, width: int | None = None) -> str:
         """Return the table that `print` shows. Given a `width`, it takes more lines where it needs them to fit."""
@@ -189,6 +184,15 @@ class ScoreSheet:
         remarks = [f"Note: {note}." for note in self.notes] + [f"Differs in {found}." for found in self.differences]
         upcoming = [str(self.next_entry)] if self.next_entry else []
         return SheetScene(self.names, self._rows, self._running_totals, [verdict, *upcoming, *remarks])
+
+
+def as_csv(rows: Sequence[Mapping[str, Any]], path: str | PathLike[str] | None, title: str | None = None) -> str:
+    """Return rows as CSV under their header and any title. With a `path`, also write them there."""
+    text, lines = io.StringIO(), [list(rows[0]), *(row.values() for row in rows)] if rows else []
+    csv.writer(text).writerows([_as_text(cell) for cell in line] for line in [[title]] * bool(title) + lines)
+    if path is not None:
+        write_atomically(path, [text.getvalue().encode("utf-8-sig")])
+    return text.getvalue()
 
 
 def _as_text(cell: Any) -> Any:

@@ -28,6 +28,10 @@ class Tally(ABC):
     def take(self, entry: Any) -> None:
         """Score the next entry, or raise InvalidInput and change nothing."""
 
+    @abstractmethod
+    def typed_rows(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
+        """Return the entries that have been taken as rows of a file that the game's `keep_score` reads."""
+
     def sheet(self, notes: Sequence[str] = (), differences: Sequence[str] = ()) -> ScoreSheet:
         """Return the sheet so far, with any remarks on the file that it was read from."""
         upcoming = self.next_entry()

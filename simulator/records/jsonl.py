@@ -35,11 +35,16 @@ def write_records(path: FilePath, games: Deal | Match | Iterable[Deal | Match]) 
     write_atomically(path, (json.dumps(line).encode() + b"\n" for item in items for line in record_lines(item)))
 
 
+def match_line(match: Match) -> dict[str, Any]:
+    """Return the JSON object that opens a match's record."""
+    rules = {"game": match.game.name, "rules": match.game.options}
+    return {**MATCH_FORMAT.stamp(), **rules, "names": match.names, "seed": match.seed, "deals": len(deals_of(match))}
+
+
 def record_lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
     """Yield the JSON objects that stand for a deal or a match."""
     if isinstance(item, Match):
-        rules = {"game": item.game.name, "rules": item.game.options}
-        yield {**MATCH_FORMAT.stamp(), **rules, "names": item.names, "seed": item.seed, "deals": len(deals_of(item))}
+        yield match_line(item)
         for deal in deals_of(item):
             yield from record_lines(deal)
     elif isinstance(item, Deal):

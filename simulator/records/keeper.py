@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..games.registry import GAMES, game_class
-from ..model.sheet import NextEntry, ScoreSheet
+from ..model.sheet import NextEntry, ScoreSheet, as_csv
+from ..model.stamp import stamp_of
 from ..support.errors import InvalidInput, quoted, whole_number
+from ..support.files import FilePath
 from ..support.names import checked_names
 
 
@@ -38,7 +40,7 @@ class ScoreKeeper:
         tally_type, self.names = GAMES[game_class(game).name].tally, checked_names(names)
         if tally_type is None:
             raise InvalidInput(f"{game} has no score keeper")
-        self._tally_type, self._options = tally_type, options
+        self._game, self._tally_type, self._options = game_class(game).name, tally_type, options
         self.replace([])
 
     @property
@@ -75,6 +77,10 @@ class ScoreKeeper:
             raise InvalidInput("nothing has been entered yet")
         entries[whole_number("the entry's index", index, -len(entries), len(entries) - 1)] = entry
         self.replace(entries)
+
+    def to_csv(self, path: FilePath | None = None) -> str:
+        """Return the entries as CSV that `read_sheet` reads with no options, and with a `path` also write it there."""
+        return as_csv(self._tally.typed_rows(self._entries), path, stamp_of(self._game, self.names, self._options))
 
     def __copy__(self) -> "ScoreKeeper":
         return copy.deepcopy(self)

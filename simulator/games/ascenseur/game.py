@@ -19,7 +19,13 @@ from .state import (
 
 ORDERS = ("up-down", "up", "down-up", "down")
 MAX_ROUNDS = 500
-_LIMITS = {"exact_bonus": 1000, "zero_bonus": 1000, "per_trick": 100, "miss_penalty": 100, "per_trick_on_miss": 100}
+SCORE_LIMITS = {
+    "exact_bonus": 1000,
+    "zero_bonus": 1000,
+    "per_trick": 100,
+    "miss_penalty": 100,
+    "per_trick_on_miss": 100,
+}
 
 
 def schedule_of(order: str, max_cards: int) -> tuple[int, ...]:
@@ -64,7 +70,7 @@ class Ascenseur(Game, spec=AscenseurSpec):
         super().__post_init__()
         settle = partial(object.__setattr__, self)
         settle("zero_bonus", self.exact_bonus if self.zero_bonus is None else self.zero_bonus)
-        for name, limit in _LIMITS.items():
+        for name, limit in SCORE_LIMITS.items():
             settle(name, whole_number(name, getattr(self, name), 0, limit))
         most, table = self.deck // self.players, f"with {self.players} players and {self.deck} cards"
         if self.max_cards is not None:

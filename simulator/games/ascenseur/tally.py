@@ -98,6 +98,16 @@ class AscenseurTally(Tally):
         known = [counts[0] if len(counts) == 1 else None for counts in fitting]
         self.rows[-1] = replace(self.rows[-1], by_player=self.rows[-1].by_player | {"tricks": known})
 
+    def typed_rows(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
+        rounds: list[Any] = [(row.by_player["bet"], row.by_player["tricks"]) for row in self.rows]
+        if self._bets:
+            rounds.append(([self._bets.get(player) for player in range(len(self.names))], [None] * len(self.names)))
+        return [
+            {"round": number + 1, "cards": self.game.schedule[number], "player": name, "bet": bet, "tricks": taken}
+            for number, (bets, tricks) in enumerate(rounds)
+            for name, bet, taken in zip(self.names, bets, tricks, strict=True)
+        ]
+
     def _due(self) -> NextEntry:
         if (due := self.next_entry()) is None:
             raise InvalidInput(f"a match under these rules ends after round {self.game.match_length}")

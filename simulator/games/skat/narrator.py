@@ -77,7 +77,7 @@ class SkatNarrator(Narrator):
         if deal.declarer is None:
             points = ", ".join(f"{name} {card_points(state_of(deal), seat)}" for seat, name in enumerate(names))
             return [f"Ramsch. Card points: {points}.", deal.working]
-        verb = "wins" if deal.scores[deal.declarer] > 0 else "gives up" if state_of(deal).offer == GIVEN_UP else "loses"
+        verb = "won" if deal.scores[deal.declarer] > 0 else "gave up" if state_of(deal).offer == GIVEN_UP else "lost"
         counted = "" if list_entry(deal).points is None else f" with {deal.points} card points"
         return [f"{names[deal.declarer]} {verb} {deal.declaration}{counted}.", deal.working]
 

@@ -100,6 +100,14 @@ class SkatTally(Tally):
         self._totals = [total + score for total, score in zip(self._totals, line.scores, strict=True)]
         self._queue = next_queue(rules, self._queue, self._starts_bock(entry))
 
+    def typed_rows(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
+        told = [{"game": entry} if isinstance(entry, str) else entry for entry in entries]
+        used = [name for name in FIELDS[1:] if name in FIELDS[1:5] or any(name in fields for fields in told)]
+        return [
+            {"deal": row.about["deal"], "dealer": row.about["dealer"]} | {name: fields.get(name) for name in used}
+            for row, fields in zip(self.rows, told, strict=True)
+        ]
+
     def sheet(self, notes: Sequence[str] = (), differences: Sequence[str] = ()) -> ScoreSheet:
         sheet = super().sheet(notes, differences)
         sheet.counts_losses = self.limit is not None

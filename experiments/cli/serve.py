@@ -1,0 +1,57 @@
+"""The command `tricklab serve`."""
+
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def _announce(own: str, addresses: Any) -> None:
+    print(f"Open {own}")
+    if others := addresses.public or addresses.network:
+        print(f"Others can join at {others}")
+    else:
+        print("That works only on this computer. For friends on your network, add --host 0.0.0.0")
+    print("Ctrl-C stops the server. Every table goes on when it is started again.", flush=True)
+
+
+def serve(
+    host: Annotated[str, typer.Option(metavar="H", help="To listen on. 0.0.0.0 lets your network in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="P", help="0 takes any that is free.")] = 8000,
+    data: Annotated[Path, typer.Option(metavar="DIR", help="Where the tables are kept.")] = Path("tricklab-data"),
+    url: Annotated[str | None, typer.Option(metavar="PUBLIC", help="Its address behind a proxy, for links.")] = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=SPEC", help="A bot of your own to offer. May be repeated.")
+    ] = None,
+    pace: Annotated[float | None, typer.Option(metavar="SECONDS", help="Before a bot's move.  [default: 0.8]")] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Don't serve, but write all finished matches as records.")
+    ] = None,
+    game: Annotated[str | None, typer.Option(metavar="NAME", help="With --export: only those of this game.")] = None,
+) -> None:
+    """Serve tables and score counters to browsers, and moves and advice to apps."""
+    from tricklab.simulator import InvalidInput
+    from tricklab.simulator.games.registry import game_class
+    from tricklab.simulator.support.errors import real_number
+    from tricklab.simulator.support.files import as_path
+
+    if export is not None:
+        from ..web.store import export_matches
+
+        found = export_matches(as_path(data), export, game and game_class(game).name)
+        return print(f"Wrote {found:,} finished match{'es' * (found != 1)} to {export}")
+    if game is not None:
+        raise InvalidInput("--game goes with --export: a server offers both games")
+    if not all(map(find_spec, ("fastapi", "psutil", "segno", "uvicorn", "websockets"))):
+        raise InvalidInput("the server needs FastAPI and uvicorn: install tricklab with its extra [web]")
+    from ..web import app
+    from ..web.limits import USUAL_PACE
+
+    sys.path.append("")  # for module:Class
+    pace = USUAL_PACE if pace is None else real_number("pace", pace, 0, 60)
+    with suppress(KeyboardInterrupt):
+        app.serve(host, port, as_path(data), url, agent or [], pace, _announce)
+    return None

@@ -1,0 +1,113 @@
+"""The server: its application, and the command's way of running it."""
+
+import asyncio
+import gc
+import socket
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
+
+from tricklab.simulator import InvalidInput, load_game
+from tricklab.simulator.support.files import claimed
+
+from ..support.compiling import compile_steps, second_core
+from .addresses import Addresses, checked_url, network_url, url_of
+from .api import api_routes
+from .bots import Bots
+from .commands import complaint
+from .games import FACES
+from .guards import Guard
+from .limits import Limits, Refusal, refusal_of
+from .pages import STATIC, page_routes
+from .room import Services
+from .rooms import Rooms
+from .sockets import Connections, path_of
+from .store import Store
+
+_STEPS = ["positions", "matches", "batches", "net", "mc", "beliefs", "advice", "solver"]
+
+
+async def _refuse(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        is_name = {"name", "names"} & set(error.errors()[0]["loc"][:2])
+        error = Refusal("name" if is_name else "invalid", complaint(error.errors()))
+    elif isinstance(error, HTTPException):
+        error = Refusal("invalid", error.detail, error.status_code)
+    assert isinstance(error, InvalidInput)
+    return JSONResponse(refusal_of(error), error.status if isinstance(error, Refusal) else 400)
+
+
+def create_app(services: Services, addresses: Addresses) -> FastAPI:
+    """Return the application."""
+    rooms = Rooms(services)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        sweeper = asyncio.create_task(rooms.sweep())
+        yield
+        sweeper.cancel()
+
+    # FastAPI's own documentation pages would load scripts from another host.
+    app = FastAPI(title="tricklab", version=version("tricklab"), docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.include_router(api_routes(services.bots))
+    app.include_router(page_routes(rooms, addresses))
+    app.add_api_websocket_route(path_of("{name}/socket"), Connections(rooms, addresses).serve)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    for kind in (InvalidInput, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _refuse)
+    app.add_middleware(GZipMiddleware, compresslevel=5)
+    app.add_middleware(Guard, addresses=addresses, limits=services.limits)
+    return app
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except (OSError, OverflowError, TypeError) as error:
+        raise InvalidInput(f"cannot listen on {url_of(host, port)}: {error}. Choose another --host or --port") from None
+
+
+def serve(
+    host: str,
+    port: int,
+    data: Path,
+    url: str | None,
+    agents: Sequence[str],
+    pace: float,
+    announce: Callable[[str, Addresses], None],
+    limits: Limits = Limits(),  # noqa: B008 (it is immutable)
+) -> None:
+    """Compile, and then serve until a signal ends it. `announce` gets the address to open on this computer."""
+    public = url and checked_url(url)
+    _listener(host, port).close()  # to complain before compiling, and yet not to listen while nothing would answer
+    with claimed(data), closing(Store(data)) as store:
+        for game in map(load_game, FACES):
+            with second_core(game, _STEPS):
+                compile_steps(game, _STEPS)
+        with closing(Bots(agents, limits)) as bots, _listener(host, port) as listener:
+            port = listener.getsockname()[1]
+            addresses = Addresses(public, network_url(host, port))
+            config = uvicorn.Config(
+                create_app(Services(store, bots, limits, pace), addresses),
+                log_level="warning",
+                ws_max_size=limits.message_bytes,
+                ws_per_message_deflate=False,
+                timeout_graceful_shutdown=3,
+                server_header=False,
+            )
+            gc.freeze()  # a full collection of numba's objects would stall every table
+            announce(
+                url_of("127.0.0.1" if host in ("0.0.0.0", "") else "::1" if host == "::" else host, port), addresses
+            )
+            uvicorn.Server(config).run([listener])

@@ -1,0 +1,133 @@
+"""What a browser may send: the bodies of its posts, and the commands on its WebSocket."""
+
+import unicodedata
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from .limits import MAX_NAME_LENGTH
+
+_UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")
+_REVERSING = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")  # they would turn the text around them
+
+
+def _tidy_name(name: str) -> str:
+    name = " ".join(name.split())
+    is_printable = not any(unicodedata.category(letter) in _UNPRINTABLE or letter in _REVERSING for letter in name)
+    is_visible = any(unicodedata.category(letter)[0] in "LNPS" for letter in name)
+    if not is_printable or not is_visible or len(name) > MAX_NAME_LENGTH:
+        raise ValueError(f"a name must be 1 to {MAX_NAME_LENGTH} printable characters")
+    return name
+
+
+def complaint(errors: Any) -> str:
+    """Return the first of pydantic's errors, in a line."""
+    first = errors[0]
+    place = ".".join(str(part) for part in first["loc"] if part != "body")[:80] or "the body"
+    if first["type"] == "json_invalid":
+        return f"this is not valid JSON: {first['ctx']['error']}"
+    return f"{place}: {first['msg'].removeprefix('Value error, ')[:200]}"
+
+
+Name = Annotated[str, AfterValidator(_tidy_name)]
+Index = Annotated[int, Field(ge=0, le=10**6)]
+Token = Annotated[str, Field(pattern=r"^[\w-]{22,64}$")]
+
+
+class Body(BaseModel):
+    """A JSON object with no other keys than its own."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class NewTable(Body):
+    """A lobby, or with `bots` a match against them that begins at once."""
+
+    game: str
+    name: Name
+    rules: dict[str, Any] | None = None
+    bots: str | None = None
+
+
+class NewCounter(Body):
+    """A score counter. The names go clockwise, with the first dealer last."""
+
+    game: str
+    names: list[Name]
+    rules: dict[str, Any] = {}
+
+
+class Hello(Body):
+    """A connection's first message. Without a token it is given one."""
+
+    token: Token | None = None
+
+
+class Command(Body):
+    """Any later message. One that is sent again with the same `id` counts once."""
+
+    id: Annotated[str, Field(max_length=32)]
+
+
+class Plain(Command):
+    """A command that needs no more words."""
+
+    type: Literal["leave", "start", "rematch", "hint", "undo", "give_up", "play_out", "take_back", "ping"]
+
+
+class Join(Command):
+    """Take a free seat in a lobby, or change one's name there."""
+
+    type: Literal["join"]
+    name: Name
+
+
+class Configure(Command):
+    """Set a lobby's game and rules, and with them its number of seats."""
+
+    type: Literal["configure"]
+    game: str
+    rules: dict[str, Any]
+
+
+class Fill(Command):
+    """Give a lobby's seat to a bot, or free it. Without a `player` it means all free seats."""
+
+    type: Literal["fill"]
+    player: Index | None = None
+    bot: str | None
+
+
+class Move(Command):
+    """Make a move, or lay several cards down. `step` is that of the state that it answers."""
+
+    type: Literal["move"]
+    step: Index
+    moves: Annotated[list[str], Field(max_length=10)]
+
+
+class Next(Command):
+    """Leave the result of the deal with this number."""
+
+    type: Literal["next"]
+    number: Index
+
+
+class HandOver(Command):
+    """Let a bot play for an absent person until they take their seat back."""
+
+    type: Literal["hand_over"]
+    player: Index
+
+
+class Enter(Command):
+    """In a counter, put `entries` in place of the `count` from `at` on; or only "preview" that."""
+
+    type: Literal["enter", "preview"]
+    step: Index
+    at: Index
+    count: Index = 0
+    entries: Annotated[list[Any], Field(max_length=11)]
+
+
+AnyCommand = Annotated[Plain | Join | Configure | Fill | Move | Next | HandOver | Enter, Field(discriminator="type")]

@@ -1,0 +1,98 @@
+"""What a browser is sent of a match, as plain data. People are numbered as players here, and never by seat.
+
+A deal in progress is described from one seat's view or from what all seats see, so no hidden card can get in.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tricklab.simulator import Deal, ScoreSheet, View
+from tricklab.simulator.drawing.scene import Scene, Trick
+from tricklab.simulator.model.position import Position
+from tricklab.simulator.model.scenes import scene_of
+
+from ..analysis.review import Reviewer, Subject
+from ..table.session import Aided, Event, Moved, Snapshot, TrickTaken
+from .face import Json
+from .games import FACES
+
+_REVIEW_WORLDS, _MOVES_MARKED = 512, 5
+
+
+def _trick(trick: Trick, players: Sequence[int]) -> Json:
+    cards = [[players[seat], card] for seat, card in trick.cards.items()]
+    return {"cards": cards, "winner": None if trick.winner is None else players[trick.winner]}
+
+
+def _table(scene: Scene, position: Position) -> Json:
+    """The cards come from the scene. Of the position, only what everyone knows is read."""
+    players, game, tricks = position.players, position.game, position.tricks
+    finished = [trick for trick in scene.tricks if trick.winner is not None]
+    return {
+        "number": position.deal_number,
+        "phase": position.phase,
+        "dealer": (position.deal_number - 2) % game.players,
+        "seats": [
+            {"player": players[at], "cards": seat.cards, "tricks": tricks[at]} for at, seat in enumerate(scene.seats)
+        ],
+        "to_move": None if scene.to_move is None else players[scene.to_move],
+        "calls": [[players[seat], move] for (seat, _), move in zip(position.history, scene.calls, strict=False)],
+        "trick": _trick(scene.tricks[-1], players)["cards"] if len(scene.tricks) > len(finished) else [],
+        "last_trick": _trick(finished[-1], players) if finished else None,
+        "facts": FACES[game.name].facts(position),
+    }
+
+
+def deal_in_progress(snapshot: Snapshot, any_view: View) -> Json:
+    """Return the table as a snapshot's person sees it. A spectator gets the public facts of `any_view`."""
+    view = snapshot.view
+    own = {} if view is None else FACES[view.game.name].own_facts(view)
+    return _table(snapshot.scene, view or any_view) | {"legal": snapshot.legal_moves, "own": own}
+
+
+def open_deal(deal: Deal) -> Json:
+    """Return the table with all its cards: for a deal that is over, or an earlier point of one."""
+    return _table(scene := scene_of(deal), deal) | {"legal": [], "own": {}, "aside": scene.aside[1]}
+
+
+def sheet_of(sheet: ScoreSheet, game: str, rules: Mapping[str, Any]) -> Json:
+    """Return a score sheet."""
+    names = sheet.names
+    rows = [
+        {what + "s": [row[f"{name} {what}"] for name in names] for what in ("score", "total")}
+        | {"dealer": names.index(row["dealer"])}
+        | FACES[game].sheet_row(rules, row, names)
+        for row in sheet.rows
+    ]
+    return {"rows": rows, "totals": list(sheet.totals.values()), "winners": list(map(names.index, sheet.winners))}
+
+
+def news_of(events: Sequence[Event]) -> list[Json]:
+    """Return the events that a page announces. The others show in the state."""
+    news: list[Json] = []
+    for event in events:
+        match event:
+            case Moved(player, move):
+                news.append({"kind": "move", "player": player, "move": move})
+            case TrickTaken(player, _):
+                news.append({"kind": "trick", "player": player})
+            case Aided(player, kind):
+                news.append({"kind": kind, "player": player})
+    return news
+
+
+def replay_of(deal: Deal) -> Json:
+    """Return a finished deal's moves, and its open table before each and after the last."""
+    step, steps = deal.before(1), []
+    for move in deal.moves:
+        steps.append(open_deal(step))
+        step.play(move)
+    steps.append(open_deal(deal))
+    return {"moves": [[deal.players[seat], move] for seat, move in deal.history], "steps": steps}
+
+
+def costliest_moves(deal: Deal) -> list[Json]:
+    """Return the few decisions of a finished deal that cost most, of those that the player could have made better."""
+    rows = Reviewer(None, _REVIEW_WORLDS, 0, None).decisions(Subject.of(deal.deal_number, deal, None))
+    mistakes = sorted((row for row in rows if row["verdict"] == "mistake"), key=lambda row: -row["loss"])
+    return [{name: row[name] for name in ("number", "better", "loss")} for row in mistakes[:_MOVES_MARKED]]

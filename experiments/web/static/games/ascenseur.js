@@ -1,0 +1,117 @@
+// Ascenseur at the table.
+
+import { app, nameOf, play } from "../app.js";
+import { cardName, face, isCard, sign } from "../cards.js";
+import { h } from "../dom.js";
+import { t, working } from "../language.js";
+import { betPad, correction, entryForm } from "./ascenseur-counter.js";
+
+/** @param {string} move */
+const say = (move) => (isCard(move) ? cardName(move) : t("asc.bet_of", { n: move }));
+
+/** @param {Rules} rules */
+const largestHand = (rules) => Math.floor((rules.deck ?? 52) / (rules.players ?? 4));
+
+/** @param {Deal} deal */
+const contract = ({ facts }) => [
+  h(
+    "strong",
+    null,
+    facts.trump ? [sign(facts.trump), t("asc.trump", { suit: t(`suit.${facts.trump}`) })] : t("asc.no trumps"),
+  ),
+  facts.weight ? h("span.tag", null, t(`asc.${facts.weight}`)) : h("span", null, t("asc.cards", { n: facts.cards })),
+];
+
+/** @type {(deal: Deal, player: number) => Child} */
+function seatNote({ facts, seats }, player) {
+  const [bet, tricks] = [facts.bets[player], seats.find((seat) => seat.player === player)?.tricks ?? 0];
+  if (bet === undefined) return null;
+  const about = {
+    class: tricks === bet ? "made" : tricks > bet && "missed",
+    role: "img",
+    "aria-label": t("asc.tally", { n: tricks, bet }),
+  };
+  return h("span.tally", about, `${tricks} / ${bet}`, tricks === bet ? " ✓" : tricks > bet && " ✗");
+}
+
+/** @param {Deal} deal */
+function middle({ facts }) {
+  const sum = Object.values(facts.bets).reduce((total, bet) => total + bet, 0);
+  return h(
+    "figure",
+    null,
+    facts.turned && face(facts.turned),
+    h("figcaption", null, t("asc.bets_so_far", { sum, n: facts.cards })),
+  );
+}
+
+/** @param {Deal} deal */
+function prompt({ phase, seats, facts }) {
+  if (phase === "play") return t("asc.ask.play");
+  const isBlind = seats.some((seat) => seat.player === app.state.room.you && seat.cards.includes(null));
+  const hook = facts.forbidden_bet !== null && t("asc.hook", { n: facts.forbidden_bet });
+  return [t(isBlind ? "asc.ask.blind" : "asc.ask.bet"), hook].filter(Boolean).join(" ");
+}
+
+/** @type {(state: State, row: SheetRow) => Child} */
+function result({ room }, row) {
+  const cells = (/** @type {number} */ player) => [
+    h("th", { scope: "row" }, nameOf(player)),
+    h("td", null, row.bets[player]),
+    h("td", null, row.tricks[player]),
+    h("td.steps", { "data-id": "working" }, working(row.workings[player])),
+  ];
+  const isSeated = typeof room.you === "number";
+  return [
+    isSeated &&
+      h("p.verdict", null, t(row.bets[room.you ?? 0] === row.tricks[room.you ?? 0] ? "asc.made" : "asc.missed")),
+    h(
+      "table.plain",
+      null,
+      h(
+        "thead",
+        null,
+        h(
+          "tr",
+          null,
+          ["player", "asc.bet", "asc.tricks", "score"].map((key) => h("th", { scope: "col" }, t(key))),
+        ),
+      ),
+      h(
+        "tbody",
+        null,
+        room.seats.map((_, player) => h("tr", { class: player === room.you && "own" }, cells(player))),
+      ),
+    ),
+  ];
+}
+
+/** @type {GamePages} */
+export const ascenseur = {
+  emblem: ["D2", "S5", "H9", "CA"],
+  basics: ["players", "max_cards", "order"],
+  settle(rules) {
+    const most = Math.min(rules.max_cards ?? Infinity, largestHand(rules));
+    const rounds = ["up", "down"].includes(rules.order) ? most : 2 * most - 1;
+    const no_trump_rounds = rules.no_trump_rounds?.filter(
+      (/** @type {number} */ round) => round >= 1 && round <= rounds,
+    );
+    return { ...rules, max_cards: most, no_trump_rounds };
+  },
+  usual: ({ name, default: usual }, rules) =>
+    name === "max_cards" ? largestHand(rules) : name === "zero_bonus" ? (rules.exact_bonus ?? 10) : usual,
+  most: (option, rules) => (option.name === "max_cards" ? largestHand(rules) : (option.range?.[1] ?? 0)),
+  say,
+  show: say,
+  contract,
+  seatNote,
+  middle,
+  prompt,
+  controls: ({ phase, facts }) =>
+    phase === "bet" && betPad(facts.cards, facts.forbidden_bet, (bet) => play(String(bet))),
+  result,
+  rowLabel: (row) => [h("span", null, t("asc.cards", { n: row.cards })), h("small", null, t(`asc.${row.weight}`))],
+  cellNote: (row, player) => `${row.tricks[player]}/${row.bets[player]}`,
+  entryForm,
+  correction,
+};

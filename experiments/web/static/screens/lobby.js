@@ -1,0 +1,130 @@
+// A table before its match begins.
+
+import { app, botLabel, nameOf, send, showDialog } from "../app.js";
+import { h } from "../dom.js";
+import { t } from "../language.js";
+import {
+  button,
+  chip,
+  download,
+  form,
+  group,
+  iconButton,
+  invitation,
+  nameField,
+  ownName,
+  page,
+  select,
+} from "../widgets.js";
+import { botsFor, howToPlay, rulesForm, rulesInForce } from "./rules.js";
+import { avatar } from "./seats.js";
+
+/** @type {(room: Room, seat: Seat | null, player: number) => VNode} */
+function seatRow(room, seat, player) {
+  const fill = (/** @type {string | null} */ bot) => send("fill", { player, bot: bot || null });
+  if (room.leads && !(seat && !seat.bot)) {
+    /** @type {[string, string][]} */
+    const bots = botsFor(room.game).map((bot) => [bot, t("bot_at", { level: botLabel(bot) })]);
+    const props = { "aria-label": t("seat", { n: player + 1 }), "data-id": `seat ${player}` };
+    return h(
+      "li",
+      { key: player },
+      avatar(player),
+      select([["", t("free_seat")], ...bots], seat?.bot ?? "", fill, props),
+    );
+  }
+  const name = seat?.bot ? t("bot_at", { level: botLabel(seat.bot) }) : seat ? nameOf(player) : t("free_seat");
+  const tags = [player === room.you && "you", seat?.is_host && "host", seat && !seat.is_online && "offline"];
+  return h(
+    "li",
+    { key: player, class: !seat && "free" },
+    avatar(player),
+    h("span.name", null, name),
+    tags.map((tag) => tag && h("span.tag.soft", null, t(tag))),
+    room.leads && !seat?.is_host && iconButton("close", t("remove", { name }), () => fill(null)),
+    player === room.you && !seat?.is_host && button("leave", t("leave"), () => send("leave")),
+  );
+}
+
+/** @param {Room} room */
+function nextStep(room) {
+  const free = room.seats.filter((seat) => !seat).length;
+  if (!room.leads)
+    return h("p", { role: "status" }, t(room.you === null && !free ? "watching_full" : "waiting_for_host"));
+  return [
+    free > 0 && h("p", { role: "status" }, t("free_seats", { n: free })),
+    button("start", t("start"), () => send("start"), { class: "large primary", disabled: free > 0 }),
+  ];
+}
+
+/** @param {Room} room */
+function settings({ game, rules, seats }) {
+  const configure = (/** @type {object} */ changes) => send("configure", { game, rules, ...changes }).then(app.redraw);
+  const switchTo = (/** @type {string} */ other) => {
+    const { usual, options } = app.menu.games[other];
+    const sizes = options.find(({ name }) => name === "players")?.choices ?? [];
+    if (other !== game)
+      configure({ game: other, rules: { ...usual, players: Math.min(seats.length, Math.max(...sizes)) } });
+  };
+  return [
+    group(
+      t("which_game"),
+      Object.keys(app.menu.games).map((own) =>
+        chip(`game ${own}`, t(`game.${own}`), own === game, () => switchTo(own), { class: "chip grow" }),
+      ),
+    ),
+    rulesForm(game, rules, (changed) => configure({ rules: changed })),
+  ];
+}
+
+export function lobby() {
+  const { room } = app.state;
+  const mayJoin = room.you === null && room.seats.includes(null);
+  const join = h("button.large.primary", { "data-id": "join" }, t("take_seat"));
+  return page(
+    h(
+      "h1",
+      null,
+      t(`game.${room.game}`),
+      h("small", null, t("lobby"), " · ", t(`${room.game}.length`, { n: room.length ?? 0 })),
+    ),
+    mayJoin &&
+      h(
+        "section.panel",
+        { key: "join" },
+        h("h2", null, t("invited")),
+        form(() => send("join", { name: ownName() }), nameField(true), join),
+      ),
+    h(
+      "div.columns",
+      null,
+      h(
+        "div.stack",
+        null,
+        room.you !== null && h("section.panel", { key: "invite" }, h("h2", null, t("invite")), invitation()),
+        h(
+          "section.panel.stack",
+          { key: "seats" },
+          h("h2", null, t("seats")),
+          h(
+            "ol.seat-list",
+            null,
+            room.seats.map((seat, player) => seatRow(room, seat, player)),
+          ),
+          room.leads &&
+            room.seats.includes(null) &&
+            button("fill", t("fill_with_bots"), () => send("fill", { bot: "medium" })),
+        ),
+      ),
+      h(
+        "section.panel.stack",
+        null,
+        h("h2", null, t("rules")),
+        room.leads ? settings(room) : rulesInForce(room.game, room.rules),
+        button("rules", t("how_to_play"), () => showDialog(() => howToPlay(room.game)), { class: "quiet" }),
+        Boolean(room.records) && download("record", `records/${room.records}`, t("last_record")),
+      ),
+    ),
+    h("div.start-bar", null, nextStep(room)),
+  );
+}

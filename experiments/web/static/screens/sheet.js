@@ -1,0 +1,61 @@
+// The score sheet.
+
+import { app, nameOf } from "../app.js";
+import { h } from "../dom.js";
+import { game } from "../games/index.js";
+import { number, signed, t } from "../language.js";
+
+/**
+ * Each deal takes two lines, so that a phone has room for every player: what was played, and then the scores.
+ * @param {((index: number) => Child) | null} action Gives what a deal's line offers.
+ */
+export function scoreSheet(action) {
+  const { room, sheet } = app.state;
+  const players = room.seats.map((_, player) => player);
+  /** @type {(row: SheetRow, player: number) => VNode} */
+  const cell = (row, player) => {
+    const [score, note] = [row.scores[player], game().cellNote(row, player)];
+    const change = h(
+      "small",
+      { class: score > 0 ? "gain" : score < 0 && "loss" },
+      note && h("span.note", null, note),
+      score !== 0 && signed(score),
+    );
+    return h("td", { class: !score && "unchanged" }, h("span", null, number(row.totals[player])), change);
+  };
+  const deals = sheet.rows.map((row, index) =>
+    h(
+      "tbody",
+      { key: index },
+      h(
+        "tr",
+        null,
+        h(
+          "th",
+          { colspan: players.length, scope: "rowgroup" },
+          h("div.deal-label", null, h("b", null, index + 1), h("div", null, game().rowLabel(row)), action?.(index)),
+        ),
+      ),
+      h(
+        "tr",
+        null,
+        players.map((player) => cell(row, player)),
+      ),
+    ),
+  );
+  const best = Math.max(...sheet.totals);
+  const head = (/** @type {number} */ player) =>
+    h(
+      "th",
+      { scope: "col", class: deals.length > 0 && sheet.totals[player] === best && "leads" },
+      h("span.name", null, nameOf(player)),
+      h("strong", { "data-id": `total ${player}` }, number(sheet.totals[player])),
+    );
+  // The latest deal comes first, under the totals.
+  return h(
+    "table.sheet",
+    { "aria-label": t("sheet"), class: players.length > 5 && "wide" },
+    h("thead", null, h("tr", null, players.map(head))),
+    deals.toReversed(),
+  );
+}
