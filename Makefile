@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 LAYERS := simulator agents envs experiments
 QUICK := tests/simulator tests/agents/core tests/envs/test_single.py tests/experiments/table/test_session.py tests/third_game
 
-.PHONY: demo test quick format links check docs bench
+.PHONY: demo play test quick format links check docs bench
 
 # The first line compiles for the later tournaments, in the moments when a core would be idle.
 demo: .venv/core
@@ -17,32 +17,37 @@ demo: .venv/core
 	@echo
 	$(BIN)/tricklab tournament ascenseur hard:worlds=16 medium easy --deals 100 --cards 10
 
-test: .venv/dev
+play: .venv/web
+	$(BIN)/tricklab serve $(ARGS)
+
+test: .venv/dev node_modules
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 quick: .venv/dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow" $(QUICK)
 
-format: .venv/dev
+format: .venv/dev node_modules
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
+	npm run --silent format
 
 # mypy and pyright don't follow the folder mapping of pyproject.toml, so they read the packages through links.
 links:
 	mkdir -p build/typing/tricklab
 	for layer in $(LAYERS); do ln -sfn ../../../$$layer build/typing/tricklab/$$layer; done
 
-check: .venv/dev links
+check: .venv/dev node_modules links
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p tricklab
 	$(BIN)/python tools/check_imports.py
+	npm run --silent check
 
 docs: .venv/dev
 	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/docs
 
 bench: .venv/dev
-	for suite in simulator envs network solver training; do $(BIN)/tricklab bench $$suite || exit; done
+	for suite in simulator envs network solver training web; do $(BIN)/tricklab bench $$suite || exit; done
 
 $(BIN)/pip: | links
 	$(PYTHON) -m venv .venv
@@ -51,6 +56,15 @@ $(BIN)/pip: | links
 	$(PIP) --editable .
 	touch $@
 
+.venv/web: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable '.[web]'
+	touch .venv/core $@
+
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --editable '.[dev]'
-	touch .venv/core $@
+	touch .venv/core .venv/web $@
+
+# The pages' linter, type checker and accessibility checker. The pages themselves need none of it.
+node_modules: package-lock.json
+	npm ci --silent
+	touch $@

@@ -8,7 +8,7 @@ import sys
 from contextlib import closing
 from itertools import count
 
-import httpx
+import httpx2
 from websockets.sync.client import connect
 
 from tricklab.experiments.web import store
@@ -31,7 +31,7 @@ class Server:
         self.url = self.process.stdout.readline().split()[-1]
         self.port, self.http = (
             int(self.url.rpartition(":")[2]),
-            httpx.Client(base_url=self.url, trust_env=False, timeout=60),
+            httpx2.Client(base_url=self.url, trust_env=False, timeout=60),
         )
 
     def kill(self):

@@ -70,12 +70,14 @@ def create_app(services: Services, addresses: Addresses) -> FastAPI:
 
 
 def _listener(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
-        )
+        listener = socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, OverflowError, TypeError) as error:
         raise InvalidInput(f"cannot listen on {url_of(host, port)}: {error}. Choose another --host or --port") from None
+    # Connections inherit this. Without it an ack would wait 40 ms behind the state that precedes it.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def serve(

@@ -35,7 +35,8 @@ const identity = (node) =>
 /** @type {(element: any, name: string, value: any, old: any) => void} */
 function setProperty(element, name, value, old) {
   if (name === "key" || name === "mounted") return;
-  if (name.startsWith("on")) element[name] = value;
+  // A handler that returned false would cancel the event.
+  if (name.startsWith("on")) element[name] = (/** @type {Event} */ event) => void value?.(event);
   else if (name === "style") for (const key in { ...old, ...value }) element.style.setProperty(key, value?.[key] ?? "");
   else if (LIVE_PROPERTIES.has(name)) {
     // What a person is typing stays, unless the page has something new to put there.

@@ -12,6 +12,23 @@ import { announce } from "./screens/news.js";
 import { followTable, table } from "./screens/table.js";
 import { link, notice, page } from "./widgets.js";
 
+/** Whether the last input came from a keyboard or a screen reader, whose clicks have no count. */
+let usesKeys = false;
+addEventListener(
+  "keydown",
+  () => {
+    usesKeys = true;
+  },
+  true,
+);
+addEventListener(
+  "click",
+  (event) => {
+    usesKeys = event.detail === 0;
+  },
+  true,
+);
+
 function screen() {
   const { connection, state } = app;
   if (!connection) return location.pathname === "/counter" ? newCounter() : home();
@@ -39,7 +56,7 @@ function redraw() {
     h("div.offline", { role: "status" }, isCutOff && h("p", null, t("reconnecting"))),
   ]);
   // A keyboard's focus is lost with the control that had it. It goes to the next that is to be used.
-  if (document.activeElement === document.body) {
+  if (usesKeys && document.activeElement === document.body) {
     /** @type {HTMLElement | null} */ (document.querySelector("[data-next], .hand [aria-disabled=false]"))?.focus({
       preventScroll: true,
     });

@@ -140,6 +140,8 @@ interface GamePages {
   /** A move in words, and in short for the eye. */
   say(move: string, phase?: string): string;
   show(move: string): Child;
+  /** Whether a player's last call is still to be shown beside them. */
+  isNews(move: string, deal: Deal): boolean;
   contract(deal: Deal): Child;
   /** What stands under a player's name. */
   seatNote(deal: Deal, player: number): Child;

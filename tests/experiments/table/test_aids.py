@@ -106,3 +106,12 @@ def test_a_second_table_on_one_file_is_refused_and_no_signal_loses_a_move(ending
         assert "Traceback" not in child.before
     (match,) = read_records(tmp_path / "ascenseur-match.jsonl")
     assert (match.deal.bets[0], len(match.deal.moves)) == (1, 4)
+
+
+def test_a_seat_that_was_handed_to_a_bot_can_be_taken_back():
+    session = TableSession(Ascenseur(players=3).match(1), {})
+    assert session.take_back(0) == []
+    session.play_out(0)
+    assert (session.waits_for, session.has_handed_over(0)) == (None, True)
+    session.take_back(0)
+    assert (session.waits_for, [aid.kind for aid in session.match.deal.aids]) == (0, ["play out", "take back"])

@@ -16,7 +16,8 @@ from tricklab.experiments import decisions, exploit, tournament, train
 from tricklab.experiments.cli import app
 from tricklab.experiments.data.decisions import Selection
 from tricklab.experiments.training import demonstrations
-from tricklab.experiments.training.decisions import Interface
+from tricklab.experiments.training.buffer import RolloutBuffer, important_sample
+from tricklab.experiments.training.decisions import DECISION, Interface
 from tricklab.experiments.training.gae import monte_carlo_returns
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 from tricklab.simulator.model.encoding import Encoding
@@ -176,3 +177,15 @@ def test_exploit_starts_from_the_agents_own_network(tmp_path):
     found = json.loads(CliRunner().invoke(app, ["exploit", *words.split()], catch_exceptions=False).stdout)
     assert (found["start"], found["low"] < found["lead"] < found["high"]) == ("its network", True)
     assert Learned(tmp_path / "run").network.facts["trained"]["from"]["sha256"][:12] == load_agent("net", GAME).version
+
+
+def test_a_sample_of_the_decisions_prefers_those_that_matter_and_keeps_their_mean():
+    rng, decisions = np.random.default_rng(0), np.zeros(400_000, DECISION)
+    decisions["log_prob"], advantages = np.log(rng.random(len(decisions))), rng.exponential(size=len(decisions))
+    whole = RolloutBuffer(*[None] * 10)._replace(
+        decisions=decisions, advantages=advantages, rows=np.arange(len(decisions))
+    )
+    sample = important_sample(whole, 0.3, rng)
+    assert 0.25 < len(sample.rows) / len(decisions) < 0.31
+    assert advantages[sample.rows].mean() > 1.5
+    assert (advantages * sample.weights)[sample.rows].mean() == pytest.approx(1, abs=0.01)

@@ -1,5 +1,7 @@
 """The keeper that is fed one entry at a time."""
 
+import csv
+import io
 import json
 import random
 
@@ -7,7 +9,7 @@ import pytest
 
 from sheet_writers import typed_row
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, finish, some_move
-from tricklab.simulator import Ascenseur, InvalidInput, ScoreKeeper, Skat
+from tricklab.simulator import Ascenseur, InvalidInput, ScoreKeeper, Skat, read_sheet
 
 NAMES = ["Ida", "Max", "Uwe"]
 
@@ -97,3 +99,22 @@ def test_bierlachs_writes_minus_points_up_to_its_limit():
     assert (keeper.next_entry, "Loser: Uwe" in repr(keeper.sheet)) == (None, True)
     with pytest.raises(InvalidInput, match="reached the limit of 101"):
         keeper.enter("passed")
+
+
+@pytest.mark.parametrize("names", [["Anna", "Ben", "Carl"], ["=1+1", "Total", 'a;b,"c'], ["bet", "7", "Zoë", "player"]])
+@pytest.mark.parametrize("delimiter", ",;")
+def test_a_keepers_file_is_read_back_with_its_rules_and_no_flags(names, delimiter, tmp_path):
+    skat = ScoreKeeper("skat", names, scoring="seeger", kontra=True, ramsch=True)
+    skat.enter({"player": names[1], "game": "clubs hand", "matadors": -2, "result": "lost", "extras": "kontra"})
+    skat.enter({"player": names[2], "game": "ramsch", "result": 70})
+    ascenseur = ScoreKeeper("ascenseur", names, order="down", max_cards=3, miss_penalty=2)
+    ascenseur.replace([*[0] * len(names), {names[1]: 3}, 1])
+    for game, keeper in (("skat", skat), ("ascenseur", ascenseur)):
+        with (file := tmp_path / f"{game}.csv").open("w", newline="", encoding="utf-8") as saved:  # by a spreadsheet
+            title, *rows = csv.reader(io.StringIO(keeper.to_csv()))
+            csv.writer(saved, delimiter=delimiter).writerows([title + [""] * (len(rows[0]) - 1), *rows])
+        assert read_sheet(game, file).to_dict() == keeper.sheet.to_dict()
+    assert read_sheet("ascenseur", file, miss_penalty=0).totals[names[1]] == 0
+    file.write_text(ascenseur.to_csv().replace('""version"": 1', '""version"": 2'), encoding="utf-8")
+    with pytest.raises(InvalidInput, match="upgrade tricklab"):
+        read_sheet("ascenseur", file)

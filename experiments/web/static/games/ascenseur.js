@@ -23,9 +23,10 @@ const contract = ({ facts }) => [
 ];
 
 /** @type {(deal: Deal, player: number) => Child} */
-function seatNote({ facts, seats }, player) {
+function seatNote({ facts, seats, phase }, player) {
   const [bet, tricks] = [facts.bets[player], seats.find((seat) => seat.player === player)?.tricks ?? 0];
   if (bet === undefined) return null;
+  if (phase === "bet") return h("span.tally", null, say(String(bet)));
   const about = {
     class: tricks === bet ? "made" : tricks > bet && "missed",
     role: "img",
@@ -103,6 +104,7 @@ export const ascenseur = {
   most: (option, rules) => (option.name === "max_cards" ? largestHand(rules) : (option.range?.[1] ?? 0)),
   say,
   show: say,
+  isNews: () => false,
   contract,
   seatNote,
   middle,

@@ -30,7 +30,7 @@ function bidding({ legal, phase }) {
   const bids = legal.filter((move) => move !== "pass");
   const bid = app.draft.bid ?? bids[0];
   /** @type {[string, string][]} */
-  const options = bids.map((value) => [value, value]);
+  const options = bids.map((value, at) => [value, at ? value : t("skat.higher")]);
   const jump = select(options, bid, (value) => setDraft({ bid: value }), {
     "aria-label": t("skat.jump"),
     title: t("skat.jump"),
@@ -123,7 +123,7 @@ function contract({ facts, phase }) {
     facts.is_bock && "bock",
     facts.is_schieberamsch && "schieberamsch",
   ];
-  const stage = facts.is_schieberamsch ? null : phase === "over" ? "passed" : "auction";
+  const stage = facts.is_schieberamsch ? null : phase === "over" ? "passed" : facts.declarer === null && "auction";
   return [
     (game || stage) && h("strong", null, game ? withSign(game) : t(`skat.${stage}`)),
     facts.bid > 0 && h("span", null, t("skat.bid_at", { n: facts.bid })),
@@ -148,7 +148,7 @@ function seatNote(deal, player) {
 
 /** @param {Deal} deal */
 function middle({ facts, own, phase }) {
-  const isHeld = phase === "discard";
+  const isHeld = phase === "discard" || phase === "pool";
   const known = facts.shown_skat.length
     ? facts.shown_skat
     : phase !== "pool" && own.laid_down?.length === 2 && own.laid_down;
@@ -204,6 +204,7 @@ export const skat = {
   most: (option) => option.range?.[1] ?? 0,
   say,
   show: (move) => (isCard(move) || move === "??" ? say(move) : withSign(move)),
+  isNews: (move, { facts }) => !facts.declaration || ["kontra", "re", "offer", "accept", "refuse"].includes(move),
   contract,
   seatNote,
   middle,

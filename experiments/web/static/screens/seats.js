@@ -77,8 +77,7 @@ function direction(player) {
 function bubble(deal, player) {
   const at = deal.calls.map(([own]) => own).lastIndexOf(player);
   const move = deal.calls[at]?.[1];
-  if (!move || isCard(move) || deal.last_trick || deal.trick.some(([own]) => own === player) || deal.to_move === player)
-    return null;
+  if (!move || isCard(move) || deal.last_trick || deal.to_move === player || !game().isNews(move, deal)) return null;
   return h("span.bubble", { key: at }, game().show(move));
 }
 
@@ -87,7 +86,11 @@ export function plate(deal, player) {
   const { room, sheet } = app.state;
   const [seat, held] = [room.seats[player], deal.seats.find((own) => own.player === player)];
   const isPlayedFor = deal.played_for?.includes(player);
-  const status = isPlayedFor ? t("bot_plays") : seat?.bot ? botLabel(seat.bot) : !seat?.is_online && t("offline");
+  const status = isPlayedFor
+    ? t("bot_plays")
+    : seat?.bot
+      ? room.seats.length < 6 && botLabel(seat.bot)
+      : !seat?.is_online && t("offline");
   const [x, y] = PLACES[room.seats.length - 1][stepsLeft(player) - 1] ?? [];
   const hidden = player === room.you ? [] : (held?.cards.filter((card) => !card) ?? []);
   const backs = hidden.map((_, at) => h("i", { style: { "--at": at } }));
@@ -96,7 +99,7 @@ export function plate(deal, player) {
     "div.plate",
     {
       key: player,
-      class: [deal.to_move === player && "to-move", !held && "sits-out", y > 0.6 && "low"],
+      class: [deal.to_move === player && "to-move", !held && "sits-out"],
       style: { "--x": x, "--y": y },
       role: "group",
       "aria-label": nameOf(player),
