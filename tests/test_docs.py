@@ -37,7 +37,8 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
 # The last of two equal options counts. The long examples are cut short with these.
 REDUCED = {
     "tournament": "--deals 2",
-    "train": "--minutes 0.001 --from net --config tiny.toml",
+    "train": "--minutes 0.001 --config tiny.toml",
+    "exploit": "--minutes 0.001 --config tiny.toml --deals 2",
     "calibrate": "--deals 400 --worlds 0",
     "advise": "--worlds 64",
     "review": "--worlds 64",
@@ -53,6 +54,7 @@ def test_the_commands_run(tmp_path, monkeypatch):
     Path("bots.py").write_text("from tricklab.agents.heuristic.agents import Heuristic\nclass Mine(Heuristic): pass")
     Path("positions.jsonl").write_text(*blocks(ROOT / "docs/solver.md", "json"))
     write_records("games.jsonl", finish_match(Skat(length=1).match(1, ["Anna", "Ben", "Carl"]), random.Random(1)))
+    Path("mine.py").write_text(blocks(ROOT / "docs/own-networks.md", "python")[0])
     for name in ("new", "old"):
         shutil.copytree(ROOT / "agents/neural/bots/skat", f"runs/{name}")
     pages = sorted(PAGES, key=lambda page: page.name != "training.md")
@@ -61,7 +63,8 @@ def test_the_commands_run(tmp_path, monkeypatch):
     assert {verb for verb, *_ in commands} >= {*REDUCED, "play", "solve", "engine"}
     for verb, *words in commands:
         expanded = [found for word in words for found in (map(str, Path().glob(word)) if "*" in word else [word])]
-        done = CliRunner().invoke(app, [verb, *expanded, *REDUCED.get(verb, "").split()], catch_exceptions=False)
+        reduced = REDUCED.get(verb, "").split() + ["--from", "net"] * ("runs/skat" in words and verb == "train")
+        done = CliRunner().invoke(app, [verb, *expanded, *reduced], catch_exceptions=False)
         assert done.exit_code == 0, (verb, words, done.output)
 
 

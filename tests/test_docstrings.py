@@ -10,7 +10,7 @@ from release.behaviour import MODULES
 
 from tricklab.simulator import Ascenseur, Skat
 
-PUBLIC = [importlib.import_module(f"tricklab.{name}") for name in MODULES]
+PUBLIC = [importlib.import_module(f"tricklab.{name}") for name in (*MODULES, "experiments.training")]
 
 
 def public_things():

@@ -15,6 +15,7 @@ REDUCED = {
     "3": "deals = 400",
     "4": "",
     "5": "minutes = 0.02; deals = 50; searched_deals = 2",
+    "6": "minutes = 0.002; deals = 10; searched_deals = 2",
 }
 
 
@@ -40,3 +41,26 @@ def test_it_is_small_and_was_run_from_top_to_bottom(file):
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     assert not any(output.output_type == "error" for cell in cells for output in cell.outputs)
     assert file.stat().st_size < 250_000
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+def test_training_and_playing_show_a_bar_while_they_last(tmp_path):
+    source = """
+from tricklab.experiments import tournament, train
+from tricklab.experiments.support import terminal
+from tricklab.simulator import Ascenseur
+terminal._NOTEBOOK_PAUSE = 0
+train(Ascenseur(), "run", deals=1, num_envs=16, evaluation_deals=2)
+tournament(Ascenseur(), ["run", "random"], 50);
+"""
+    shown = []
+
+    class Client(NotebookClient):
+        def process_message(self, message, cell, index):
+            shown.append(message["content"].get("data", {}).get("text/html", ""))
+            return super().process_message(message, cell, index)
+
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    Client(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    assert all(any("<progress" in bar and text in bar for bar in shown) for text in ("a second", "playing: 50 of 50"))
+    assert "<progress" not in str(notebook)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from tricklab.agents import Agent, Learned, load_agent
+from tricklab.agents.core.agent import CompiledAgent, batch_limit_of
 from tricklab.agents.neural.agent import network_of
 from tricklab.agents.neural.network import Network
 from tricklab.simulator import Game
@@ -18,14 +19,16 @@ from ..tournaments.run import lead_of
 from .parts import name_of_agent
 from .start import checked_length, run_training
 
-DEFAULT_DEALS = 10_000
+_DEALS, _DEALS_IF_SLOW = 50_000, 2000
 _COPY, _COPYING_SHARE = ".copy", 0.25  # the folder of an imitation of the agent, and its share of the time
 _FRESH = 2**62  # added to the seed: the learning curve has other deals, and the tables' seeds lie below it
 
-# Against a fixed opponent there is no drift to guard against, and only one seat in three or four learns.
-_RECIPE = {"minibatch_size": 2048, "evaluations": 4, "evaluation_deals": 500, "taught_contracts": 0, "guidance": 0}
+# The agent may be slow, so the learning curve is short.
+_RECIPE = {"evaluations": 4, "evaluation_deals": 500, "taught_contracts": 0}
+# Only one seat learns, so it takes more tables to fill the network's batches. An iteration of a slow agent must end.
+_SIZES = {True: {"num_envs": 4096, "num_steps": 48}, False: {"num_envs": 128, "num_steps": 48, "minibatch_size": 512}}
 # A trained network has little to gain from exploring, and much to lose from large steps.
-_FINE_TUNING = {"muon_rate": 0.002, "adam_rate": 4e-4, "ent_coef": 0.01, "barrier": 0.001, "shaping": 0}
+_FINE_TUNING = {"muon_rate": 0.002, "adam_rate": 4e-4, "ent_coef": 0.01, "barrier": 0.001, "shaping": 0, "guidance": 0}
 
 
 def exploit(
@@ -35,7 +38,7 @@ def exploit(
     *,
     minutes: float | None = None,
     training_deals: int | None = None,
-    deals: int = DEFAULT_DEALS,
+    deals: int | None = None,
     seed: int = 0,
     model: Any = None,
     config: FilePath | None = None,
@@ -56,7 +59,8 @@ def exploit(
         out: The run's folder, which is then the best response's name as an agent. The same call goes on with it.
         minutes: Of training; 10 by default.
         training_deals: Its length in deals, in place of minutes. The result then repeats.
-        deals: For the measurement, each played from every seat.
+        deals: For the measurement, each played from every seat. By default 50,000, or 2,000 against an agent that
+            searches or is written in Python.
         seed: Of the training and of those deals.
         model: The class of the agent's model, as for `train`.
         config: A TOML file of settings.
@@ -72,7 +76,9 @@ def exploit(
     Raises:
         InvalidInput: An argument is not allowed, or `out` holds another run.
     """
-    frozen, deals = load_agent(agent, game), whole_number("deals", deals, 2, MAX_DEALS)
+    frozen = load_agent(agent, game)
+    is_quick = isinstance(frozen, CompiledAgent) and not batch_limit_of(frozen)
+    deals = whole_number("deals", (_DEALS if is_quick else _DEALS_IF_SLOW) if deals is None else deals, 2, MAX_DEALS)
     (training_deals, minutes), seed = checked_length(minutes, training_deals), whole_number("seed", seed, 0, MAX_SEED)
 
     def length(share: float) -> dict[str, Any]:
@@ -93,6 +99,6 @@ def exploit(
         run_training(SimpleNamespace(**run | lesson, defaults={"evaluations": 1}))
     run |= {"out": out, **length(left), "algorithm": "ppo", "start": start}
     run |= {"opponent": (frozen, name_of_agent(agent, frozen))}
-    run_training(SimpleNamespace(**run, defaults=_RECIPE | ({} if start is None else _FINE_TUNING)))
+    run_training(SimpleNamespace(**run, defaults=_RECIPE | _SIZES[is_quick] | ({} if start is None else _FINE_TUNING)))
     match = {"game": game, "deals": deals, "seed": _FRESH + seed % _FRESH, "workers": workers, "progress": progress}
     return lead_of(Learned(out), frozen, is_alone=True, **match) | {"deals": deals, "start": origin}

@@ -75,7 +75,7 @@ def stored_settings(folder: Path) -> dict[str, Any]:
     if not (folder / CHECKPOINT).exists():
         return {}
     stored, known = entry(read_tensors(folder / CHECKPOINT, RUN_FORMAT)[1], "run", dict), Settings().stored()
-    return {name: value for name, value in stored.items() if name in known}
+    return {name: stored.get(name, usual) for name, usual in known.items()}
 
 
 class RunFolder:

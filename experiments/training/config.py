@@ -39,7 +39,10 @@ def _setting(default: float, low: float, high: float) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """The trainer's hyperparameters, under CleanRL's names where it has one. docs/training.md explains each."""
+    """The trainer's hyperparameters, under CleanRL's names where it has one. docs/training.md explains each.
+
+    A game's recipe overrides these defaults. They must stay, since a stored run that lacks a setting goes on with them.
+    """
 
     width: int = _setting(256, 8, 4096)  # of the policy's hidden layers
     depth: int = _setting(3, 1, 16)  # how many of them
@@ -59,7 +62,7 @@ class Settings:
     vf_coef: float = _setting(1.0, 0, 100)
     ent_coef: float = _setting(0.04, 0, 1)
     barrier: float = _setting(0.001, 0, 1)  # the weight of the log barrier, which keeps every legal move in use
-    epsilon: float = _setting(0.05, 0, 1)  # DMC's share of random moves
+    epsilon: float = _setting(0.1, 0, 1)  # DMC's share of random moves
     temperature: float = _setting(0.1, 1e-4, 100)  # in DMC, the value of a logit of 1, in typical scores
     guidance: float = _setting(0.1, 0, 1)  # the lasting weight of imitating the heuristic's contracts
     shaping: float = _setting(1.5, 0, 100)  # the first weight of a game's `margin` in the reward

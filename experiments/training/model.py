@@ -21,6 +21,8 @@ from .config import Settings
 from .decisions import Interface
 from .muon import Muon
 
+_FIRST_LAYER_SCALE = 0.25  # of Kaiming's: random features of sparse flags are noise that must be unlearned
+
 
 def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, Array]:
     """Return copies of some tensors in NumPy."""
@@ -82,6 +84,7 @@ class Policy(Actor):
             nn.init.kaiming_normal_(layer.weight)
         nn.init.zeros_(self.head.weight)
         with torch.no_grad():
+            layers[0].weight *= _FIRST_LAYER_SCALE
             self.head.bias[IS_DEFAULT], self.head.bias[SHORTFALL] = settings.prior, -settings.prior
 
     def forward(self, observations: Tensor) -> Forward:

@@ -16,6 +16,7 @@ from tricklab.agents.core.runner import place_of
 from tricklab.agents.neural.choices import FEATURES
 from tricklab.agents.neural.network import StoredNetwork
 from tricklab.agents.neural.onnx_network import LEFT_OUT, OPSET, OnnxNetwork, first_line, split_model
+from tricklab.envs import SelfPlay
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.errors import quoted
@@ -67,6 +68,17 @@ def _named_outputs(returned: Any) -> dict[str, Tensor]:
     return {"logits": returned["logits"], **returned}
 
 
+def _trial_observations(interface: Interface) -> list[Tensor]:
+    """Return batches of real observations, each from a few moves later in its deals."""
+    tables, found = SelfPlay(interface.game, max(_TRIAL_ROWS), observation=interface.encoding.name), []
+    step = tables.reset(seed=0)
+    for rows in _TRIAL_ROWS:
+        found.append(torch.tensor(step.observations[:rows], dtype=torch.float32))
+        for _ in range(interface.game.seats):
+            step = tables.step(step.masks.argmax(axis=1))
+    return found
+
+
 class _Exported(nn.Module):
     """What the ONNX graph computes. An action that was never legal in training has an untrained logit, and loses."""
 
@@ -94,7 +106,7 @@ class OwnModel(Actor):
         if not isinstance(self.model, nn.Module):
             raise InvalidInput(f"a model must be a torch.nn.Module, not {quoted(self.model)}")
         self.to("cpu").eval()
-        trials = [torch.rand(rows, inputs).round() for rows in _TRIAL_ROWS]
+        trials = _trial_observations(interface)
         names = [self._checked_outputs(observations) for observations in trials][0]  # noqa: RUF015 (each is a check)
         if {weights.dtype for weights in self.model.parameters() if weights.requires_grad} != {torch.float32}:
             raise InvalidInput("a model must have parameters to train, and all of them in float32")

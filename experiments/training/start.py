@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_MINUTES = 10
+# A user's model has to learn what ours reads off the heuristic's features, and may be deeper.
+_WITHOUT_FEATURES = {"taught_deals": 100_000, "muon_rate": 0.01, "adam_rate": 0.002}
 _FINE_TUNING = {"muon_rate": 0.003, "adam_rate": 6e-4, "ent_coef": 0.02}  # the usual ones would undo a trained start
 
 
@@ -154,7 +156,8 @@ def _checked(asked: SimpleNamespace, stored: Mapping[str, Any]) -> RunConfig:
         )
     (data, data_name), (opponent, opponent_name) = find_data(asked.data, game), asked.opponent or (None, None)
 
-    defaults = {**algorithm.recipe(game), **(_FINE_TUNING if start else {}), **asked.defaults}
+    defaults = {**algorithm.recipe(game), **(_WITHOUT_FEATURES if model else {})}
+    defaults |= {**(_FINE_TUNING if start else {}), **asked.defaults}
     if isinstance(start, Network):
         defaults |= zip(("depth", "width"), start.tensors["biases"].shape, strict=True)
     if has_agent := isinstance(data, Agent) or opponent is not None:

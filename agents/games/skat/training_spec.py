@@ -44,7 +44,15 @@ TRAINING_SPEC = TrainingSpec(
     random_rules=_random_rules,
     worlds=192,
     is_worth_searching=lambda views: np.ones(len(views), np.bool_),
-    recipe={},
-    dmc_recipe={},
+    recipe={
+        "width": 128,
+        "critic_width": 128,
+        "prior": 0.5,
+        "kept_share": 0.3,
+        "minibatch_size": 2048,
+        "guidance": 0.03,
+        "taught_deals": 10_000,
+    },
+    dmc_recipe={"prior": 0, "minibatch_size": 4096, "guidance": 0.1, "taught_deals": 20_000},
     gaps={"easy": -5.5, "medium": 5.5},
 )
