@@ -14,7 +14,7 @@ from tricklab.simulator.model.internals import spec_of, states_of
 from tricklab.simulator.support.errors import whole_numbers
 
 from . import kernels
-from .settings import Settings
+from .settings import LearnerSettings, Settings
 from .tables import Frame, Tables
 
 
@@ -116,12 +116,24 @@ class SelfPlay:
 
 
 class MixedSelfPlay(SelfPlay):
-    """Self-play for our trainer. Each deal is drawn from `templates`, which may differ in rules and table size."""
+    """Self-play for our trainer. Each deal is drawn from `templates`, which may differ in rules and table size.
 
-    def __init__(self, game: Game, templates: Array, size: int, observation: str) -> None:
-        settings = Settings(game, observation=observation, skip_forced=True, on_illegal="raise")
+    With an `opponent` that agent moves all seats but one, whose player is then always told as 0.
+    """
+
+    def __init__(
+        self, game: Game, templates: Array, size: int, observation: str, opponent: Agent | None = None
+    ) -> None:
+        options: dict[str, Any] = {"observation": observation, "skip_forced": True, "on_illegal": "raise"}
+        settings = (
+            Settings(game, **options) if opponent is None else LearnerSettings(game, opponents=opponent, **options)
+        )
         settings.templates = templates
         self._set_up(settings, size)
+
+    def _observed(self, frame: Frame) -> SelfPlayStep:
+        step = super()._observed(frame)
+        return step if frame.rewards.shape[1] > 1 else step._replace(players=np.zeros_like(step.players))
 
     def templates_in_use(self) -> Array:
         """Return the index of the template that each table's deal began from."""

@@ -11,9 +11,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from tricklab.simulator import DiceBatch, Game, InvalidInput, ViewBatch
+from tricklab.simulator import Game, InvalidInput, ViewBatch
 from tricklab.simulator.games.registry import game_class
-from tricklab.simulator.model.batch import Waiting
 from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.support.errors import quoted
 from tricklab.simulator.support.formats import MAX_JSON_LENGTH, VIEW_FORMAT, check_format, check_keys, entry, parse_json
@@ -70,15 +69,12 @@ class Engine:
         places = dict.fromkeys(spec_of(game).seen_keys, 'in the view\'s "cards"') | {"match": 'in "view"'}
         check_keys({key: value for key, value in request.items() if key not in placed}, ("id", "seed", "view"), places)
         known = {**VIEW_FORMAT.stamp(), "game": game.name, "rules": game.options}
-        views = ViewBatch.of([game.view_from_json(json.dumps(known | view))])
+        (seen,) = ViewBatch.of([game.view_from_json(json.dumps(known | view))])
         seed = request.get("seed", secrets.token_hex(8))
         if not isinstance(seed, str) or not re.fullmatch("[0-9a-fA-F]{1,16}", seed):
             raise InvalidInput(f"seed must be text of up to 16 hexadecimal digits, not {quoted(seed)}")
-        dice = DiceBatch(np.array([int(seed, 16)], np.uint64).view(np.int64))
         runner = AgentRunner(self._label, self._memory(entry(request, "id", str)) if agent.needs_memory else agent)
-        moves = runner.answer(Waiting(np.zeros(1, np.int64), views, dice), None)
-        runner.check(views, moves)
-        return {"move": game.move_words[moves[0]]}
+        return {"move": runner.move_in(seen, int(np.uint64(int(seed, 16)).view(np.int64)), playing=None)}
 
     def _memory(self, seat_id: str) -> Agent:
         assert self._greeted is not None

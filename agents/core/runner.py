@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tricklab.simulator import IllegalMove, InvalidInput, ViewBatch
+from tricklab.simulator import DiceBatch, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.model.batch import Waiting, play_rows
 from tricklab.simulator.model.internals import states_of
@@ -37,6 +37,13 @@ class AgentRunner:
             raise AgentError(f"agent {self.label} made an illegal move: {error}") from error
         except (Exception, SystemExit) as error:
             raise AgentError(f"agent {self.label} raised {type(error).__name__}: {error}{place_of(error)}") from error
+
+    def move_in(self, view: View, key: int, playing: int | None) -> str:
+        """Return the agent's legal move in one view, in words. `key` seeds it, and `playing` is as in `answer`."""
+        waiting = Waiting(np.zeros(1, np.int64), ViewBatch.of([view]), DiceBatch(np.array([key], np.int64)))
+        codes = self.answer(waiting, None if playing is None else np.array([playing]))
+        self.check(waiting.views, codes)
+        return view.game.move_words[codes[0]]
 
     def submit(self, play: Callable[[Array, Array], None], rows: Array, moves: Array) -> None:
         """Make the agent's moves by `play(rows, moves)`, and raise AgentError if one is illegal."""

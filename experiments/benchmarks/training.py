@@ -1,6 +1,7 @@
 """The trainer's speed on all cores, beside MaskablePPO with networks of the same size on our environment."""
 
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -65,7 +66,7 @@ def bench_training(scale: float = 1.0) -> list[Row]:
         _GAME,
         {
             "num_envs": scaled(Settings.num_envs, scale),
-            "minibatch_size": max(scaled(Settings.minibatch_size, scale), 64),
+            "minibatch_size": max(scaled(Settings.of(_GAME).minibatch_size, scale), 64),
         },
     )
     interface = Interface(_GAME, Encoding(Skat, "compact"), heuristic_weights(_GAME.name), has_features=True)
@@ -73,12 +74,13 @@ def bench_training(scale: float = 1.0) -> list[Row]:
     learner = Learner(PPO(settings), interface, Policy(interface, settings), group, rng, available_cores())
     for _ in range(scaled(10, scale)):  # until it bids as a player does, its deals are not of the usual length
         learner.iterate(Schedule(0.0, 1.0))
+    learner.settings = replace(settings, kept_share=1)  # MaskablePPO learns from every decision
     rows = [
         timed_row(
             "skat-decisions", lambda: int(learner.iterate(Schedule(0.0, 0.0))["decisions"]), _maskable_ppo(settings)
         )
     ]
-    learner.clock = clock = Clock()
+    learner.settings, learner.clock = settings, (clock := Clock())
     rows.append(timed_row("skat-deals", lambda: int(learner.iterate(Schedule(0.0, 0.0))["deals"])))
     shares = {f"percent-{part}": 100 * seconds / clock.total for part, seconds in clock.seconds.items()}
     return rows + [{"name": name, "value": share, "baseline": None, "ratio": None} for name, share in shares.items()]

@@ -18,6 +18,7 @@ from tricklab.agents.heuristic.agents import inline_policy_of, take_turns
 from tricklab.agents.neural.agent import network_named
 from tricklab.agents.neural.evaluator import results_of
 from tricklab.agents.neural.kinds import evaluator_of
+from tricklab.agents.neural.outside_evaluators import AgentEvaluator
 from tricklab.agents.search.beliefs import believed_worlds
 from tricklab.simulator import Game, load_game
 from tricklab.simulator.compiled import progress
@@ -75,6 +76,13 @@ def _advice(game: Game) -> None:
     results_of(ends, 0)
 
 
+def _logits(game: Game) -> None:
+    evaluator = AgentEvaluator(game, lambda views: np.zeros((len(views), len(game.move_words))))
+    view = states_of(game.batch(1, seed=0).waiting().views)
+    evaluator.choose(view, np.zeros(1, np.int64), 0.5)
+    evaluator.roll_out(evaluator.worlds(view, 0, 1), np.array([-1]))
+
+
 def _extras(game: Game) -> None:
     support_of(game.name).compile_extras(game)
     for make_reader in GAMES[game.name].foreign_records.values():
@@ -103,6 +111,7 @@ STEPS: dict[str, Callable[[Game], object]] = {
     "net": partial(load_agent, "net"),
     "hard": partial(load_agent, "hard"),
     "advice": _advice,
+    "logits": _logits,
     "solver": _extras,
 }
 """Each runs some of a game's kernels once. With the trainer's, that is all that the library has."""

@@ -1,18 +1,15 @@
 """A match between people and bots, with no input or output of its own. The terminal is one face of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from tricklab.agents import Agent, load_agent
 from tricklab.agents.core.runner import AgentRunner
-from tricklab.simulator import Deal, DiceBatch, IllegalMove, Match, ScoreSheet, View, ViewBatch
+from tricklab.simulator import Deal, IllegalMove, Match, ScoreSheet, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.drawing.scene import Scene
 from tricklab.simulator.model.aids import GIVE_UP, HINT, PLAY_OUT, TAKE_BACK, UNDO, Aid, with_aid
-from tricklab.simulator.model.batch import Waiting
 from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of
 from tricklab.simulator.model.match import names_by_seat
 from tricklab.simulator.model.moves import HIDDEN_WORD, Moves, describe_legal_moves, split_moves
@@ -107,12 +104,28 @@ class TableSession:
         self._check_turn(player, "move")
         return [event for move in _checked_moves(self.match.deal, moves) for event in self._make(move)]
 
-    def advance(self) -> list[Event]:
-        """Make one move for the bot whose turn it is, and return what happened: nothing, if it is no bot's turn."""
+    def advance(self, move: str | None = None) -> list[Event]:
+        """Make one move for the bot whose turn it is, and return what happened: nothing, if it is no bot's turn.
+
+        `move` is what `thinker` has found for this position. Without it, the bot is asked now.
+        """
+        if (think := self.thinker()) is None:
+            return []
+        return self._make(think() if move is None else move)
+
+    def thinker(self) -> Callable[[], str] | None:
+        """Return a function that finds the move of the bot whose turn it is, or None if it is no bot's turn.
+
+        It reads nothing of the match, so another thread may call it while the session goes on serving.
+        """
         deal = self.match.deal
         if (seat := deal.seat_to_move) is None or self.waits_for is not None:
-            return []
-        return self._make(self._ask_bot(deal, seat))
+            return None
+        # The seed comes from the position, so a resumed match repeats.
+        key = root_key(self.match.seed, f"dice {deal.deal_number} {len(deal.moves)}")
+        # After an undo a bot with a memory begins anew, and so forgets the cards that were taken back.
+        player, view, playing = deal.players[seat], deal.view(seat), deal.deal_number + self._undos
+        return lambda: (self._bots.get(player) or self._stand_in).move_in(view, key, playing)
 
     def hint(self, player: int) -> Advice:
         """Return advice for the person who is to move, and note in the record that they had it."""
@@ -200,16 +213,6 @@ class TableSession:
     @cached_property
     def _stand_in(self) -> AgentRunner:
         return AgentRunner(_STAND_IN, load_agent(_STAND_IN, self.match.game))
-
-    def _ask_bot(self, deal: Deal, seat: int) -> str:
-        """Return the bot's move. Its seed comes from the position, so a resumed match repeats."""
-        bot, views = self._bots.get(deal.players[seat]) or self._stand_in, ViewBatch.of([deal.view(seat)])
-        key = root_key(self.match.seed, f"dice {deal.deal_number} {len(deal.moves)}")
-        waiting = Waiting(np.zeros(1, np.int64), views, DiceBatch(np.array([key])))
-        # After an undo a bot with a memory begins anew, and so forgets the cards that were taken back.
-        codes = bot.answer(waiting, playings=np.array([deal.deal_number + self._undos]))
-        bot.check(views, codes)
-        return deal.game.move_words[codes[0]]
 
     def _make(self, move: str) -> list[Event]:
         deal = self.match.deal

@@ -25,8 +25,8 @@ _FRESH = 2**62  # added to the seed: the learning curve has other deals, and the
 
 # The agent may be slow, so the learning curve is short.
 _RECIPE = {"evaluations": 4, "evaluation_deals": 500, "taught_contracts": 0}
-# Only one seat learns, so it takes more tables to fill the network's batches. An iteration of a slow agent must end.
-_SIZES = {True: {"num_envs": 4096, "num_steps": 48}, False: {"num_envs": 128, "num_steps": 48, "minibatch_size": 512}}
+# A step is one of the learner's own decisions, so few of them span a deal. Against a slow agent an iteration is small.
+_SIZES = {True: {"num_envs": 2048, "num_steps": 32}, False: {"num_envs": 64, "num_steps": 24, "minibatch_size": 512}}
 # A trained network has little to gain from exploring, and much to lose from large steps.
 _FINE_TUNING = {"muon_rate": 0.002, "adam_rate": 4e-4, "ent_coef": 0.01, "barrier": 0.001, "shaping": 0, "guidance": 0}
 

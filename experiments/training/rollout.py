@@ -8,7 +8,6 @@ import torch
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.decisions import phases_of
 from tricklab.agents.core.registry import heuristic_weights, training_spec_of
-from tricklab.agents.heuristic.agents import Heuristic
 from tricklab.envs.self_play import MixedSelfPlay
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array, join_records
@@ -22,7 +21,7 @@ from .decisions import DECISION, Interface, greedy_actions, sample_actions
 from .gae import compute_gae, monte_carlo_returns
 from .model import ActorCritic
 
-_LEARNER, _HEURISTIC, _PAST, _OPPONENT = range(4)  # who may sit in a seat
+_LEARNER, _HEURISTIC, _PAST = range(3)  # who may sit in a seat
 _TEMPLATES, _OTHER_RULE_SETS = 8192, 256
 
 
@@ -49,7 +48,7 @@ class RolloutWorker:
     ) -> None:
         game, templates = interface.game, mixed_templates(interface.game, settings, rng)
         self._interface, self._settings, self._rng, self._opponent = interface, settings, rng, opponent
-        self._envs = MixedSelfPlay(game, templates, num_envs, interface.encoding.name)
+        self._envs = MixedSelfPlay(game, templates, num_envs, interface.encoding.name, opponent)
         self._score_scales = training_spec_of(game.name).score_scale(templates)
         self._step = self._envs.reset(seed=int(rng.integers(2**62)))
         self._contract_phases = phases_of(game, "bids")
@@ -80,13 +79,10 @@ class RolloutWorker:
             observations[step], hidden_cards[step] = self._step.observations, envs.hidden_cards()
             is_contract[step], views = envs.is_in(self._contract_phases), states_of(envs.views())
             movers = self._occupants[np.arange(len(envs)), self._step.players]
-            movers[self._heuristic_bids & is_contract[step] & (movers != _OPPONENT)] = _HEURISTIC
+            movers[self._heuristic_bids & is_contract[step]] = _HEURISTIC
             players[step] = np.where(movers == _LEARNER, self._step.players, -1)
             choices.append(self._list_choices(views, decisions[step], actions))
             met_inputs.append(self._interface.met_inputs(views, observations[step]))
-            if self._opponent is not None and type(self._opponent) is not Heuristic:
-                rows = np.flatnonzero(movers == _OPPONENT)
-                actions[rows] = envs.actions_of(self._opponent, rows)
             clock.book("tables")
 
             # The two networks put their own actions in its place.
@@ -145,8 +141,6 @@ class RolloutWorker:
         settings, draws = self._settings, self._rng.random((len(rows), self._occupants.shape[1] + 2))
         self._heuristic_bids[rows] = draws[:, 1] < settings.taught_contracts
         if self._opponent is not None:
-            self._occupants[rows] = _OPPONENT
-            self._occupants[rows, draws[:, 2:].argmax(axis=1)] = _LEARNER
             return
         opponents = settings.heuristic_share + settings.past_share
         per_seat = max(opponents, 0.5)
@@ -161,8 +155,6 @@ class RolloutWorker:
         sample_actions(actions[:0], floats, 0, decisions, choices, actions)
         greedy_actions(actions[:0], floats, 0, 0.0, decisions, choices, actions)
         compute_gae(floats.astype(np.int64), floats, floats[None], floats > 0, 0.5)
-        if self._opponent is not None:
-            self._envs.actions_of(self._opponent, np.arange(1))
 
 
 def mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:

@@ -4,15 +4,13 @@ import json
 import logging
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from tricklab.agents import AgentError
 from tricklab.agents.core.runner import AgentRunner
-from tricklab.simulator import DiceBatch, View, ViewBatch
+from tricklab.simulator import View
 from tricklab.simulator.compiled.rng import key_from
-from tricklab.simulator.model.batch import Waiting
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.support.errors import one_of
 from tricklab.simulator.support.formats import VIEW_FORMAT, check_format, entry
@@ -74,13 +72,11 @@ def api_routes(bots: Bots) -> APIRouter:
     @router.post("/move")
     async def move(asked: MoveRequest) -> MoveAnswer:
         """Return a bot's move."""
-        views = ViewBatch.of([_view_of(asked.view)])
-        name, dice = bots.check(asked.agent, views.game.name), DiceBatch(np.array([key_from(asked.seed)], np.int64))
+        view = _view_of(asked.view)
+        name = bots.check(asked.agent, view.game.name)
 
         def think() -> str:
-            runner, row = AgentRunner(name, bots.load(name, views.game)), np.zeros(1, np.int64)
-            runner.check(views, codes := runner.answer(Waiting(row, views, dice), playings=row))
-            return views.game.move_words[codes[0]]
+            return AgentRunner(name, bots.load(name, view.game)).move_in(view, key_from(asked.seed), playing=0)
 
         try:
             return MoveAnswer(move=await bots.workers(name).offer(think))

@@ -68,9 +68,10 @@ class Bots:
             name: Workers(available_cores() if build_agent(spec).thread_safe else 1, limits.waiting_jobs)
             for name, spec in self._specs.items()
         }
-        self.stand_ins, self.hints, self.analyses = (
-            Workers(threads, limits.waiting_jobs) for threads in (1, available_cores(), 1)
-        )
+        # A hint takes up to a second and an analysis several, while scoring a sheet or a replay is quick.
+        self.stand_ins, self.sums, self.hints, self.analyses = self._others = [
+            Workers(threads, limits.waiting_jobs) for threads in (1, 1, available_cores(), 1)
+        ]
 
     def check(self, name: str, game: str) -> str:
         """Return a bot's name if it is offered for a game, or raise a Refusal."""
@@ -93,7 +94,7 @@ class Bots:
 
     def close(self) -> None:
         """End all threads."""
-        for workers in (*self._workers.values(), self.stand_ins, self.hints, self.analyses):
+        for workers in (*self._workers.values(), *self._others):
             workers.close()
 
     def _games_of(self, name: str) -> list[str]:

@@ -56,7 +56,7 @@ class Counter(Room):
         entries = self.state.entries[: command.at] + command.entries
         if command.type == "enter":
             entries += self.state.entries[command.at + command.count :]
-        keeper, sheet = await self.services.bots.hints.offer(lambda: self._scored(entries))
+        keeper, sheet = await self.services.bots.sums.offer(lambda: self._scored(entries))
         if command.type == "preview":
             return {"next": self._next(keeper), "row": sheet["rows"][-1] if sheet["rows"] else None}
         self.keeper, self._sheet, self.state.entries, self.state.step = keeper, sheet, entries, self.state.step + 1

@@ -23,7 +23,8 @@ class Refusal(InvalidInput):
 
 def refusal_of(error: InvalidInput) -> dict[str, str]:
     """Return the JSON that tells a client why it was refused."""
-    return {"error": str(error), "code": error.code if isinstance(error, Refusal) else "invalid"}
+    message = str(error).encode(errors="replace").decode()  # it may quote half of a surrogate pair
+    return {"error": message, "code": error.code if isinstance(error, Refusal) else "invalid"}
 
 
 class Rate(NamedTuple):

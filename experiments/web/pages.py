@@ -1,7 +1,8 @@
 """The routes that the pages use, besides their WebSocket. No GET changes anything, so a link's preview does no harm."""
 
 import io
-from functools import cache
+import json
+from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
 from tricklab.simulator.drawing.faces import BACK, card_at, definitions
+from tricklab.simulator.records.jsonl import RecordReader, record_lines
 
 from . import pictures
 from .addresses import Addresses
@@ -34,6 +36,14 @@ _Kind = TypeVar("_Kind", bound=Room)
 def _card_faces(courts: str) -> str:
     cards = "".join(card_at(card, 0, 0) for card in (*map("".join, product("CSHD", "23456789TJQKA")), BACK))
     return f'<svg xmlns="http://www.w3.org/2000/svg">{definitions(cards, courts)}</svg>'
+
+
+@lru_cache(maxsize=64)
+def _review(record: str) -> list[dict[str, Any]]:
+    """Everyone at a table may ask for the same one."""
+    deal = RecordReader().read(json.loads(record))
+    assert deal is not None
+    return pictures.costliest_moves(deal)
 
 
 def _as(kind: type[_Kind], room: Room) -> _Kind:
@@ -87,13 +97,13 @@ def page_routes(rooms: Rooms, addresses: Addresses) -> APIRouter:
     async def replay(name: str, number: int) -> dict[str, Any]:
         async with rooms.using(name) as room, room.lock:
             deal = _as(Table, room).finished_deal(number)
-        return await services.bots.hints.offer(lambda: pictures.replay_of(deal))
+        return await services.bots.sums.offer(lambda: pictures.replay_of(deal))
 
     @router.get(path_of("{name}/deals/{number}/review"))
     async def review(name: str, number: int) -> list[dict[str, Any]]:
         async with rooms.using(name) as room, room.lock:
             deal = _as(Table, room).finished_deal(number)
-        return await services.bots.analyses.offer(lambda: pictures.costliest_moves(deal))
+        return await services.bots.analyses.offer(lambda: _review(json.dumps(*record_lines(deal))))
 
     @router.get(path_of("{name}/records/{number}"))
     async def record(name: str, number: int) -> Response:

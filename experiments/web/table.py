@@ -217,33 +217,41 @@ class Table(Room):
             self._driver = asyncio.create_task(self._drive())
 
     async def _drive(self) -> None:
-        while True:
-            async with self.lock:
-                if (delay := self._bots_delay()) is None:
-                    return
-                if delay <= 0:
-                    try:
-                        await self._move_bot()
-                        await self.commit()
-                    except InvalidInput as error:
-                        _log.error("a table has stopped: %s", error)
-                        return self.close()
-            await asyncio.sleep(max(delay, 0))
+        try:
+            while (delay := self._bots_delay()) is not None:
+                await (asyncio.sleep(delay) if delay > 0 else self._move_bot())
+        except InvalidInput as error:
+            _log.error("a table has stopped: %s", error)
+            self.close()
 
     async def _move_bot(self) -> None:
-        session = self._session
-        assert session is not None
-        player = session.match.player_to_move or 0
-        if session.waits_for is not None:
-            self._happened(session.play_out(player))
-        workers = self.services.bots.workers(self._seat(player).bot if player in self._agents else None)
+        """Let the bot think without the lock, so that its table still answers. A move that is too late is dropped."""
+        async with self.lock:
+            if (session := self._session) is None or self._bots_delay() is None:
+                return
+            player, step = session.match.player_to_move or 0, self.state.step
+            if session.waits_for is not None:
+                self._happened(session.play_out(player))
+            think = session.thinker()
+        assert think is not None
         try:
-            self._happened(await workers.run(session.advance), is_step=True)
+            move = await self.services.bots.workers(self._seat(player).bot if player in self._agents else None).run(
+                think
+            )
         except AgentError as error:
-            if self._agents.pop(player, None) is None:
+            if player not in self._agents:
                 raise
             _log.warning("%s; a stand-in plays for it", error)
-            self._session = TableSession(session.match, self._agents)
+            move = None
+        async with self.lock:
+            if step != self.state.step or self._bots_delay() is None:
+                return
+            if move is None:
+                del self._agents[player]
+                self._session = TableSession(session.match, self._agents)
+            else:
+                self._happened(session.advance(move), is_step=True)
+                await self.commit()
 
     # The browsers' side.
 

@@ -144,8 +144,10 @@ def test_two_friends_and_bots_play_a_match_through_a_reload_and_a_restart(game, 
     ben, room = browser(link.removeprefix(server.url), "de", DESKTOP, "dark"), link.rpartition("/")[2]
     expect(ben.locator(".rule-list")).to_contain_text("Ramsch" if game == "skat" else "Stirnrunde")
     audit(ben)
+    ben.fill("[name=name]", "Bne")
+    press(ben, "join", "edit")
     ben.fill("[name=name]", "<i>Ben</i>")
-    press(ben, "join")
+    ben.keyboard.press("Enter")
     expect(anna.locator(".seat-list")).to_contain_text("<i>Ben</i>")
     audit(anna)
     find(anna, "seat 2").select_option("hard")

@@ -28,7 +28,7 @@ from tricklab.agents import Agent
 
 class Slow(Agent):
     def act(self, view, rng):
-        time.sleep(30)
+        time.sleep(600)
 
 class Broken(Agent):
     def prepare(self, game):
@@ -161,7 +161,7 @@ def test_a_slow_bot_holds_up_no_other_table_and_a_broken_one_gets_a_stand_in(ser
     stuck = keep(server.open(game="skat", name="Anna", bots="slow"))
     other = keep(server.open(game="ascenseur", rules={"max_cards": 2}, name="Ben", bots="broken"))
     other.finish()
-    stuck.do("ping")
+    assert keep(Client(server, stuck.room, stuck.token)).state == stuck.state
     assert (stuck.state["deal"]["calls"], len(other.state["sheet"]["rows"])) == ([], 3)
     assert {aid.kind for aid in server.stored_match(other.room).deals[0].aids} == {"play out"}
     assert "secret" not in json.dumps(other.received)
@@ -356,9 +356,10 @@ def test_the_api_gives_moves_and_advice(server):
         ("[" * 30_000, "body"),
         (b"\xff\xfe\xfd", "body"),
         ('{"agent": "\\ud800", "view": {"format": "\\ud800"}}', "."),
+        ('{"\\ud800": 1, "agent": "easy", "view": {}}', "."),
         (" " * 70_000, "larger than the limit of 65,536 bytes"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_a_bad_body_gets_a_4xx_that_names_the_cause(body, message, server):
     if isinstance(body, dict):

@@ -6,6 +6,7 @@ import { t } from "../language.js";
 import {
   button,
   chip,
+  dialog,
   download,
   form,
   group,
@@ -18,6 +19,11 @@ import {
 } from "../widgets.js";
 import { botsFor, howToPlay, rulesForm, rulesInForce } from "./rules.js";
 import { avatar } from "./seats.js";
+
+function renameDialog() {
+  const rename = async () => (await send("join", { name: ownName() })) && showDialog(null);
+  return dialog("rename", t("your_name"), form(rename, nameField(true), h("button.primary", null, t("save"))));
+}
 
 /** @type {(room: Room, seat: Seat | null, player: number) => VNode} */
 function seatRow(room, seat, player) {
@@ -41,6 +47,7 @@ function seatRow(room, seat, player) {
     avatar(player),
     h("span.name", null, name),
     tags.map((tag) => tag && h("span.tag.soft", null, t(tag))),
+    player === room.you && iconButton("edit", t("your_name"), () => showDialog(renameDialog)),
     room.leads && !seat?.is_host && iconButton("close", t("remove", { name }), () => fill(null)),
     player === room.you && !seat?.is_host && button("leave", t("leave"), () => send("leave")),
   );
