@@ -21,7 +21,7 @@ def _announce(own: str, addresses: Any) -> None:
 def serve(
     host: Annotated[str, typer.Option(metavar="H", help="To listen on. 0.0.0.0 lets your network in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="P", help="0 takes any that is free.")] = 8000,
-    data: Annotated[Path, typer.Option(metavar="DIR", help="Where the tables are kept.")] = Path("tricklab-data"),
+    data: Annotated[str, typer.Option(metavar="DIR", help="Where the tables are kept.")] = "tricklab-data",
     url: Annotated[str | None, typer.Option(metavar="PUBLIC", help="Its address behind a proxy, for links.")] = None,
     agent: Annotated[
         list[str] | None, typer.Option(metavar="NAME=SPEC", help="A bot of your own to offer. May be repeated.")

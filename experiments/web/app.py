@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
@@ -108,6 +109,7 @@ def serve(
                 timeout_graceful_shutdown=3,
                 server_header=False,
             )
+            sys.setswitchinterval(0.001)  # the database's thread takes the GIL several times for each write
             gc.freeze()  # a full collection of numba's objects would stall every table
             announce(
                 url_of("127.0.0.1" if host in ("0.0.0.0", "") else "::1" if host == "::" else host, port), addresses

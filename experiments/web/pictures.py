@@ -6,7 +6,7 @@ A deal in progress is described from one seat's view or from what all seats see,
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tricklab.simulator import Deal, ScoreSheet, View
+from tricklab.simulator import Deal, ScoreSheet
 from tricklab.simulator.drawing.scene import Scene, Trick
 from tricklab.simulator.model.position import Position
 from tricklab.simulator.model.scenes import scene_of
@@ -43,11 +43,11 @@ def _table(scene: Scene, position: Position) -> Json:
     }
 
 
-def deal_in_progress(snapshot: Snapshot, any_view: View) -> Json:
-    """Return the table as a snapshot's person sees it. A spectator gets the public facts of `any_view`."""
+def deal_in_progress(snapshot: Snapshot, deal: Deal) -> Json:
+    """Return the table as a snapshot's person sees it. A spectator gets the public facts of the first seat's view."""
     view = snapshot.view
     own = {} if view is None else FACES[view.game.name].own_facts(view)
-    return _table(snapshot.scene, view or any_view) | {"legal": snapshot.legal_moves, "own": own}
+    return _table(snapshot.scene, view or deal.view(0)) | {"legal": snapshot.legal_moves, "own": own}
 
 
 def open_deal(deal: Deal) -> Json:

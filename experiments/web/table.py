@@ -265,9 +265,11 @@ class Table(Room):
             finished = self.finished_deal(self._stored_deals)
             deal, result = pictures.open_deal(finished), FACES[self.state.game].outcome(finished)
         else:
-            deal = pictures.deal_in_progress(session.snapshot(player), match.deal.view(0))
+            deal = pictures.deal_in_progress(session.snapshot(player), match.deal)
             played_for = [x for x in session.people if self._has_stand_in(x) or session.has_handed_over(x)]
-            deal["may_undo"] = self._is_solo and any(match.deal.players[at] == player for at, _ in match.deal.history)
+            deal["may_undo"] = self._is_solo and (
+                bool(deal["last_trick"]) or player in dict(deal["calls"] + deal["trick"])
+            )
             deal |= {"played_for": played_for} | ({"legal": []} if player in played_for else {})
         room = self._room_for(key, match.game)
         return {"room": room, "deal": deal | {"step": self.state.step}, "result": result, "sheet": self._sheet}

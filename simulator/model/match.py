@@ -60,7 +60,7 @@ class Match:
     @property
     def deals(self) -> list[Deal]:
         """The deals that are finished."""
-        return [deal for deal in self._deals if deal.is_over]
+        return self._deals[:] if self._deals and self._deals[-1].is_over else self._deals[:-1]
 
     @property
     def is_over(self) -> bool:

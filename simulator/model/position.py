@@ -62,6 +62,10 @@ class Position:
     def _state(self) -> Any:
         return self._states[0]
 
+    def _field(self, name: str) -> int:
+        """Return a number of the state. That is several times as quick as through NumPy's record."""
+        return self._states[name].item()
+
     def __eq__(self, other: object) -> bool:
         same_game = isinstance(other, Position) and other.game == self.game
         return same_game and self._states.tobytes() == states_of(other).tobytes()  # type: ignore[arg-type]
@@ -69,7 +73,7 @@ class Position:
     @property
     def seat_to_move(self) -> int | None:
         """The seat whose turn it is, or None when the deal is over."""
-        return seat_or_none(self._state["to_move"])
+        return seat_or_none(self._field("to_move"))
 
     @property
     def is_over(self) -> bool:
@@ -79,12 +83,12 @@ class Position:
     @property
     def phase(self) -> str:
         """The kind of decision that is due, such as "bid", "bet" or "play"; "over" at the end."""
-        return spec_of(self.game).phases[self._state["phase"]]
+        return spec_of(self.game).phases[self._field("phase")]
 
     @property
     def history(self) -> list[tuple[int, str]]:
         """Every move so far, with its seat. In a view, a card that was laid down unseen is "??"."""
-        moves, movers = np.zeros((2, self._state["turn"]), np.int64)
+        moves, movers = np.zeros((2, self._field("turn")), np.int64)
         kernels.write_history(self._states, moves, movers)
         words = [HIDDEN_WORD if move == HIDDEN else self.game.move_words[move] for move in moves.tolist()]
         return list(zip(movers.tolist(), words, strict=True))
@@ -97,8 +101,8 @@ class Position:
     @property
     def trick(self) -> list[str]:
         """The cards on the table, from the lead on."""
-        state = self._state
-        return [self.game.move_words[card] for card in state.moves[state.logged - state.on_table : state.logged]]
+        cards = self._states["moves"][0, (logged := self._field("logged")) - self._field("on_table") : logged]
+        return [self.game.move_words[card] for card in cards.tolist()]
 
     @property
     def tricks(self) -> list[int]:
@@ -108,22 +112,22 @@ class Position:
     @property
     def players(self) -> list[int]:
         """The player at each seat, and then those who sit out. Players keep their numbers through a match."""
-        return [int(player) for player in self._state.player_at[: self.game.players]]
+        return self._states["player_at"][0, : self.game.players].tolist()
 
     @property
     def standings(self) -> list[int]:
         """The match's totals before this deal, in the order of `players`."""
-        return [int(self._state.totals[player]) for player in self.players]
+        return self._states["totals"][0, self.players].tolist()
 
     @property
     def deal_number(self) -> int:
         """The deal's number in its match, from 1. A lone deal is the only one of its match."""
-        return int(self._state.number) + 1
+        return self._field("number") + 1
 
     @property
     def deals_left(self) -> int:
         """How many deals of the match follow this one."""
-        return int(self._state.length) - self.deal_number
+        return self._field("length") - self.deal_number
 
     def to_svg(self) -> str:
         """Return the picture that a notebook shows."""
@@ -132,7 +136,7 @@ class Position:
     _repr_svg_ = to_svg
 
     def _by_seat(self, name: str) -> list[int]:
-        return self._state[name][: self.game.seats].tolist()
+        return self._states[name][0, : self.game.seats].tolist()
 
 
 class Deal(Position):
@@ -236,7 +240,7 @@ class View(Position):
     @property
     def seat(self) -> int:
         """The seat whose view this is."""
-        return int(self._state["viewer"])
+        return self._field("viewer")
 
     @property
     def hand(self) -> Hand:

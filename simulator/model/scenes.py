@@ -25,12 +25,12 @@ def heading(position: Position) -> str:
 
 def tricks_of(position: Position) -> list[Trick]:
     """Return all tricks so far, with the one in progress."""
-    seats, history = position.game.seats, position.history
-    played = history[len(history) - seats * sum(position.tricks) - len(position.trick) :]
+    seats, history, on_table = position.game.seats, position.history, len(position.trick)
+    played = history[len(history) - seats * sum(position.tricks) - on_table :]
     tricks = [dict(played[start : start + seats]) for start in range(0, len(played), seats)]
     winners = [
         *(next(iter(trick)) for trick in tricks[1:]),
-        None if position.trick else int(state_of(position).best_seat),
+        None if on_table else int(state_of(position).best_seat),
     ]
     return [Trick(*trick) for trick in zip(tricks, winners, strict=False)]
 

@@ -6,6 +6,7 @@ import csv
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -100,7 +101,10 @@ class ScoreSheet:
         self.counts_losses = False
         self.notes, self.differences = list(notes), list(differences)
         self._rows = tuple(rows)
-        self._running_totals = np.cumsum([row.scores for row in rows], axis=0).tolist()
+
+    @cached_property
+    def _running_totals(self) -> list[list[int]]:
+        return np.cumsum([row.scores for row in self._rows], axis=0).tolist()
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -19,17 +19,17 @@ class AscenseurPosition(Position):
     @property
     def cards(self) -> int:
         """How many cards each seat was dealt."""
-        return int(self._state.cards)
+        return self._field("cards")
 
     @property
     def turned(self) -> str | None:
         """The card that made trumps."""
-        return None if self._state.turned == NO_CARD else DECK.names[self._state.turned]
+        return None if self._field("turned") == NO_CARD else DECK.names[self._field("turned")]
 
     @property
     def trump(self) -> str | None:
         """The suit of trumps, such as "hearts"."""
-        return None if self._state.turned == NO_CARD else SUIT_NAMES[self._state.turned // SUIT_LENGTH]
+        return None if self._field("turned") == NO_CARD else SUIT_NAMES[self._field("turned") // SUIT_LENGTH]
 
     @property
     def bets(self) -> list[int]:

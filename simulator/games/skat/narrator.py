@@ -1,9 +1,10 @@
 """Skat in words."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
-from ...compiled.bits import count, has, members_of
+from ...compiled.bits import count, has
 from ...drawing.scene import SheetRow
 from ...model.internals import state_of
 from ...model.narrator import Narrator
@@ -15,6 +16,17 @@ from .scoring import card_points
 from .state import GIVEN_UP, NOT_PASSED, PLAYING, SEAT_NAMES, as_rules
 
 
+@cache
+def _holding_order(kind: int) -> list[int]:
+    """Return all cards as a player holds them: trumps first, and each suit from its highest."""
+
+    def place(card: int) -> tuple[int, int, int]:
+        suit = int(SUIT_OF[kind, card])
+        return -has(TRUMPS[kind], card), -(suit & -suit), count(BEATERS[kind, card])
+
+    return sorted(range(len(DECK.names)), key=place)
+
+
 class SkatNarrator(Narrator):
     """Describes Skat positions, refusals and results."""
 
@@ -22,13 +34,10 @@ class SkatNarrator(Narrator):
         return SEAT_NAMES[seat]
 
     def sorted_cards(self, position: SkatPosition, cards: int) -> list[str]:
-        kind = GRAND if position.kind is None else state_of(position).kind
-
-        def place(card: int) -> tuple[int, int, int]:
-            suit = int(SUIT_OF[kind, card])
-            return -has(TRUMPS[kind], card), -(suit & -suit), count(BEATERS[kind, card])
-
-        return [DECK.names[card] for card in sorted(members_of(cards), key=place)]
+        if not cards:
+            return []
+        kind = GRAND if position.kind is None else int(state_of(position).kind)
+        return [DECK.names[card] for card in _holding_order(kind) if cards >> card & 1]
 
     def aside(self, position: SkatPosition) -> tuple[str, list[str]]:
         return "skat", position.skat

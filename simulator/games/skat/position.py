@@ -24,22 +24,22 @@ class SkatPosition(Position):
     @property
     def bid(self) -> int:
         """The highest value named so far, or 0."""
-        return int(self._state.bid)
+        return self._field("bid")
 
     @property
     def declarer(self) -> int | None:
         """The seat that won the auction, or None."""
-        return seat_or_none(self._state.declarer)
+        return seat_or_none(self._field("declarer"))
 
     @property
     def kind(self) -> str | None:
         """The game without its terms: "clubs", "grand", "null", ..., or "ramsch". None until it is known."""
-        return None if self._state.kind == UNDECIDED else KIND_NAMES[self._state.kind]
+        return None if self._field("kind") == UNDECIDED else KIND_NAMES[self._field("kind")]
 
     @property
     def declaration(self) -> str | None:
         """The game as it was declared, such as "clubs hand", or None."""
-        return MOVE_WORDS[self._state.declaration] if self._state.declaration else None
+        return MOVE_WORDS[self._field("declaration")] if self._field("declaration") else None
 
     @property
     def trick_points(self) -> list[int]:
@@ -49,22 +49,22 @@ class SkatPosition(Position):
     @property
     def kontras(self) -> int:
         """1 after Kontra, 2 after Re."""
-        return int(self._state.kontras)
+        return self._field("kontras")
 
     @property
     def is_bock(self) -> bool:
         """Whether this deal counts double, as part of a Bock round."""
-        return bool(is_bock(as_rules(self.game), int(self._state.queue)))
+        return bool(is_bock(as_rules(self.game), self._field("queue")))
 
     @property
     def is_schieberamsch(self) -> bool:
         """Whether this deal is part of a Schieberamsch round."""
-        return bool(is_schieberamsch(as_rules(self.game), int(self._state.queue)))
+        return bool(is_schieberamsch(as_rules(self.game), self._field("queue")))
 
     @property
     def special_deals_left(self) -> int:
         """How many of the deals after this one are already due as Bock or Schieberamsch."""
-        return min(max(int(self._state.queue) - 1, 0), self.deals_left)
+        return min(max(self._field("queue") - 1, 0), self.deals_left)
 
     @property
     def skat(self) -> list[str]:

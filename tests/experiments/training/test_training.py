@@ -110,7 +110,9 @@ def test_playing_agrees_with_torch(skat_run):
 
 
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
-    settings = Settings.of(Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0})
+    settings = Settings.of(
+        Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0}, {"kept_share": 1}
+    )
     learner = learner_of(Skat(), settings, threads=2)
     learner.model.dtype = learner.past.dtype = torch.float32
     torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)

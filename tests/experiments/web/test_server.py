@@ -252,7 +252,7 @@ def test_what_a_seat_is_sent_is_the_same_wherever_the_hidden_cards_lie(seed):
 
     def sent(deal, player):
         deals_of(match := game.match(0)).append(deal)
-        return pictures.deal_in_progress(TableSession(match, {}).snapshot(player), deal.view(0))
+        return pictures.deal_in_progress(TableSession(match, {}).snapshot(player), deal)
 
     for deal in (deal for deal in positions(game, seed, deals=4) if not deal.is_over):
         for seat in range(game.seats):
