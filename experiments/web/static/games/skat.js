@@ -172,7 +172,7 @@ function verdict(row) {
 function result({ result: { dealt_skat, discards, points } }, row) {
   /** @type {(cards: string[], caption: string) => Child} */
   const pile = (cards, caption) => cards.length > 0 && h("figure", null, fan(cards), h("figcaption", null, t(caption)));
-  const counted = Object.entries(points).map(([player, n]) => `${nameOf(Number(player))} ${n}`);
+  const counted = Object.entries(points).map(([player, n]) => `${nameOf(Number(player))}: ${n}`);
   return [
     h("p.verdict", null, verdict(row)),
     row.points !== null &&
@@ -180,7 +180,7 @@ function result({ result: { dealt_skat, discards, points } }, row) {
         "p",
         null,
         row.game === "ramsch"
-          ? `${t("skat.card_points")}: ${counted.join(", ")}`
+          ? [t("skat.card_points"), ...counted].join(" · ")
           : t("skat.against", { n: row.points, rest: 120 - row.points }),
       ),
     row.working.length > 0 && h("p.working", { "data-id": "working" }, working(row.working)),
