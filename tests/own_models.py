@@ -59,6 +59,11 @@ class Listing(Plain):
         return super().forward(observations).tolist()
 
 
+class Mistyped(Algorithm):
+    def loss(self, batch, schedule):
+        return batch.log_probs.mean()
+
+
 class Diverging(Algorithm):
     def loss(self, batch, schedule):
         return (batch.logit / 0).mean()

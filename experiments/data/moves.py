@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.model.moves import legal_masks
 from tricklab.simulator.support.files import FilePath
 
-from .unrolling import Unrolled, unrolled
+from .unrolling import Unrolled, unrolled, warn_of_skipped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +58,5 @@ def load_moves(source: FilePath) -> pd.DataFrame:
         if (rows := rows + len(part.moves)) > MAX_MOVES:
             raise InvalidInput(f"{os.fspath(source)} has over {MAX_MOVES:,} moves: split it, or stream its decisions")
         frames.append(pd.DataFrame(_columns(part)))
-    if skipped:
-        left_out = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
-        warnings.warn(f"{os.fspath(source)}: left out were {left_out}", stacklevel=2)
+    warn_of_skipped(source, skipped)
     return pd.concat(frames, ignore_index=True).convert_dtypes()

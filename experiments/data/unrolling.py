@@ -1,6 +1,7 @@
 """Turns recorded games into arrays with a row for each move."""
 
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
@@ -70,3 +71,10 @@ def unrolled(source: FilePath, skipped: Counter[str]) -> Iterator[Unrolled]:
             before += len(games)
     if not before:
         raise InvalidInput(f"{os.fspath(source)} holds no games; tricklab replay tells what is wrong with it")
+
+
+def warn_of_skipped(source: FilePath, skipped: Counter[str]) -> None:
+    """Warn once of all that `unrolled` has left out."""
+    if skipped:
+        left_out = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
+        warnings.warn(f"{os.fspath(source)}: left out were {left_out}", stacklevel=3)

@@ -21,7 +21,7 @@ from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.model.moves import legal_masks
 
 from ..data.decisions import Selection
-from ..data.unrolling import Unrolled, unrolled
+from ..data.unrolling import Unrolled, unrolled, warn_of_skipped
 from .buffer import RolloutBuffer
 from .config import Settings
 from .decisions import DECISION, Interface
@@ -112,12 +112,13 @@ class FromRecords(Demonstrations):
 
     def __init__(self, interface: Interface, selection: Selection, position: int, rank: int, size: int) -> None:
         self._game, self._selection = interface.game, selection
-        held_out, is_whole = list[Examples](), True
+        held_out, is_whole, self._skipped = list[Examples](), True, Counter[str]()
         for examples in self._one_pass(is_held_out=True):
             held_out.append(examples)
             if sum(len(part.moves) for part in held_out) >= _MOST_HELD_OUT:
                 is_whole = False
                 break
+        warn_of_skipped(selection.source, self._skipped)
         self.held_out = Examples.joined(held_out)
         # A small source is kept in memory, and given whole.
         self._kept = Examples.joined(list(self._one_pass(is_held_out=False))) if is_whole else None
@@ -147,7 +148,7 @@ class FromRecords(Demonstrations):
             skipped = 0
 
     def _one_pass(self, is_held_out: bool) -> Iterator[Examples]:
-        for part in unrolled(self._selection.source, Counter()):
+        for part in unrolled(self._selection.source, self._skipped):
             if part.game.name != self._game.name:
                 source = os.fspath(self._selection.source)
                 raise InvalidInput(f"{source} holds games of {part.game.name}, and this run is of {self._game.name}")

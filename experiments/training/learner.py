@@ -30,6 +30,7 @@ from .demonstrations import Demonstrations, as_buffer
 from .distributed import ProcessGroup
 from .minibatch import Minibatch
 from .model import Actor, ActorCritic
+from .own_model import blamed
 from .rollout import Behaviour, RolloutWorker
 
 _CONSTANT_RATE_SHARE = 0.3  # of a run; after it the learning rates fall to 0
@@ -136,8 +137,9 @@ class Learner:
     ) -> tuple[Sequence[Tensor], dict[str, float]]:
         """Return the gradient of the loss on some decisions, and the figures to log."""
         batch = Minibatch(self.model, buffer, rows)
-        batch.log(loss=(loss := self.algorithm.loss(batch, schedule) + self.model.policy.own_loss(batch)))
-        return torch.autograd.grad(loss, self.model.trained_weights(), materialize_grads=True), batch.logged
+        with blamed("the loss has failed"):
+            batch.log(loss=(loss := self.algorithm.loss(batch, schedule) + self.model.policy.own_loss(batch)))
+            return torch.autograd.grad(loss, self.model.trained_weights(), materialize_grads=True), batch.logged
 
     def _step(self, gradients: Sequence[Sequence[Tensor]]) -> None:
         """Average the gradients over chunks and processes, clip them, and let the optimisers step."""

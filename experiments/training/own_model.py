@@ -29,7 +29,7 @@ _SMALLEST_HIDDEN_SIDE = 16
 
 
 @contextmanager
-def _blamed(what: str) -> Iterator[None]:
+def blamed(what: str) -> Iterator[None]:
     """Turn an exception of the user's code into one message, with its line."""
     try:
         yield
@@ -101,7 +101,7 @@ class OwnModel(Actor):
     def __init__(self, make: Any, interface: Interface) -> None:
         super().__init__(interface)
         inputs, actions = self.embedding_width, self._actions = interface.encoding.length, interface.outputs
-        with _blamed(f"cannot create the model from ({inputs}, {actions})"):
+        with blamed(f"cannot create the model from ({inputs}, {actions})"):
             self.model = copy.deepcopy(make) if isinstance(make, nn.Module) else make(inputs, actions)
         if not isinstance(self.model, nn.Module):
             raise InvalidInput(f"a model must be a torch.nn.Module, not {quoted(self.model)}")
@@ -111,13 +111,13 @@ class OwnModel(Actor):
         if {weights.dtype for weights in self.model.parameters() if weights.requires_grad} != {torch.float32}:
             raise InvalidInput("a model must have parameters to train, and all of them in float32")
         self.has_value_head = "value" in names
-        with _blamed("the model can't be exported to ONNX"):
+        with blamed("the model can't be exported to ONNX"):
             self._constants, self._graph = self._export(trials[0], names)
             self._check_export(interface.game.name, trials)
 
     def forward(self, observations: Tensor) -> Forward:
         """Run the model. It gives the heuristic's features no weight, and the critic reads the observation itself."""
-        with _blamed("the model has failed"):
+        with blamed("the model has failed"):
             outputs = _named_outputs(self.model(observations))
         return Forward(nn.functional.pad(outputs["logits"], (FEATURES, 0)), observations, outputs)
 
@@ -125,8 +125,7 @@ class OwnModel(Actor):
         """Return the model's `loss(outputs, batch)`, if it has such a method."""
         if not hasattr(self.model, "loss"):
             return 0.0
-        with _blamed("the model's loss has failed"):
-            loss = self.model.loss({name: values.float() for name, values in batch.outputs.items()}, batch)  # type: ignore[operator]
+        loss = self.model.loss({name: values.float() for name, values in batch.outputs.items()}, batch)  # type: ignore[operator]
         if not isinstance(loss, Tensor) or loss.ndim:
             raise InvalidInput(f"a model's loss must be a tensor of one number, not {quoted(loss)}")
         batch.log(own_loss=loss)
@@ -152,7 +151,7 @@ class OwnModel(Actor):
         self.load_state_dict({name: torch.tensor(network.tensors[name]) for name in own})
 
     def _checked_outputs(self, observations: Tensor) -> list[str]:
-        with torch.no_grad(), _blamed(f"the model fails on observations of shape {tuple(observations.shape)}"):
+        with torch.no_grad(), blamed(f"the model fails on observations of shape {tuple(observations.shape)}"):
             outputs, rows = _named_outputs(self.model(observations)), len(observations)
         allowed: dict[str, list[tuple[int, ...]]] = {"logits": [(rows, self._actions)], "value": [(rows,), (rows, 1)]}
         for name, shapes in allowed.items():

@@ -5,7 +5,7 @@ import gc
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -35,6 +35,7 @@ from .sockets import Connections, path_of
 from .store import Store
 
 _STEPS = ["positions", "matches", "batches", "net", "mc", "beliefs", "advice", "solver"]
+_OTHER_CONNECTIONS = 1000  # besides the WebSockets
 
 
 async def _refuse(_: Request, error: Exception) -> JSONResponse:
@@ -81,6 +82,16 @@ def _listener(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _allow_open_files(wanted: int) -> None:
+    """Raise this process's own limit as far as it may. The usual one is 1,024, and on a Mac 256."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
 def serve(
     host: str,
     port: int,
@@ -94,6 +105,7 @@ def serve(
     """Compile, and then serve until a signal ends it. `announce` gets the address to open on this computer."""
     public = url and checked_url(url)
     _listener(host, port).close()  # to complain before compiling, and yet not to listen while nothing would answer
+    _allow_open_files(limits.connections + 2 * _OTHER_CONNECTIONS)
     with claimed(data), closing(Store(data)) as store:
         for game in map(load_game, FACES):
             with second_core(game, _STEPS):
@@ -104,6 +116,7 @@ def serve(
             config = uvicorn.Config(
                 create_app(Services(store, bots, limits, pace), addresses),
                 log_level="warning",
+                limit_concurrency=limits.connections + _OTHER_CONNECTIONS,
                 ws_max_size=limits.message_bytes,
                 ws_per_message_deflate=False,
                 timeout_graceful_shutdown=3,

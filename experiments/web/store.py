@@ -44,7 +44,8 @@ def room_change(room: str, kind: str, is_used: bool, state: str) -> Statement:
 def match_changes(room: str, key: str, match: Match, first: int) -> list[Statement]:
     """Return the statements that store a match, with its deals from the one with the index `first` on."""
     head = key, room, match.game.name, time.time() if match.is_over else None, json.dumps(match_line(match))
-    changes = [("INSERT INTO matches VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET finished = ?4, line = ?5", head)]
+    update = "UPDATE SET finished = excluded.finished, line = excluded.line"  # REPLACE would take its deals along
+    changes = [(f"INSERT INTO matches VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO {update}", head)]
     return changes + [
         ("REPLACE INTO deals VALUES (?, ?, ?)", (key, number, json.dumps(*record_lines(deal))))
         for number, deal in enumerate(deals_of(match)[first:], first)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from own_models import Diverging
+from own_models import Diverging, Mistyped
 from support import reference_file
 from tricklab.agents import Learned, PolicyAgent, load_agent
 from tricklab.agents.core.registry import heuristic_weights
@@ -101,12 +101,19 @@ def test_people_of_the_skat_server_are_imitated_from_the_command_line(tmp_path):
         ({"data": "net"}, "ppo learns by playing"),
         ({"algorithm": "imitation", "data": "games.sgf"}, "there is no such file"),
         ({"algorithm": "imitation", "data": "net", "other_tables": 0.5}, "must be 0 where an agent plays"),
+        ({"algorithm": Mistyped, "num_envs": 16}, "loss has failed: AttributeError.*own_models.py, line"),
         ({"algorithm": Diverging, "num_envs": 16}, "gradient is not finite"),
     ],
 )
 def test_bad_methods_and_data_are_refused(options, message, tmp_path):
     with pytest.raises(InvalidInput, match=message):
         train(GAME, tmp_path, deals=1, **QUICK | options)
+
+
+def test_broken_records_are_left_out_with_a_warning(tmp_path):
+    (file := tmp_path / "games.sgf").write_text(f"(;GM[Skat] cut short\n{reference_file('iss_games.sgf').read_text()}")
+    with pytest.warns(UserWarning, match="left out were broken records: 1"):
+        train(Skat(), tmp_path / "run", deals=1, algorithm="imitation", data=file, **QUICK)
 
 
 def test_records_of_another_game_or_of_nobody_are_refused(played, tmp_path):

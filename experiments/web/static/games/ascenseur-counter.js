@@ -37,33 +37,19 @@ const trickCount = (tricks, cards) =>
     t("asc.tricks_add_up", { sum: sum(tricks), n: cards }),
   );
 
-/** @type {(players: number[], cells: (player: number, turn: number) => Child[], columns?: string[]) => VNode} */
-const roundTable = (players, cells, columns = ["asc.bet", "asc.tricks"]) =>
-  h(
-    "table.plain",
-    null,
-    h(
-      "thead",
-      null,
-      h(
-        "tr",
-        null,
-        ["player", ...columns].map((key) => h("th", { scope: "col" }, t(key))),
-      ),
-    ),
-    h(
-      "tbody",
-      null,
-      players.map((player, turn) =>
-        h(
-          "tr",
-          { key: player },
-          h("th", { scope: "row" }, nameOf(player)),
-          cells(player, turn).map((cell) => h("td", null, cell)),
-        ),
-      ),
-    ),
-  );
+/**
+ * A row for each of some players.
+ * @type {(players: number[], cells: (player: number, turn: number) => Child[], columns?: string[]) => VNode}
+ */
+export function roundTable(players, cells, columns = ["asc.bet", "asc.tricks"]) {
+  const head = ["player", ...columns].map((key) => h("th", { scope: "col" }, t(key)));
+  const rows = players.map((player, turn) => {
+    const own = cells(player, turn).map((cell) => h("td", null, cell));
+    const name = h("th", { scope: "row" }, nameOf(player));
+    return h("tr", { key: player, class: player === app.state.room.you && "own" }, name, own);
+  });
+  return h("table.plain", null, h("thead", null, h("tr", null, head)), h("tbody", null, rows));
+}
 
 /** @type {(values: number[], player: number, what: string, most: number) => VNode} Changes `values` in place. */
 const counted = (values, player, what, most) =>

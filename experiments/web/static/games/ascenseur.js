@@ -1,10 +1,10 @@
 // Ascenseur at the table.
 
-import { app, nameOf, play } from "../app.js";
+import { app, play } from "../app.js";
 import { cardName, face, isCard, sign } from "../cards.js";
 import { h } from "../dom.js";
 import { t, working } from "../language.js";
-import { betPad, correction, entryForm } from "./ascenseur-counter.js";
+import { betPad, correction, entryForm, roundTable } from "./ascenseur-counter.js";
 
 /** @param {string} move */
 const say = (move) => (isCard(move) ? cardName(move) : t("asc.bet_of", { n: move }));
@@ -56,34 +56,16 @@ function prompt({ phase, seats, facts }) {
 
 /** @type {(state: State, row: SheetRow) => Child} */
 function result({ room }, row) {
-  const cells = (/** @type {number} */ player) => [
-    h("th", { scope: "row" }, nameOf(player)),
-    h("td", null, row.bets[player]),
-    h("td", null, row.tricks[player]),
-    h("td.steps", { "data-id": "working" }, working(row.workings[player])),
-  ];
-  const isSeated = typeof room.you === "number";
+  const steps = (/** @type {number} */ player) =>
+    h("span.steps", { "data-id": "working" }, working(row.workings[player]));
+  const { you } = room;
   return [
-    isSeated &&
-      h("p.verdict", null, t(row.bets[room.you ?? 0] === row.tricks[room.you ?? 0] ? "asc.made" : "asc.missed")),
-    h(
-      "table.plain",
-      null,
-      h(
-        "thead",
-        null,
-        h(
-          "tr",
-          null,
-          ["player", "asc.bet", "asc.tricks", "score"].map((key) => h("th", { scope: "col" }, t(key))),
-        ),
-      ),
-      h(
-        "tbody",
-        null,
-        room.seats.map((_, player) => h("tr", { class: player === room.you && "own" }, cells(player))),
-      ),
-    ),
+    typeof you === "number" && h("p.verdict", null, t(row.bets[you] === row.tricks[you] ? "asc.made" : "asc.missed")),
+    roundTable([...room.seats.keys()], (player) => [row.bets[player], row.tricks[player], steps(player)], [
+      "asc.bet",
+      "asc.tricks",
+      "score",
+    ]),
   ];
 }
 
