@@ -15,9 +15,9 @@ def stamp_of(game: str, names: Sequence[str], options: Mapping[str, Any]) -> str
     return json.dumps(SHEET_FORMAT.stamp() | {"game": game, "rules": dict(options), "names": list(names)})
 
 
-def read_stamp(title: str, game: str) -> tuple[dict[str, Any], list[str] | None]:
-    """Return the options and the names in a title. Any other title has none."""
-    if not title.startswith("{") or SHEET_FORMAT.name not in title:
+def read_stamp(titles: Sequence[str], game: str) -> tuple[dict[str, Any], list[str] | None]:
+    """Return the options and the names from the cells above a header, if one of those is such a title."""
+    if not (title := next((cell for cell in titles if "{" in cell and SHEET_FORMAT.name in cell), None)):
         return {}, None
     try:
         check_format(stored := parse_json(title), SHEET_FORMAT)

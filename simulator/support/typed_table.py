@@ -108,7 +108,7 @@ class Table(NamedTuple):
     columns: list[Column]
     rows: list[TypedRow]
     notes: list[str]
-    title: str  # the first cell above the header
+    titles: list[str]  # the cells above the header
 
     def values(self, column: Column) -> list[str]:
         """Return a column's cells that are not empty, but for those in rows of totals."""
@@ -191,7 +191,7 @@ def read_table(path: FilePath, is_heading: Callable[[str], bool], needed: str) -
             rows.append(TypedRow(number, cells))
     if not rows:
         raise InvalidInput(f"there are no rows under the header in row {at + 1}")
-    return Table(at + 1, columns, rows, notes, next((cell for cells in grid[:at] for cell in cells if cell), ""))
+    return Table(at + 1, columns, rows, notes, [cell for cells in grid[:at] for cell in cells if cell])
 
 
 def _cleaned(cells: Sequence[str]) -> list[str]:

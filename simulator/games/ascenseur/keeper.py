@@ -23,7 +23,7 @@ def keep_score(path: FilePath, options: Mapping[str, Any], names: Sequence[str] 
     if names is not None:
         raise InvalidInput("an Ascenseur sheet names its own players, so it needs no names")
     table, errors = read_table(path, is_heading, NEEDED), []
-    options = {**read_stamp(table.title, "ascenseur")[0], **options}
+    options = {**read_stamp(table.titles, "ascenseur")[0], **options}
     for reading in readings(table):
         # A lone column beside the bets may hold each round's score, or the running total.
         for is_running in (False, True)[: 1 + (not _has_tricks(reading))]:

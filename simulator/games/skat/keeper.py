@@ -27,7 +27,7 @@ _ASK_FOR_NAMES = "give the names (--players) clockwise, with the first dealer la
 def keep_score(path: FilePath, options: Mapping[str, Any], names: Sequence[str] | None) -> ScoreSheet:
     """Read a typed Skat list, and return it checked and scored."""
     layout = Layout(read_table(path, is_heading, NEEDED))
-    stamped_options, stamped_names = read_stamp(layout.table.title, "skat")
+    stamped_options, stamped_names = read_stamp(layout.table.titles, "skat")
     options, names = {**stamped_options, **options}, stamped_names if names is None else names
     layout.table.assign({name: layout.columns[name] for name in ("dealer", "player") if name in layout.columns})
     if any(row.text("dealer") for row in layout.table.rows):  # a passed deal has a dealer, so dashes are a ruled line

@@ -115,6 +115,8 @@ def test_a_keepers_file_is_read_back_with_its_rules_and_no_flags(names, delimite
             csv.writer(saved, delimiter=delimiter).writerows([title + [""] * (len(rows[0]) - 1), *rows])
         assert read_sheet(game, file).to_dict() == keeper.sheet.to_dict()
     assert read_sheet("ascenseur", file, miss_penalty=0).totals[names[1]] == 0
+    file.write_text(f"Friday\n\n{ascenseur.to_csv()}", encoding="utf-8")
+    assert read_sheet("ascenseur", file).totals == ascenseur.sheet.totals
     file.write_text(ascenseur.to_csv().replace('""version"": 1', '""version"": 2'), encoding="utf-8")
     with pytest.raises(InvalidInput, match="upgrade tricklab"):
         read_sheet("ascenseur", file)
