@@ -143,7 +143,8 @@ function trick(deal) {
     const label = `${nameOf(player)}: ${cardName(card)}`;
     return face(card, {
       key: card,
-      style: { "--x": x, "--y": y },
+      // Those to the right and below lie on top, so that no card's corner is covered.
+      style: { "--x": x, "--y": y, "z-index": Math.round(30 + 20 * Number(x) + 10 * Number(y)) },
       class: player === taken?.winner && "wins",
       "aria-label": label,
     });
