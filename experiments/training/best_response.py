@@ -27,8 +27,9 @@ _FRESH = 2**62  # added to the seed: the learning curve has other deals, and the
 _RECIPE = {"evaluations": 4, "evaluation_deals": 500, "taught_contracts": 0}
 # A step is one of the learner's own decisions, so few of them span a deal. Against a slow agent an iteration is small.
 _SIZES = {True: {"num_envs": 2048, "num_steps": 32}, False: {"num_envs": 64, "num_steps": 24, "minibatch_size": 512}}
-# A trained network has little to gain from exploring, and much to lose from large steps.
-_FINE_TUNING = {"muon_rate": 0.002, "adam_rate": 4e-4, "ent_coef": 0.01, "barrier": 0.001, "shaping": 0, "guidance": 0}
+# A trained network has little to gain from exploring, and much to lose from large steps and from a new critic.
+_FINE_TUNING = {"warm_up": 0.3, "vf_coef": 0.1, "muon_rate": 0.001, "adam_rate": 2e-4, "gae_lambda": 0.95}
+_FINE_TUNING |= {"ent_coef": 0.01, "barrier": 0.001, "shaping": 0, "guidance": 0, "minibatch_size": 4096}
 
 
 def exploit(

@@ -57,6 +57,7 @@ class Settings:
 
     muon_rate: float = _setting(0.01, 0, 1)  # the learning rate of the hidden matrices
     adam_rate: float = _setting(2e-3, 0, 1)  # and of all else
+    warm_up: float = _setting(0.0, 0, 1)  # the share of a run in which only the critic learns
     clip_coef: float = _setting(0.2, 0, 1)
     gae_lambda: float = _setting(0.45, 0, 1)  # there is no discount
     vf_coef: float = _setting(1.0, 0, 100)

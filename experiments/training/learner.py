@@ -34,6 +34,7 @@ from .own_model import blamed
 from .rollout import Behaviour, RolloutWorker
 
 _CONSTANT_RATE_SHARE = 0.3  # of a run; after it the learning rates fall to 0
+_WARM_UP_RATES = 0.01, 0.002  # a new critic needs these, however gently its policy is to learn
 _MAX_GRAD_NORM = 1.0
 _CHUNK = 2048  # decisions that go through the network at once. More would not stay in the processor's cache
 _FEWEST_ENVS = 256  # of a thread. With fewer, it would mostly wait for Python's lock
@@ -78,7 +79,9 @@ class Learner:
     def iterate(self, schedule: Schedule) -> dict[str, float]:
         """Collect decisions and learn from them. Return the counts of deals and decisions, and the mean losses."""
         settings = self.settings
-        for optimiser, rate in zip(self.optimisers, (settings.muon_rate, settings.adam_rate), strict=True):
+        is_warming_up = schedule.progress < settings.warm_up and self.model.critic is not None
+        rates = _WARM_UP_RATES if is_warming_up else (settings.muon_rate, settings.adam_rate)
+        for optimiser, rate in zip(self.optimisers, rates, strict=True):
             optimiser.param_groups[0]["lr"] = rate * min((1 - schedule.progress) / (1 - _CONSTANT_RATE_SHARE), 1)
 
         buffers = self._collect(schedule)
@@ -96,7 +99,7 @@ class Learner:
             chunks = [np.sort(chunk) for rows in shuffled for chunk in rows[minibatch]]
             gradients, logged = zip(*self._map(partial(self._gradients, schedule), owners, chunks), strict=True)
             self.clock.book("learning")
-            self._step(gradients)
+            self._step(gradients, moves_policy=not is_warming_up)
             self.clock.book("optimiser")
             totals.update(logged[0])
         self.model.eval()
@@ -141,7 +144,7 @@ class Learner:
             batch.log(loss=(loss := self.algorithm.loss(batch, schedule) + self.model.policy.own_loss(batch)))
             return torch.autograd.grad(loss, self.model.trained_weights(), materialize_grads=True), batch.logged
 
-    def _step(self, gradients: Sequence[Sequence[Tensor]]) -> None:
+    def _step(self, gradients: Sequence[Sequence[Tensor]], moves_policy: bool) -> None:
         """Average the gradients over chunks and processes, clip them, and let the optimisers step."""
         means = [reduce(Tensor.add, parts).div(len(parts)) for parts in zip(*gradients, strict=True)]
         self.group.average(means)
@@ -151,6 +154,8 @@ class Learner:
             raise InvalidInput(
                 "the gradient is not finite; the last checkpoint stands. Check the loss, or lower the rates"
             )
+        if not moves_policy:
+            self.model.policy.zero_grad()
         for optimiser in self.optimisers:
             optimiser.step()
 

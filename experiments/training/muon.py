@@ -36,7 +36,7 @@ class Muon(torch.optim.Optimizer):
     def step(self) -> None:  # type: ignore[override]
         """Update each matrix by its gradient."""
         for group in self.param_groups:
-            for weights in group["params"]:
+            for weights in (weights for weights in group["params"] if weights.grad is not None):
                 if not (state := self.state[weights]):
                     state["momentum_buffer"] = torch.zeros_like(weights)
                 momentum = state["momentum_buffer"].lerp_(weights.grad, 1 - _MOMENTUM)

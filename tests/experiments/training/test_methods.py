@@ -12,11 +12,14 @@ from own_models import Diverging, Mistyped
 from support import reference_file
 from tricklab.agents import Learned, PolicyAgent, load_agent
 from tricklab.agents.core.registry import heuristic_weights
+from tricklab.agents.neural.agent import shipped
+from tricklab.agents.neural.network import read_tensors
 from tricklab.experiments import decisions, exploit, tournament, train
 from tricklab.experiments.cli import app
 from tricklab.experiments.data.decisions import Selection
 from tricklab.experiments.training import demonstrations
 from tricklab.experiments.training.buffer import RolloutBuffer, important_sample
+from tricklab.experiments.training.checkpoint import RUN_FORMAT
 from tricklab.experiments.training.decisions import DECISION, Interface
 from tricklab.experiments.training.gae import monte_carlo_returns
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
@@ -196,3 +199,11 @@ def test_a_sample_of_the_decisions_prefers_those_that_matter_and_keeps_their_mea
     assert 0.25 < len(sample.rows) / len(decisions) < 0.31
     assert advantages[sample.rows].mean() > 1.5
     assert (advantages * sample.weights)[sample.rows].mean() == pytest.approx(1, abs=0.01)
+
+
+def test_during_the_warm_up_only_the_critic_learns(tmp_path):
+    small = {"workers": 1, "progress": False, "num_envs": 32, "evaluations": 1, "evaluation_deals": 2}
+    train(GAME, tmp_path, deals=300, start="net", warm_up=1, **small)
+    assert np.array_equal(*(agent.network.tensors["hidden"] for agent in (Learned(tmp_path), shipped(GAME.name))))
+    stored, _ = read_tensors(tmp_path / "checkpoint.safetensors", RUN_FORMAT)
+    assert sum(name.endswith("momentum_buffer") and values.any() for name, values in stored.items()) == 3
