@@ -21,6 +21,7 @@ from .neural.agent import Easy, Hard, Learned, Medium, Net
 from .programs.external import External
 from .search.ismcts import ISMCTS
 from .search.monte_carlo import MonteCarlo
+from .yardsticks import YARDSTICKS
 
 BUILT_IN: dict[str, type[Agent]] = {
     "random": Random,
@@ -32,6 +33,7 @@ BUILT_IN: dict[str, type[Agent]] = {
     "medium": Medium,
     "hard": Hard,
     "net": Net,
+    **YARDSTICKS,
     **{name: agent for support in SUPPORTED.values() for name, agent in support.agents.items()},
 }
 

@@ -69,7 +69,7 @@ def _observe(state: State, table: Table, setup: Setup, observation: Array, mask:
     if table.seat < state.seats:
         view = clone(state)
         hide(view, table.seat)
-        table.order, table.first_actions = encode(view, setup.is_compact, observation, mask)
+        table.order, table.first_actions = encode(view, setup.encoding, observation, mask)
     else:
         fill(observation, 0)
     if table.status == ENDED:

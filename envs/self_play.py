@@ -139,9 +139,9 @@ class MixedSelfPlay(SelfPlay):
         """Return the index of the template that each table's deal began from."""
         return self._tables.rows["template"].copy()
 
-    def states(self) -> Array:
-        """Return a copy of the deals, with all their cards."""
-        return copy_records(self._tables.states)
+    def states(self, rows: Array | None = None) -> Array:
+        """Return a copy of the deals at some tables or at all, with all their cards."""
+        return copy_records(self._tables.states) if rows is None else self._tables.states.take(rows)
 
     def orders(self) -> Array:
         """Return the order of the suits in each table's observation."""

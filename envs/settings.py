@@ -17,6 +17,7 @@ from tricklab.agents.heuristic.agents import NOT_INLINE, inline_policy_of
 from tricklab.agents.loading import label_of
 from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.bits import set_of
+from tricklab.simulator.core.encoding import FULL
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.encoding import Encoding
 from tricklab.simulator.model.internals import spec_of, statistics_of
@@ -73,7 +74,7 @@ class Settings:
         self.setups = np.zeros(1, Setup.dtype)
         setup = self.setups[0]
         setup.reward = CALLED if callable(reward) else _REWARDS[one_of("reward", reward, list(_REWARDS))]
-        setup.by_matches, setup.is_compact = self.by_matches, self.encoding.is_compact
+        setup.by_matches, setup.encoding = self.by_matches, self.encoding.code
         setup.is_strict = one_of("on_illegal", on_illegal, ("end", "raise")) == "raise"
         if skip_forced not in (True, False):
             raise InvalidInput(f"skip_forced must be true or false, not {quoted(skip_forced)}")
@@ -95,7 +96,7 @@ class Settings:
 
     def observation_space(self) -> "spaces.Box[Any]":
         """Return a new space of the observations."""
-        low, high = (0, 1) if self.encoding.is_compact else (-np.iinfo(np.int16).max, np.iinfo(np.int16).max)
+        low, high = (0, 1) if self.encoding.code != FULL else (-np.iinfo(np.int16).max, np.iinfo(np.int16).max)
         return spaces.Box(low, high, (self.encoding.length,), self.encoding.dtype)
 
     def action_space(self) -> spaces.Discrete[np.int64]:

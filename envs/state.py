@@ -16,7 +16,7 @@ class Setup(Struct):
     """What all tables of an environment share."""
 
     by_matches: bool = field(np.bool_)
-    is_compact: bool = field(np.bool_)
+    encoding: int = field(np.int8)
     is_strict: bool = field(np.bool_)  # an illegal action is refused, and doesn't end the episode
     resets_at_once: bool = field(np.bool_)  # an episode that ends is followed by the next within the same step
     skips_forced: bool = field(np.bool_)

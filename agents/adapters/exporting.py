@@ -13,7 +13,7 @@ from tricklab.simulator.support.files import FilePath, as_path
 
 from ..core.agent import Agent
 from ..loading import build_agent, label_of
-from ..neural.agent import Learned, Shipped, shipped
+from ..neural.agent import Learned, Shipped
 from ..neural.network import StoredNetwork
 from ..neural.onnx_export import as_onnx
 from ..neural.outside_evaluators import feed_of
@@ -29,7 +29,7 @@ def _network_for(spec: str | Agent, game: Game | None) -> StoredNetwork:
         raise InvalidInput(f"{label_of(spec)} has no network: name a run's folder, a network's file or net")
     if not isinstance(game, Game):
         raise InvalidInput(f"{label_of(spec)} has a network for each game, so give the game too, as in --game skat")
-    return shipped(game.name).network
+    return agent.bot_for(game).network
 
 
 def export_onnx(agent: str | Agent, out: FilePath, game: Game | None = None) -> None:

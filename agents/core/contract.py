@@ -25,6 +25,18 @@ def describe_moves(state: State, move_list: MoveList) -> None:
     raise NotImplementedError
 
 
+@per_game
+def timid_move(view: State) -> int:
+    """Return the move of the rule bot `timid@1`. It must share no code with the heuristic, and never change."""
+    raise NotImplementedError
+
+
+@per_game_or_default
+def foolish_moves(view: State) -> int:
+    """Return the set of the legal moves below 64 that any player would see as a plain blunder. Never all of them."""
+    return 0
+
+
 @per_game_or_default
 def tame_word(state: State, word: int) -> int:
     """Return what `random` chooses among: `legal_word`, less the moves whose stakes would swamp a rating."""

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
 
 from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 
-from .agent import Agent
+from .agent import Agent, CompiledAgent
 from .training_spec import TrainingSpec
-from .weights import Weights
+from .weights import Weights, weights_from
 
 
 @dataclass(frozen=True)
@@ -51,3 +54,25 @@ def training_spec_of(game: str) -> TrainingSpec:
     if (spec := support_of(game).training) is None:
         raise InvalidInput(f"there are no networks for {game}")
     return spec
+
+
+@cache
+def first_weights(game: str) -> Weights:
+    """Return the weights of a game's heuristic at version 1, which never change."""
+    return weights_from(np.load(training_spec_of(game).first_weights), 1)
+
+
+class HeuristicBased(CompiledAgent):
+    """An agent that plays by the heuristic's weights, or searches with them."""
+
+    def _weights(self, game: Game) -> Weights:
+        return heuristic_weights(game.name)
+
+
+class AtVersion1(HeuristicBased):
+    """Comes first among the bases of such an agent, and freezes it. A test holds its moves to what they were."""
+
+    version = "1"
+
+    def _weights(self, game: Game) -> Weights:
+        return first_weights(game.name)

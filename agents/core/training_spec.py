@@ -3,12 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array
+
+
+class Appraisal(NamedTuple):
+    """What a trainer can tell of some decisions from all the cards. It is for critics and labels alone."""
+
+    features: Array  # small integers, for the critic
+    regrets: Array  # by a card's action: how far it falls short of the best card under perfect play, in score
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,8 @@ class TrainingSpec:
     """How many a network has. The last stands for the lowest legal action from that number on, so it never jumps."""
     decision_flags: Sequence[int]
     """The places in the compact observation that tell kinds of decision apart. A network notes those it has met."""
+    jump_flags: Sequence[int]
+    """The places in the extended observation that show a jump in an auction."""
     first_weights: Path
     """The heuristic's rows at version 1, as a NumPy file: for networks and runs whose files don't hold their own."""
     caution: Array
@@ -37,6 +46,10 @@ class TrainingSpec:
     """How many determinizations `hard` searches in, which takes it up to 20 ms a move."""
     is_worth_searching: Callable[[Array], Array]
     """Tells for each of some views whether a search is worth its time."""
+    appraise: Callable[[Array, Array, int], Appraisal]
+    """Takes whole deals, the orders of their movers' suits, and the most tricks to come that it may solve."""
+    critic_features: int
+    """How many `features` an appraisal has."""
     recipe: Mapping[str, Any]
     """The trainer's settings that differ from its defaults."""
     dmc_recipe: Mapping[str, Any]

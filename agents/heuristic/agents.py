@@ -15,9 +15,9 @@ from tricklab.simulator.core.generic import rng_key_at, uniform_move
 from tricklab.simulator.core.state import NOBODY, State
 from tricklab.simulator.model.internals import addresses_of, states_of
 
-from ..core.agent import Agent, CompiledAgent
+from ..core.agent import Agent
 from ..core.contract import heuristic_move, tame_word
-from ..core.registry import heuristic_weights
+from ..core.registry import HeuristicBased, heuristic_weights
 from ..core.weights import Weights
 
 NOT_INLINE, _UNIFORM, _RANDOM, _HEURISTIC = range(4)
@@ -69,11 +69,11 @@ def _take_turns(states: Array, players: Array, key: int, indices: Array, policy:
     return made
 
 
-class _InlineAgent(CompiledAgent):
+class _InlineAgent(HeuristicBased):
     policy: ClassVar[int]
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        _choose_moves(views, keys, self.policy, heuristic_weights(game.name), moves)
+        _choose_moves(views, keys, self.policy, self._weights(game), moves)
 
 
 class Uniform(_InlineAgent):

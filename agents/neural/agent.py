@@ -9,7 +9,7 @@ import numpy as np
 from tricklab.simulator import DiceBatch, Game, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.internals import states_of
-from tricklab.simulator.support.errors import one_of, real_number, whole_number
+from tricklab.simulator.support.errors import one_of, real_number, switch, whole_number
 from tricklab.simulator.support.files import FilePath, as_path
 
 from ..core.agent import Agent, CompiledAgent, batch_limit_of, checksum_of
@@ -20,39 +20,48 @@ from .inference import NOT_LEARNED
 from .kinds import evaluator_of, load_network
 from .levels import LEVELS, read_level
 from .network import StoredNetwork
-from .search import MAX_WORLDS, MOST_SEARCHES, search_rows
+from .search import MAX_WORLDS, MOST_SEARCHES, SEARCH_VERSION, search_rows
 
 _SHIPPED = Path(__file__).with_name("bots")
+SHIPPED_NETWORKS = "net", "net@1", "dmc@1"
 _WORLDS_UNDER_NEW_SCORING = 64
 
 
 class Learned(CompiledAgent):
     """An agent that plays a trained network's likeliest move, or searches with the network.
 
-    A kind of decision that the network never met in training is left to `mc`. Give at most one of the last three.
+    A kind of decision that the network never met in training is left to `mc`. Give at most one of `level`, `blur` and
+    `worlds`.
 
     Args:
         path: A network's file, or a run's folder for its newest.
         level: "easy", "medium" or "hard", as `calibrate` has made them.
         blur: From 0 to 1: how much it forgets, misjudges and holds back.
         worlds: Search in up to so many sampled deals.
+        sensible: Whether it avoids plain blunders, and its blur doesn't make it hold back. A level sets this itself.
 
     Raises:
         InvalidInput: The file is missing or damaged, or the folder has no levels.
     """
 
     def __init__(
-        self, path: FilePath, level: str | None = None, blur: float | None = None, worlds: int | None = None
+        self,
+        path: FilePath,
+        level: str | None = None,
+        blur: float | None = None,
+        worlds: int | None = None,
+        sensible: bool = False,
     ) -> None:
         if (level is not None) + (blur is not None) + (worlds is not None) > 1:
             raise InvalidInput("give just one of level, blur and worlds")
         self.network, self._path = load_network(path), path
         if level is not None:
-            blur, worlds = read_level(one_of("level", level, LEVELS), as_path(path), self.network)
+            blur, worlds, sensible = read_level(one_of("level", level, LEVELS), as_path(path), self.network)
         self.blur = 0.0 if blur is None else real_number("blur", blur, 0, 1)
         self.worlds = 0 if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
         self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)
-        self.version += f"+worlds{self.worlds}" * (self.worlds > 0)
+        self.sensible = switch("sensible", sensible)
+        self.version += f"+worlds{self.worlds}+search{SEARCH_VERSION}" if self.worlds else "+sensible" * self.sensible
         self._sha256 = self.network.sha256
         self._most_views = MOST_SEARCHES if self.worlds else None
         self._rules = self.network.rules
@@ -86,10 +95,10 @@ class Learned(CompiledAgent):
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         evaluator = self._evaluator(game)
-        moves[:] = evaluator.choose(views, keys, self.blur)
+        moves[:] = evaluator.choose(views, keys, self.blur, self.sensible)
         if not self._knows_scoring(game):
             # Every level searches then. A weak one keeps its slips: the moves that the blur has changed.
-            is_sharp = moves == evaluator.choose(views, keys, 0.0)
+            is_sharp = moves == evaluator.choose(views, keys, 0.0, self.sensible)
             search_rows(evaluator, views, keys, max(self.worlds, _WORLDS_UNDER_NEW_SCORING), moves, is_sharp)
         elif self.worlds:
             search_rows(evaluator, views, keys, self.worlds, moves)
@@ -98,16 +107,16 @@ class Learned(CompiledAgent):
 
 
 @cache
-def shipped(game: str, level: str | None = None, worlds: int | None = None) -> Learned:
+def shipped(game: str, level: str | None = None, worlds: int | None = None, name: str = "net") -> Learned:
     """Return one of the bots that come with tricklab. Without a level or worlds it is the network alone."""
     if not (_SHIPPED / game).is_dir():
         raise InvalidInput(f"tricklab comes with no networks for {game}")
-    return Learned(_SHIPPED / game, level, worlds=worlds)
+    return Learned(_SHIPPED / game / ("" if name == "net" else f"{name}.safetensors"), level, worlds=worlds)
 
 
 def network_named(name: FilePath, game: Game) -> StoredNetwork:
-    """Load a network for a game from a file or a run's folder, or for "net" the one that comes with tricklab."""
-    network = shipped(game.name).network if name == "net" else load_network(name)
+    """Load a network for a game from a file or a run's folder, or one of the SHIPPED_NETWORKS by its name."""
+    network = shipped(game.name, name=str(name)).network if name in SHIPPED_NETWORKS else load_network(name)
     if network.game != game.name:
         raise InvalidInput(f"the network in {name} is for {network.game}, not for {game.name}")
     return network
@@ -116,35 +125,35 @@ def network_named(name: FilePath, game: Game) -> StoredNetwork:
 def network_of(agent: Agent, game: Game) -> StoredNetwork | None:
     """Return the network that an agent plays by, if it has one."""
     if isinstance(agent, Shipped):
-        return shipped(game.name).network
+        return agent.bot_for(game).network
     return agent.network if isinstance(agent, Learned) else None
 
 
 class Shipped(CompiledAgent):
     """A bot that comes with tricklab, for whichever game it is asked to play."""
 
-    _level: str | None
+    _name = "net"
+    _level: str | None = None
     _worlds: int | None = None
 
-    def _bot(self, game: Game) -> Learned:
-        bot = shipped(game.name, self._level, self._worlds)
+    def bot_for(self, game: Game) -> Learned:
+        """Return the agent that plays a game for it."""
+        bot = shipped(game.name, self._level, self._worlds, self._name)
         self.version, self._sha256, self._most_views = bot.version, checksum_of(bot), batch_limit_of(bot)
         return bot
 
     def prepare(self, game: Game) -> None:
-        self._bot(game).prepare(game)
+        self.bot_for(game).prepare(game)
 
     def logits(self, views: Sequence[View]) -> Array:
-        return self._bot(ViewBatch.of(views).game).logits(views)
+        return self.bot_for(ViewBatch.of(views).game).logits(views)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        moves[:] = self._bot(game).act_codes(ViewBatch(game, views), DiceBatch(keys))
+        moves[:] = self.bot_for(game).act_codes(ViewBatch(game, views), DiceBatch(keys))
 
 
 class Net(Shipped):
     """The shipped network alone."""
-
-    _level = None
 
 
 class Easy(Shipped):

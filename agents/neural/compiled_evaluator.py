@@ -140,10 +140,10 @@ class NetworkEvaluator(Evaluator):
         _write_logits(views, *self._network, logits)
         return logits
 
-    def choose(self, views: Array, keys: Array, blur: float) -> Array:
+    def choose(self, views: Array, keys: Array, blur: float, sensible: bool = False) -> Array:
         """Like `Evaluator.choose`, in one kernel."""
         (layers, workspace), moves = self._network, np.empty(len(views), np.int64)
-        choose_moves(views, keys, layers, blur, new_sampler(), workspace, moves)
+        choose_moves(views, keys, layers, blur, sensible, new_sampler(), workspace, moves)
         return moves
 
     def weigh(self, pool: Array, seat: int, odds: Array) -> None:

@@ -19,12 +19,12 @@ from tricklab.simulator.core.kernels import draw_worlds
 from tricklab.simulator.core.sampling import Sampler, new_sampler
 from tricklab.simulator.core.state import NOBODY, State
 
-from ..core.contract import final_value, heuristic_move, payoff
+from ..core.contract import final_value, foolish_moves, heuristic_move, payoff
 from ..core.registry import training_spec_of
 from ..core.weights import Weights
 from ..search.beliefs import resample_worlds, worlds_by_heuristic
 from .choices import MAX_CHOICES, Choices
-from .inference import NOT_LEARNED, best_choice, forced_move, misjudge, misremember
+from .inference import NOT_LEARNED, best_choice, forced_move, misjudge, misremember, rule_out
 
 # Opponents are modelled as the policy at a higher temperature, with a share epsilon of uniformly random moves.
 _INVERSE_TEMPERATURE, _EPSILON = 0.5, 0.1
@@ -97,14 +97,15 @@ def _forget(views: Array, keys: Array, blur: float, sampler: Sampler) -> None:
 
 
 @kernel
-def _pick(views: Array, logits: Array, keys: Array, caution: Array, blur: float, moves: Array) -> None:
+def _pick(views: Array, logits: Array, keys: Array, caution: Array, blur: float, sensible: bool, moves: Array) -> None:
     choices = reserve(Choices)
     for row in range(len(views)):
         rng, moves[row] = scratch(Rng), forced_move(views[row])
         if moves[row] < 0:
             rng.key = ~keys[row]
             _read_choices(logits[row], len(caution), choices)
-            misjudge(choices, caution, blur, rng)
+            misjudge(choices, caution, blur, sensible, rng)
+            rule_out(choices, foolish_moves(views[row]) if sensible else 0)
             moves[row] = best_choice(choices)
 
 
@@ -183,12 +184,12 @@ class Evaluator(ABC):
         moves = moves[np.argsort(-logits[moves], kind="stable")]
         return moves, logits[moves] - logits[moves[:1]]
 
-    def choose(self, views: Array, keys: Array, blur: float) -> Array:
+    def choose(self, views: Array, keys: Array, blur: float, sensible: bool = False) -> Array:
         """Return the likeliest move for each view, weakened by `blur`, or NOT_LEARNED. `keys` seed the blur."""
         remembered, moves = copy_records(views), np.empty(len(views), np.int64)
         if blur > 0:
             _forget(remembered, keys, blur, new_sampler())
-        _pick(views, self.logits(remembered), keys, training_spec_of(self.game.name).caution, blur, moves)
+        _pick(views, self.logits(remembered), keys, training_spec_of(self.game.name).caution, blur, sensible, moves)
         return moves
 
     def worlds(self, view: Array, key: int, wanted: int, reads_moves: bool = True) -> Array:

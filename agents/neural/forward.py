@@ -15,6 +15,7 @@ from tricklab.simulator.compiled.flags import gather
 from tricklab.simulator.compiled.jit import inlined, outlined
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.state import MAX_PLAYERS
+from tricklab.simulator.model.encoding import ENCODINGS
 
 from ..core.registry import training_spec_of
 from ..core.weights import Weights
@@ -38,6 +39,8 @@ class Layers(NamedTuple):
     untrained_inputs: Array  # the places of flags that mean a kind of decision that the network has never met
     caution: Array
     heuristic: Weights
+    encoding: int
+    has_met_jumps: bool
 
 
 class Workspace(NamedTuple):
@@ -107,6 +110,8 @@ def _quantise(network: Network) -> Layers:
         network.untrained_inputs,
         spec.caution,
         network.heuristic,
+        ENCODINGS.index(network.encoding),
+        network.has_met_jumps,
     )
 
 

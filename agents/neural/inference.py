@@ -1,6 +1,6 @@
 """A network's moves, in compiled code."""
 
-from tricklab.simulator.compiled.bits import bit, highest, lowest, without_lowest
+from tricklab.simulator.compiled.bits import bit, has, highest, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
 from tricklab.simulator.compiled.rng import Rng, random_fraction
 from tricklab.simulator.compiled.struct import Array, clone, reserve, scratch
@@ -9,7 +9,7 @@ from tricklab.simulator.core.encoding import encode
 from tricklab.simulator.core.sampling import Sampler
 from tricklab.simulator.core.state import State
 
-from ..core.contract import is_out_of_distribution
+from ..core.contract import foolish_moves, is_out_of_distribution
 from .choices import FEATURES, Choices, is_offered, list_choices, logit_of
 from .forward import Layers, Workspace, forward
 
@@ -17,6 +17,7 @@ NOT_LEARNED = -1
 
 # What a blur of 1 does: the chance of forgetting each thing, and in logits the misjudgement and the caution.
 _FORGETTING, _MISJUDGING, _CAUTION = 1.0, 30.0, 30.0
+_FAR_BEHIND = 1e6
 
 
 @inlined
@@ -31,14 +32,14 @@ def forced_move(state: State) -> int:
 @outlined
 def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: Choices) -> None:
     """List the moves that the network knows, with their logits. There are none in a kind of decision it never met."""
-    order, kept = encode(view, True, workspace.observation, workspace.mask)[0], 0
+    order, kept = encode(view, layers.encoding, workspace.observation, workspace.mask)[0], 0
     choices.listed = 0
     for place in layers.untrained_inputs:
         if workspace.observation[place]:
             return
     list_choices(view, order, workspace.mask, len(layers.known_outputs), layers.heuristic, choices)
     forward(layers, workspace, view.viewer, FEATURES + choices.outputs[choices.listed - 1] + 1)
-    is_bound = is_out_of_distribution(view)
+    is_bound = not layers.has_met_jumps and is_out_of_distribution(view)
     for place in range(choices.listed):
         output = choices.outputs[place]
         choices.logits[kept] = logit_of(output, choices.features[place], workspace.sums)
@@ -76,20 +77,37 @@ def misremember(view: State, sampler: Sampler, blur: float, rng: Rng) -> None:
 
 
 @inlined
-def misjudge(choices: Choices, caution: Array, blur: float, rng: Rng) -> None:
-    """Add timidity and noise to the logits. The noise is bounded, so a move far worse than the best is never made.
+def misjudge(choices: Choices, caution: Array, blur: float, sensible: bool, rng: Rng) -> None:
+    """Add noise to the logits, and unless it is to be `sensible` timidity too.
 
-    A jump in an auction gets none: there are so many that one of them would always be lucky.
+    The noise is bounded, so a move far worse than the best is never made. A jump in an auction gets none:
+    there are so many that one of them would always be lucky.
     """
     for place in range(choices.listed if blur > 0 else 0):
         output = choices.outputs[place]
         if place == 0 or output != choices.outputs[place - 1]:
-            choices.logits[place] += blur * (_CAUTION * caution[output] + _MISJUDGING * random_fraction(rng))
+            choices.logits[place] += blur * (
+                _CAUTION * caution[output] * (not sensible) + _MISJUDGING * random_fraction(rng)
+            )
+
+
+@inlined
+def rule_out(choices: Choices, moves: int) -> None:
+    """Put a set of moves below 64 behind all other choices."""
+    for place in range(choices.listed):
+        choices.logits[place] -= _FAR_BEHIND * (choices.moves[place] < 64 and has(moves, choices.moves[place]))
 
 
 @kernel
 def choose_moves(
-    views: Array, keys: Array, layers: Layers, blur: float, sampler: Sampler, workspace: Workspace, moves: Array
+    views: Array,
+    keys: Array,
+    layers: Layers,
+    blur: float,
+    sensible: bool,
+    sampler: Sampler,
+    workspace: Workspace,
+    moves: Array,
 ) -> None:
     """Fill in the network's move for each view, weakened by `blur`."""
     choices = reserve(Choices)
@@ -101,5 +119,6 @@ def choose_moves(
         if blur > 0:
             misremember(view, sampler, blur, rng)
         compute_logits(view, layers, workspace, choices)
-        misjudge(choices, layers.caution, blur, rng)
+        misjudge(choices, layers.caution, blur, sensible, rng)
+        rule_out(choices, foolish_moves(views[row]) if sensible else 0)
         moves[row] = best_choice(choices)

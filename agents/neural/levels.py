@@ -14,7 +14,7 @@ from .network import StoredNetwork
 from .search import MAX_WORLDS
 
 LEVELS = ("easy", "medium", "hard")
-LEVELS_FORMAT = Format("tricklab-levels", 1)
+LEVELS_FORMAT = Format("tricklab-levels", 2)
 LEVELS_FILE = "levels.json"  # in a run's folder
 
 
@@ -24,8 +24,11 @@ def write_levels(folder: Path, network: StoredNetwork, found: Mapping[str, Any])
     write_atomically(folder / LEVELS_FILE, [json.dumps(stored, indent=2).encode(), b"\n"])
 
 
-def read_level(level: str, folder: Path, network: StoredNetwork) -> tuple[float, int]:
-    """Return a level's blur and worlds, or raise InvalidInput if they are not of this network."""
+def read_level(level: str, folder: Path, network: StoredNetwork) -> tuple[float, int, bool]:
+    """Return a level's blur, its worlds and whether it is sensible, or raise InvalidInput if it is another network's.
+
+    Levels of version 1 were measured without being sensible, and stay so.
+    """
     file, remedy = folder / LEVELS_FILE, "`tricklab calibrate` makes them from a run's folder"
     if not file.is_file():
         raise InvalidInput(f"{folder} has no levels: {remedy}")
@@ -35,6 +38,7 @@ def read_level(level: str, folder: Path, network: StoredNetwork) -> tuple[float,
         if stored.get("sha256") != network.sha256:
             raise InvalidInput(f"its levels were measured on other weights: {remedy}")
         parts = entry(entry(stored, "levels", dict), level, dict)
-        return real_number("blur", parts.get("blur"), 0, 1), whole_number("worlds", parts.get("worlds"), 0, MAX_WORLDS)
+        worlds = whole_number("worlds", parts.get("worlds"), 0, MAX_WORLDS)
+        return real_number("blur", parts.get("blur"), 0, 1), worlds, stored["version"] > 1
     except InvalidInput as error:
         raise InvalidInput(f"cannot use {file}: {error}") from None

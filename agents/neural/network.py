@@ -22,13 +22,14 @@ from tricklab.simulator.support.errors import one_of, quoted
 from tricklab.simulator.support.files import FilePath, as_path, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
-from ..core.registry import SUPPORTED, heuristic_weights, training_spec_of
+from ..core.registry import SUPPORTED, first_weights, heuristic_weights, training_spec_of
 from ..core.weights import Weights, weights_from
 from .choices import FEATURES
 
 NETWORK_FORMAT = Format("tricklab-network", 2)
 MAX_FILE_BYTES = 2_000_000_000
-_ENCODING = "compact"
+OUR_ENCODINGS = "compact", "extended"
+TRAINING = "training/"  # before the names of the tensors that only a later run reads
 
 
 def digest_of(tensors: Mapping[str, Array]) -> str:
@@ -79,7 +80,7 @@ def stored_heuristic(game: str, tensors: Mapping[str, Array], header: Mapping[st
     if not 1 <= version <= current.version:
         known = f"this tricklab has up to {current.version}"
         raise InvalidInput(f"its inputs are of version {quoted(version)}, and {known}: upgrade tricklab")
-    rows = tensors["heuristic"] if "heuristic" in tensors else np.load(training_spec_of(game).first_weights)
+    rows = tensors["heuristic"] if "heuristic" in tensors else first_weights(game).rows
     if rows.shape != current.rows.shape or not np.isfinite(rows).all():
         raise InvalidInput(f"its tensor heuristic must be finite numbers of shape {current.rows.shape}")
     return weights_from(rows, version)
@@ -115,7 +116,7 @@ class StoredNetwork(ABC):
     @property
     def encoding(self) -> str:
         """The name of the encoding that it reads."""
-        return self.facts.get("encoding", _ENCODING)
+        return self.facts.get("encoding", "compact")
 
     @cached_property
     def untrained_inputs(self) -> Array:
@@ -123,16 +124,23 @@ class StoredNetwork(ABC):
         kinds = np.array(training_spec_of(self.game).decision_flags, np.int64)
         return kinds[self.tensors["known_inputs"][kinds] == 0]
 
+    @cached_property
+    def has_met_jumps(self) -> bool:
+        """Whether it was trained against jumps in an auction, and can see them. If not, the heuristic answers them."""
+        known, places = self.tensors["known_inputs"], training_spec_of(self.game).jump_flags
+        return all(place < len(known) and known[place] for place in places)
+
     @abstractmethod
     def save(self, path: FilePath) -> None:
         """Write the network to a file."""
 
 
 class Network(StoredNetwork):
-    """Our own network: a stack of ReLU layers over the compact observation.
+    """Our own network: a stack of ReLU layers over the compact or the extended observation.
 
     Its tensors are `first`, `hidden`, `biases`, `head` and `head_bias`, with each matrix by input and then output;
-    `heuristic`; and the flags `known_inputs` and `known_outputs`.
+    `heuristic`; and the flags `known_inputs` and `known_outputs`. Tensors under `training/` only serve a run that
+    starts from it.
     """
 
     newest = "weights.safetensors"
@@ -147,7 +155,7 @@ class Network(StoredNetwork):
         file = as_path(path) / cls.newest if as_path(path).is_dir() else as_path(path)
         tensors, header = read_tensors(file, NETWORK_FORMAT)
         try:
-            network = cls(*read_header(header, tensors, [_ENCODING]))
+            network = cls(*read_header(header, tensors, OUR_ENCODINGS))
             _check(network)
         except InvalidInput as error:
             raise InvalidInput(f"cannot use {file}: {error}") from None
@@ -167,7 +175,10 @@ def read_header(
 
 def check_tensors(network: StoredNetwork, shapes: Mapping[str, tuple[int, ...]]) -> None:
     """Refuse a network unless it has finite tensors of these names and shapes, and its `known_inputs`."""
-    for name, shape in {**shapes, "known_inputs": (Encoding(type(network.rules), "compact").length,)}.items():
+    for name, shape in {
+        **shapes,
+        "known_inputs": (Encoding(type(network.rules), network.encoding).flags.length,),
+    }.items():
         tensor = network.tensors.get(name)
         if tensor is None or tensor.shape != shape or tensor.dtype != np.float32:
             found = "missing" if tensor is None else f"{tensor.dtype} of shape {quoted(tensor.shape)}"

@@ -24,12 +24,18 @@ _ROWS_AT_ONCE = 512  # more would not stay in the processor's cache
 
 @kernel
 def _write_features(
-    views: Array, orders: Array, masks: Array, known_outputs: Array, weights: Weights, features: Array
+    views: Array,
+    orders: Array,
+    masks: Array,
+    known_outputs: Array,
+    has_met_jumps: bool,
+    weights: Weights,
+    features: Array,
 ) -> None:
     choices = reserve(Choices)
     for row in range(len(views)):
         list_choices(views[row], orders[row], masks[row], len(known_outputs), weights, choices)
-        is_bound = is_out_of_distribution(views[row])
+        is_bound = not has_met_jumps and is_out_of_distribution(views[row])
         for place in range(choices.listed):
             own = features[row, choices.actions[place]]
             for feature in range(FEATURES):
@@ -52,7 +58,8 @@ def feed_of(network: OnnxNetwork, game: Game, views: Array) -> Feed:
     if network.has_features:
         features = inputs["features"] = np.zeros((*masks.shape, FEATURES + 1), np.float32)
         features[:, :, FEATURES] = 1
-        _write_features(views, orders, masks, network.tensors["known_outputs"], network.heuristic, features)
+        known = network.tensors["known_outputs"], network.has_met_jumps
+        _write_features(views, orders, masks, *known, network.heuristic, features)
         masks[features[:, :, FEATURES] == 1] = 0
     else:
         masks[:, network.tensors["known_outputs"] == 0] = 0

@@ -21,6 +21,7 @@ from ..core.registry import training_spec_of
 from .evaluator import Evaluator, distinct
 from .inference import NOT_LEARNED
 
+SEARCH_VERSION = 2
 MAX_WORLDS = 10_000
 MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 _MOST_MOVES = 5

@@ -22,7 +22,6 @@ from tricklab.simulator.model.position import weighted_worlds
 from tricklab.simulator.support.errors import quoted
 
 from ..core.contract import can_trade_cards, draws_per_world, move_likelihood, world_likelihood
-from ..core.registry import heuristic_weights
 from ..core.weights import Weights
 
 Weighting = Callable[[View], Any]
@@ -49,7 +48,7 @@ def draw_likely_world(world: State, view: State, sampler: Sampler, weights: Weig
 
 
 @kernel
-def _weigh_by_heuristic(weights: Weights, pool: Array, seat: int, odds: Array) -> None:
+def weigh_by_heuristic(weights: Weights, pool: Array, seat: int, odds: Array) -> None:
     """Multiply each world's odds by the likelihood of a seat's bets and cards in it, under the heuristic."""
     for place in range(len(pool)):
         world, chance = pool[place], 1.0
@@ -115,9 +114,27 @@ def resample_worlds(weigh: Weigh, weights: Weights, game: Game, views: Array, ke
     return spare[:wanted]
 
 
+@kernel
+def _write_likelihoods(views: Array, weights: Weights, pool: Array, odds: Array) -> None:
+    for place in range(len(pool)):
+        odds[place] = world_likelihood(pool[place], views[0].viewer, weights) if draws_per_world(views[0]) > 1 else 1.0
+
+
+def resample_layouts(weigh: Weigh, weights: Weights, views: Array, layouts: Array, key: int, wanted: int) -> Array:
+    """Like `resample_worlds`, from a list of all layouts. Each is then drawn as often as its likelihood asks."""
+    odds, picked, rng = np.empty(len(layouts)), empty_records(wanted, views.dtype), Rng.zeroed()
+    rng.key = key
+    _write_likelihoods(views, weights, layouts, odds)
+    for seat in range(views[0]["seats"]):
+        if seat != views[0]["viewer"]:
+            weigh(layouts, seat, odds)
+    _resample(layouts, odds, picked, rng)
+    return picked
+
+
 def worlds_by_heuristic(weights: Weights, game: Game, views: Array, key: int, wanted: int) -> Array:
     """Return `resample_worlds` for opponents who play roughly as the heuristic with these weights does."""
-    return resample_worlds(partial(_weigh_by_heuristic, weights), weights, game, views, key, wanted)
+    return resample_worlds(partial(weigh_by_heuristic, weights), weights, game, views, key, wanted)
 
 
 def checked_weighting(weighting: Weighting | None) -> Weighting | None:
@@ -127,9 +144,11 @@ def checked_weighting(weighting: Weighting | None) -> Weighting | None:
     return weighting
 
 
-def believed_worlds(game: Game, views: Array, key: int, wanted: int, weighting: Weighting | None) -> Array:
+def believed_worlds(
+    weights: Weights, game: Game, views: Array, key: int, wanted: int, weighting: Weighting | None
+) -> Array:
     """Draw worlds for the first of the views: by a user's weighting, or else by the heuristic's likelihood."""
     if weighting is not None:
         view = ViewBatch(game, views)[0]
         return weighted_worlds(view, weighting(view), key, wanted)
-    return worlds_by_heuristic(heuristic_weights(game.name), game, views, key, wanted)
+    return worlds_by_heuristic(weights, game, views, key, wanted)

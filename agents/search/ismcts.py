@@ -16,10 +16,9 @@ from tricklab.simulator.core.state import NOBODY, State
 from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import whole_number
 
-from ..core.agent import CompiledAgent
 from ..core.contract import heuristic_move, list_candidates, payoff
 from ..core.move_list import MAX_MOVES, MoveList, add_move
-from ..core.registry import heuristic_weights
+from ..core.registry import HeuristicBased
 from ..core.weights import Weights
 from .beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
 
@@ -165,7 +164,7 @@ def _forced_moves(views: Array, weights: Weights, moves: Array) -> None:
         moves[row] = move_list.moves[0] if move_list.listed == 1 else -1
 
 
-class ISMCTS(CompiledAgent):
+class ISMCTS(HeuristicBased):
     """Information-set Monte Carlo tree search, for any game.
 
     Args:
@@ -184,12 +183,13 @@ class ISMCTS(CompiledAgent):
         super().prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        _forced_moves(views, heuristic_weights(game.name), moves)
+        _forced_moves(views, self._weights(game), moves)
         for row in np.flatnonzero(moves < 0).tolist():
             moves[row] = self._search(game, views[row : row + 1], keys[row], self.simulations, self.weighting)
 
     def _search(self, game: Game, view: Array, key: int, simulations: int, weighting: Weighting | None) -> int:
-        worlds = believed_worlds(game, view, key, min(-(-simulations // _SIMULATIONS_PER_WORLD), MAX_WORLDS), weighting)
+        wanted = min(-(-simulations // _SIMULATIONS_PER_WORLD), MAX_WORLDS)
+        worlds = believed_worlds(self._weights(game), game, view, key, wanted, weighting)
         # A simulation adds an edge and a node at most, and a node is expanded once in many.
         tree = np.zeros((1 << (4 * simulations + 64).bit_length(), _Edge.dtype.itemsize // 8), np.int64)
-        return _grow_tree(view, worlds, simulations, heuristic_weights(game.name), np.empty(len(worlds)), tree)
+        return _grow_tree(view, worlds, simulations, self._weights(game), np.empty(len(worlds)), tree)

@@ -11,10 +11,9 @@ from tricklab.simulator.core.sampling import Sampler, new_sampler
 from tricklab.simulator.core.state import State
 from tricklab.simulator.support.errors import whole_number
 
-from ..core.agent import CompiledAgent
 from ..core.contract import heuristic_move, list_candidates, payoff
 from ..core.move_list import MAX_MOVES, MoveList
-from ..core.registry import heuristic_weights
+from ..core.registry import HeuristicBased
 from ..core.weights import Weights
 from ..heuristic.rollouts import play_out
 from .beliefs import draw_likely_world
@@ -69,7 +68,7 @@ def _choose_by_search(
         moves[row] = _search(views[row], worlds, caution, sampler, weights, rng)
 
 
-class MonteCarlo(CompiledAgent):
+class MonteCarlo(HeuristicBased):
     """Rates every sensible move by heuristic rollouts in `worlds` deals that fit the view."""
 
     standard_errors = 0.75
@@ -80,6 +79,4 @@ class MonteCarlo(CompiledAgent):
         self._most_views = max(32_768 // self.worlds, 1)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        _choose_by_search(
-            views, keys, self.worlds, self.standard_errors, new_sampler(), heuristic_weights(game.name), moves
-        )
+        _choose_by_search(views, keys, self.worlds, self.standard_errors, new_sampler(), self._weights(game), moves)

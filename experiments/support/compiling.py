@@ -13,7 +13,7 @@ from functools import cache, partial
 import numpy as np
 
 from tricklab.agents import load_agent
-from tricklab.agents.core.registry import support_of
+from tricklab.agents.core.registry import heuristic_weights, support_of
 from tricklab.agents.heuristic.agents import inline_policy_of, take_turns
 from tricklab.agents.neural.agent import network_named
 from tricklab.agents.neural.evaluator import results_of
@@ -61,7 +61,7 @@ def _positions(game: Game) -> None:
 
 
 def _beliefs(game: Game) -> None:
-    believed_worlds(game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, None)
+    believed_worlds(heuristic_weights(game.name), game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, None)
 
 
 def _heuristic(game: Game) -> None:

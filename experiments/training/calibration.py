@@ -69,7 +69,7 @@ def calibrate(
     )
 
     def measure(blur: float, seed: int, worlds: int = 0) -> dict[str, float]:
-        agent = Learned(folder, worlds=worlds) if worlds else Learned(folder, blur=blur)
+        agent = Learned(folder, worlds=worlds) if worlds else Learned(folder, blur=blur, sensible=True)
         length = max(deals // _SEARCH_COST, 2) if worlds else deals
         lead = lead_of(
             agent, rival, game=network.rules, deals=length, seed=seed, cards=cards, workers=workers, progress=False

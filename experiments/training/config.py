@@ -69,8 +69,13 @@ class Settings:
     shaping: float = _setting(1.5, 0, 100)  # the first weight of a game's `margin` in the reward
     taught_deals: int = _setting(100_000, 0, 10**12)  # over which the imitation of all its moves fades
 
+    solved_tricks: int = _setting(0, 0, 10)  # with at most so many to come, the solver values each card
+    solver_coef: float = _setting(0.0, 0, 1000)  # the weight of the policy's expected regret by those values
+    location_coef: float = _setting(0.0, 0, 100)  # that of predicting where the hidden cards lie
+
     heuristic_share: float = _setting(0.1, 0, 1)  # of the seats
     past_share: float = _setting(0.08, 0, 1)  # of the seats, for earlier networks
+    odd_share: float = _setting(0.0, 0, 1)  # of the seats, for earlier networks that bid timidly or wildly, or jump
     taught_contracts: float = _setting(0.25, 0, 1)  # the share of deals in which the heuristic bids for all
     other_tables: float = _setting(0.0, 0, 1)  # the share of deals at tables of other sizes
     other_rules: float = _setting(0.0, 0, 1)  # the share of deals under random rules
@@ -100,8 +105,8 @@ class Settings:
         settings = cls(**values)
         if settings.num_envs * settings.num_steps > _MAX_DECISIONS:
             raise InvalidInput(f"num_envs times num_steps must not be above {_MAX_DECISIONS:,}")
-        if settings.heuristic_share + settings.past_share > 0.9:
-            raise InvalidInput("heuristic_share and past_share must leave the learner a tenth of the seats")
+        if settings.heuristic_share + settings.past_share + settings.odd_share > 0.9:
+            raise InvalidInput("heuristic_share, past_share and odd_share must leave the learner a tenth of the seats")
         return settings
 
     def stored(self) -> dict[str, Any]:

@@ -94,6 +94,11 @@ class Interface(NamedTuple):
         """The model's number of outputs. Actions from the last one's number on share that output."""
         return training_spec_of(self.game.name).outputs if self.has_features else self.encoding.actions
 
+    @property
+    def critic_features(self) -> int:
+        """How many features of the hidden cards the critic reads. They come with the extended encoding."""
+        return training_spec_of(self.game.name).critic_features * (self.encoding.name == "extended")
+
     def note_choices(self, views: Array, encoded: Encoded, decisions: Array, actions: Array) -> Array:
         """Return the choices of some decisions. Fill in `decisions`, and the heuristic's `actions`."""
         tables, noted = (views, encoded.orders, encoded.masks), np.zeros(np.count_nonzero(encoded.masks), CHOICE)
@@ -102,9 +107,9 @@ class Interface(NamedTuple):
         return noted[: _note_legal_moves(*tables, self.heuristic, decisions, noted, actions)]
 
     def met_inputs(self, views: Array, observations: Array) -> Array:
-        """Tell which flags of the compact observation are on in any of some views. They show the kinds of decision."""
-        if self.encoding.name != "compact":
-            observations = Encoding(type(self.game), "compact").encode(views).observations
+        """Tell which of the encoding's `flags` are on in any of some views. They show the kinds of decision."""
+        if (flags := self.encoding.flags) is not self.encoding:
+            observations = flags.encode(views).observations
         return observations.max(axis=0, initial=0)
 
 

@@ -18,10 +18,12 @@ import torch
 from torch import Tensor
 
 from tricklab.agents import Agent
+from tricklab.agents.neural.network import StoredNetwork
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.internals import spec_of
 
+from .acting import Acting
 from .algorithm import Algorithm, Schedule
 from .buffer import RolloutBuffer, important_sample
 from .clock import Clock
@@ -32,6 +34,7 @@ from .minibatch import Minibatch
 from .model import Actor, ActorCritic
 from .own_model import blamed
 from .rollout import Behaviour, RolloutWorker
+from .seating import LEARNER, PAST
 
 _CONSTANT_RATE_SHARE = 0.3  # of a run; after it the learning rates fall to 0
 _WARM_UP_RATES = 0.01, 0.002  # a new critic needs these, however gently its policy is to learn
@@ -73,8 +76,12 @@ class Learner:
         self._pool = ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(threads // count,))
         self._map: Any = self._pool.map if len(self.workers) > 1 else map
         critic_width = settings.critic_width if algorithm.uses_critic else None
-        self.model = ActorCritic(policy, interface.game, critic_width, group.device).eval()
-        self.past, self.optimisers = copy.deepcopy(self.model), self.model.optimisers()
+        self.model = ActorCritic(policy, interface, critic_width, group.device).eval()
+        self._past, self.optimisers = copy.deepcopy(self.model), self.model.optimisers()
+
+    def seat_past(self, network: StoredNetwork) -> None:
+        """Let an earlier network of this run take its share of the seats from now on."""
+        self._past.policy.load_network(network)
 
     def iterate(self, schedule: Schedule) -> dict[str, float]:
         """Collect decisions and learn from them. Return the counts of deals and decisions, and the mean losses."""
@@ -87,7 +94,10 @@ class Learner:
         buffers = self._collect(schedule)
         self._note_what_was_met(buffers)
         if settings.kept_share < 1 and self.algorithm.uses_critic:
-            buffers = [important_sample(b, settings.kept_share, self.rng) if len(b.rows) else b for b in buffers]
+            buffers = [
+                important_sample(b, settings.kept_share, self.rng, settings.solver_coef) if len(b.rows) else b
+                for b in buffers
+            ]
         sizes, deals = zip(*chain(*self.group.gather([(len(b.rows), b.deals) for b in buffers])), strict=True)
 
         shape = minibatches, _, chunk_size = self._minibatch_shape(min(sizes), len(buffers))
@@ -127,10 +137,14 @@ class Learner:
             return [as_buffer(self.interface, self.demonstrations.draw(settings.num_envs * settings.num_steps))]
         behaviour = Behaviour(settings.shaping * (1 - schedule.progress), self.algorithm.epsilon(schedule))
 
+        models = {LEARNER: self.model, PAST: self._past}
+        layers = {mover: model.in_integers(self.interface) for mover, model in models.items()}
+
         def play(worker: RolloutWorker) -> RolloutBuffer:
+            actors = {mover: Acting(model, layers[mover]) for mover, model in models.items()}
             with self.model.autocast():
                 return worker.collect(
-                    self.model, self.past, behaviour, self.clock if worker is self.workers[0] else Clock()
+                    self.model, actors, behaviour, self.clock if worker is self.workers[0] else Clock()
                 )
 
         return list(self._map(play, self.workers))

@@ -122,6 +122,8 @@ class _Run:
         self.learner = Learner(algorithm, interface, policy, group, rng, config.threads, source)
         if checkpoint:
             restore(self.learner, checkpoint.tensors)
+        elif config.start:
+            self.learner.model.load_training_tensors(config.start)
         torch.manual_seed(rng.spawn(1)[0].integers(2**62))  # for a model's dropout
         if group.is_leader:
             self._save()
@@ -134,7 +136,7 @@ class _Run:
             while (schedule := _schedule(config, counts)).progress < 1:
                 began = time.perf_counter()
                 if config.data is None and config.opponent is None:
-                    learner.past.policy.load_network(group.from_leader(self._earlier_network))
+                    learner.seat_past(group.from_leader(self._earlier_network))
                 found = learner.iterate(schedule)
                 seconds = max(group.gather(time.perf_counter() - began))
                 counts.iteration += 1
@@ -161,6 +163,7 @@ class _Run:
         trained |= {"from": start and {"sha256": start.sha256, "deals": start.facts["trained"].get("deals")}}
         tensors, facts = input_entries(self.learner.interface.heuristic)
         facts |= {"rules": config.game.options, "encoding": config.observation, "trained": trained | dict(config.names)}
+        tensors |= self.learner.model.training_tensors()
         return self.learner.model.policy.network(config.game.name, tensors, facts)
 
     def _earlier_network(self) -> StoredNetwork:

@@ -47,11 +47,16 @@ class Minibatch:
         return (values if weights is None else values * self._tensor(weights[self._rows])).mean()
 
     @property
+    def embedding(self) -> Tensor:
+        """Our network's last hidden layer, with gradients. For a user's model, the observation."""
+        return self._forward.embedding
+
+    @property
     def observations(self) -> Tensor:
         """What the mover knew, as floats."""
         return self._tensor(self._buffer.observations[self._rows]).float()
 
-    @property
+    @cached_property
     def hidden_cards(self) -> Tensor:
         """Where every card lay, as floats by [decision, place, card]: see `SelfPlay.hidden_cards`. For labels alone."""
         return self._tensor(self._buffer.hidden_cards[self._rows]).float()
@@ -85,7 +90,18 @@ class Minibatch:
     def values(self) -> Tensor:
         """The critic's estimates, with gradients."""
         with self._model.autocast():
-            return self._model.value(self._forward, self._buffer.hidden_cards[self._rows])
+            assert self._buffer.critic_features is not None
+            seen = (hidden[self._rows] for hidden in (self._buffer.hidden_cards, self._buffer.critic_features))
+            return self._model.value(self._forward, *seen)
+
+    @cached_property
+    def expected_regret(self) -> Tensor:
+        """What the policy loses to the best card under perfect play, with gradients. 0 where that was not solved."""
+        if (regrets := self._buffer.regrets) is None:
+            return self._sums(0 * self._log_probs)
+        actions, cards = self._choices["action"], regrets.shape[1]
+        by_move = regrets[self._rows.repeat(self._decisions["listed"]), np.minimum(actions, cards - 1)]
+        return self._sums(self._log_probs.exp() * self._tensor(by_move * (actions < cards)))
 
     @property
     def logit(self) -> Tensor:

@@ -11,22 +11,31 @@ import torch
 from torch import Tensor, nn
 
 from tricklab.agents.neural.choices import FEATURES, IS_DEFAULT, SHORTFALL
-from tricklab.agents.neural.network import Network, StoredNetwork
+from tricklab.agents.neural.forward import Layers, layers_of
+from tricklab.agents.neural.network import TRAINING, Network, StoredNetwork
 from tricklab.envs.self_play import hidden_cards_shape
-from tricklab.simulator import Game, InvalidInput
+from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.model.encoding import Encoding
 
 from .config import Settings
 from .decisions import Interface
 from .muon import Muon
 
 _FIRST_LAYER_SCALE = 0.25  # of Kaiming's: random features of sparse flags are noise that must be unlearned
+_TRAINING_PARTS = "critic.", "policy.locations."
 
 
 def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, Array]:
     """Return copies of some tensors in NumPy."""
     return {name: np.array(tensor.detach().cpu().numpy(), order="C") for name, tensor in tensors.items()}
+
+
+def grow_from(module: nn.Module, stored: Mapping[str, Array]) -> None:
+    """Write tensors into the corners of a module's own. Old units get no weight from new ones, or from new inputs."""
+    own = module.state_dict()
+    for name, values in stored.items():
+        own[name][: len(values)] = 0
+        own[name][tuple(map(slice, values.shape))] = torch.tensor(values)
 
 
 class Forward(NamedTuple):
@@ -40,7 +49,7 @@ class Forward(NamedTuple):
 class Actor(nn.Module, ABC):
     """A policy in training: ours, or a user's model. Its `forward` returns a `Forward`.
 
-    `known_inputs` marks the flags of the compact observation that have come up, and `known_outputs` its own outputs.
+    `known_inputs` marks the flags of the observation that have come up, and `known_outputs` its own outputs.
     """
 
     known_inputs: Tensor
@@ -50,7 +59,7 @@ class Actor(nn.Module, ABC):
 
     def __init__(self, interface: Interface) -> None:
         super().__init__()
-        self.register_buffer("known_inputs", torch.zeros(Encoding(type(interface.game), "compact").length))
+        self.register_buffer("known_inputs", torch.zeros(interface.encoding.flags.length))
         self.register_buffer("known_outputs", torch.zeros(interface.outputs))
 
     @abstractmethod
@@ -71,7 +80,7 @@ class Actor(nn.Module, ABC):
 
 
 class Policy(Actor):
-    """Our actor: a ReLU network over the compact observation alone."""
+    """Our actor: a ReLU network over the observation alone. With a `location_coef` it also learns where cards lie."""
 
     def __init__(self, interface: Interface, settings: Settings) -> None:
         super().__init__(interface)
@@ -80,9 +89,13 @@ class Policy(Actor):
         layers = [nn.Linear(*size) for size in sizes]
         self.layers: Any = nn.ModuleList(layers)
         self.head = nn.Linear(settings.width, FEATURES + outputs)
+        places, cards = hidden_cards_shape(interface.game)
+        self.location_coef = settings.location_coef
+        self.locations = nn.Linear(settings.width, (places - 1) * cards) if settings.location_coef else None
         for layer in layers:
             nn.init.kaiming_normal_(layer.weight)
-        nn.init.zeros_(self.head.weight)
+        for head in filter(None, (self.head, self.locations)):
+            nn.init.zeros_(head.weight)
         with torch.no_grad():
             layers[0].weight *= _FIRST_LAYER_SCALE
             self.head.bias[IS_DEFAULT], self.head.bias[SHORTFALL] = settings.prior, -settings.prior
@@ -94,42 +107,64 @@ class Policy(Actor):
             embedding = layer(embedding).relu_()
         return Forward(self.head(embedding), embedding, {})
 
+    def own_loss(self, batch: Any) -> Tensor | float:
+        """Return the cross-entropy to the place of each card that another seat holds, or that lies aside."""
+        if self.locations is None:
+            return 0.0
+        places = batch.hidden_cards[:, 1:]
+        with torch.autocast(places.device.type, torch.bfloat16, enabled=batch.embedding.dtype == torch.bfloat16):
+            logits = self.locations(batch.embedding).view(places.shape)
+        loss = -(logits.float().log_softmax(1) * places).sum((1, 2)) / places.shape[2]
+        batch.log(location_loss=loss)
+        return self.location_coef * batch.mean(loss)
+
     def hidden_matrices(self) -> list[Tensor]:
         """Return all matrices but the head's."""
         return [layer.weight for layer in self.layers]
 
     def network(self, game: str, tensors: Mapping[str, Array], facts: Mapping[str, Any]) -> Network:
         """Return a `Network`. An input that never came up is still random, so its weights are zeroed."""
+        found = self._tensors()
+        return Network(game, found | {"first": found["first"] * found["known_inputs"][:, None]} | dict(tensors), facts)
+
+    def in_integers(self, interface: Interface) -> Layers:
+        """Return the policy as it now is, for the compiled forward pass."""
+        facts = {"encoding": interface.encoding.name}
+        return layers_of(Network(interface.game.name, self._tensors(), facts))
+
+    def _tensors(self) -> dict[str, Array]:
         weights = [layer.weight.T for layer in self.layers]
         found = {
-            "first": weights[0] * self.known_inputs[:, None],
+            "first": weights[0],
             "hidden": torch.stack([weights[-1].new_zeros(2 * weights[-1].shape[1:]), *weights[1:]])[1:],
             "biases": torch.stack([layer.bias for layer in self.layers]),
             "head": self.head.weight.T,
             "head_bias": self.head.bias,
             **dict(self.named_buffers()),
         }
-        return Network(game, as_arrays(found) | dict(tensors), facts)
+        return as_arrays(found)
 
     def load_network(self, network: StoredNetwork) -> None:
-        """Take over the weights of a stored network of the same shape."""
+        """Take over a stored network. If that is smaller, the further inputs, units and layers change nothing yet."""
         if not isinstance(network, Network):
             name = network.facts["trained"].get("model")
             remedy = f"give its class too, as in --model {name}" if name else "give the run that it was exported from"
             raise InvalidInput(f"the network to start from is stored as ONNX: {remedy}")
         stored = network.tensors
-        if stored["biases"].shape != (len(self.layers), self.head.in_features):
-            depth, width = stored["biases"].shape
-            raise InvalidInput(f"the network to start from needs the settings depth = {depth} and width = {width}")
+        depth, width = stored["biases"].shape
+        if depth > len(self.layers) or width > self.head.in_features:
+            raise InvalidInput(f"the network to start from needs at least depth = {depth} and width = {width}")
         state = {name: stored[name] for name in ("known_inputs", "known_outputs")}
         state |= {"head.weight": stored["head"].T, "head.bias": stored["head_bias"]}
-        for depth, weights in enumerate([stored["first"], *stored["hidden"]]):
-            state |= {f"layers.{depth}.weight": weights.T, f"layers.{depth}.bias": stored["biases"][depth]}
-        self.load_state_dict({name: torch.tensor(values) for name, values in state.items()})
+        layers = list(zip([stored["first"], *stored["hidden"]], stored["biases"], strict=True))
+        layers += [(np.eye(width), np.zeros(width))] * (len(self.layers) - depth)  # a ReLU passes a ReLU's output on
+        for number, (weights, bias) in enumerate(layers):
+            state |= {f"layers.{number}.weight": weights.T, f"layers.{number}.bias": bias}
+        grow_from(self, state)
 
 
 class Critic(nn.Module):
-    """The value function. It sees the policy's embedding, and where every card lies."""
+    """The value function. It sees the policy's embedding, where every card lies, and any features of those."""
 
     def __init__(self, embedding: int, cards: int, width: int) -> None:
         super().__init__()
@@ -145,11 +180,12 @@ class Critic(nn.Module):
 class ActorCritic(nn.Module):
     """The policy and any critic on one device. Matrices are multiplied in bf16 where it has units for that."""
 
-    def __init__(self, policy: Actor, game: Game, critic_width: int | None, device: torch.device) -> None:
+    def __init__(self, policy: Actor, interface: Interface, critic_width: int | None, device: torch.device) -> None:
         """Without a `critic_width` there are no values. A policy with a value head needs no critic."""
         super().__init__()
         self.policy, self.has_values, self.device = policy, critic_width is not None, device
-        cards = prod(hidden_cards_shape(game))
+        self._features = interface.critic_features
+        cards = prod(hidden_cards_shape(interface.game)) + self._features
         is_needed = critic_width is not None and not policy.has_value_head
         self.critic = Critic(policy.embedding_width, cards, critic_width or 0) if is_needed else None
         self.dtype = torch.bfloat16 if _has_bf16(device) else torch.float32
@@ -161,13 +197,33 @@ class ActorCritic(nn.Module):
             self._as_input(observations, self.dtype if isinstance(self.policy, Policy) else torch.float32)
         )
 
-    def value(self, forward: Forward, hidden_cards: Array) -> Tensor:
+    def value(self, forward: Forward, hidden_cards: Array, features: Array) -> Tensor:
         """Return the values, in units of a typical score."""
         if not self.has_values:
             raise InvalidInput("an algorithm that reads values must set uses_critic = True")
         if self.critic is None:
             return forward.outputs["value"].flatten().float()
-        return self.critic(forward.embedding, self._as_input(hidden_cards, self.dtype).flatten(1))
+        seen = np.hstack([hidden_cards.reshape(len(features), -1), features[:, : self._features]])
+        return self.critic(forward.embedding, self._as_input(seen, self.dtype))
+
+    def in_integers(self, interface: Interface) -> Layers | None:
+        """Return the policy for the compiled forward pass, if it is ours and on the processor."""
+        if isinstance(self.policy, Policy) and self.device.type == "cpu":
+            return self.policy.in_integers(interface)
+        return None
+
+    def training_tensors(self) -> dict[str, Array]:
+        """Return the parts of our network that only training needs, for its file: the critic and the locations."""
+        own = self.state_dict() if isinstance(self.policy, Policy) else {}
+        return as_arrays({TRAINING + name: own[name] for name in own if name.startswith(_TRAINING_PARTS)})
+
+    def load_training_tensors(self, network: StoredNetwork) -> None:
+        """Take over each of those parts from a stored network, if it has it and it fits."""
+        own = self.training_tensors()
+        for part in _TRAINING_PARTS:
+            stored = {name: network.tensors.get(name) for name in own if name.startswith(TRAINING + part)}
+            if all(_fits(values, own[name]) for name, values in stored.items()):
+                grow_from(self, {name.removeprefix(TRAINING): network.tensors[name] for name in stored})
 
     def autocast(self) -> Any:
         """Return the context that `act` and `value` must be called in. It multiplies matrices in `dtype`."""
@@ -186,6 +242,10 @@ class ActorCritic(nn.Module):
         hidden = {*self.policy.hidden_matrices(), *(layer.weight for layer in layers)}
         matrices, rest = ([p for p in self.trained_weights() if (p in hidden) == kind] for kind in (True, False))
         return [Muon([{"params": matrices}], self.dtype), torch.optim.Adam([{"params": rest}], fused=True)]
+
+
+def _fits(stored: Array | None, own: Array) -> bool:
+    return stored is not None and stored.ndim == own.ndim and all(np.less_equal(stored.shape, own.shape))
 
 
 def _has_bf16(device: torch.device) -> bool:

@@ -5,6 +5,8 @@ It differs from CleanRL's `ppo.py` in these:
 - One network plays all seats, and GAE follows each player's own decisions.
 - There is a single epoch, since playing costs less than learning.
 - The critic also sees the hidden cards. It is used in training alone.
+- Where a solver has valued every card, the policy's expected regret is minimised too. That gradient covers all moves
+  at once, so it has none of the noise of sampling one.
 - Besides the entropy bonus there are a log barrier and a fading imitation of the heuristic.
 """
 
@@ -26,10 +28,14 @@ class PPO(Algorithm):
         """Return the sum of the policy's loss, the critic's, and the terms for exploration and teaching."""
         settings, clip = self.settings, self.settings.clip_coef
         advantages = batch.advantages - batch.mean(batch.advantages)
-        advantages = advantages / (batch.mean(advantages**2).sqrt() + 1e-6)
+        advantages = advantages / (spread := batch.mean(advantages**2).sqrt() + 1e-6)
         ratio = (batch.log_prob - batch.old_log_prob).exp()
         pg_loss = -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
         v_loss = torch.nn.functional.huber_loss(batch.values, batch.returns, reduction="none", delta=_HUBER_DELTA)
         exploration = schedule.anneal * (settings.barrier * batch.log_barrier - settings.ent_coef * batch.entropy)
         batch.log(value_loss=v_loss, entropy=batch.entropy, clipped=((ratio - 1).abs() > clip).float())
-        return batch.mean(pg_loss + settings.vf_coef * v_loss + exploration) + self.teaching(batch, schedule)
+        loss = pg_loss + settings.vf_coef * v_loss + exploration
+        if settings.solver_coef:
+            loss = loss + settings.solver_coef * batch.expected_regret / spread
+            batch.log(regret=batch.expected_regret)
+        return batch.mean(loss) + self.teaching(batch, schedule)

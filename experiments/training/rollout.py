@@ -1,5 +1,6 @@
 """Collects a rollout of self-play: who sits at the tables, what they saw and did, and how well it turned out."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +9,25 @@ import torch
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.decisions import phases_of
 from tricklab.agents.core.registry import heuristic_weights, training_spec_of
+from tricklab.agents.core.training_spec import Appraisal
+from tricklab.agents.neural.agent import shipped
+from tricklab.agents.neural.choices import FEATURES
+from tricklab.agents.neural.forward import layers_of, new_workspace
 from tricklab.envs.self_play import MixedSelfPlay
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.model.encoding import Encoded, Encoding
 from tricklab.simulator.model.internals import states_of
 
+from .acting import Acting, padded, run_layers
 from .buffer import RolloutBuffer
 from .clock import Clock
 from .config import Settings
 from .decisions import DECISION, Interface, greedy_actions, sample_actions
 from .gae import compute_gae, monte_carlo_returns
 from .model import ActorCritic
+from .seating import LEARNER, PAST, Seating
 
-_LEARNER, _HEURISTIC, _PAST = range(3)  # who may sit in a seat
 _TEMPLATES, _OTHER_RULE_SETS = 8192, 256
 
 
@@ -47,30 +53,31 @@ class RolloutWorker:
         opponent: Agent | None = None,
     ) -> None:
         game, templates = interface.game, mixed_templates(interface.game, settings, rng)
-        self._interface, self._settings, self._rng, self._opponent = interface, settings, rng, opponent
+        self._interface, self._settings, self._rng = interface, settings, rng
         self._envs = MixedSelfPlay(game, templates, num_envs, interface.encoding.name, opponent)
-        self._score_scales = training_spec_of(game.name).score_scale(templates)
+        self._spec = training_spec_of(game.name)
+        self._score_scales = self._spec.score_scale(templates)
         self._step = self._envs.reset(seed=int(rng.integers(2**62)))
         self._contract_phases = phases_of(game, "bids")
-        self._occupants: Array = np.zeros(self._step.rewards.shape, np.int8)  # by [env, player]
-        self._heuristic_bids = np.zeros(num_envs, np.bool_)
-        self._seat_players(np.arange(num_envs))
+        self._seating = Seating(settings, self._step.rewards.shape, rng, has_opponents=opponent is None)
         # These are large, so every rollout writes over the last one's.
-        self._observations, self._hidden_cards = (
+        self._observations, self._hidden_cards, self._critic_features, self._regrets = (
             np.zeros((settings.num_steps, *step.shape), step.dtype)
-            for step in (self._step.observations, self._envs.hidden_cards())
+            for step in (self._step.observations, self._envs.hidden_cards(), *self._appraise(np.arange(num_envs)))
         )
         self._compile(num_envs)
 
     @torch.inference_mode()
-    def collect(self, model: ActorCritic, past: ActorCritic, behaviour: Behaviour, clock: Clock) -> RolloutBuffer:
-        """Play `num_steps` decisions at every table. `past` is the earlier network that takes some of the seats."""
+    def collect(
+        self, model: ActorCritic, actors: Mapping[int, Acting], behaviour: Behaviour, clock: Clock
+    ) -> RolloutBuffer:
+        """Play `num_steps` decisions at every table. `actors` has the LEARNER's network, and the PAST one."""
         envs, shape = self._envs, (self._settings.num_steps, len(self._envs))
         observations, hidden_cards = self._observations, self._hidden_cards
         decisions, choices, met_inputs = np.zeros(shape, DECISION), [], []
         values, players = np.zeros(shape, np.float32), np.empty(shape, np.int64)
         dones, is_contract = np.zeros((2, *shape), np.bool_)
-        rewards = np.empty((*shape, self._occupants.shape[1]), np.float32)
+        rewards = np.empty((*shape, self._step.rewards.shape[1]), np.float32)
         actions = np.empty(len(envs), np.int64)
         envs.shape_rewards(behaviour.shaping)
 
@@ -78,28 +85,31 @@ class RolloutWorker:
             # Observe, and see who is to move. Every action starts out as the heuristic's.
             observations[step], hidden_cards[step] = self._step.observations, envs.hidden_cards()
             is_contract[step], views = envs.is_in(self._contract_phases), states_of(envs.views())
-            movers = self._occupants[np.arange(len(envs)), self._step.players]
-            movers[self._heuristic_bids & is_contract[step]] = _HEURISTIC
-            players[step] = np.where(movers == _LEARNER, self._step.players, -1)
+            movers = self._seating.movers(self._step.players, is_contract[step])
+            players[step] = np.where(movers == LEARNER, self._step.players, -1)
             choices.append(self._list_choices(views, decisions[step], actions))
             met_inputs.append(self._interface.met_inputs(views, observations[step]))
             clock.book("tables")
+            if model.has_values:
+                own = np.flatnonzero(movers == LEARNER)
+                self._critic_features[step, own], self._regrets[step, own] = self._appraise(own)
+                clock.book("appraisal")
 
             # The two networks put their own actions in its place.
-            for mover, network in ((_LEARNER, model), (_PAST, past)):
+            for mover, actor in actors.items():
                 if len(rows := np.flatnonzero(movers == mover)):
-                    padded = np.resize(rows, -(-len(rows) // 32) * 32)  # torch prepares a routine for each size
-                    forward = network.act(observations[step, padded])
-                    if mover == _LEARNER and model.has_values:
-                        values[step, padded] = model.value(forward, hidden_cards[step, padded]).cpu().numpy()
-                    heads = forward.head.float().cpu().numpy()
-                    self._act(rows, heads, behaviour.epsilon, decisions[step], choices[-1], actions)
+                    forward = actor.forward(observations[step], rows, decisions[step], choices[-1])
+                    if mover == LEARNER and model.has_values:
+                        seen = (hidden[step, padded(rows)] for hidden in (hidden_cards, self._critic_features))
+                        values[step, rows] = model.value(forward, *seen)[: len(rows)].cpu().numpy()
+                    heads = forward.head.float().cpu().numpy()[: len(rows)]
+                    self._act(rows, heads, mover, behaviour.epsilon, decisions[step], choices[-1], actions)
             clock.book("acting")
 
             scales = self._score_scales[envs.templates_in_use()]
             self._step = envs.step(actions)
             rewards[step], dones[step] = self._step.rewards / scales[:, None], self._step.ended
-            self._seat_players(np.flatnonzero(dones[step]))
+            self._seating.draw(np.flatnonzero(dones[step]))
 
         if model.has_values:
             advantages = compute_gae(players, values, rewards, dones, self._settings.gae_lambda)
@@ -117,6 +127,8 @@ class RolloutWorker:
             rows=np.flatnonzero(~np.isnan(advantages)),
             met_inputs=np.max(met_inputs, axis=0),
             deals=int(dones.sum()),
+            critic_features=self._critic_features.reshape(players.size, -1),
+            regrets=self._regrets.reshape(players.size, -1),
         )
         clock.book("tables")
         return buffer
@@ -125,27 +137,24 @@ class RolloutWorker:
         encoded = Encoded(self._step.observations, self._step.masks, self._envs.orders())
         return self._interface.note_choices(views, encoded, decisions, actions)
 
-    def _act(self, rows: Array, heads: Array, epsilon: float | None, *records: Array) -> None:
-        key = int(self._rng.integers(2**62))
+    def _appraise(self, rows: Array) -> Appraisal:
+        """Return the game's appraisal at some tables, with the regrets in units of a typical score."""
+        envs, settings = self._envs, self._settings
+        features, regrets = self._spec.appraise(envs.states(rows), envs.orders()[rows], settings.solved_tricks)
+        return Appraisal(features, regrets / self._score_scales[envs.templates_in_use()[rows], None].astype(np.float32))
+
+    def _act(self, rows: Array, heads: Array, mover: int, epsilon: float | None, *records: Array) -> None:
+        """Choose the actions at some tables. `records` are the step's decisions, choices and actions."""
+        key, players, (_, _, actions) = int(self._rng.integers(2**62)), self._step.players, records
+        if is_odd := mover == PAST and self._settings.odd_share > 0:
+            outputs = np.minimum(np.arange(self._interface.outputs), self._spec.outputs - 1)
+            heads[:, FEATURES:] += self._seating.timidity(rows, players)[:, None] * self._spec.caution[outputs]
         if epsilon is None:
             sample_actions(rows, heads, key, *records)
         else:
             greedy_actions(rows, heads, key, float(epsilon), *records)
-
-    def _seat_players(self, rows: Array) -> None:
-        """Draw who plays the next deal at some tables.
-
-        In self-play a table gets one kind of opponent or none, and then each seat is that opponent's by the toss of a
-        coin. So the learner meets them in every mixture, while they take only their shares of all the seats.
-        """
-        settings, draws = self._settings, self._rng.random((len(rows), self._occupants.shape[1] + 2))
-        self._heuristic_bids[rows] = draws[:, 1] < settings.taught_contracts
-        if self._opponent is not None:
-            return
-        opponents = settings.heuristic_share + settings.past_share
-        per_seat = max(opponents, 0.5)
-        kinds = np.searchsorted([settings.heuristic_share / per_seat, opponents / per_seat], draws[:, 0], "right")
-        self._occupants[rows] = np.array([_HEURISTIC, _PAST, _LEARNER])[kinds][:, None] * (draws[:, 2:] < per_seat)
+        if is_odd:
+            self._seating.jump(rows, players, self._step.masks, self._spec.outputs - 1, actions)
 
     def _compile(self, num_envs: int) -> None:
         """Run each kernel once, so that compiling doesn't count as training time."""
@@ -154,6 +163,10 @@ class RolloutWorker:
         choices = self._list_choices(states_of(self._envs.views()), decisions, actions)
         sample_actions(actions[:0], floats, 0, decisions, choices, actions)
         greedy_actions(actions[:0], floats, 0, 0.0, decisions, choices, actions)
+        if self._interface.has_features:
+            layers = layers_of(shipped(self._interface.game.name).network)
+            network = layers, new_workspace(layers, 0)
+            run_layers(self._step.observations, actions[:0], decisions, choices, *network, floats, floats)
         compute_gae(floats.astype(np.int64), floats, floats[None], floats > 0, 0.5)
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from tricklab.agents import load_agent
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.neural.agent import network_named
-from tricklab.agents.neural.network import Network, StoredNetwork
+from tricklab.agents.neural.network import OUR_ENCODINGS, Network, StoredNetwork
 from tricklab.agents.neural.onnx_network import require_onnx
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.model.encoding import ENCODINGS
@@ -127,7 +127,8 @@ def checked_length(minutes: float | None, deals: int | None) -> tuple[int | None
 def _observation(asked: SimpleNamespace, start: StoredNetwork | None) -> str:
     usual = "compact" if start is None else start.encoding
     observation = one_of("observation", usual if asked.observation is None else asked.observation, ENCODINGS)
-    if observation != usual and start is not None:
+    grows = isinstance(start, Network) and (usual, observation) == OUR_ENCODINGS
+    if observation != usual and start is not None and not grows:
         raise InvalidInput(f"the network to start from reads the observation {usual}, not {observation}")
     if observation == "full" and asked.model is None:
         raise InvalidInput("our network can't read the observation full: that is for a model of your own")

@@ -94,6 +94,11 @@ def observe_compactly(view: State, order: int, observation: Array) -> None:
 
 
 @per_game_or_default
+def observe_extras(view: State, order: int, observation: Array) -> None:
+    """Write what the extended encoding has besides the compact one, over the end of its row."""
+
+
+@per_game_or_default
 def canonical_suits(view: State) -> int:
     """Return the order of the suits in a view's compact encoding, as `compact.pack_order` packs it.
 

@@ -14,9 +14,11 @@ from .contract import (
     move_words,
     observe,
     observe_compactly,
+    observe_extras,
 )
 from .state import State
 
+FULL, COMPACT, EXTENDED = range(3)
 AS_PRINTED = -1  # the order of the suits in the full encoding, where an action is a move's own number
 
 
@@ -64,15 +66,17 @@ def _write_mask(view: State, actions: int, mask: Array) -> None:
 
 
 @inlined
-def encode(view: State, is_compact: bool, observation: Array, mask: Array) -> tuple[int, int]:
+def encode(view: State, encoding: int, observation: Array, mask: Array) -> tuple[int, int]:
     """Write a view over a row of bytes, and its legal actions over a mask.
 
     Return the order of its suits, and the legal actions below 64 as bits: to read those back would wait for the cache.
     """
     order = AS_PRINTED
-    if is_compact:
+    if encoding != FULL:
         order = canonical_suits(view)
         observe_compactly(view, order, observation)
+        if encoding == EXTENDED:
+            observe_extras(view, order, observation)
     else:
         fill(observation, 0)
         observe(view, observation)
@@ -82,10 +86,10 @@ def encode(view: State, is_compact: bool, observation: Array, mask: Array) -> tu
 
 
 @kernel
-def encode_views(views: Array, is_compact: bool, observations: Array, masks: Array, orders: Array) -> None:
+def encode_views(views: Array, encoding: int, observations: Array, masks: Array, orders: Array) -> None:
     """Run `encode` for each view, and keep the orders of their suits."""
     for row in range(len(views)):
-        orders[row] = encode(views[row], is_compact, observations[row], masks[row])[0]
+        orders[row] = encode(views[row], encoding, observations[row], masks[row])[0]
 
 
 @kernel

@@ -57,7 +57,8 @@ def confine(sampler: Sampler, cards: int, places: int) -> None:
 
 
 @inner
-def _is_restricted(sampler: Sampler, place: int) -> bool:
+def is_restricted(sampler: Sampler, place: int) -> bool:
+    """Tell whether a place takes cards, and some unseen ones can't lie there."""
     return bool(sampler.capacity[place] > 0 and sampler.unseen & ~sampler.allowed[place] != 0)
 
 
@@ -66,7 +67,7 @@ def _form_groups(sampler: Sampler) -> None:
     sampler.groups, sampler.slots = 1, 0
     sampler.group_cards[0] = sampler.unseen
     for place in range(MAX_PLACES):
-        if not _is_restricted(sampler, place):
+        if not is_restricted(sampler, place):
             continue
         for _ in range(sampler.capacity[place]):
             sampler.slot_place[sampler.slots] = place
@@ -136,7 +137,7 @@ def draw_layout(sampler: Sampler, hands: Array, rng: Rng) -> None:
         position += sampler.strides[chosen]
     for place in range(len(hands)):
         capacity = sampler.capacity[place]
-        if capacity > 0 and not _is_restricted(sampler, place):
+        if capacity > 0 and not is_restricted(sampler, place):
             cards = rest if capacity == count(rest) else pick_several(rng, rest, capacity)
             hands[place] |= cards
             rest ^= cards

@@ -50,6 +50,8 @@ class GameSpec(ABC):
     state_type: ClassVar[type[State]]
     observation_type: ClassVar[type[Struct]]
     compact_type: ClassVar[type[Struct]]
+    extras_type: ClassVar[type[Struct] | None] = None
+    """The flags that follow the compact ones in the extended encoding."""
     deal_type: ClassVar[type[Deal]]
     view_type: ClassVar[type[View]]
     narrator_type: ClassVar[type[Narrator]]

@@ -1,7 +1,7 @@
 """How the built-in agents play Ascenseur."""
 
 from ...core.registry import GameSupport, register_support
-from . import policy  # noqa: F401 (it implements the contract)
+from . import blunders, policy, timid  # noqa: F401 (they implement the contract)
 from .features import WEIGHTS_FILE
 from .training_spec import TRAINING_SPEC
 

@@ -10,6 +10,7 @@ from tricklab.simulator.games.ascenseur.state import FIRST_BET, MOVE_WORDS
 from tricklab.simulator.model.internals import spec_of
 
 from ...core.training_spec import TrainingSpec
+from .appraisal import CRITIC_FEATURES, appraise
 
 _SIZES = range(3, 8)
 _MOST_TRICKS_SEARCHED = 7  # with more to come, luck drowns what a search can find in its time
@@ -52,6 +53,7 @@ def _unseen_scoring(game: Ascenseur) -> tuple[int | None, ...]:
 TRAINING_SPEC = TrainingSpec(
     outputs=len(MOVE_WORDS),
     decision_flags=[Ascenseur.observation_layout("compact")["betting"].start],
+    jump_flags=[],
     first_weights=Path(__file__).with_name("weights-v1.npy"),
     caution=-0.25 * (np.arange(len(MOVE_WORDS), dtype=np.float32) - FIRST_BET).clip(0),
     score_scale=_score_scale,
@@ -61,6 +63,8 @@ TRAINING_SPEC = TrainingSpec(
     random_rules=_random_rules,
     worlds=384,
     is_worth_searching=lambda views: views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED,
+    appraise=appraise,
+    critic_features=CRITIC_FEATURES,
     recipe={
         "width": 128,
         "depth": 2,

@@ -1,11 +1,19 @@
 """How the built-in agents play Skat."""
 
 from ...core.registry import GameSupport, register_support
-from . import network_inputs, policy, search  # noqa: F401 (they implement the contract)
+from . import blunders, network_inputs, policy, search, timid  # noqa: F401 (they implement the contract)
 from .features import WEIGHTS_FILE
-from .pimc import PIMC, compile_solver, open_card_leads
+from .open_cards import open_card_leads
+from .pimc import PIMC, FirstPIMC, compile_solver
 from .training_spec import TRAINING_SPEC
 
 register_support(
-    "skat", GameSupport(lambda: WEIGHTS_FILE.weights, TRAINING_SPEC, {"pimc": PIMC}, open_card_leads, compile_solver)
+    "skat",
+    GameSupport(
+        lambda: WEIGHTS_FILE.weights,
+        TRAINING_SPEC,
+        {"pimc": PIMC, "pimc@1": FirstPIMC},
+        open_card_leads,
+        compile_solver,
+    ),
 )

@@ -1,13 +1,12 @@
 """A network's features for a bid, a discard or a declaration: the prospects of each family of games."""
 
-from tricklab.simulator.compiled.bits import count, lowest, span, without_lowest
+from tricklab.simulator.compiled.bits import count, lowest, without_lowest
 from tricklab.simulator.compiled.jit import implements, inlined, inner
 from tricklab.simulator.compiled.struct import Array, clone
 from tricklab.simulator.core.contract import legal_word
+from tricklab.simulator.games.skat.auction import values_skipped
 from tricklab.simulator.games.skat.cards import CLUBS, GRAND, NULL, RAMSCH, TRUMPS
 from tricklab.simulator.games.skat.moves import (
-    FIRST_BID,
-    FIRST_BID_ABOVE,
     FIRST_DECLARATION,
     HAND,
     HOLD,
@@ -103,8 +102,4 @@ def _network_features(view: SkatState, weights: Weights, move_list: MoveList) ->
 @inner
 def _is_out_of_distribution(view: SkatState) -> bool:
     """Detect a jump to a high bid. In self-play only great hands get that far, so a network would hold it with any."""
-    skipped = 0
-    if view.phase <= HOLDING and view.bid > _HIGHEST_COMMON_BID:
-        for word in range(len(view.named)):
-            skipped |= view.in_use[word] & ~view.named[word] & span(word, FIRST_BID, FIRST_BID_ABOVE[view.bid])
-    return skipped != 0
+    return view.phase <= HOLDING and view.bid > _HIGHEST_COMMON_BID and values_skipped(view) > 0

@@ -5,29 +5,24 @@ It draws determinizations, solves each with open cards, and chooses by the real 
 
 import numpy as np
 
-from tricklab.simulator import Deal, DiceBatch, Game, InvalidInput, Skat, ViewBatch
+from tricklab.simulator import DiceBatch, Game, InvalidInput, Skat, ViewBatch
 from tricklab.simulator.compiled.bits import bit, count, has, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inner, kernel
-from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve, scratch
-from tricklab.simulator.core.contract import apply, legal_word
-from tricklab.simulator.games.skat.cards import RAMSCH
-from tricklab.simulator.games.skat.scoring import doublings_of
-from tricklab.simulator.games.skat.state import PLAYING, SkatState
-from tricklab.simulator.games.skat.values import table_score
+from tricklab.simulator.compiled.struct import Array, Struct, clone, field, scratch
+from tricklab.simulator.core.contract import legal_word
 from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.model.moves import legal_masks, play_all
 from tricklab.simulator.support.errors import whole_number
 
-from ...core.agent import CompiledAgent
 from ...core.contract import heuristic_move, payoff
+from ...core.registry import AtVersion1, HeuristicBased
 from ...core.weights import Weights
 from ...heuristic.rollouts import play_out
 from ...search.beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
 from ...search.monte_carlo import MonteCarlo
 from ...solver.api import own_search, warm_up
-from ...solver.results import Results, best_result, first_win, list_results
 from ...solver.transposition import SearchContext
-from .features import WEIGHTS_FILE
+from .open_cards import are_solvable, open_card_leads, solve_cards
 
 MAX_FIRST_WORLDS = 1000
 
@@ -47,47 +42,6 @@ class _Sums(Struct):
 
     rolled: Array = field(np.float64, 32)
     solved: Array = field(np.float64, 32)
-
-
-@inner
-def _lead_with(world: SkatState, classic: int) -> float:
-    """The mover's `lead_over_table` after a game with that score."""
-    doublings = doublings_of(world)
-    lead = table_score(world.rules, classic, doublings, True) - table_score(world.rules, classic, doublings, False)
-    return lead if world.to_move == world.declarer else -lead / (world.players - 1)
-
-
-@inner
-def _solve_cards(search: SearchContext, world: SkatState, cards: int, sums: _Sums) -> None:
-    """Add each card's open-card result to the sums. The position's own result bounds them, which saves questions."""
-    results = reserve(Results)
-    list_results(world, results)
-    best = best_result(search, world, results, 0, results.listed - 1, first_win(results))
-    low, high = (0, best) if world.to_move == world.declarer else (best, results.listed - 1)
-    while cards:
-        after = clone(world)
-        apply(after, lowest(cards))
-        result = best_result(search, after, results, low, high, best)
-        sums.solved[lowest(cards)] += _lead_with(world, results.scores[result])
-        cards = without_lowest(cards)
-
-
-@kernel
-def _solve_legal_cards(deals: Array, search: SearchContext, sums: _Sums) -> None:
-    _solve_cards(search, deals[0], legal_word(deals[0], 0), sums)
-
-
-def open_card_leads(deal: Deal) -> Array | None:
-    """By card, the mover's lead over the table under perfect play with open cards. None where the solver can't say."""
-    if not isinstance(deal.game, Skat) or not _is_solvable(states_of(deal))[0]:
-        return None
-    sums = _Sums.zeroed()
-    _solve_legal_cards(states_of(deal), own_search(), sums)
-    return sums.solved.copy()
-
-
-def _is_solvable(states: Array) -> Array:
-    return (states["phase"] == PLAYING) & (states["kind"] != RAMSCH)
 
 
 @inner
@@ -117,7 +71,7 @@ def _choose_card(
     for _ in range(min(most_cards, count(legal))):
         chosen |= bit(_best_of(legal ^ chosen, sums.rolled, default))
     for place in range(solved):
-        _solve_cards(search, worlds[place], chosen, sums)
+        solve_cards(search, worlds[place], chosen, sums.solved)
     for card in range(32):
         sums.solved[card] = trust * sums.solved[card] / max(solved, 1) + (1 - trust) * sums.rolled[card] / len(worlds)
     return _best_of(chosen, sums.solved, default)
@@ -134,7 +88,7 @@ def _check_game(game: Game) -> None:
         raise InvalidInput("pimc's solver is for Skat; ismcts plays both games")
 
 
-class PIMC(CompiledAgent):
+class PIMC(HeuristicBased):
     """Perfect-information Monte Carlo for Skat: it solves sampled deals with open cards.
 
     Open cards make a game look worse than it is, so bids, discards and a Ramsch go by rollouts, as `mc`'s do.
@@ -145,10 +99,12 @@ class PIMC(CompiledAgent):
         weighting: A function from a view to the `weights` of `View.sample`, in place of our own beliefs in card play.
     """
 
+    _bidder_type: type[MonteCarlo] = _Bidder
+
     def __init__(self, worlds: int = 24, pure: bool = False, weighting: Weighting | None = None) -> None:
         self.worlds = whole_number("worlds", worlds, 1, MAX_FIRST_WORLDS)
         self.pure = bool(whole_number("pure", int(pure) if isinstance(pure, bool) else pure, 0, 1))
-        self._bidder = _Bidder(_BIDDING_WORLDS * self.worlds)
+        self._bidder = self._bidder_type(_BIDDING_WORLDS * self.worlds)
         self.weighting = checked_weighting(weighting)
         self.thread_safe, self._most_views = weighting is None, 16
 
@@ -159,12 +115,20 @@ class PIMC(CompiledAgent):
         play_all(deal, ["18", "pass", "pass", "grand hand"])
         view = states_of(deal.view(0))
         legal_masks(game, view)
-        _choose_card(view, believed_worlds(game, view, 0, 1, None), 0, 1, _PURE, own_search(), WEIGHTS_FILE.weights)
+        _choose_card(
+            view,
+            believed_worlds(self._weights(game), game, view, 0, 1, None),
+            0,
+            1,
+            _PURE,
+            own_search(),
+            self._weights(game),
+        )
         super().prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         _check_game(game)
-        is_solvable = _is_solvable(views)
+        is_solvable = are_solvable(views)
         moves[~is_solvable] = self._bidder.act_codes(
             ViewBatch(game, views[~is_solvable]), DiceBatch(keys[~is_solvable])
         )
@@ -176,11 +140,23 @@ class PIMC(CompiledAgent):
         if len(legal) == 1:
             return legal[0]
         trick = int(view["tricks"].sum())
-        worlds = believed_worlds(game, view, key, min(_ROLLOUT_WORLDS * self.worlds, MAX_WORLDS), self.weighting)
+        worlds = believed_worlds(
+            self._weights(game), game, view, key, min(_ROLLOUT_WORLDS * self.worlds, MAX_WORLDS), self.weighting
+        )
         solved = min(_GROWTH[trick] * self.worlds, len(worlds))
         declares = int(view[0]["declarer"] == view[0]["to_move"])
         cards, trust = (len(legal), _PURE) if self.pure else (_MOST_CARDS_SOLVED[trick], _TRUST[declares][trick])
-        return _choose_card(view, worlds, solved, cards, trust, own_search(), WEIGHTS_FILE.weights)
+        return _choose_card(view, worlds, solved, cards, trust, own_search(), self._weights(game))
+
+
+class _FirstBidder(AtVersion1, _Bidder):
+    pass
+
+
+class FirstPIMC(AtVersion1, PIMC):
+    """`pimc@1`."""
+
+    _bidder_type = _FirstBidder
 
 
 def compile_solver(game: Game) -> None:

@@ -21,11 +21,11 @@ from ...core.move_list import MAX_MOVES, MoveList, add_move, add_moves
 from ...core.weights import Weights
 from .contracts import DECLARE, is_worth_a_look, log_odds_of, would_bid
 from .features import AFTER_DISCARD, FROM_HAND
+from .open_cards import CARD_POINT
 from .policy import stay_in_auction
 from .valuation import chance
 
 _WORTH_TRYING, _WORTH_ANNOUNCING = -1.5, 2.0  # log-odds of winning
-_CARD_POINT = 0.25  # in score: it breaks ties where every world is won, or lost
 
 # How much less likely a world becomes with each thing that it makes a player do.
 _BID_TOO_HIGH, _PASSED_TOO_SOON, _LAID_TRUMP, _LAID_ACE = 0.05, 0.15, 0.02, 0.3
@@ -104,8 +104,8 @@ def _payoff(state: SkatState, view: SkatState) -> float:
     if not by_points or is_null(state.kind):
         return lead
     if state.kind == RAMSCH:
-        return lead - _CARD_POINT * card_points(state, seat)
-    return lead + _CARD_POINT * card_points(state, state.declarer) * (1 if seat == state.declarer else -1)
+        return lead - CARD_POINT * card_points(state, seat)
+    return lead + CARD_POINT * card_points(state, state.declarer) * (1 if seat == state.declarer else -1)
 
 
 @implements(margin, SkatState)

@@ -11,9 +11,10 @@ from tricklab.simulator.games.skat.spec import skat_spec_of
 from tricklab.simulator.games.skat.state import OVER
 
 from ...core.training_spec import TrainingSpec
+from .appraisal import CRITIC_FEATURES, appraise
 
 _PLAIN_DEALS_PER_SPECIAL = 3
-_LAYOUT = Skat.observation_layout("compact")
+_LAYOUT = Skat.observation_layout("extended")
 
 
 def _templates(game: Skat) -> Array:
@@ -35,6 +36,7 @@ def _random_rules(rng: np.random.Generator) -> Skat:
 TRAINING_SPEC = TrainingSpec(
     outputs=FIRST_BID + 1,
     decision_flags=np.r_[_LAYOUT["phase"].start : _LAYOUT["phase"].start + OVER, _LAYOUT["kind"]].tolist(),
+    jump_flags=np.r_[_LAYOUT["skipped"]].tolist(),
     first_weights=Path(__file__).with_name("weights-v1.npy"),
     caution=np.isin(np.arange(FIRST_BID + 1), (PASS, PICKUP)).astype(np.float32),
     score_scale=lambda templates: 100.0 * (1 + (templates["queue"] > 0)) * (1 + 0.5 * templates["rules"]["kontra"]),
@@ -44,6 +46,8 @@ TRAINING_SPEC = TrainingSpec(
     random_rules=_random_rules,
     worlds=192,
     is_worth_searching=lambda views: np.ones(len(views), np.bool_),
+    appraise=appraise,
+    critic_features=CRITIC_FEATURES,
     recipe={
         "width": 128,
         "critic_width": 128,

@@ -46,22 +46,24 @@ _AT, _LENGTH = places_in(CompactAscenseur), CompactAscenseur.dtype.itemsize
 
 
 @inlined
-def _live(state: AscenseurState) -> int:
+def live_cards(state: AscenseurState) -> int:
+    """Return the cards that are neither turned nor in a finished trick."""
     turned = one_hot(state.turned)
     return state.deck & ~(state.played ^ state.trick) & ~turned
 
 
 @inlined
-def _in_suit(cards: int, suit: int) -> int:
+def in_suit(cards: int, suit: int) -> int:
+    """Return the ranks that a set of cards has in one suit."""
     return cards >> SUIT_LENGTH * suit & _HOLDING
 
 
 @inlined
 def _suit_key(view: AscenseurState, suit: int) -> int:
-    if _in_suit(view.trumps, suit):
+    if in_suit(view.trumps, suit):
         return TRUMP_KEY
-    held, others = _in_suit(view.hands[view.viewer & 7], suit), ~unseen_cards(view, view.viewer)
-    return count(held) << 2 * SUIT_LENGTH | held << SUIT_LENGTH | _in_suit(others, suit)
+    held, others = in_suit(view.hands[view.viewer & 7], suit), ~unseen_cards(view, view.viewer)
+    return count(held) << 2 * SUIT_LENGTH | held << SUIT_LENGTH | in_suit(others, suit)
 
 
 @implements(canonical_suits, AscenseurState)
@@ -75,17 +77,17 @@ def _canonical_suits(view: AscenseurState) -> int:
 def _action_of(state: AscenseurState, order: int, move: int) -> int:
     if move >= FIRST_BET:
         return move
-    return SUIT_LENGTH * (slot_of(order, move // SUIT_LENGTH) + 1) - 1 - count(higher_in_suit(move) & _live(state))
+    return SUIT_LENGTH * (slot_of(order, move // SUIT_LENGTH) + 1) - 1 - count(higher_in_suit(move) & live_cards(state))
 
 
 @implements(actions_of, AscenseurState)
 @inlined
 def _actions_of(state: AscenseurState, order: int, moves: int) -> int:
-    actions, live = moves & -bit(FIRST_BET), _live(state)
+    actions, live = moves & -bit(FIRST_BET), live_cards(state)
     for suit in range(4):
-        ranks = _in_suit(live, suit)
+        ranks = in_suit(live, suit)
         top = SUIT_LENGTH * (slot_of(order, suit) + 1)
-        actions |= squeezed(_in_suit(moves, suit), ranks) << top - count(ranks)
+        actions |= squeezed(in_suit(moves, suit), ranks) << top - count(ranks)
     return actions
 
 
@@ -95,7 +97,7 @@ def _move_of(state: AscenseurState, order: int, action: int) -> int:
     if action >= FIRST_BET:
         return action
     suit = suit_in(order, action // SUIT_LENGTH)
-    live = _in_suit(_live(state), suit)
+    live = in_suit(live_cards(state), suit)
     below = count(live) - SUIT_LENGTH + action % SUIT_LENGTH
     return SUIT_LENGTH * suit + nth(live, below) if below >= 0 else -1
 
@@ -112,18 +114,19 @@ def _observe_cards(view: AscenseurState, order: int, seen: FlagBits) -> None:
     put(seen, _AT.on_show, _actions_of(view, order, shown))
     own = others = 0
     for suit in range(4):
-        own |= (thermometer(count(_in_suit(held, suit))) & 255) << 8 * slot_of(order, suit)
-        others |= thermometer(count(_in_suit(unseen, suit))) << SUIT_LENGTH * slot_of(order, suit)
+        own |= (thermometer(count(in_suit(held, suit))) & 255) << 8 * slot_of(order, suit)
+        others |= thermometer(count(in_suit(unseen, suit))) << SUIT_LENGTH * slot_of(order, suit)
     put(seen, _AT.lengths, own)
     put(seen, _AT.lengths_out, others)
-    put(seen, _AT.led, _suits(order, view.hands[0] if view.indian and not view.on_table else view.led))
+    put(seen, _AT.led, slots_of(order, view.hands[0] if view.indian and not view.on_table else view.led))
 
 
 @inlined
-def _suits(order: int, cards: int) -> int:
+def slots_of(order: int, cards: int) -> int:
+    """Return the set of the slots in whose suits a set has any card."""
     slots = 0
     for suit in range(4):
-        slots |= (_in_suit(cards, suit) != 0) << slot_of(order, suit)
+        slots |= (in_suit(cards, suit) != 0) << slot_of(order, suit)
     return slots
 
 
@@ -140,7 +143,7 @@ def _observe_compactly(view: AscenseurState, order: int, row: Array) -> None:
         wanted += max(need, 0)
         bets |= (thermometer(bet + 1) & 255) << 8 * step
         needs |= (bet != NO_BET) << max(-1, min(need, _MOST_NEED)) + 1 + 8 * step
-        voids |= _suits(order, view.voids[seat]) << 4 * step
+        voids |= slots_of(order, view.voids[seat]) << 4 * step
     put(seen, _AT.bets, bets)
     put(seen, _AT.needs, needs)
     put(seen, _AT.voids, voids)

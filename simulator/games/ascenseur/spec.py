@@ -13,6 +13,7 @@ from ...model.spec import GameSpec, MatchEntry
 from ...support.errors import InvalidInput, UnknownMove, quoted, whole_number
 from .compact import CompactAscenseur
 from .engine import round_score, turn_card
+from .extended import AscenseurExtras
 from .narrator import AscenseurNarrator
 from .observation import AscenseurObservation
 from .position import AscenseurDeal, AscenseurView
@@ -44,7 +45,7 @@ class AscenseurSpec(GameSpec):
     seen_keys = ("hand", "turned", "shown")
     state_type = AscenseurState
     observation_type = AscenseurObservation
-    compact_type = CompactAscenseur
+    compact_type, extras_type = CompactAscenseur, AscenseurExtras
     deal_type = AscenseurDeal
     view_type = AscenseurView
     narrator_type = AscenseurNarrator

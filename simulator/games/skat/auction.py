@@ -1,6 +1,6 @@
 """The auction: middlehand against forehand, rearhand against the survivor, then forehand alone."""
 
-from ...compiled.bits import bit, has, span
+from ...compiled.bits import bit, count, has, span
 from ...compiled.jit import implements, inlined, inner, kernel
 from ...compiled.struct import Array, clone
 from ...core.contract import unlogged_moves
@@ -49,6 +49,15 @@ def next_above(bids: Array, value: int) -> int:
         if has(bids[move >> 6], move & 63):
             return move
     return PASS
+
+
+@inner
+def values_skipped(state: SkatState) -> int:
+    """Return how many values below the bid nobody has named: 0 unless somebody has jumped."""
+    skipped = 0
+    for word in range(FIRST_BID >> 6, len(state.named)):
+        skipped += count(state.in_use[word] & ~state.named[word] & span(word, FIRST_BID, FIRST_BID_ABOVE[state.bid]))
+    return skipped
 
 
 @inlined

@@ -34,7 +34,7 @@ from .values import game_value
 
 _HOLDING = (1 << SUIT_LENGTH) - 1
 _BOTH_HALVES = 1 << 32 | 1
-_SUIT = np.array([SUITS.index(name[0]) for name in DECK.names], np.int8)
+PRINTED_SUIT = np.array([SUITS.index(name[0]) for name in DECK.names], np.int8)
 _SUIT_STEP = np.array([SUIT_LENGTH] * FIRST_JACK + [1] * 4, np.int8)  # from a card to its like in the next suit
 _AS_DEALT = pack_order(0, 1, 2, 3)
 _BID_STEPS = (18, 20, 22, 23, 24, 27, 30, 33, 35, 36, 40, 44, 46, 48, 50, 59, 60, 72, 96, 120)
@@ -112,7 +112,7 @@ def _canonical_suits(view: SkatState) -> int:
 
 
 @inlined
-def _sorted(state: SkatState, order: int, cards: int) -> int:
+def in_slots(state: SkatState, order: int, cards: int) -> int:
     """Move each suit to its slot. Only in a null do the jacks go with their suits."""
     plain = 0
     for suit in range(4):
@@ -127,19 +127,19 @@ def _sorted(state: SkatState, order: int, cards: int) -> int:
 @implements(action_of, SkatState)
 @inlined
 def _action_of(state: SkatState, order: int, move: int) -> int:
-    return lowest(_sorted(state, order, bit(move))) if move < 32 else move
+    return lowest(in_slots(state, order, bit(move))) if move < 32 else move
 
 
 @implements(actions_of, SkatState)
 @inlined
 def _actions_of(state: SkatState, order: int, moves: int) -> int:
-    return _sorted(state, order, moves & ALL_CARDS) | moves & ~ALL_CARDS
+    return in_slots(state, order, moves & ALL_CARDS) | moves & ~ALL_CARDS
 
 
 @implements(move_of, SkatState)
 @inlined
 def _move_of(state: SkatState, order: int, action: int) -> int:
-    slot, step = _SUIT[action & 31], _SUIT_STEP[action & 31]
+    slot, step = PRINTED_SUIT[action & 31], _SUIT_STEP[action & 31]
     moves_along = (action < FIRST_JACK) | (action < 32) & is_null(state.kind)
     return action + moves_along * step * (suit_in(order, slot) - slot)
 
@@ -194,7 +194,7 @@ def _observe_cards(view: SkatState, order: int, seen: FlagBits) -> None:
     words[2], words[3] = view.laid[seat] | lead << 32, view.trick ^ lead | view.played_by[seat] << 32
     words[4] = view.played_by[left] | view.played_by[right] << 32
     words[5] = _may_hold(view, left, right, out) | _may_hold(view, right, left, out) << 32
-    for suit in range(4):  # as in `_sorted`
+    for suit in range(4):  # as in `in_slots`
         move_bits(in_order, unsorted, _HOLDING * _BOTH_HALVES, SUIT_LENGTH * suit, SUIT_LENGTH * slot_of(order, suit))
     if is_null(view.kind):
         for suit in range(4):

@@ -18,6 +18,7 @@ from .cards import DECK, UNDECIDED
 from .compact import CompactSkat
 from .declarations import DECLARATION_WORDS, bid_ladder, declaration_move, declarations_in_use
 from .engine import begin
+from .extended import SkatExtras
 from .moves import BIDS, DECLARATION_MOVE, FIRST_BID, FIRST_DECLARATION, RUM, WORDS
 from .narrator import SkatNarrator
 from .observation import SkatObservation
@@ -58,7 +59,7 @@ class SkatSpec(GameSpec):
     seen_keys = ("hand", "skat", "shown", "pooled", "bock", "schieberamsch")
     state_type = SkatState
     observation_type = SkatObservation
-    compact_type = CompactSkat
+    compact_type, extras_type = CompactSkat, SkatExtras
     deal_type = SkatDeal
     view_type = SkatView
     narrator_type = SkatNarrator

@@ -11,6 +11,7 @@ from scipy.stats import chisquare
 
 from support import play, positions, random_rules, skat_deal
 from tricklab.agents import ISMCTS, PIMC, AgentError, load_agent, one_card_odds, solver
+from tricklab.agents.core.registry import heuristic_weights
 from tricklab.agents.search.beliefs import believed_worlds
 from tricklab.experiments import tournament
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
@@ -20,7 +21,7 @@ from tricklab.simulator.model.position import weighted_worlds
 
 
 def believed(view):
-    worlds = believed_worlds(view.game, states_of(view), 1, 400, None)
+    worlds = believed_worlds(heuristic_weights(view.game.name), view.game, states_of(view), 1, 400, None)
     deals = [deal_at(view.game, worlds, row) for row in range(len(worlds))]
     assert all(deal.view(view.seat) == view for deal in deals)
     return deals
