@@ -46,6 +46,8 @@ class TrainingSpec:
     """How many determinizations `hard` searches in, which takes it up to 20 ms a move."""
     is_worth_searching: Callable[[Array], Array]
     """Tells for each of some views whether a search is worth its time."""
+    sure_cards: Callable[[Array], int]
+    """Takes every layout that fits a view. Returns the set of the cards that succeed in all, against any play."""
     appraise: Callable[[Array, Array, int], Appraisal]
     """Takes whole deals, the orders of their movers' suits, and the most tricks to come that it may solve."""
     critic_features: int
@@ -56,3 +58,7 @@ class TrainingSpec:
     """Those that differ again for Deep Monte Carlo."""
     gaps: Mapping[str, float]
     """The leads over `heuristic` that the weaker levels aim for."""
+    solver_share: Callable[[Array], float] = lambda view: 0.0
+    """Takes an array of one view. Returns how much of a move's payoff in a search is the solver's."""
+    solved_payoffs: Callable[[Array, Array], Array] = lambda worlds, cards: np.zeros((len(cards), len(worlds)))
+    """Takes worlds and cards. Returns the mover's lead by [card, world], under perfect play with open cards."""

@@ -20,7 +20,7 @@ from .inference import NOT_LEARNED
 from .kinds import evaluator_of, load_network
 from .levels import LEVELS, read_level
 from .network import StoredNetwork
-from .search import MAX_WORLDS, MOST_SEARCHES, SEARCH_VERSION, search_rows
+from .search import MAX_WORLDS, MOST_SEARCHES, SEARCH_VERSION, compile_search, search_rows
 
 _SHIPPED = Path(__file__).with_name("bots")
 SHIPPED_NETWORKS = "net", "net@1", "dmc@1"
@@ -77,9 +77,7 @@ class Learned(CompiledAgent):
         if len(self.network.untrained_inputs):
             MonteCarlo().prepare(game)
         if self.worlds or not self._knows_scoring(game):
-            evaluator, view = self._evaluator(game), states_of(game.batch(1, seed=0).waiting().views)
-            evaluator.roll_out(evaluator.worlds(view, 0, 1), evaluator.policy(view)[0][:1])
-            evaluator.heuristic_worlds(view, 0, 1)
+            compile_search(self._evaluator(game))
 
     def logits(self, views: Sequence[View]) -> Array:
         """Return the network's logits by [view, move code], with -inf for each move that it doesn't choose among.

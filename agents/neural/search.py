@@ -1,23 +1,30 @@
 """The search of `hard`: determinized Monte Carlo, with a network as the prior, the belief and the rollout policy.
 
-1. The network proposes its few likeliest moves.
+1. The network proposes its few likeliest moves. Where there are few moves, all enter.
 2. Determinizations ("worlds") are drawn by their likelihood, given what the other seats have done: see `beliefs`.
+   Near the end every layout is listed instead, and a card that is sure in all of them rules out those that are not.
 3. Each move is tried in each world, and the network finishes the deal for every seat, each on its own view.
 4. The moves race, as in Maron and Moore's Hoeffding races (1994): after each round of worlds, those that clearly trail
    the best drop out. All meet the same worlds, so most of the luck cancels.
 
-In half of the worlds the others play as the heuristic does, in the past as in the rollout. Otherwise the search would
-count on replies that only this network makes.
+A search with one model of the others would count on mistakes that nobody else makes. So in half of the worlds they play
+as the heuristic does, in the past as in the rollout. And a share of each payoff is the solver's, who makes no mistakes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array, copy_records
+from tricklab.simulator.core.enumeration import all_worlds
+from tricklab.simulator.model.internals import states_of
 
+from ..core.contract import foolish_moves
 from ..core.registry import training_spec_of
+from ..search.beliefs import odds_of_layouts, weigh_by_heuristic
 from .evaluator import Evaluator, distinct
 from .inference import NOT_LEARNED
 
@@ -25,7 +32,9 @@ SEARCH_VERSION = 2
 MAX_WORLDS = 10_000
 MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 _MOST_MOVES = 5
-_LEAST_LOGIT = -9.0  # below the likeliest move's; a move that is less likely is not tried
+_MOST_LAYOUTS = 600  # that are listed, to find the cards that are sure in all
+_LEAST_ODDS = 0.002  # as a share of the likeliest layout's; a less likely one is not played out
+_LEAST_LOGIT = -9.0  # below the likeliest move's; among many moves, one that is less likely is not tried
 _PRELIMINARY_WORLDS = 24
 _WORLDS_PER_ROUND = 32
 _CONFIDENCE_WIDTH = 1.5  # in standard errors: how far a move may trail, and stay in the race
@@ -38,7 +47,7 @@ class _Sample(NamedTuple):
     """Distinct worlds, all with one model of the opponents."""
 
     worlds: Array
-    counts: Array  # how often each was drawn
+    counts: Array  # how often each was drawn, or would be
     heuristic_opponents: bool
 
 
@@ -64,14 +73,45 @@ def search(evaluator: Evaluator, view: Array, key: int, worlds: int, scale: floa
     met, moves that it finds unlikely are tried too.
     """
     moves, logits = evaluator.policy(view)
-    logits = logits if trusts_prior else logits.clip(_LEAST_LOGIT + 1)
-    left = np.flatnonzero(logits > _LEAST_LOGIT)[:_MOST_MOVES]
-    if len(left) > 1 and worlds > _PRELIMINARY_WORLDS:
+    if len(moves) < 2:
+        return moves[0] if len(moves) else NOT_LEARNED
+    layouts = all_worlds(view, key, _MOST_LAYOUTS)
+    sure = training_spec_of(evaluator.game.name).sure_cards(layouts) if len(layouts) else 0
+    moves, logits = _entrants(moves, logits, sure, _foolish_moves(view), trusts_prior)
+    left, is_listed = np.arange(len(moves)), 0 < 2 * len(layouts) <= worlds
+    if len(left) > 1 and worlds > _PRELIMINARY_WORLDS and not is_listed:
         rounds = _rounds(evaluator, view, ~key, _PRELIMINARY_WORLDS)
-        left = np.union1d(0, _race(evaluator, rounds, moves[left], logits[left], scale))
+        left = np.union1d(0, _race(evaluator, view, rounds, moves, logits, scale))
     if len(left) > 1:
-        left = left[_race(evaluator, _rounds(evaluator, view, key, worlds), moves[left], logits[left], scale)]
-    return moves[left[0]] if len(left) else NOT_LEARNED
+        rounds = [_weighed(evaluator, view, layouts, worlds)] if is_listed else _rounds(evaluator, view, key, worlds)
+        left = left[_race(evaluator, view, rounds, moves[left], logits[left], scale)]
+    return moves[left[0]]
+
+
+@kernel
+def _foolish_moves(views: Array) -> int:
+    return foolish_moves(views[0])
+
+
+def _entrants(moves: Array, logits: Array, sure: int, foolish: int, trusts_prior: bool) -> tuple[Array, Array]:
+    """Return the moves that race, and their logits. `sure` and `foolish` are sets of moves."""
+    for wanted in (sure, ~foolish):
+        if any(is_kept := [wanted >> move & 1 == 1 for move in moves.tolist()]):
+            moves, logits = moves[is_kept], logits[is_kept] - logits[is_kept][0]
+    if len(moves) <= _MOST_MOVES or not trusts_prior:
+        logits = logits.clip(_LEAST_LOGIT)
+    entered = np.flatnonzero(logits >= _LEAST_LOGIT)[:_MOST_MOVES]
+    return moves[entered], logits[entered]
+
+
+def _weighed(evaluator: Evaluator, view: Array, layouts: Array, worlds: int) -> list[_Sample]:
+    """Return all layouts under each model of the opponents, counted as so many drawn worlds would be."""
+    samples = []
+    for is_heuristic, weigh in (False, evaluator.weigh), (True, partial(weigh_by_heuristic, evaluator.heuristic)):
+        odds = odds_of_layouts(weigh, evaluator.heuristic, view, layouts)
+        likely = np.flatnonzero(odds >= _LEAST_ODDS * odds.max())
+        samples.append(_Sample(layouts.take(likely), odds[likely] / odds.sum() * worlds / 2, is_heuristic))
+    return samples
 
 
 def _rounds(evaluator: Evaluator, view: Array, key: int, worlds: int) -> Iterator[list[_Sample]]:
@@ -89,12 +129,18 @@ def _rounds(evaluator: Evaluator, view: Array, key: int, worlds: int) -> Iterato
         ]
 
 
-def _race(evaluator: Evaluator, rounds: Iterator[list[_Sample]], moves: Array, logits: Array, scale: float) -> Array:
+def _race(
+    evaluator: Evaluator, view: Array, rounds: Iterable[list[_Sample]], moves: Array, logits: Array, scale: float
+) -> Array:
     """Play rounds until one move is left or the worlds run out. Return the survivors' indices, the best first."""
     left, payoffs, counts = np.arange(len(moves)), np.empty((len(moves), 0)), np.empty(0)
+    spec = training_spec_of(evaluator.game.name)
+    share = spec.solver_share(view)
     for samples in rounds:
         for sample in samples:
             _, new_payoffs = evaluator.roll_out(sample.worlds, moves[left], sample.heuristic_opponents)
+            if share:
+                new_payoffs += share * (spec.solved_payoffs(sample.worlds, moves[left]) - new_payoffs)
             payoffs, counts = np.hstack([payoffs, new_payoffs]), np.r_[counts, sample.counts]
         kept = _contenders(payoffs, counts, logits[left], scale)
         left, payoffs = left[kept], payoffs[kept]
@@ -122,3 +168,16 @@ def _paired_differences(payoffs: Array, counts: Array, baseline: int) -> tuple[A
     leads, shares = payoffs - payoffs[baseline], counts / counts.sum()
     means = leads @ shares
     return means, np.sqrt((leads - means[:, None]) ** 2 @ shares**2)
+
+
+def compile_search(evaluator: Evaluator) -> None:
+    """Run each kernel of a search once."""
+    spec, view = training_spec_of(evaluator.game.name), states_of(evaluator.game.batch(1, seed=0).waiting().views)
+    worlds = evaluator.worlds(view, 0, 1)
+    evaluator.roll_out(worlds, evaluator.policy(view)[0][:1])
+    evaluator.heuristic_worlds(view, 0, 1)
+    all_worlds(view, 0, 0)
+    _weighed(evaluator, view, worlds, 1)
+    _foolish_moves(view)
+    spec.sure_cards(worlds)
+    spec.solved_payoffs(worlds[:0], np.empty(0, np.int64))

@@ -120,16 +120,13 @@ def _write_likelihoods(views: Array, weights: Weights, pool: Array, odds: Array)
         odds[place] = world_likelihood(pool[place], views[0].viewer, weights) if draws_per_world(views[0]) > 1 else 1.0
 
 
-def resample_layouts(weigh: Weigh, weights: Weights, views: Array, layouts: Array, key: int, wanted: int) -> Array:
-    """Like `resample_worlds`, from a list of all layouts. Each is then drawn as often as its likelihood asks."""
-    odds, picked, rng = np.empty(len(layouts)), empty_records(wanted, views.dtype), Rng.zeroed()
-    rng.key = key
-    _write_likelihoods(views, weights, layouts, odds)
+def odds_of_layouts(weigh: Weigh, weights: Weights, views: Array, layouts: Array) -> Array:
+    """Return the odds by which `resample_worlds` would draw each of some layouts, for the first of the views."""
+    _write_likelihoods(views, weights, layouts, odds := np.empty(len(layouts)))
     for seat in range(views[0]["seats"]):
         if seat != views[0]["viewer"]:
             weigh(layouts, seat, odds)
-    _resample(layouts, odds, picked, rng)
-    return picked
+    return odds
 
 
 def worlds_by_heuristic(weights: Weights, game: Game, views: Array, key: int, wanted: int) -> Array:

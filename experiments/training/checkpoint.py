@@ -70,12 +70,11 @@ def restore(learner: Learner, tensors: Mapping[str, Array]) -> None:
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 
-def stored_settings(folder: Path) -> dict[str, Any]:
-    """Return the settings of the run in a folder, or nothing if there is none."""
+def stored_run(folder: Path) -> dict[str, Any]:
+    """Return what the run in a folder was begun with, or nothing if there is none."""
     if not (folder / CHECKPOINT).exists():
         return {}
-    stored, known = entry(read_tensors(folder / CHECKPOINT, RUN_FORMAT)[1], "run", dict), Settings().stored()
-    return {name: stored.get(name, usual) for name, usual in known.items()}
+    return USUAL_NAMES | Settings().stored() | entry(read_tensors(folder / CHECKPOINT, RUN_FORMAT)[1], "run", dict)
 
 
 class RunFolder:

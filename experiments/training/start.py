@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import load_agent
 from tricklab.agents.core.agent import Agent
-from tricklab.agents.neural.agent import network_named
+from tricklab.agents.neural.agent import SHIPPED_NETWORKS, network_named
 from tricklab.agents.neural.network import OUR_ENCODINGS, Network, StoredNetwork
 from tricklab.agents.neural.onnx_network import require_onnx
 from tricklab.simulator import Game, InvalidInput
@@ -64,7 +64,8 @@ def train(
             actions, or "module:Class".
         algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class".
         data: For imitation: a file of records, a tournament's folder, what `decisions` returns, or an agent.
-        observation: The encoding that your model reads: "compact", unless this or `start` says otherwise.
+        observation: The encoding that is read. By default that of `start`, or else "extended", and for a `model`
+            "compact". Our network may grow from "compact" to "extended".
         device: "cpu" or "cuda".
         workers: Threads; by default one for each core.
         progress: Whether to print the learning curve as it grows.
@@ -93,7 +94,7 @@ def run_training(asked: SimpleNamespace) -> pd.DataFrame:
     import pandas as pd
     import torch
 
-    from .checkpoint import ACCURACY, CURVE, stored_settings
+    from .checkpoint import ACCURACY, CURVE, stored_run
     from .distributed import joined
     from .loop import run
 
@@ -107,7 +108,7 @@ def run_training(asked: SimpleNamespace) -> pd.DataFrame:
     out, users_threads = as_path(asked.out), torch.get_num_threads()
     try:
         with joined(device) as group:
-            config = _checked(asked, group.from_leader(lambda: stored_settings(out)))
+            config = _checked(asked, group.from_leader(lambda: stored_run(out)))
             torch.set_num_threads(config.threads)
             run(config, out, group, asked.progress)
             return group.from_leader(results)
@@ -124,9 +125,21 @@ def checked_length(minutes: float | None, deals: int | None) -> tuple[int | None
     return whole_number("deals", deals, 1, 10**12), None
 
 
-def _observation(asked: SimpleNamespace, start: StoredNetwork | None) -> str:
-    usual = "compact" if start is None else start.encoding
-    observation = one_of("observation", usual if asked.observation is None else asked.observation, ENCODINGS)
+def _start(asked: SimpleNamespace, stored: Mapping[str, Any]) -> StoredNetwork | None:
+    """Return the network to begin from. For a run that goes on, "net" is the one that had that name when it began."""
+    if asked.start is None or isinstance(asked.start, StoredNetwork):
+        return asked.start
+    if asked.start == "net" and stored:
+        for name in SHIPPED_NETWORKS:
+            if (network := network_named(name, asked.game)).sha256 == stored.get("from"):
+                return network
+    return network_named(asked.start, asked.game)
+
+
+def _observation(asked: SimpleNamespace, start: StoredNetwork | None, stored: Mapping[str, Any]) -> str:
+    usual = start.encoding if start else "extended" if asked.model is None else "compact"
+    chosen = stored.get("observation", usual) if asked.observation is None else asked.observation
+    observation = one_of("observation", chosen, ENCODINGS)
     grows = isinstance(start, Network) and (usual, observation) == OUR_ENCODINGS
     if observation != usual and start is not None and not grows:
         raise InvalidInput(f"the network to start from reads the observation {usual}, not {observation}")
@@ -136,13 +149,12 @@ def _observation(asked: SimpleNamespace, start: StoredNetwork | None) -> str:
 
 
 def _checked(asked: SimpleNamespace, stored: Mapping[str, Any]) -> RunConfig:
-    """`stored` are the settings of the run that goes on. They override the defaults, which may have changed since."""
+    """`stored` is what a run that goes on was begun with. It overrides the defaults, which may have changed since."""
     if not isinstance(game := asked.game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
     length, seed = checked_length(asked.minutes, asked.deals), whole_number("seed", asked.seed, 0, MAX_SEED)
-    start = asked.start
-    start = start if start is None or isinstance(start, StoredNetwork) else network_named(start, game)
-    observation = _observation(asked, start)
+    start = _start(asked, stored)
+    observation = _observation(asked, start, stored)
     own_cores = max(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
     threads = own_cores if asked.workers is None else checked_workers(asked.workers)
     if asked.model is not None:
@@ -164,7 +176,8 @@ def _checked(asked: SimpleNamespace, stored: Mapping[str, Any]) -> RunConfig:
     if has_agent := isinstance(data, Agent) or opponent is not None:
         defaults |= {"other_tables": 0}
     chosen = {} if asked.config is None else read_toml(asked.config)
-    settings = Settings.of(game, defaults, stored, chosen, asked.settings)
+    kept = {name: stored[name] for name in Settings().stored() if stored}
+    settings = Settings.of(game, defaults, kept, chosen, asked.settings)
     if has_agent and (settings.other_tables or settings.other_rules):
         raise InvalidInput("other_tables and other_rules must be 0 where an agent plays, since it knows one rule set")
     for rival in settings.rivals:

@@ -6,14 +6,15 @@ import numpy as np
 
 from tricklab.simulator import Ascenseur, Game
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.games.ascenseur.state import FIRST_BET, MOVE_WORDS
+from tricklab.simulator.games.ascenseur.state import BETTING, FIRST_BET, MOVE_WORDS
 from tricklab.simulator.model.internals import spec_of
 
 from ...core.training_spec import TrainingSpec
 from .appraisal import CRITIC_FEATURES, appraise
+from .endings import sure_cards
 
 _SIZES = range(3, 8)
-_MOST_TRICKS_SEARCHED = 7  # with more to come, luck drowns what a search can find in its time
+_MOST_TRICKS_SEARCHED = 7  # with more to come, luck drowns what a search can find of a card
 _OF_THE_TABLE = ("players", "max_cards", "no_trump_rounds")
 
 
@@ -43,6 +44,10 @@ def _score_scale(states: Array) -> Array:
     return np.maximum(np.maximum(rules["exact_bonus"], rules["zero_bonus"]) + per_trick + rules["miss_penalty"], 1)
 
 
+def _is_worth_searching(views: Array) -> Array:
+    return (views["phase"] == BETTING) | (views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED)
+
+
 def _unseen_scoring(game: Ascenseur) -> tuple[int | None, ...]:
     """Return a game's scoring, or nothing if it is one that the compact observation shows."""
     scoring = game.exact_bonus, game.zero_bonus, game.per_trick_on_miss, game.per_trick, game.miss_penalty
@@ -62,7 +67,8 @@ TRAINING_SPEC = TrainingSpec(
     other_tables=_other_tables,
     random_rules=_random_rules,
     worlds=384,
-    is_worth_searching=lambda views: views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED,
+    is_worth_searching=_is_worth_searching,
+    sure_cards=sure_cards,
     appraise=appraise,
     critic_features=CRITIC_FEATURES,
     recipe={

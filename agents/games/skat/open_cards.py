@@ -23,6 +23,9 @@ from ...solver.transposition import SearchContext
 CARD_POINT = 0.25  # in score: it breaks ties where every world is won, or lost
 _MOST_TRICKS_COUNTED, _MOST_TRICKS_PROVED = 5, 7
 
+# By trick, for a defender and a declarer. From a regression of what came of each card against strangers.
+_SHARES = ((0, 0, 0.15, 0.2, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3), (0, 0, 0.2, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3))
+
 
 class ByCard(Struct):
     """Scratch space for `solve_cards`."""
@@ -98,19 +101,27 @@ def _solve_worlds(worlds: Array, cards: int, price: float, search: SearchContext
 
 def solved_payoffs(worlds: Array, cards: Array) -> Array:
     """Return the mover's lead by [card, world] under perfect play. Near the end, card points break ties."""
-    leads, price = np.zeros((len(worlds), 32)), CARD_POINT * (tricks_to_come(worlds[0]) <= _MOST_TRICKS_COUNTED)
-    _solve_worlds(worlds, set_of(cards.tolist()), price, own_search(), leads)
+    is_counted = len(worlds) > 0 and _tricks_to_come(worlds[0]) <= _MOST_TRICKS_COUNTED
+    leads = np.zeros((len(worlds), 32))
+    _solve_worlds(worlds, set_of(cards.tolist()), CARD_POINT * is_counted, own_search(), leads)
     return leads[:, cards].T
 
 
-def tricks_to_come(state: Any) -> int:
+def solver_share(view: Array) -> float:
+    """Return how much of a card's payoff in a search is the solver's, for an array of one view."""
+    if not are_solvable(view)[0]:
+        return 0.0
+    return _SHARES[int(view[0]["declarer"] == view[0]["to_move"])][int(view["tricks"].sum())]
+
+
+def _tricks_to_come(state: Any) -> int:
     """Return how many tricks are not yet finished. A null is quickly solved, so there it is two less."""
     return HAND_SIZE - int(state["tricks"].sum()) - 2 * is_null(state["kind"])
 
 
 @kernel
 def _sure_cards(layouts: Array, search: SearchContext) -> int:
-    sure = legal_word(layouts[0], 0)
+    sure = legal_word(layouts[0], 0) if len(layouts) else 0
     for row in range(len(layouts)):
         leads, cards = scratch(ByCard).leads, sure
         best = solve_cards(search, layouts[row], cards, leads)
@@ -125,5 +136,5 @@ def _sure_cards(layouts: Array, search: SearchContext) -> int:
 
 def sure_cards(layouts: Array) -> int:
     """Return the set of the cards that win in every layout. If there is just one, of those with the best result."""
-    is_quick = len(layouts) == 1 or tricks_to_come(layouts[0]) <= _MOST_TRICKS_PROVED
-    return _sure_cards(layouts, own_search()) if is_quick and are_solvable(layouts[:1])[0] else 0
+    is_quick = len(layouts) == 1 or _tricks_to_come(layouts[0]) <= _MOST_TRICKS_PROVED
+    return _sure_cards(layouts if is_quick and are_solvable(layouts[:1])[0] else layouts[:0], own_search())

@@ -35,7 +35,7 @@ from tricklab.simulator.games.skat.values import game_value
 
 from ...core.contract import timid_move
 
-_ENOUGH = 15  # half tricks, to bid
+_ENOUGH = 13  # half tricks, to bid
 _PLAIN_GAMES = (*(DECLARATION_MOVE[kind, 0] for kind in range(GRAND + 1)), FIRST_NULL, FIRST_NULL)
 _LOWEST, _HIGHEST, _CHEAPEST, _DEAREST, _SHORTEST, _LONGEST = range(6)
 
@@ -140,14 +140,18 @@ def _duck(view: SkatState, cards: int, hand: int) -> int:
 def _lead(view: SkatState, hand: int, out: int) -> int:
     kind, trumps = view.kind, TRUMPS[view.kind]
     masters, side = _masters(kind, hand, out), hand & ~trumps
+    plain = side or hand
     if view.to_move == view.declarer:
         if hand & trumps and out & trumps and 2 * count(hand & trumps) > count(out & trumps) + (kind == GRAND):
-            return _pick(kind, masters & trumps or hand & trumps, hand, _LOWEST if masters & trumps else _CHEAPEST)
-        return _pick(kind, masters & side or side or hand, hand, _HIGHEST if masters & side else _LONGEST)
-    if cashed := masters & side & ~view.voids[view.declarer]:
+            if masters & trumps:
+                return _pick(kind, masters & trumps, hand, _LOWEST)
+            return _pick(kind, hand & trumps, hand, _CHEAPEST)
+        return _pick(kind, masters & side, hand, _HIGHEST) if masters & side else _pick(kind, plain, hand, _LONGEST)
+    cashed = masters & side & ~view.voids[view.declarer]
+    if cashed:
         return _pick(kind, cashed, hand, _HIGHEST)
     is_short_way = (view.to_move + 1) % 3 == view.declarer
-    return _pick(kind, side or hand, hand, _LONGEST if is_short_way else _SHORTEST)
+    return _pick(kind, plain, hand, _LONGEST if is_short_way else _SHORTEST)
 
 
 @inner

@@ -12,6 +12,7 @@ from tricklab.simulator.games.skat.state import OVER
 
 from ...core.training_spec import TrainingSpec
 from .appraisal import CRITIC_FEATURES, appraise
+from .open_cards import solved_payoffs, solver_share, sure_cards
 
 _PLAIN_DEALS_PER_SPECIAL = 3
 _LAYOUT = Skat.observation_layout("extended")
@@ -46,6 +47,9 @@ TRAINING_SPEC = TrainingSpec(
     random_rules=_random_rules,
     worlds=192,
     is_worth_searching=lambda views: np.ones(len(views), np.bool_),
+    sure_cards=sure_cards,
+    solver_share=solver_share,
+    solved_payoffs=solved_payoffs,
     appraise=appraise,
     critic_features=CRITIC_FEATURES,
     recipe={
