@@ -66,7 +66,7 @@ def check(game, deals):
     for name in AGENTS.split() + ["pimc:worlds=1"] * (game.name == "skat"):
         moves = load_agent(name, game).act_batch(views, range(len(views)))
         assert all(move in view.legal_moves for move, view in zip(moves, views, strict=True))
-    for observation in ("full", "compact"):
+    for observation in ("full", "compact", "extended"):
         tables, dice = SelfPlay(game, 64, observation=observation, episode="match"), np.random.default_rng(0)
         step = tables.reset(seed=0)
         for _ in range(400):

@@ -67,7 +67,7 @@ def results():
     yield from (check_primitives(rng) for _ in range(200))
     for game in (Skat(**EVERY_HOUSE_RULE), Ascenseur(players=7, **EVERY_VARIANT)):
         views = [deal.view(deal.seat_to_move) for deal in positions(game, 1, deals=12) if not deal.is_over]
-        yield ViewBatch.of(views).observations("compact")
+        yield ViewBatch.of(views).observations("extended")
         yield np.array(load_agent("net", game).act_batch(views, [0] * len(views)))
         evaluator = NetworkEvaluator(game, shipped(game.name).network)
         yield from (evaluator.policy(states_of(view))[1] for view in views)

@@ -14,7 +14,18 @@ from typing import NamedTuple
 
 ORDER = {
     "simulator": ("support", "compiled", "core", "drawing", "model", "games", "records"),
-    "agents": ("core", "solver", "heuristic", "search", "neural", "games", "programs", "loading", "adapters"),
+    "agents": (
+        "core",
+        "solver",
+        "heuristic",
+        "search",
+        "neural",
+        "games",
+        "programs",
+        "yardsticks",
+        "loading",
+        "adapters",
+    ),
     "envs": (),
     "experiments": (
         "support",

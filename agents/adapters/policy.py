@@ -26,7 +26,7 @@ class PolicyAgent(Agent):
     Args:
         policy: `policy(observations, masks)` gets a row of each for every view. It returns their actions, or floats
             by [view, action] as logits, of which the highest legal one is played.
-        observation: The encoding that it was trained on, "full" or "compact".
+        observation: The encoding that it was trained on, "full", "compact" or "extended".
         decides: "all", or "bids" or "cards" to make only the decisions of the environments of that name.
         helper: The agent that makes the other decisions.
         label: What results call it.

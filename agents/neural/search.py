@@ -11,7 +11,7 @@ A search with one model of the others would count on mistakes that nobody else m
 as the heuristic does, in the past as in the rollout. And a share of each payoff is the solver's, who makes no mistakes.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -83,7 +83,7 @@ def search(evaluator: Evaluator, view: Array, key: int, worlds: int, scale: floa
         rounds = _rounds(evaluator, view, ~key, _PRELIMINARY_WORLDS)
         left = np.union1d(0, _race(evaluator, view, rounds, moves, logits, scale))
     if len(left) > 1:
-        rounds = [_weighed(evaluator, view, layouts, worlds)] if is_listed else _rounds(evaluator, view, key, worlds)
+        rounds = _one_round(evaluator, view, layouts, worlds) if is_listed else _rounds(evaluator, view, key, worlds)
         left = left[_race(evaluator, view, rounds, moves[left], logits[left], scale)]
     return moves[left[0]]
 
@@ -104,14 +104,14 @@ def _entrants(moves: Array, logits: Array, sure: int, foolish: int, trusts_prior
     return moves[entered], logits[entered]
 
 
-def _weighed(evaluator: Evaluator, view: Array, layouts: Array, worlds: int) -> list[_Sample]:
-    """Return all layouts under each model of the opponents, counted as so many drawn worlds would be."""
+def _one_round(evaluator: Evaluator, view: Array, layouts: Array, worlds: int) -> Iterator[list[_Sample]]:
+    """Yield all layouts under each model of the opponents, counted as so many drawn worlds would be."""
     samples = []
     for is_heuristic, weigh in (False, evaluator.weigh), (True, partial(weigh_by_heuristic, evaluator.heuristic)):
         odds = odds_of_layouts(weigh, evaluator.heuristic, view, layouts)
         likely = np.flatnonzero(odds >= _LEAST_ODDS * odds.max())
         samples.append(_Sample(layouts.take(likely), odds[likely] / odds.sum() * worlds / 2, is_heuristic))
-    return samples
+    yield samples
 
 
 def _rounds(evaluator: Evaluator, view: Array, key: int, worlds: int) -> Iterator[list[_Sample]]:
@@ -130,7 +130,7 @@ def _rounds(evaluator: Evaluator, view: Array, key: int, worlds: int) -> Iterato
 
 
 def _race(
-    evaluator: Evaluator, view: Array, rounds: Iterable[list[_Sample]], moves: Array, logits: Array, scale: float
+    evaluator: Evaluator, view: Array, rounds: Iterator[list[_Sample]], moves: Array, logits: Array, scale: float
 ) -> Array:
     """Play rounds until one move is left or the worlds run out. Return the survivors' indices, the best first."""
     left, payoffs, counts = np.arange(len(moves)), np.empty((len(moves), 0)), np.empty(0)
@@ -177,7 +177,7 @@ def compile_search(evaluator: Evaluator) -> None:
     evaluator.roll_out(worlds, evaluator.policy(view)[0][:1])
     evaluator.heuristic_worlds(view, 0, 1)
     all_worlds(view, 0, 0)
-    _weighed(evaluator, view, worlds, 1)
+    next(_one_round(evaluator, view, worlds, 1))
     _foolish_moves(view)
     spec.sure_cards(worlds)
     spec.solved_payoffs(worlds[:0], np.empty(0, np.int64))

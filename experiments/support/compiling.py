@@ -5,6 +5,7 @@ that this one will come to last, and the two meet in the cache.
 """
 
 import contextlib
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -85,6 +86,7 @@ def _logits(game: Game) -> None:
 
 def _extras(game: Game) -> None:
     support_of(game.name).compile_extras(game)
+    load_agent("timid@1", game)
     for make_reader in GAMES[game.name].foreign_records.values():
         make_reader()
 
@@ -118,7 +120,7 @@ STEPS: dict[str, Callable[[Game], object]] = {
 
 _STEPS_OF_AGENT = {
     **dict.fromkeys(("uniform", "random", "heuristic"), ("heuristic",)),
-    **dict.fromkeys(("easy", "medium", "net"), ("net", "heuristic")),
+    **dict.fromkeys(("easy", "medium", "net", "dmc"), ("net", "heuristic")),
     "mc": ("mc",),
     "ismcts": ("ismcts", "beliefs"),
     "pimc": ("solver", "mc", "beliefs"),
@@ -128,7 +130,7 @@ _STEPS_OF_AGENT = {
 
 def steps_for(agents: object) -> list[str]:
     """The steps that some agents need, as far as their names tell."""
-    names = [spec.partition(":")[0] for spec in agents if isinstance(spec, str)] if isinstance(agents, list) else []
+    names = [re.split("[:@]", spec)[0] for spec in agents if isinstance(spec, str)] if isinstance(agents, list) else []
     return list(dict.fromkeys(step for name in names for step in _STEPS_OF_AGENT.get(name, ())))
 
 

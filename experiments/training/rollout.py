@@ -10,9 +10,8 @@ from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.decisions import phases_of
 from tricklab.agents.core.registry import heuristic_weights, training_spec_of
 from tricklab.agents.core.training_spec import Appraisal
-from tricklab.agents.neural.agent import shipped
 from tricklab.agents.neural.choices import FEATURES
-from tricklab.agents.neural.forward import layers_of, new_workspace
+from tricklab.agents.neural.forward import new_workspace
 from tricklab.envs.self_play import MixedSelfPlay
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array, join_records
@@ -25,7 +24,7 @@ from .clock import Clock
 from .config import Settings
 from .decisions import DECISION, Interface, greedy_actions, sample_actions
 from .gae import compute_gae, monte_carlo_returns
-from .model import ActorCritic
+from .model import ActorCritic, Policy
 from .seating import LEARNER, PAST, Seating
 
 _TEMPLATES, _OTHER_RULE_SETS = 8192, 256
@@ -164,7 +163,8 @@ class RolloutWorker:
         sample_actions(actions[:0], floats, 0, decisions, choices, actions)
         greedy_actions(actions[:0], floats, 0, 0.0, decisions, choices, actions)
         if self._interface.has_features:
-            layers = layers_of(shipped(self._interface.game.name).network)
+            with torch.random.fork_rng(devices=[]):
+                layers = Policy(self._interface, Settings(width=8, depth=1)).in_integers(self._interface)
             network = layers, new_workspace(layers, 0)
             run_layers(self._step.observations, actions[:0], decisions, choices, *network, floats, floats)
         compute_gae(floats.astype(np.int64), floats, floats[None], floats > 0, 0.5)

@@ -87,7 +87,7 @@ def test_in_self_play_each_player_gets_their_own_reward(game, episode):
 
 
 @pytest.mark.parametrize("game", GAMES, ids=range(len(GAMES)))
-@pytest.mark.parametrize("observation", ["full", "compact"])
+@pytest.mark.parametrize("observation", ["full", "compact", "extended"])
 def test_self_play_shows_the_movers_view_and_on_request_the_hidden_cards(game, observation):
     batch = SelfPlay(game, 50, observation=observation, episode="match")
     step, hand = batch.reset(seed=1), game.observation_layout(observation)["hand"]

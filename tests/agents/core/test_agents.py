@@ -16,7 +16,8 @@ GAMES += [random_rules(random.Random(seed)) for seed in range(4)]
 
 
 SMALL = {"mc": "mc:worlds=8", "pimc": "pimc:worlds=1", "ismcts": "ismcts:simulations=60", "hard": "hard:worlds=4"}
-PLAYERS = [(name, game) for name in BUILT_IN for game in GAMES if name != "pimc" or game.name == "skat"]
+SMALL |= {f"{name}@1": SMALL[name].replace(":", "@1:") for name in ("mc", "pimc", "ismcts")}
+PLAYERS = [(name, game) for name in BUILT_IN for game in GAMES if "pimc" not in name or game.name == "skat"]
 
 
 @pytest.mark.parametrize(("name", "game"), PLAYERS, ids=[f"{name}-{GAMES.index(game)}" for name, game in PLAYERS])
@@ -94,7 +95,7 @@ def test_agents_by_name():
     [
         (
             "heuristik",
-            r"did you mean heuristic\?\); choose from random, uniform, heuristic, mc, .*pimc, module:Class",
+            r"did you mean heuristic\?\); choose from random, uniform, heuristic, mc, .*pimc@1, module:Class",
         ),
         ("mcc:worlds=3", "unknown agent 'mcc'"),
         ("mc:world=3", "did you mean worlds"),

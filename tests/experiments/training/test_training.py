@@ -48,7 +48,7 @@ def quick_run(game, out, **options):
 
 
 def interface_of(game):
-    return Interface(game, Encoding(type(game), "compact"), heuristic_weights(game.name), has_features=True)
+    return Interface(game, Encoding(type(game), "extended"), heuristic_weights(game.name), has_features=True)
 
 
 def learner_of(game, settings, seed=0, threads=1):
@@ -97,7 +97,7 @@ def test_playing_agrees_with_torch(skat_run):
     deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
     deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # high jumps are left to the heuristic
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
-    observations, _, orders = encoded = Encoding(Skat, "compact").encode(states_of(views))
+    observations, _, orders = encoded = Encoding(Skat, "extended").encode(states_of(views))
     heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
     decisions, actions = np.zeros(len(views), DECISION), np.zeros(len(views), int)
     choices = interface_of(game).note_choices(states_of(views), encoded, decisions, actions)
@@ -111,10 +111,10 @@ def test_playing_agrees_with_torch(skat_run):
 
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
     settings = Settings.of(
-        Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.01, "muon_rate": 0, "adam_rate": 0}, {"kept_share": 1}
+        Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.02, "muon_rate": 0, "adam_rate": 0}, {"kept_share": 1}
     )
     learner = learner_of(Skat(), settings, threads=2)
-    learner.model.dtype = learner.past.dtype = torch.float32
+    learner.model.dtype = torch.float32
     torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
     found = learner.iterate(Schedule(0, 0))
     assert (len(learner.workers), found["clipped"]) == (2, 0)
