@@ -1,7 +1,5 @@
 """What a trainer's critic and labels are told of a Skat deal. It reads every card, so no agent may use it."""
 
-import os
-
 import numpy as np
 
 from tricklab.simulator.compiled.bits import count, lowest, without_lowest
@@ -22,10 +20,8 @@ from ...solver.api import own_search
 from ...solver.transposition import SearchContext
 from .open_cards import ByCard, charge_points, solve_cards
 
-_UNCOUNTED_TRICKS = int(
-    os.environ.get("UNCOUNTED", 2)
-)  # exact points take as long as the result does with so many tricks more
-_CARD_POINT = float(os.environ.get("CARD_POINT", 0.5))  # in score, for the declarer
+_UNCOUNTED_TRICKS = 2  # exact points take as long as the result does with so many tricks more
+_CARD_POINT = 0.5  # in score, for the declarer
 _LEAD_STEP = 25  # in score
 
 
