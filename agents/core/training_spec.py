@@ -58,6 +58,8 @@ class TrainingSpec:
     """Those that differ again for Deep Monte Carlo."""
     gaps: Mapping[str, float]
     """The leads over `heuristic` that the weaker levels aim for."""
+    opponents_blur: Callable[[Array], float] = lambda view: 0.0
+    """Takes an array of one view. Returns how much the network misjudges where it plays the others in a search."""
     solver_share: Callable[[Array], float] = lambda view: 0.0
     """Takes an array of one view. Returns how much of a move's payoff in a search is the solver's."""
     solved_payoffs: Callable[[Array, Array], Array] = lambda worlds, cards: np.zeros((len(cards), len(worlds)))

@@ -23,9 +23,9 @@ from tricklab.simulator.core.state import NOBODY, State
 
 from ..core.contract import heuristic_move
 from .choices import Choices
-from .evaluator import Evaluator, move_probability, passive_move, search_payoff
+from .evaluator import Evaluator, move_probability, passive_move, rollout_choice, search_payoff
 from .forward import Layers, Workspace, layers_of, new_workspace
-from .inference import NOT_LEARNED, best_choice, choose_moves, compute_logits, forced_move
+from .inference import NOT_LEARNED, choose_moves, compute_logits, forced_move
 from .network import Network
 
 _FLOOR = 2.0  # times the mean odds: a world below that plays Russian roulette
@@ -81,14 +81,14 @@ def _weigh(pool: Array, seat: int, view_keys: Array, layers: Layers, workspace: 
 
 
 @inlined
-def _next_move(state: State, layers: Layers, workspace: Workspace, choices: Choices) -> int:
+def _next_move(state: State, layers: Layers, workspace: Workspace, choices: Choices, blur: float) -> int:
     """Return the network's move on the mover's own view."""
     move = forced_move(state)
     if move < 0:
         view = clone(state)
         take_view(view, state, state.to_move)
         compute_logits(view, layers, workspace, choices)
-        move = best_choice(choices)
+        move = rollout_choice(view, choices, layers.caution, blur)
     return passive_move(state) if move == NOT_LEARNED else move
 
 
@@ -97,6 +97,7 @@ def _roll_out(
     worlds: Array,
     moves: Array,
     heuristic_opponents: bool,
+    blur: float,
     layers: Layers,
     workspace: Workspace,
     ends: Array,
@@ -113,7 +114,7 @@ def _roll_out(
                 if heuristic_opponents and state.to_move != seat:
                     apply(state, heuristic_move(state, layers.heuristic))
                 else:
-                    apply(state, _next_move(state, layers, workspace, choices))
+                    apply(state, _next_move(state, layers, workspace, choices, blur * (state.to_move != seat)))
             payoffs[place, world] = search_payoff(state, worlds[world])
 
 
@@ -152,8 +153,10 @@ class NetworkEvaluator(Evaluator):
         _hash_views(pool, seat, spare, spare.view(np.int64), view_keys)
         _weigh(pool, seat, view_keys, *self._network, odds)
 
-    def roll_out(self, worlds: Array, moves: Array, heuristic_opponents: bool = False) -> tuple[Array, Array]:
+    def roll_out(
+        self, worlds: Array, moves: Array, heuristic_opponents: bool = False, blur: float = 0.0
+    ) -> tuple[Array, Array]:
         """Like `Evaluator.roll_out`, in one kernel."""
         ends, payoffs = empty_records(len(moves) * len(worlds), worlds.dtype), np.empty((len(moves), len(worlds)))
-        _roll_out(worlds, moves, heuristic_opponents, *self._network, ends, payoffs)
+        _roll_out(worlds, moves, heuristic_opponents, float(blur), *self._network, ends, payoffs)
         return ends, payoffs

@@ -11,7 +11,7 @@ import numpy as np
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.bits import lowest
 from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.rng import Rng
+from tricklab.simulator.compiled.rng import Rng, fold_in
 from tricklab.simulator.compiled.struct import Array, clone, copy_records, empty_records, reserve, scratch
 from tricklab.simulator.core.contract import apply, legal_word, outcome, rewind
 from tricklab.simulator.core.generic import lead_over_table, take_view
@@ -72,6 +72,18 @@ def passive_move(state: State) -> int:
 
 
 @inlined
+def rollout_choice(view: State, choices: Choices, caution: Array, blur: float) -> int:
+    """Return the best move as a seat judges it with some blur.
+
+    The noise comes from its cards and the turn, so all the moves that are tried in one world meet the same.
+    """
+    rng = scratch(Rng)
+    rng.key = fold_in(view.hands[view.viewer], view.logged)
+    misjudge(choices, caution, blur, True, rng)
+    return best_choice(choices)
+
+
+@inlined
 def search_payoff(end: State, world: State) -> float:
     """Return what a finished deal is worth to the seat that was to move in `world`: its lead, and any tie-break."""
     return lead_over_table(end, world.to_move) + (payoff(end, world) - final_value(end, world.to_move))
@@ -107,6 +119,14 @@ def _pick(views: Array, logits: Array, keys: Array, caution: Array, blur: float,
             misjudge(choices, caution, blur, sensible, rng)
             rule_out(choices, foolish_moves(views[row]) if sensible else 0)
             moves[row] = best_choice(choices)
+
+
+@kernel
+def _pick_in_rollouts(views: Array, logits: Array, caution: Array, blurs: Array, moves: Array) -> None:
+    choices = reserve(Choices)
+    for row in range(len(views)):
+        _read_choices(logits[row], len(caution), choices)
+        moves[row] = rollout_choice(views[row], choices, caution, blurs[row])
 
 
 @kernel
@@ -211,16 +231,20 @@ class Evaluator(ABC):
         found = _list_past_decisions(pool, seat, views, owners, moves)
         _multiply_odds(self.logits(views[:found]), owners, moves, odds)
 
-    def roll_out(self, worlds: Array, moves: Array, heuristic_opponents: bool = False) -> tuple[Array, Array]:
+    def roll_out(
+        self, worlds: Array, moves: Array, heuristic_opponents: bool = False, blur: float = 0.0
+    ) -> tuple[Array, Array]:
         """Make each move in each world, and let the policy finish the deal. A move of -1 is its own choice.
 
         Return the finished deals, move by move, and the mover's payoffs by [move, world]. With `heuristic_opponents`
-        the heuristic plays the other seats.
+        the heuristic plays the other seats, and otherwise the policy, misjudging by `blur`.
         """
         rows = np.arange(len(moves) * len(worlds))
         ends, views = worlds.take(rows % max(len(worlds), 1)), empty_records(len(rows), worlds.dtype)
         due = np.where(moves < 0, _NO_MOVE_YET, moves).repeat(len(worlds))
+        movers, caution = ends["to_move"].copy(), training_spec_of(self.game.name).caution
         while waiting := _play_on(ends, worlds, rows, due, heuristic_opponents, self.heuristic, views):
-            rows, due = rows[:waiting], self.choose(views[:waiting], rows[:waiting], 0.0)
+            rows, due, seen = rows[:waiting], due[:waiting], views[:waiting]
+            _pick_in_rollouts(seen, self.logits(seen), caution, float(blur) * (seen["viewer"] != movers[rows]), due)
         _write_payoffs(ends, worlds, payoffs := np.empty(len(ends)))
         return ends, payoffs.reshape(len(moves), len(worlds))

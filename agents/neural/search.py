@@ -8,7 +8,8 @@
    the best drop out. All meet the same worlds, so most of the luck cancels.
 
 A search with one model of the others would count on mistakes that nobody else makes. So in half of the worlds they play
-as the heuristic does, in the past as in the rollout. And a share of each payoff is the solver's, who makes no mistakes.
+as the heuristic does, in the past as in the rollout. In the rest they may misjudge close cards, each world in its own
+way. And a share of each payoff may be the solver's, who makes no mistakes.
 """
 
 from collections.abc import Iterator
@@ -135,10 +136,10 @@ def _race(
     """Play rounds until one move is left or the worlds run out. Return the survivors' indices, the best first."""
     left, payoffs, counts = np.arange(len(moves)), np.empty((len(moves), 0)), np.empty(0)
     spec = training_spec_of(evaluator.game.name)
-    share = spec.solver_share(view)
+    share, blur = spec.solver_share(view), spec.opponents_blur(view)
     for samples in rounds:
         for sample in samples:
-            _, new_payoffs = evaluator.roll_out(sample.worlds, moves[left], sample.heuristic_opponents)
+            _, new_payoffs = evaluator.roll_out(sample.worlds, moves[left], sample.heuristic_opponents, blur)
             if share:
                 new_payoffs += share * (spec.solved_payoffs(sample.worlds, moves[left]) - new_payoffs)
             payoffs, counts = np.hstack([payoffs, new_payoffs]), np.r_[counts, sample.counts]

@@ -64,8 +64,8 @@ def train(
             actions, or "module:Class".
         algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class".
         data: For imitation: a file of records, a tournament's folder, what `decisions` returns, or an agent.
-        observation: The encoding that is read. By default that of `start`, or else "extended", and for a `model`
-            "compact". Our network may grow from "compact" to "extended".
+        observation: The encoding that is read. By default that of `start`, or else "compact". Our network may grow
+            from "compact" to "extended".
         device: "cpu" or "cuda".
         workers: Threads; by default one for each core.
         progress: Whether to print the learning curve as it grows.
@@ -137,7 +137,7 @@ def _start(asked: SimpleNamespace, stored: Mapping[str, Any]) -> StoredNetwork |
 
 
 def _observation(asked: SimpleNamespace, start: StoredNetwork | None, stored: Mapping[str, Any]) -> str:
-    usual = start.encoding if start else "extended" if asked.model is None else "compact"
+    usual = start.encoding if start else "compact"
     chosen = stored.get("observation", usual) if asked.observation is None else asked.observation
     observation = one_of("observation", chosen, ENCODINGS)
     grows = isinstance(start, Network) and (usual, observation) == OUR_ENCODINGS

@@ -23,8 +23,8 @@ from ...solver.transposition import SearchContext
 CARD_POINT = 0.25  # in score: it breaks ties where every world is won, or lost
 _MOST_TRICKS_COUNTED, _MOST_TRICKS_PROVED = 5, 7
 
-# By trick, for a defender and a declarer. From a regression of what came of each card against strangers.
-_SHARES = ((0, 0, 0.15, 0.2, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3), (0, 0, 0.2, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3))
+# From a regression of what came of each card against the strangers. In the first tricks the solver is too slow.
+_SOLVER_SHARE, _FIRST_TRICKS = 0.15, 3
 
 
 class ByCard(Struct):
@@ -109,9 +109,7 @@ def solved_payoffs(worlds: Array, cards: Array) -> Array:
 
 def solver_share(view: Array) -> float:
     """Return how much of a card's payoff in a search is the solver's, for an array of one view."""
-    if not are_solvable(view)[0]:
-        return 0.0
-    return _SHARES[int(view[0]["declarer"] == view[0]["to_move"])][int(view["tricks"].sum())]
+    return _SOLVER_SHARE if are_solvable(view)[0] and view["tricks"].sum() >= _FIRST_TRICKS else 0.0
 
 
 def _tricks_to_come(state: Any) -> int:

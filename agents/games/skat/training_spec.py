@@ -8,13 +8,14 @@ from tricklab.simulator import Skat
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import FIRST_BID, PASS, PICKUP
 from tricklab.simulator.games.skat.spec import skat_spec_of
-from tricklab.simulator.games.skat.state import OVER
+from tricklab.simulator.games.skat.state import OVER, PLAYING
 
 from ...core.training_spec import TrainingSpec
 from .appraisal import CRITIC_FEATURES, appraise
 from .open_cards import solved_payoffs, solver_share, sure_cards
 
 _PLAIN_DEALS_PER_SPECIAL = 3
+_OPPONENTS_BLUR = 0.35  # in the card play alone: others who misjudged their bids would make any pass look wise
 _LAYOUT = Skat.observation_layout("extended")
 
 
@@ -48,6 +49,7 @@ TRAINING_SPEC = TrainingSpec(
     worlds=192,
     is_worth_searching=lambda views: np.ones(len(views), np.bool_),
     sure_cards=sure_cards,
+    opponents_blur=lambda view: _OPPONENTS_BLUR * (view[0]["phase"] == PLAYING),
     solver_share=solver_share,
     solved_payoffs=solved_payoffs,
     appraise=appraise,

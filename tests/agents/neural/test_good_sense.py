@@ -87,7 +87,7 @@ def test_hard_finds_the_one_card_that_wins_an_ending():
 
 def test_hard_plays_as_the_solver_does_once_all_cards_can_be_deduced():
     hard, critical = load_agent("hard", SEEGER), 0
-    for finished in played(SEEGER, 1500, "heuristic"):
+    for finished in played(SEEGER, 3000, "heuristic"):
         for back in range(4, 13) if len(finished.history) > 30 else ():
             deal = finished.before(len(finished.history) - back)
             view = deal.view(deal.seat_to_move)

@@ -27,8 +27,8 @@ def test_rollouts_by_batches_of_logits_are_those_of_the_compiled_network(game):
     compiled, batched = evaluator_of(game, bot.network), AgentEvaluator(game, bot.logits)
     for view in map(states_of, movers_views(game, 3)[::5]):
         worlds, moves = compiled.worlds(view, 1, 4), np.r_[compiled.policy(view)[0][:2], -1]
-        for by_heuristic in (False, True):
-            ours, theirs = (way.roll_out(worlds, moves, by_heuristic) for way in (compiled, batched))
+        for opponents in (False, 0.0), (False, 0.5), (True, 0.0):
+            ours, theirs = (way.roll_out(worlds, moves, *opponents) for way in (compiled, batched))
             assert np.array_equal(ours[0]["moves"], theirs[0]["moves"])
             assert np.array_equal(ours[1], theirs[1])
         for seat in range(game.seats):  # one world at a time, so that none is dropped as unlikely

@@ -63,7 +63,7 @@ def test_a_network_learns_where_the_cards_lie():
 
 @pytest.mark.parametrize("share", [0, 0.3])
 def test_only_a_network_that_has_met_odd_seats_answers_jumps_itself(share, tmp_path):
-    train(Skat(), tmp_path, deals=2000, width=16, odd_share=share, **QUICK)
+    train(Skat(), tmp_path, deals=2000, width=16, odd_share=share, observation="extended", **QUICK)
     (deal := Skat().deal(seed=0)).play("96")
     assert np.isfinite(Learned(tmp_path).logits([deal.view(0)])).sum() == (2 if share else 1)
 

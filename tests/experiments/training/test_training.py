@@ -48,7 +48,7 @@ def quick_run(game, out, **options):
 
 
 def interface_of(game):
-    return Interface(game, Encoding(type(game), "extended"), heuristic_weights(game.name), has_features=True)
+    return Interface(game, Encoding(type(game), "compact"), heuristic_weights(game.name), has_features=True)
 
 
 def learner_of(game, settings, seed=0, threads=1):
@@ -97,7 +97,7 @@ def test_playing_agrees_with_torch(skat_run):
     deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
     deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # high jumps are left to the heuristic
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
-    observations, _, orders = encoded = Encoding(Skat, "extended").encode(states_of(views))
+    observations, _, orders = encoded = Encoding(Skat, "compact").encode(states_of(views))
     heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
     decisions, actions = np.zeros(len(views), DECISION), np.zeros(len(views), int)
     choices = interface_of(game).note_choices(states_of(views), encoded, decisions, actions)
@@ -256,7 +256,8 @@ def test_calibrated_levels_keep_their_gaps_and_their_weights(run, tmp_path):
     assert [levels[name]["lead"] for name in ("easy", "medium")] == pytest.approx([-1.2, -0.6], abs=0.25)
     result = tournament(GAME, [f"{name}={folder}:level={name}" for name in ("easy", "medium", "hard")], 1000, seed=9)
     assert result.ratings.agent.tolist() == ["hard", "medium", "easy"]
-    assert result.to_dict()["versions"]["hard"] == json.loads((folder / "levels.json").read_text())["sha256"][:12]
+    checksum = json.loads((folder / "levels.json").read_text())["sha256"]
+    assert result.to_dict()["versions"]["hard"] == checksum[:12] + "+sensible"
     assert calibrate(folder, easy=-1.2, medium=-0.6, worlds=8, deals=200, progress=False)["hard"]["worlds"] == 8
     assert load_agent(f"{folder}:level=hard", GAME).worlds == 8
     shutil.copy(min((folder / "history").iterdir()), folder / "weights.safetensors")
