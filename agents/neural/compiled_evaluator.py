@@ -23,9 +23,9 @@ from tricklab.simulator.core.state import NOBODY, State
 
 from ..core.contract import heuristic_move
 from .choices import Choices
-from .evaluator import Evaluator, move_probability, passive_move, rollout_choice, search_payoff
+from .evaluator import Evaluator, move_probability, passive_move, search_payoff
 from .forward import Layers, Workspace, layers_of, new_workspace
-from .inference import NOT_LEARNED, choose_moves, compute_logits, forced_move
+from .inference import NOT_LEARNED, choose_moves, compute_logits, forced_move, rollout_choice
 from .network import Network
 
 _FLOOR = 2.0  # times the mean odds: a world below that plays Russian roulette
@@ -88,7 +88,7 @@ def _next_move(state: State, layers: Layers, workspace: Workspace, choices: Choi
         view = clone(state)
         take_view(view, state, state.to_move)
         compute_logits(view, layers, workspace, choices)
-        move = rollout_choice(view, choices, layers.caution, blur)
+        move = rollout_choice(view, choices, blur)
     return passive_move(state) if move == NOT_LEARNED else move
 
 

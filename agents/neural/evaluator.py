@@ -11,7 +11,7 @@ import numpy as np
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.bits import lowest
 from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.rng import Rng, fold_in
+from tricklab.simulator.compiled.rng import Rng
 from tricklab.simulator.compiled.struct import Array, clone, copy_records, empty_records, reserve, scratch
 from tricklab.simulator.core.contract import apply, legal_word, outcome, rewind
 from tricklab.simulator.core.generic import lead_over_table, take_view
@@ -24,7 +24,7 @@ from ..core.registry import training_spec_of
 from ..core.weights import Weights
 from ..search.beliefs import resample_worlds, worlds_by_heuristic
 from .choices import MAX_CHOICES, Choices
-from .inference import NOT_LEARNED, best_choice, forced_move, misjudge, misremember, rule_out
+from .inference import NOT_LEARNED, best_choice, forced_move, misjudge, misremember, rollout_choice, rule_out
 
 # Opponents are modelled as the policy at a higher temperature, with a share epsilon of uniformly random moves.
 _INVERSE_TEMPERATURE, _EPSILON = 0.5, 0.1
@@ -72,18 +72,6 @@ def passive_move(state: State) -> int:
 
 
 @inlined
-def rollout_choice(view: State, choices: Choices, caution: Array, blur: float) -> int:
-    """Return the best move as a seat judges it with some blur.
-
-    The noise comes from its cards and the turn, so all the moves that are tried in one world meet the same.
-    """
-    rng = scratch(Rng)
-    rng.key = fold_in(view.hands[view.viewer], view.logged)
-    misjudge(choices, caution, blur, True, rng)
-    return best_choice(choices)
-
-
-@inlined
 def search_payoff(end: State, world: State) -> float:
     """Return what a finished deal is worth to the seat that was to move in `world`: its lead, and any tie-break."""
     return lead_over_table(end, world.to_move) + (payoff(end, world) - final_value(end, world.to_move))
@@ -122,11 +110,11 @@ def _pick(views: Array, logits: Array, keys: Array, caution: Array, blur: float,
 
 
 @kernel
-def _pick_in_rollouts(views: Array, logits: Array, caution: Array, blurs: Array, moves: Array) -> None:
+def _pick_in_rollouts(views: Array, logits: Array, blurs: Array, moves: Array) -> None:
     choices = reserve(Choices)
     for row in range(len(views)):
-        _read_choices(logits[row], len(caution), choices)
-        moves[row] = rollout_choice(views[row], choices, caution, blurs[row])
+        _read_choices(logits[row], logits.shape[1], choices)
+        moves[row] = rollout_choice(views[row], choices, blurs[row])
 
 
 @kernel
@@ -242,9 +230,9 @@ class Evaluator(ABC):
         rows = np.arange(len(moves) * len(worlds))
         ends, views = worlds.take(rows % max(len(worlds), 1)), empty_records(len(rows), worlds.dtype)
         due = np.where(moves < 0, _NO_MOVE_YET, moves).repeat(len(worlds))
-        movers, caution = ends["to_move"].copy(), training_spec_of(self.game.name).caution
+        movers = ends["to_move"].copy()
         while waiting := _play_on(ends, worlds, rows, due, heuristic_opponents, self.heuristic, views):
             rows, due, seen = rows[:waiting], due[:waiting], views[:waiting]
-            _pick_in_rollouts(seen, self.logits(seen), caution, float(blur) * (seen["viewer"] != movers[rows]), due)
+            _pick_in_rollouts(seen, self.logits(seen), float(blur) * (seen["viewer"] != movers[rows]), due)
         _write_payoffs(ends, worlds, payoffs := np.empty(len(ends)))
         return ends, payoffs.reshape(len(moves), len(worlds))

@@ -2,7 +2,7 @@
 
 from tricklab.simulator.compiled.bits import bit, has, highest, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
-from tricklab.simulator.compiled.rng import Rng, random_fraction
+from tricklab.simulator.compiled.rng import Rng, fold_in, random_fraction
 from tricklab.simulator.compiled.struct import Array, clone, reserve, scratch
 from tricklab.simulator.core.contract import constrain, legal_word, move_words
 from tricklab.simulator.core.encoding import encode
@@ -89,6 +89,20 @@ def misjudge(choices: Choices, caution: Array, blur: float, sensible: bool, rng:
             choices.logits[place] += blur * (
                 _CAUTION * caution[output] * (not sensible) + _MISJUDGING * random_fraction(rng)
             )
+
+
+@inlined
+def rollout_choice(view: State, choices: Choices, blur: float) -> int:
+    """Return the best move as a seat in a rollout judges it, with some blur.
+
+    A move's noise comes from the seat's cards and the turn, so all that is tried in one world meets the same.
+    """
+    rng = scratch(Rng)
+    rng.key = fold_in(view.hands[view.viewer], view.logged)
+    for place in range(choices.listed if blur > 0 else 0):
+        rng.counter = choices.moves[place]
+        choices.logits[place] += blur * _MISJUDGING * random_fraction(rng)
+    return best_choice(choices)
 
 
 @inlined

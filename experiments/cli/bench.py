@@ -19,6 +19,7 @@ class Suite(StrEnum):
     SOLVER = "solver"
     TRAINING = "training"
     ISMCTS = "ismcts"
+    STRANGERS = "strangers"
     WEB = "web"
 
 
@@ -29,6 +30,7 @@ _TITLES = {
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
     Suite.TRAINING: "Decisions or deals a second on all cores, and where the time goes. The baseline is MaskablePPO.",
     Suite.ISMCTS: "The lead over OpenSpiel's ISMCTS in points a round of Ascenseur, and milliseconds a move.",
+    Suite.STRANGERS: "The leads of net and hard, each alone at a table of the rival, in points a deal.",
     Suite.WEB: "The server on all cores, which its load shares. Each table has one person, who takes a second to move.",
 }
 

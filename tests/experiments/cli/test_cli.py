@@ -15,6 +15,7 @@ from tricklab.experiments.benchmarks.envs import bench_envs
 from tricklab.experiments.benchmarks.ismcts import bench_ismcts
 from tricklab.experiments.benchmarks.simulator import bench_simulator
 from tricklab.experiments.benchmarks.solver import bench_solver
+from tricklab.experiments.benchmarks.strangers import bench_strangers
 from tricklab.experiments.benchmarks.training import bench_training
 from tricklab.simulator import Skat, to_iss
 
@@ -158,6 +159,14 @@ def test_the_training_benchmark_has_its_rows():
     assert sum(
         rows[f"percent-{part}"]["value"] for part in ("tables", "acting", "learning", "optimiser")
     ) == pytest.approx(100)
+
+
+def test_what_search_adds_is_measured_on_the_same_deals():
+    rows = bench_strangers(scale=0)
+    assert len(rows) == 18
+    for net, hard, added in zip(rows[::3], rows[1::3], rows[2::3], strict=True):
+        assert added["value"] == pytest.approx(hard["value"] - net["value"])
+    assert any(row["value"] for row in rows[2::3])
 
 
 def test_hard_meets_open_spiels_ismcts():
