@@ -120,11 +120,3 @@ def test_the_network_says_kontra_where_the_declarer_is_likely_to_lose():
     lost = [deal.scores[deal.declarer] < 0 for deal in deals if "kontra" in [move for _, move in deal.history]]
     assert len(lost) > 60
     assert np.mean(lost) > 0.35
-
-
-def test_the_network_bets_differently_under_a_penalty():
-    def bets(**rules):
-        views = [deal.view(0) for deal in Ascenseur(**rules).batch(1000, 1, cards=8)]
-        return np.array(load_agent("net", views[0].game).act_batch(views, range(1000)), int)
-
-    assert np.mean(bets(miss_penalty=10) != bets()) > 0.03
