@@ -13,7 +13,7 @@ from ..support.terminal import progress_bar
 from ..tournaments.ratings import RunningMoments
 from .timing import Row, scaled
 
-_TABLES = (Skat(scoring="seeger"), None, 2000), (Ascenseur(), 10, 1000)  # the game, its cards and the deals
+_TABLES = (Skat(scoring="seeger"), None, 1500), (Ascenseur(), 10, 1000)  # the game, its cards and the deals
 _RIVALS = "net@1", "dmc@1", "timid@1"
 _SEED, _DEALS_AT_ONCE = 1229, 50
 
