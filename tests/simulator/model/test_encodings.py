@@ -51,8 +51,9 @@ def test_the_names_of_skats_side_suits_make_no_difference():
     first = play(Skat().deal(hands=HANDS, skat=SKAT), moves)
     second = play(Skat().deal(hands=list(map(renamed, HANDS)), skat=renamed(SKAT)), renamed(moves))
     assert first.view(1) != second.view(1)
-    assert parts(first.view(1)) == parts(second.view(1))
-    seen = parts(first.view(1))
+    seen, renamed_seen = parts(first.view(1)), parts(second.view(1))
+    assert seen.pop("bid_for") != renamed_seen.pop("bid_for")  # 18 is the value of diamonds
+    assert seen == renamed_seen
     assert len(seen["legal"]) == len(seen["would_win"]) == 2
     assert seen["declarer"] == seen["winning"] == [2]
     assert {21 + 1, 21 + 3} < set(seen["hand"])  # the eight and the queen of trumps
