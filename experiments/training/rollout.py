@@ -89,10 +89,10 @@ class RolloutWorker:
             choices.append(self._list_choices(views, decisions[step], actions))
             met_inputs.append(self._interface.met_inputs(views, observations[step]))
             clock.book("tables")
-            if model.has_values:
+            if model.has_values and (self._interface.critic_features or self._settings.solved_tricks):
                 own = np.flatnonzero(movers == LEARNER)
                 self._critic_features[step, own], self._regrets[step, own] = self._appraise(own)
-                clock.book("appraisal")
+            clock.book("appraisal")
 
             # The two networks put their own actions in its place.
             for mover, actor in actors.items():
