@@ -52,6 +52,8 @@ class TrainingSpec:
     """Takes whole deals, the orders of their movers' suits, and the most tricks to come that it may solve."""
     critic_features: int
     """How many `features` an appraisal has."""
+    encoding: str
+    """What a new network of ours reads: the one that learns more in equal time."""
     recipe: Mapping[str, Any]
     """The trainer's settings that differ from its defaults."""
     dmc_recipe: Mapping[str, Any]

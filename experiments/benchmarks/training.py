@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from tricklab.agents.core.registry import heuristic_weights
+from tricklab.agents.core.registry import heuristic_weights, training_spec_of
 from tricklab.simulator import InvalidInput, Skat
 from tricklab.simulator.model.encoding import Encoding
 
@@ -16,6 +16,7 @@ from ..training.config import Settings
 from .timing import Row, Work, scaled, timed_row
 
 _GAME = Skat(scoring="seeger")
+_ENCODING = training_spec_of(_GAME.name).encoding
 
 
 def _maskable_ppo(settings: Settings) -> Work | None:
@@ -28,7 +29,7 @@ def _maskable_ppo(settings: Settings) -> Work | None:
 
     from tricklab.envs.sb3 import SB3VecEnv
 
-    env = SB3VecEnv("tricklab/Skat-v0", settings.num_envs, observation="compact", skip_forced=True, **_GAME.options)
+    env = SB3VecEnv("tricklab/Skat-v0", settings.num_envs, observation=_ENCODING, skip_forced=True, **_GAME.options)
     layers = {"pi": [settings.width] * settings.depth, "vf": [settings.critic_width] * 2}
     networks = {"net_arch": layers, "activation_fn": torch.nn.ReLU}
     model = MaskablePPO(
@@ -69,7 +70,7 @@ def bench_training(scale: float = 1.0) -> list[Row]:
             "minibatch_size": max(scaled(Settings.of(_GAME).minibatch_size, scale), 64),
         },
     )
-    interface = Interface(_GAME, Encoding(Skat, "compact"), heuristic_weights(_GAME.name), has_features=True)
+    interface = Interface(_GAME, Encoding(Skat, _ENCODING), heuristic_weights(_GAME.name), has_features=True)
     group, rng = ProcessGroup(torch.device("cpu")), np.random.default_rng(0)
     learner = Learner(PPO(settings), interface, Policy(interface, settings), group, rng, available_cores())
     for _ in range(scaled(10, scale)):  # until it bids as a player does, its deals are not of the usual length

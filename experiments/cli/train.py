@@ -28,7 +28,7 @@ def train(
         str | None, typer.Option(metavar="FILE|AGENT", help="To imitate: records, a tournament's folder or an agent.")
     ] = None,
     observation: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The encoding to read.  [default: compact, or that of --from]")
+        str | None, typer.Option(metavar="NAME", help="The encoding to read.  [default: the game's, or that of --from]")
     ] = None,
     device: Device = "cpu",
     workers: Workers = None,

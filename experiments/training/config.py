@@ -13,7 +13,7 @@ from tricklab.simulator.support.errors import quoted, real_number, unknown, whol
 from ..data.decisions import Selection
 
 _MAX_DECISIONS = 4_000_000  # in an iteration, whose observations are all kept
-
+_MOST_OTHER_SEATS = 0.95
 
 STORED_NAMES = {
     "num_envs": "tables",
@@ -105,8 +105,10 @@ class Settings:
         settings = cls(**values)
         if settings.num_envs * settings.num_steps > _MAX_DECISIONS:
             raise InvalidInput(f"num_envs times num_steps must not be above {_MAX_DECISIONS:,}")
-        if settings.heuristic_share + settings.past_share + settings.odd_share > 0.9:
-            raise InvalidInput("heuristic_share, past_share and odd_share must leave the learner a tenth of the seats")
+        if settings.heuristic_share + settings.past_share + settings.odd_share > _MOST_OTHER_SEATS:
+            raise InvalidInput(
+                f"heuristic_share, past_share and odd_share must not be above {_MOST_OTHER_SEATS} in all"
+            )
         return settings
 
     def stored(self) -> dict[str, Any]:

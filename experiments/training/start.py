@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import load_agent
 from tricklab.agents.core.agent import Agent
+from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.neural.agent import SHIPPED_NETWORKS, network_named
 from tricklab.agents.neural.network import OUR_ENCODINGS, Network, StoredNetwork
 from tricklab.agents.neural.onnx_network import require_onnx
@@ -64,8 +65,8 @@ def train(
             actions, or "module:Class".
         algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class".
         data: For imitation: a file of records, a tournament's folder, what `decisions` returns, or an agent.
-        observation: The encoding that is read. By default that of `start`, or else "compact". Our network may grow
-            from "compact" to "extended".
+        observation: The encoding that is read. By default that of `start`, or else "extended" for our Skat network and
+            "compact" for any other. Our network may grow from "compact" to "extended".
         device: "cpu" or "cuda".
         workers: Threads; by default one for each core.
         progress: Whether to print the learning curve as it grows.
@@ -137,7 +138,10 @@ def _start(asked: SimpleNamespace, stored: Mapping[str, Any]) -> StoredNetwork |
 
 
 def _observation(asked: SimpleNamespace, start: StoredNetwork | None, stored: Mapping[str, Any]) -> str:
-    usual = start.encoding if start else "compact"
+    if start:
+        usual = start.encoding
+    else:  # a user's model may count on the size of its input
+        usual = training_spec_of(asked.game.name).encoding if asked.model is None else "compact"
     chosen = stored.get("observation", usual) if asked.observation is None else asked.observation
     observation = one_of("observation", chosen, ENCODINGS)
     grows = isinstance(start, Network) and (usual, observation) == OUR_ENCODINGS

@@ -54,6 +54,7 @@ TRAINING_SPEC = TrainingSpec(
     solved_payoffs=solved_payoffs,
     appraise=appraise,
     critic_features=CRITIC_FEATURES,
+    encoding="extended",
     recipe={
         "width": 128,
         "critic_width": 128,
@@ -62,6 +63,8 @@ TRAINING_SPEC = TrainingSpec(
         "minibatch_size": 2048,
         "guidance": 0.03,
         "taught_deals": 10_000,
+        "past_share": 0.05,
+        "odd_share": 0.03,
     },
     dmc_recipe={"prior": 0, "minibatch_size": 4096, "guidance": 0.1, "taught_deals": 20_000},
     gaps={"easy": -5.5, "medium": 5.5},

@@ -61,11 +61,11 @@ def test_a_network_learns_where_the_cards_lie():
     assert logs[-1]["location_loss"] < 0.9 * logs[0]["location_loss"]
 
 
-@pytest.mark.parametrize("share", [0, 0.3])
-def test_only_a_network_that_has_met_odd_seats_answers_jumps_itself(share, tmp_path):
-    train(Skat(), tmp_path, deals=2000, width=16, odd_share=share, observation="extended", **QUICK)
+@pytest.mark.parametrize("chosen", [{}, {"odd_share": 0}, {"observation": "compact"}])
+def test_a_new_network_answers_jumps_itself_unless_it_never_saw_one(chosen, tmp_path):
+    train(Skat(), tmp_path, deals=8000, width=16, **chosen, **QUICK)
     (deal := Skat().deal(seed=0)).play("96")
-    assert np.isfinite(Learned(tmp_path).logits([deal.view(0)])).sum() == (2 if share else 1)
+    assert np.isfinite(Learned(tmp_path).logits([deal.view(0)])).sum() == (1 if chosen else 2)
 
 
 def test_a_network_grows_in_inputs_width_and_depth_and_plays_as_before(tmp_path):

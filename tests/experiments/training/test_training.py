@@ -19,7 +19,7 @@ from scipy.special import log_softmax
 
 from support import DATA, EVERY_HOUSE_RULE, positions, skat_deal
 from tricklab.agents import load_agent
-from tricklab.agents.core.registry import heuristic_weights
+from tricklab.agents.core.registry import heuristic_weights, training_spec_of
 from tricklab.agents.neural.compiled_evaluator import NetworkEvaluator
 from tricklab.agents.neural.network import Network, read_tensors
 from tricklab.experiments import calibrate, tournament, train
@@ -48,7 +48,8 @@ def quick_run(game, out, **options):
 
 
 def interface_of(game):
-    return Interface(game, Encoding(type(game), "compact"), heuristic_weights(game.name), has_features=True)
+    encoding = Encoding(type(game), training_spec_of(game.name).encoding)
+    return Interface(game, encoding, heuristic_weights(game.name), has_features=True)
 
 
 def learner_of(game, settings, seed=0, threads=1):
@@ -95,9 +96,9 @@ def test_playing_agrees_with_torch(skat_run):
     tensors, _ = read_tensors(skat_run / "checkpoint.safetensors", RUN_FORMAT)
     policy.load_state_dict({n[13:]: torch.tensor(t) for n, t in tensors.items() if n.startswith("model/policy.")})
     deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
-    deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # high jumps are left to the heuristic
+    deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # so short a run may have met no jump
     views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
-    observations, _, orders = encoded = Encoding(Skat, "compact").encode(states_of(views))
+    observations, _, orders = encoded = interface_of(game).encoding.encode(states_of(views))
     heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
     decisions, actions = np.zeros(len(views), DECISION), np.zeros(len(views), int)
     choices = interface_of(game).note_choices(states_of(views), encoded, decisions, actions)
@@ -197,8 +198,10 @@ def test_two_processes_train_one_network(tmp_path):
     team = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "WORLD_SIZE": "2", "GLOO_SOCKET_IFNAME": "lo"}
     processes = [subprocess.Popen(command(tmp_path, 2000), env=os.environ | team | {"RANK": rank}) for rank in "01"]
     assert [process.wait(300) for process in processes] == [0, 0]
-    assert Network.load(tmp_path / "run").facts["trained"]["processes"] == 2
-    assert pd.read_csv(tmp_path / "run/log.csv").decisions[0] > TINY["tables"] * TINY["steps"]
+    trained = Network.load(tmp_path / "run").facts["trained"]
+    assert trained["processes"] == 2
+    most_of_one = trained["settings"]["kept_share"] * TINY["tables"] * TINY["steps"]
+    assert pd.read_csv(tmp_path / "run/log.csv").decisions[0] > most_of_one
 
 
 @pytest.mark.parametrize(
