@@ -60,6 +60,8 @@ class TrainingSpec:
     """Those that differ again for Deep Monte Carlo."""
     gaps: Mapping[str, float]
     """The leads over `heuristic` that the weaker levels aim for."""
+    network_share: Callable[[Array], float] = lambda view: 0.5
+    """Takes an array of one view. Returns the prior share of the worlds in which the network plays the others."""
     opponents_blur: Callable[[Array], float] = lambda view: 0.0
     """Takes an array of one view. Returns how much the network misjudges where it plays the others in a search."""
     solver_share: Callable[[Array], float] = lambda view: 0.0

@@ -22,7 +22,7 @@ from tricklab.simulator.core.state import NOBODY, State
 from ..core.contract import final_value, foolish_moves, heuristic_move, payoff
 from ..core.registry import training_spec_of
 from ..core.weights import Weights
-from ..search.beliefs import resample_worlds, worlds_by_heuristic
+from ..search.beliefs import resample_worlds
 from .choices import MAX_CHOICES, Choices
 from .inference import NOT_LEARNED, best_choice, forced_move, misjudge, misremember, rollout_choice, rule_out
 
@@ -207,10 +207,6 @@ class Evaluator(ABC):
             draw_worlds(view, new_sampler(), key, worlds)
             return worlds
         return resample_worlds(self.weigh, self.heuristic, self.game, view, key, wanted)
-
-    def heuristic_worlds(self, view: Array, key: int, wanted: int) -> Array:
-        """Like `worlds`, for opponents who play as the heuristic."""
-        return worlds_by_heuristic(self.heuristic, self.game, view, key, wanted)
 
     def weigh(self, pool: Array, seat: int, odds: Array) -> None:
         """Multiply each world's odds by the likelihood of a seat's bets and cards in it."""

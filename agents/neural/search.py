@@ -7,14 +7,11 @@
 4. The moves race, as in Maron and Moore's Hoeffding races (1994): after each round of worlds, those that clearly trail
    the best drop out. All meet the same worlds, so most of the luck cancels.
 
-A search with one model of the others would count on mistakes that nobody else makes. So in half of the worlds they play
-as the heuristic does, in the past as in the rollout. In the rest they may misjudge close cards, each world in its own
-way. And a share of each payoff may be the solver's, who makes no mistakes.
+In some worlds the others play as the heuristic does: see `opponent_models`. In the rest they may misjudge close cards,
+each world in its own way. And a share of each payoff may be the solver's, who makes no mistakes.
 """
 
-from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -25,16 +22,15 @@ from tricklab.simulator.model.internals import states_of
 
 from ..core.contract import foolish_moves
 from ..core.registry import training_spec_of
-from ..search.beliefs import odds_of_layouts, weigh_by_heuristic
-from .evaluator import Evaluator, distinct
+from .evaluator import Evaluator
 from .inference import NOT_LEARNED
+from .opponent_models import Sample, drawn_samples, listed_samples
 
-SEARCH_VERSION = 2
+SEARCH_VERSION = 3
 MAX_WORLDS = 10_000
 MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 _MOST_MOVES = 5
 _MOST_LAYOUTS = 600  # that are listed, to find the cards that are sure in all
-_LEAST_ODDS = 0.002  # as a share of the likeliest layout's; a less likely one is not played out
 _LEAST_LOGIT = -9.0  # below the likeliest move's; among many moves, one that is less likely is not tried
 _PRELIMINARY_WORLDS = 24
 _WORLDS_PER_ROUND = 32
@@ -42,14 +38,6 @@ _CONFIDENCE_WIDTH = 1.5  # in standard errors: how far a move may trail, and sta
 _PRIOR_WEIGHT = 0.2  # in standard errors: what each logit below the likeliest move's counts against a move
 _NEGLIGIBLE_LEAD = 0.005  # as a share of a typical score: a lead that is not worth more search
 _UNSEEN_SWING = 0.3  # likewise: a difference that may occur in worlds which have not been drawn yet
-
-
-class _Sample(NamedTuple):
-    """Distinct worlds, all with one model of the opponents."""
-
-    worlds: Array
-    counts: Array  # how often each was drawn, or would be
-    heuristic_opponents: bool
 
 
 def search_rows(
@@ -84,7 +72,9 @@ def search(evaluator: Evaluator, view: Array, key: int, worlds: int, scale: floa
         rounds = _rounds(evaluator, view, ~key, _PRELIMINARY_WORLDS)
         left = np.union1d(0, _race(evaluator, view, rounds, moves, logits, scale))
     if len(left) > 1:
-        rounds = _one_round(evaluator, view, layouts, worlds) if is_listed else _rounds(evaluator, view, key, worlds)
+        rounds = (
+            [listed_samples(evaluator, view, layouts, worlds)] if is_listed else _rounds(evaluator, view, key, worlds)
+        )
         left = left[_race(evaluator, view, rounds, moves[left], logits[left], scale)]
     return moves[left[0]]
 
@@ -105,33 +95,18 @@ def _entrants(moves: Array, logits: Array, sure: int, foolish: int, trusts_prior
     return moves[entered], logits[entered]
 
 
-def _one_round(evaluator: Evaluator, view: Array, layouts: Array, worlds: int) -> Iterator[list[_Sample]]:
-    """Yield all layouts under each model of the opponents, counted as so many drawn worlds would be."""
-    samples = []
-    for is_heuristic, weigh in (False, evaluator.weigh), (True, partial(weigh_by_heuristic, evaluator.heuristic)):
-        odds = odds_of_layouts(weigh, evaluator.heuristic, view, layouts)
-        likely = np.flatnonzero(odds >= _LEAST_ODDS * odds.max())
-        samples.append(_Sample(layouts.take(likely), odds[likely] / odds.sum() * worlds / 2, is_heuristic))
-    yield samples
-
-
-def _rounds(evaluator: Evaluator, view: Array, key: int, worlds: int) -> Iterator[list[_Sample]]:
-    """Draw half of the worlds under each model of the opponents, and deal both halves out into rounds."""
-    half = -(-worlds // 2)
-    samples = (
-        _Sample(*distinct(evaluator.worlds(view, key, half)), heuristic_opponents=False),
-        _Sample(*distinct(evaluator.heuristic_worlds(view, key, half)), heuristic_opponents=True),
-    )
+def _rounds(evaluator: Evaluator, view: Array, key: int, worlds: int) -> Iterator[list[Sample]]:
+    """Draw worlds under each model of the opponents, and deal them out into rounds."""
+    samples = drawn_samples(evaluator, view, key, worlds)
     rounds = -(-sum(len(sample.counts) for sample in samples) // _WORLDS_PER_ROUND)
     for first in range(rounds):
         yield [
-            _Sample(copy_records(drawn[first::rounds]), counts[first::rounds], model)
-            for drawn, counts, model in samples
+            Sample(copy_records(drawn[first::rounds]), counts[first::rounds], model) for drawn, counts, model in samples
         ]
 
 
 def _race(
-    evaluator: Evaluator, view: Array, rounds: Iterator[list[_Sample]], moves: Array, logits: Array, scale: float
+    evaluator: Evaluator, view: Array, rounds: Iterable[list[Sample]], moves: Array, logits: Array, scale: float
 ) -> Array:
     """Play rounds until one move is left or the worlds run out. Return the survivors' indices, the best first."""
     left, payoffs, counts = np.arange(len(moves)), np.empty((len(moves), 0)), np.empty(0)
@@ -176,9 +151,8 @@ def compile_search(evaluator: Evaluator) -> None:
     spec, view = training_spec_of(evaluator.game.name), states_of(evaluator.game.batch(1, seed=0).waiting().views)
     worlds = evaluator.worlds(view, 0, 1)
     evaluator.roll_out(worlds, evaluator.policy(view)[0][:1])
-    evaluator.heuristic_worlds(view, 0, 1)
     all_worlds(view, 0, 0)
-    next(_one_round(evaluator, view, worlds, 1))
+    listed_samples(evaluator, view, worlds, 1)
     _foolish_moves(view)
     spec.sure_cards(worlds)
     spec.solved_payoffs(worlds[:0], np.empty(0, np.int64))

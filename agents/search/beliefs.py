@@ -6,7 +6,7 @@ seats would have moved in it as they did. This is sequential importance resampli
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -92,26 +92,42 @@ def _trade(pool: Array, sampler: Sampler, places: int, rng: Rng) -> None:
         trade_cards(sampler, pool[place].hands, places, rng)
 
 
-def resample_worlds(weigh: Weigh, weights: Weights, game: Game, views: Array, key: int, wanted: int) -> Array:
-    """Draw `wanted` worlds for the first of the views, by their likelihood under `weigh`.
+class Pool(NamedTuple):
+    """Worlds with their odds."""
+
+    worlds: Array
+    odds: Array
+    rng: Rng
+
+    def draw(self, wanted: int) -> Array:
+        """Return so many of the worlds, drawn by their odds."""
+        _resample(self.worlds, self.odds, picked := empty_records(wanted, self.worlds.dtype), self.rng)
+        return picked
+
+
+def weighted_pool(weigh: Weigh, weights: Weights, game: Game, views: Array, key: int, size: int) -> Pool:
+    """Draw `size` worlds for the first of the views, with their likelihood under `weigh`.
 
     Few draws would explain all seats at once. So it weighs one seat, resamples, deals the other seats' cards anew where
     the game allows that, and goes on to the next.
     """
-    pool, spare = (empty_records(_DRAWS_PER_WORLD * wanted, views.dtype) for _ in range(2))
-    odds, sampler, rng, viewer = np.empty(len(pool)), new_sampler(), Rng.zeroed(), int(views[0]["viewer"])
-    rng.key, explained = key, 1 << viewer
-    can_trade = _fill_pool(views, sampler, weights, rng, pool, odds)
+    pool = Pool(empty_records(size, views.dtype), np.empty(size), Rng.zeroed())
+    sampler, viewer = new_sampler(), int(views[0]["viewer"])
+    pool.rng.key, explained = key, 1 << viewer
+    can_trade = _fill_pool(views, sampler, weights, pool.rng, pool.worlds, pool.odds)
     for seat in range(game.seats):
         if seat != viewer:
-            weigh(pool, seat, odds)
+            weigh(pool.worlds, seat, pool.odds)
             explained |= 1 << seat
             if can_trade and explained.bit_count() < game.seats:
-                _resample(pool, odds, spare, rng)
-                pool, spare, odds[:] = spare, pool, 1.0
-                _trade(pool, sampler, ~explained, rng)
-    _resample(pool, odds, spare[:wanted], rng)
-    return spare[:wanted]
+                pool = Pool(pool.draw(size), np.ones(size), pool.rng)
+                _trade(pool.worlds, sampler, ~explained, pool.rng)
+    return pool
+
+
+def resample_worlds(weigh: Weigh, weights: Weights, game: Game, views: Array, key: int, wanted: int) -> Array:
+    """Draw `wanted` worlds for the first of the views, by their likelihood under `weigh`."""
+    return weighted_pool(weigh, weights, game, views, key, _DRAWS_PER_WORLD * wanted).draw(wanted)
 
 
 @kernel
@@ -129,11 +145,6 @@ def odds_of_layouts(weigh: Weigh, weights: Weights, views: Array, layouts: Array
     return odds
 
 
-def worlds_by_heuristic(weights: Weights, game: Game, views: Array, key: int, wanted: int) -> Array:
-    """Return `resample_worlds` for opponents who play roughly as the heuristic with these weights does."""
-    return resample_worlds(partial(weigh_by_heuristic, weights), weights, game, views, key, wanted)
-
-
 def checked_weighting(weighting: Weighting | None) -> Weighting | None:
     """Check that a user's weighting is a function, or None."""
     if weighting is not None and not callable(weighting):
@@ -148,4 +159,4 @@ def believed_worlds(
     if weighting is not None:
         view = ViewBatch(game, views)[0]
         return weighted_worlds(view, weighting(view), key, wanted)
-    return worlds_by_heuristic(weights, game, views, key, wanted)
+    return resample_worlds(partial(weigh_by_heuristic, weights), weights, game, views, key, wanted)

@@ -16,6 +16,7 @@ from .open_cards import solved_payoffs, solver_share, sure_cards
 
 _PLAIN_DEALS_PER_SPECIAL = 3
 _OPPONENTS_BLUR = 0.35  # in the card play alone: others who misjudged their bids would make any pass look wise
+_NETWORK_SHARE_IN_CONTRACTS = 0.25  # it bids boldly, so that a pass looks wiser than it is against others
 _LAYOUT = Skat.observation_layout("extended")
 
 
@@ -49,6 +50,7 @@ TRAINING_SPEC = TrainingSpec(
     worlds=192,
     is_worth_searching=lambda views: np.ones(len(views), np.bool_),
     sure_cards=sure_cards,
+    network_share=lambda view: 0.5 if view[0]["phase"] == PLAYING else _NETWORK_SHARE_IN_CONTRACTS,
     opponents_blur=lambda view: _OPPONENTS_BLUR * (view[0]["phase"] == PLAYING),
     solver_share=solver_share,
     solved_payoffs=solved_payoffs,
