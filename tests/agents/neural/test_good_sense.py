@@ -120,3 +120,9 @@ def test_the_network_says_kontra_where_the_declarer_is_likely_to_lose():
     lost = [deal.scores[deal.declarer] < 0 for deal in deals if "kontra" in [move for _, move in deal.history]]
     assert len(lost) > 60
     assert np.mean(lost) > 0.35
+
+
+def test_the_network_changes_its_close_bets_under_a_penalty():
+    games = Ascenseur(), Ascenseur(miss_penalty=10)
+    plain, penalised = (load_agent("net", game).act_codes(*game.batch(3000, 1, 10).waiting()[1:]) for game in games)
+    assert 0.01 < np.mean(plain != penalised) < 0.2
