@@ -4,6 +4,7 @@ import random
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 from support import ROOT, finish_match
+from tricklab.agents import Learned
 from tricklab.experiments.cli import app
 from tricklab.simulator import Skat, load_game, read_records, read_sheet, write_records
 
@@ -66,6 +68,22 @@ def test_the_commands_run(tmp_path, monkeypatch):
         reduced = REDUCED.get(verb, "").split() + ["--from", "net"] * ("runs/skat" in words and verb == "train")
         done = CliRunner().invoke(app, [verb, *expanded, *reduced], catch_exceptions=False)
         assert done.exit_code == 0, (verb, words, done.output)
+
+
+@pytest.mark.parametrize("game", ["skat", "ascenseur"])
+def test_the_script_that_makes_the_shipped_bots_runs_and_makes_their_like(game, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for file in shutil.copytree(ROOT / "examples/shipped", tmp_path / "shipped").glob("*.toml"):
+        file.write_text(re.sub(r"(?m)^(evaluation\w*) = .*", r"\1 = 2", file.read_text()) + "tables = 64\nsteps = 32")
+    listing = f'tricklab() {{ echo "$@"; }}; . shipped/{game}.sh'
+    lines = subprocess.check_output(["/bin/sh", "-c", listing, f"shipped/{game}.sh"], text=True).splitlines()
+    *runs, calibration = map(str.split, lines)
+    for words in [*([*run, "--minutes", "0.001"] for run in runs), [*calibration, "--deals", "300", "--worlds", "0"]]:
+        done = CliRunner().invoke(app, words, catch_exceptions=False)
+        assert done.exit_code == 0, (words, done.output)
+    made, shipped = (Learned(folder).network for folder in (f"runs/{game}", ROOT / "agents/neural/bots" / game))
+    assert made.facts["trained"]["seed"] == shipped.facts["trained"]["seed"]
+    assert all(tensor.shape == made.tensors[name].shape for name, tensor in shipped.tensors.items())
 
 
 def test_the_example_files_are_read(tmp_path):
