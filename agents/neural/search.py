@@ -69,8 +69,8 @@ def search(evaluator: Evaluator, view: Array, key: int, worlds: int, scale: floa
     moves, logits = _entrants(moves, logits, sure, _foolish_moves(view), trusts_prior)
     left, is_listed = np.arange(len(moves)), 0 < 2 * len(layouts) <= worlds
     if len(left) > 1 and worlds > _PRELIMINARY_WORLDS and not is_listed:
-        rounds = _rounds(evaluator, view, ~key, _PRELIMINARY_WORLDS)
-        left = np.union1d(0, _race(evaluator, view, rounds, moves, logits, scale))
+        preliminary = _rounds(evaluator, view, ~key, _PRELIMINARY_WORLDS)
+        left = np.union1d(0, _race(evaluator, view, preliminary, moves, logits, scale))
     if len(left) > 1:
         rounds = (
             [listed_samples(evaluator, view, layouts, worlds)] if is_listed else _rounds(evaluator, view, key, worlds)
