@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .common import GameName, Json, Network, Rule, RuleFile
+from .common import GameName, Json, Network, Rule, RuleFile, rule_set_of
 
 
 def _cards(text: str) -> Any:
@@ -36,13 +36,11 @@ def advise(
 ) -> None:
     """Rank the legal moves from what one player knows, and show where the unseen cards probably lie."""
     from tricklab.simulator import InvalidInput
-    from tricklab.simulator.games.registry import game_class
-    from tricklab.simulator.records.rule_files import read_options
 
     from ..analysis import advice
     from ..support.compiling import second_core
 
-    rule_set: Any = game_class(game)(**read_options(game, rules, rule or ()))
+    rule_set = rule_set_of(game, rules, rule)
     told = {"turned": turned, "skat": skat, "shown": shown, "pooled": pooled, "bock": bock}
     told = {name: value for name, value in (told | {"schieberamsch": schieberamsch}).items() if value}
     for name in told.keys() - inspect.signature(rule_set.view).parameters:

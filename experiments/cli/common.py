@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -37,6 +37,14 @@ Json = Annotated[bool, typer.Option("--json", help="Print the results alone, as 
 def complain(message: str) -> None:
     """Print a message to standard error."""
     print(f"tricklab: {message}", file=sys.stderr)
+
+
+def rule_set_of(game: str, rules: Path | None, rule: list[str] | None) -> Any:
+    """Return the rule set that a verb's GAME, --rules and --rule name."""
+    from tricklab.simulator.games.registry import game_class
+    from tricklab.simulator.records.rule_files import read_options
+
+    return game_class(game)(**read_options(game, rules, rule or ()))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .common import Cluster, GameName, Json, Out, Report, Rule, RuleFile, Workers, check_report, complain
+from .common import Cluster, GameName, Json, Out, Report, Rule, RuleFile, Workers, check_report, complain, rule_set_of
 
 
 def tournament(
@@ -53,14 +53,11 @@ def tournament(
 ) -> None:
     """Rate agents against each other on duplicate deals."""
     given: dict[str, Any] = dict(locals())
-    from tricklab.simulator.games.registry import game_class
-    from tricklab.simulator.records.rule_files import read_options
-
     from ..support.terminal import show
     from ..tournaments import run
 
     check_report(report, out)
-    given["game"] = game_class(game)(**read_options(game, rules, rule or ()))
+    given["game"] = rule_set_of(game, rules, rule)
     sys.path.append("")  # for module:Class; last, so that a stray file can't stand in for a library
     with contextlib.redirect_stdout(sys.stderr):  # what an agent prints is no result
         result = run.tournament(**{name: given[name] for name in run.KEYWORDS if name in given})

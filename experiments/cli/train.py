@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .common import Config, Device, GameName, Json, Rule, RuleFile, RunFolder, Workers, resumable_run
+from .common import Config, Device, GameName, Json, Rule, RuleFile, RunFolder, Workers, resumable_run, rule_set_of
 
 
 def train(
@@ -35,13 +35,10 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a bot by self-play or imitation. After Ctrl-C or a kill, the same command goes on."""
-    from tricklab.simulator.games.registry import game_class
-    from tricklab.simulator.records.rule_files import read_options
-
     from ..support.terminal import show, table
     from ..training import start as training
 
-    rule_set = game_class(game)(**read_options(game, rules, rule or ()))
+    rule_set = rule_set_of(game, rules, rule)
     with resumable_run():
         curve = training.train(
             rule_set,

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from types import SimpleNamespace
+from dataclasses import replace
 from typing import Any
 
 from tricklab.agents import Agent, Learned, load_agent
@@ -17,7 +17,7 @@ from tricklab.simulator.support.files import FilePath, as_path
 from ..tournaments.config import MAX_DEALS
 from ..tournaments.run import lead_of
 from .parts import name_of_agent
-from .start import checked_length, run_training
+from .start import Request, checked_length, run_training
 
 _DEALS, _DEALS_IF_SLOW = 50_000, 2000
 _COPY, _COPYING_SHARE = ".copy", 0.25  # the folder of an imitation of the agent, and its share of the time
@@ -25,6 +25,7 @@ _FRESH = 2**62  # added to the seed: the learning curve has other deals, and the
 
 # The agent may be slow, so the learning curve is short.
 _RECIPE = {"evaluations": 4, "evaluation_deals": 500, "taught_contracts": 0}
+_COPYING = {"evaluations": 1}
 # A step is one of the learner's own decisions, so few of them span a deal. Against a slow agent an iteration is small.
 _SIZES = {True: {"num_envs": 2048, "num_steps": 32}, False: {"num_envs": 64, "num_steps": 24, "minibatch_size": 512}}
 # A trained network has little to gain from exploring, and much to lose from large steps and from a new critic.
@@ -82,24 +83,29 @@ def exploit(
     deals = whole_number("deals", (_DEALS if is_quick else _DEALS_IF_SLOW) if deals is None else deals, 2, MAX_DEALS)
     (training_deals, minutes), seed = checked_length(minutes, training_deals), whole_number("seed", seed, 0, MAX_SEED)
 
-    def length(share: float) -> dict[str, Any]:
-        return {
-            "minutes": minutes and max(share * minutes, 0.001),
-            "deals": training_deals and math.ceil(share * training_deals),
-        }
+    def part(share: float) -> Request:
+        return Request(
+            game=game,
+            out=out,
+            minutes=minutes and max(share * minutes, 0.001),
+            deals=training_deals and math.ceil(share * training_deals),
+            seed=seed,
+            config=config,
+            model=model,
+            device=device,
+            workers=workers,
+            progress=progress,
+            settings=settings,
+        )
 
-    run = {"game": game, "seed": seed, "model": model, "device": device, "workers": workers, "progress": progress}
-    run |= {"config": config, "settings": settings, **dict.fromkeys(("start", "observation", "data", "opponent"))}
     start: Any = network_of(frozen, game)
     origin, left = "nothing" if start is None else "its network", 1.0
     if start is not None and isinstance(start, Network) != (model is None):
         if progress:
             print("Its network is not of the model that trains, so that first imitates it.", file=sys.stderr)
         start, origin, left = as_path(out) / _COPY, "an imitation", 1 - _COPYING_SHARE
-        lesson = {"out": start, **length(_COPYING_SHARE), "algorithm": "imitation", "data": frozen}
-        run_training(SimpleNamespace(**run | lesson, defaults={"evaluations": 1}))
-    run |= {"out": out, **length(left), "algorithm": "ppo", "start": start}
-    run |= {"opponent": (frozen, name_of_agent(agent, frozen))}
-    run_training(SimpleNamespace(**run, defaults=_RECIPE | _SIZES[is_quick] | ({} if start is None else _FINE_TUNING)))
+        run_training(replace(part(_COPYING_SHARE), out=start, algorithm="imitation", data=frozen, defaults=_COPYING))
+    recipe = _RECIPE | _SIZES[is_quick] | ({} if start is None else _FINE_TUNING)
+    run_training(replace(part(left), start=start, opponent=(frozen, name_of_agent(agent, frozen)), defaults=recipe))
     match = {"game": game, "deals": deals, "seed": _FRESH + seed % _FRESH, "workers": workers, "progress": progress}
     return lead_of(Learned(out), frozen, is_alone=True, **match) | {"deals": deals, "start": origin}

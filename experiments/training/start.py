@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from importlib.util import find_spec
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import load_agent
@@ -31,6 +31,29 @@ DEFAULT_MINUTES = 10
 # A user's model has to learn what ours reads off the heuristic's features, and may be deeper.
 _WITHOUT_FEATURES = {"taught_deals": 100_000, "muon_rate": 0.01, "adam_rate": 0.002}
 _FINE_TUNING = {"muon_rate": 0.003, "adam_rate": 6e-4, "ent_coef": 0.02}  # the usual ones would undo a trained start
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """A run as it was asked for, not yet checked: the arguments of `train`, and two more."""
+
+    game: Game
+    out: FilePath
+    seed: int
+    config: FilePath | None
+    model: Any
+    device: str
+    workers: int | None
+    progress: bool
+    settings: Mapping[str, Any]
+    minutes: float | None = None
+    deals: int | None = None
+    start: FilePath | StoredNetwork | None = None
+    algorithm: Any = "ppo"
+    data: Any = None
+    observation: str | None = None
+    opponent: tuple[Agent, str] | None = None  # an agent and its name; without one it is self-play
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # settings that the user's override
 
 
 def train(
@@ -80,14 +103,11 @@ def train(
         InvalidInput: A setting is not allowed, `out` holds another run, the model has the wrong shapes or can't be
             exported, or torch is not installed.
     """
-    return run_training(SimpleNamespace(**locals(), opponent=None, defaults={}))
+    return run_training(Request(**locals()))
 
 
-def run_training(asked: SimpleNamespace) -> pd.DataFrame:
-    """Do the work of `train`, given its arguments and two more.
-
-    `opponent` is an agent and its name, or None for self-play. `defaults` are settings that the user's override.
-    """
+def run_training(asked: Request) -> pd.DataFrame:
+    """Do the work of `train`."""
     device = one_of("device", asked.device, ("cpu", "cuda"))
     if not find_spec("torch") or not find_spec("tensorboard"):
         raise InvalidInput("training needs torch and tensorboard: install tricklab with its extra [train]")
@@ -126,7 +146,7 @@ def checked_length(minutes: float | None, deals: int | None) -> tuple[int | None
     return whole_number("deals", deals, 1, 10**12), None
 
 
-def _start(asked: SimpleNamespace, stored: Mapping[str, Any]) -> StoredNetwork | None:
+def _start(asked: Request, stored: Mapping[str, Any]) -> StoredNetwork | None:
     """Return the network to begin from. For a run that goes on, "net" is the one that had that name when it began."""
     if asked.start is None or isinstance(asked.start, StoredNetwork):
         return asked.start
@@ -137,7 +157,7 @@ def _start(asked: SimpleNamespace, stored: Mapping[str, Any]) -> StoredNetwork |
     return network_named(asked.start, asked.game)
 
 
-def _observation(asked: SimpleNamespace, start: StoredNetwork | None, stored: Mapping[str, Any]) -> str:
+def _observation(asked: Request, start: StoredNetwork | None, stored: Mapping[str, Any]) -> str:
     if start:
         usual = start.encoding
     else:  # a user's model may count on the size of its input
@@ -152,7 +172,7 @@ def _observation(asked: SimpleNamespace, start: StoredNetwork | None, stored: Ma
     return observation
 
 
-def _checked(asked: SimpleNamespace, stored: Mapping[str, Any]) -> RunConfig:
+def _checked(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
     """`stored` is what a run that goes on was begun with. It overrides the defaults, which may have changed since."""
     if not isinstance(game := asked.game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
