@@ -74,7 +74,8 @@ def test_the_commands_run(tmp_path, monkeypatch):
 def test_the_script_that_makes_the_shipped_bots_runs_and_makes_their_like(game, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for file in shutil.copytree(ROOT / "examples/shipped", tmp_path / "shipped").glob("*.toml"):
-        file.write_text(re.sub(r"(?m)^(evaluation\w*) = .*", r"\1 = 2", file.read_text()) + "tables = 64\nsteps = 32")
+        settings = re.sub(r"(?m)^(evaluation\w*) = .*", r"\1 = 2", file.read_text())
+        file.write_text(re.sub(r"num_envs = .*", "", settings) + "num_envs = 64\nnum_steps = 32")
     listing = f'tricklab() {{ echo "$@"; }}; . shipped/{game}.sh'
     lines = subprocess.check_output(["/bin/sh", "-c", listing, f"shipped/{game}.sh"], text=True).splitlines()
     *runs, calibration = map(str.split, lines)
