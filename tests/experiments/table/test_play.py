@@ -79,9 +79,11 @@ def test_the_dealer_sees_the_forbidden_bet_and_how_the_scores_come_about():
 def test_a_person_is_shown_no_card_that_their_seat_has_not_seen():
     for seed in range(6):
         shown = play(f"skat --seed {seed} --save {seed}.jsonl", "pass").stdout
-        view = deals_of(next(read_records(f"{seed}.jsonl")))[0].view(0)
+        deal = deals_of(next(read_records(f"{seed}.jsonl")))[0]
+        view = deal.view(0)
+        face_up = deal.view(deal.declarer).hand if "ouvert" in " ".join(view.moves) else []
         seen = {view.game.move_words[view.game.move_code(card)] for card in re.findall(r"[♣♠♥♦]\w+", shown)}
-        assert view.is_over or set(view.hand) <= seen <= {*view.hand, *view.moves}
+        assert view.is_over or set(view.hand) <= seen <= {*view.hand, *view.moves, *face_up}
         assert ("lays a card down" in shown) == ("pickup" in view.moves)
 
 
