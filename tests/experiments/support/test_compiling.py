@@ -40,7 +40,7 @@ forbid_kernels()
 game = simulator.load_game(sys.argv[1])
 agents = ["random", "mc:worlds=2", "ismcts:simulations=9", "easy", "hard:worlds=2"] + sys.argv[2:]
 result = tournament(game, agents, 2, out="kept", progress=False)
-deal = result.replay(result.games.iloc[-1])
+deal = max((result.replay(row) for _, row in result.games.iterrows()), key=lambda deal: len(deal.moves))
 review(deal, worlds=64), advise(deal.before(6).view(0), worlds=64), deal.to_svg()
 game.view_from_json(deal.before(6).view(0).to_json())
 env = envs.TrickEnv(game, opponents="easy", observation="compact")
