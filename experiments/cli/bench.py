@@ -16,6 +16,7 @@ class Suite(StrEnum):
     SIMULATOR = "simulator"
     ENVS = "envs"
     NETWORK = "network"
+    MOVES = "moves"
     SOLVER = "solver"
     TRAINING = "training"
     ISMCTS = "ismcts"
@@ -27,6 +28,7 @@ _TITLES = {
     Suite.SIMULATOR: "Deals or games a second. The baseline is OpenSpiel, or for two cores, one.",
     Suite.ENVS: "Decisions a second on one core. The baseline is OpenSpiel.",
     Suite.NETWORK: "Decisions a second on one core, forced moves left out. The baseline is the heuristic.",
+    Suite.MOVES: "Milliseconds for one call of act in a bot's self-play, on one core.",
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
     Suite.TRAINING: "Decisions or deals a second on all cores, and where the time goes. The baseline is MaskablePPO.",
     Suite.ISMCTS: "The lead over OpenSpiel's ISMCTS in points a round of Ascenseur, and milliseconds a move.",

@@ -13,6 +13,7 @@ from tricklab.agents import solver
 from tricklab.experiments import tournament
 from tricklab.experiments.benchmarks.envs import bench_envs
 from tricklab.experiments.benchmarks.ismcts import bench_ismcts
+from tricklab.experiments.benchmarks.moves import bench_moves
 from tricklab.experiments.benchmarks.simulator import bench_simulator
 from tricklab.experiments.benchmarks.solver import bench_solver
 from tricklab.experiments.benchmarks.strangers import bench_strangers
@@ -151,6 +152,13 @@ def test_the_solvers_benchmark_has_its_rows():
     assert [(row["name"], row["positions"]) for row in rows] == [("wins", 20), ("points", 20), ("null", 4)]
     assert rows[0]["nodes"] < rows[1]["nodes"]
     assert all(row["median_ms"] <= row["worst_ms"] for row in rows)
+
+
+def test_the_benchmark_of_moves_times_every_move_of_whole_deals():
+    rows = bench_moves(scale=0)
+    assert [row["name"] for row in rows] == ["skat-net", "skat-hard", "ascenseur-net", "ascenseur-hard"]
+    assert [row["moves"] for row in rows[2:]] == [2 * (4 + 40)] * 2
+    assert all(0 < row["mean_ms"] < row["worst_ms"] for row in rows)
 
 
 def test_the_training_benchmark_has_its_rows():
