@@ -34,6 +34,12 @@ class FirstNet(Shipped):
     _name = "net@1"
 
 
+class SecondNet(Shipped):
+    """`net@2`: the network of the second release. As it did there, it sees a jump in a Skat auction, and is fooled."""
+
+    _name, _sees_jumps = "net@2", True
+
+
 class StrangeNet(Shipped):
     """`dmc@1`: a network from Deep Monte Carlo."""
 
@@ -60,6 +66,7 @@ YARDSTICKS: dict[str, type[Agent]] = {
     "mc@1": FirstMonteCarlo,
     "ismcts@1": FirstISMCTS,
     "net@1": FirstNet,
+    "net@2": SecondNet,
     "dmc@1": StrangeNet,
     "timid@1": Timid,
 }

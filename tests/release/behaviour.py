@@ -46,8 +46,8 @@ GAMES = {
 ENV_IDS = [f"tricklab/{name}-v0" for name in ("Skat", "SkatBidding", "SkatPlay")]
 ENV_IDS += [f"tricklab/{name}-v0" for name in ("Ascenseur", "AscenseurBetting", "AscenseurPlay")]
 RUN_GAME = Ascenseur(max_cards=4)
-RUN_SETTINGS = {"width": 16, "depth": 2, "critic_width": 8, "tables": 64, "steps": 32, "minibatch": 256}
-RUN_SETTINGS |= {"trace": 0.7, "entropy": 0.03, "evaluations": 2, "evaluation_deals": 20}
+RUN_SETTINGS = {"width": 16, "depth": 2, "critic_width": 8, "num_envs": 64, "num_steps": 32, "minibatch_size": 256}
+RUN_SETTINGS |= {"gae_lambda": 0.7, "ent_coef": 0.03, "evaluations": 2, "evaluation_deals": 20}
 EXPERIMENT = """format = "tricklab-experiment"
 version = 1
 game = "skat"
@@ -264,7 +264,7 @@ def _store_networks(folder):
     """The bots that the release shipped, with matches of their own play, and a small run with its levels."""
     for name in ("skat", "ascenseur"):
         (weights,) = Path(agents.__file__).parent.glob(f"**/{name}/weights.safetensors")
-        shutil.copytree(weights.parent, folder / name)
+        shutil.copytree(weights.parent, folder / name, ignore=shutil.ignore_patterns("*@*"))
         games = [game for game in GAMES.values() if game.name == name]
         bot = agents.Learned(folder / name)
         matches = [played_by(bot, game.match(seed)) for game in games for seed in range(12 if name == "skat" else 4)]
