@@ -1,5 +1,6 @@
 """Both games as PettingZoo environments, in which the caller moves every seat. Needs `tricklab[pettingzoo]`."""
 
+import math
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.support.errors import switch
 
 from .rendering import METADATA, checked_render_mode, render
+from .self_play import hidden_cards_shape
 from .settings import Settings
 from .tables import Frame, Tables, checked_action
 
@@ -46,6 +48,7 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         self._has_masks = switch("mask_in_observation", mask_in_observation)
         self.observation_spaces = {agent: self._new_space(settings) for agent in self._players}
         self.action_spaces = {agent: settings.action_space() for agent in self._players}
+        self.state_space = self._new_state_space(settings)
         self._tables = Tables(settings, 1)
 
     def observation_space(self, agent: str) -> "spaces.Space[Any]":
@@ -80,9 +83,18 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Array | dict[str, Array]:
         """Return an agent's observation: all zeros while it sits a deal out."""
-        view, encoding = self.view(agent), self._tables.settings.encoding
-        seen = np.zeros(encoding.length, encoding.dtype) if view is None else view.observation(encoding.name)
+        seen = self._observation(agent)
         return {"observation": seen, "action_mask": self._masks[agent].copy()} if self._has_masks else seen
+
+    def state(self) -> Array:
+        """Return the whole table as one row, for a central critic and never for a policy.
+
+        It has each agent's observation in the order of `possible_agents`. Then comes a row of flags for each seat's
+        hand, with the last for the skat or the stock, and with the cards in the order of `game.move_words`.
+        """
+        self._tables.check_ready()
+        cards = self._tables.states["hands"][0, :, None] >> np.arange(hidden_cards_shape(self.game)[1]) & 1
+        return np.concatenate([*map(self._observation, self._players), cards.ravel()], dtype=self.state_space.dtype)
 
     def view(self, agent: str) -> View | None:
         """Return what an agent knows, in words, or None while it sits a deal out."""
@@ -98,6 +110,15 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         """Do nothing, since the environment holds no resource."""
+
+    def _observation(self, agent: str) -> Array:
+        view, encoding = self.view(agent), self._tables.settings.encoding
+        return np.zeros(encoding.length, encoding.dtype) if view is None else view.observation(encoding.name)
+
+    def _new_state_space(self, settings: Settings) -> spaces.Box:
+        seen, cards = settings.observation_space(), np.ones(math.prod(hidden_cards_shape(self.game)), np.int8)
+        low, high = (np.tile(bound, len(self._players)) for bound in (seen.low, seen.high))
+        return spaces.Box(np.r_[low, 0 * cards], np.r_[high, cards], dtype=settings.encoding.dtype.type)
 
     def _new_space(self, settings: Settings) -> "spaces.Space[Any]":
         seen, mask = settings.observation_space(), spaces.Box(0, 1, (settings.encoding.actions,), np.int8)

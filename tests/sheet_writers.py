@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+import zipfile
 
 import pandas as pd
 
@@ -48,7 +49,7 @@ def save(rows, folder, file_type):
         return path
     text = io.StringIO()
     csv.writer(text, delimiter=file_type[-1]).writerows(rows)
-    path.write_bytes(text.getvalue().encode(file_type[:-2]))
+    path.write_bytes(("\ufeff" * ("-be" in file_type) + text.getvalue()).encode(file_type[:-2]))
     return path
 
 
@@ -167,3 +168,10 @@ def typed_row(deal, names):
             "spitze" in entry.game and not outcome.spitze_made
         )
     return row | {"extras": " ".join(extras)}
+
+
+def rewritten(path, part, change):
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name.endswith(part) else old.read(name))
+    return path

@@ -56,11 +56,11 @@ def module_fingerprint(module: ModuleType) -> str:
     own += [member for value in own if isinstance(value, type) for member in vars(value).values()]
     functions = [getattr(value, "__wrapped__", value) for value in own]
     constants = {name: value for name, value in vars(module).items() if name.isupper() and isinstance(value, int)}
-    return digest([_read(found.__code__)[0] for found in functions if isinstance(found, FunctionType)], constants)
+    return digest([read_code(found.__code__)[0] for found in functions if isinstance(found, FunctionType)], constants)
 
 
 @cache
-def _read(code: CodeType) -> tuple[str, tuple[str, ...]]:
+def read_code(code: CodeType) -> tuple[str, tuple[str, ...]]:
     """A hash of a function's own instructions, and the global names that they load."""
     instructions: list[Any] = []
     names, raw, extension = [], code.co_code, 0
@@ -74,7 +74,7 @@ def _read(code: CodeType) -> tuple[str, tuple[str, ...]]:
         elif operation in _LOADS_CONSTANT:  # by value, since a docstring shifts their numbers
             argument = code.co_consts[argument]
             if isinstance(argument, CodeType):
-                argument, nested = _read(argument)
+                argument, nested = read_code(argument)
                 names += nested
             elif isinstance(argument, frozenset):
                 argument = sorted(map(repr, argument))
@@ -91,7 +91,7 @@ def _of_function(function: Any, states: frozenset[Any]) -> str:
         return digest(sorted(_of_function(found, states) for found in chosen if found))
     if function in DEFINITIONS:
         return digest(_of_value(DEFINITIONS[function], states))
-    instructions, names = _read(function.__code__)
+    instructions, names = read_code(function.__code__)
     values = [function.__globals__.get(name) for name in names if name != function.__name__]
     for module in [value for value in values if isinstance(value, ModuleType) and not _is_library(value.__name__)]:
         values += [getattr(module, name, None) for name in function.__code__.co_names]

@@ -52,6 +52,7 @@ class SheetRow:
     scores: Sequence[int]  # by player
     by_player: dict[str, Sequence[int | None]] = field(default_factory=dict)  # further columns, such as the bets
     working: str | None = None  # how the score comes about
+    source: Any = field(default=None, compare=False)  # what the game has made it from
 
 
 class SheetScene(NamedTuple):

@@ -58,12 +58,18 @@ def sheet_as_text(sheet: SheetScene, width: int | None = None) -> str:
 
 def _player_column(sheet: SheetScene, player: int, has_scores: bool, longest_name: int = 1000) -> list[str]:
     rows, name = sheet.rows, sheet.names[player]
-    calls = ["/".join("?" if by[player] is None else str(by[player]) for by in row.by_player.values()) for row in rows]
+    calls = [_calls(row, player) for row in rows]
     scores = [f"{row.scores[player]:+}" if row.scores[player] and has_scores else "" for row in rows]
     totals = [str(totals[player]) for totals in sheet.totals]
     parts = [_aligned(part, right=True) for part in (calls, scores, totals) if any(part)]
     name = name if len(name) <= longest_name else name[: longest_name - 1] + "…"
     return _aligned([name, *(" ".join(part) for part in zip(*parts, strict=True))], right=True)
+
+
+def _calls(row: SheetRow, player: int) -> str:
+    """Return a player's own columns of a row. One who did not play has none, and one that is not known shows as "?"."""
+    values = [by[player] for by in row.by_player.values()]
+    return "" if values[:1] == [None] else "/".join("?" if value is None else str(value) for value in values)
 
 
 def _ruled(columns: Sequence[Sequence[str]]) -> list[str]:

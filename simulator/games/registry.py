@@ -15,7 +15,7 @@ from .ascenseur.game import Ascenseur
 from .ascenseur.tally import AscenseurTally
 from .skat import keeper as skat_keeper
 from .skat.game import Skat
-from .skat.iss_reader import IssReader
+from .skat.iss_reader import IssReader, is_iss_record
 from .skat.tally import SkatTally
 
 LineReader = Callable[[int, str], ReplayedGame]
@@ -31,8 +31,8 @@ class GameEntry:
     """Reads a typed score sheet, given the game's options and perhaps the players' names."""
     tally: type[Tally] | None = None
     """Keeps the score of a match with real cards, an entry at a time."""
-    foreign_records: Mapping[str, Callable[[], LineReader]] = field(default_factory=dict)
-    """For other programs' formats: how a line of one begins, and a function that makes its reader."""
+    foreign_records: Mapping[Callable[[str], bool], Callable[[], LineReader]] = field(default_factory=dict)
+    """For other programs' formats: a function that tells a line of one, and a function that makes its reader."""
 
 
 GAMES: dict[str, GameEntry] = {}
@@ -50,5 +50,5 @@ def game_class(name: object) -> type[Game]:
     return GAMES[name.lower()].kind
 
 
-register_game(GameEntry(Skat, skat_keeper.keep_score, SkatTally, {"(;": lambda: IssReader().read}))
+register_game(GameEntry(Skat, skat_keeper.keep_score, SkatTally, {is_iss_record: lambda: IssReader().read}))
 register_game(GameEntry(Ascenseur, ascenseur_keeper.keep_score, AscenseurTally))

@@ -1,11 +1,14 @@
 """The help that a player has had in a deal, which its record notes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..support.errors import InvalidInput, one_of, quoted, whole_number
 
 HINT, UNDO, PLAY_OUT, TAKE_BACK, GIVE_UP = KINDS = ("hint", "undo", "play out", "take back", "give up")
+STAND_IN = "stand-in"
+"""The player to whom a move is credited if a bot made it for a person."""
+MAX_AIDS = 500  # in a deal, whose record has to fit on a line
 _MOST_MOVES = 10_000
 
 
@@ -23,9 +26,16 @@ class Aid(NamedTuple):
     moves: int
 
 
-def with_aid(aids: tuple[Aid, ...], aid: Aid) -> tuple[Aid, ...]:
-    """Return the aids with one more. One that is repeated stands once, at its last place."""
-    return (*(other for other in aids if other != aid), aid)
+def stand_in_moves(aids: Sequence[Aid], movers: Sequence[int]) -> set[int]:
+    """Return the indices of a deal's moves that a bot made for a person. `movers` has the seat of each move."""
+    found: set[int] = set()
+    for kind, seat, moves in aids:
+        later = {at for at in range(moves, len(movers)) if movers[at] == seat}
+        if kind == PLAY_OUT:
+            found |= later
+        elif kind in (TAKE_BACK, UNDO):
+            found -= later
+    return found
 
 
 def read_aid(stored: Any, seats: int) -> Aid:

@@ -15,6 +15,7 @@ from ..support.options import UnknownOption, checked_choice
 from .batch import DealBatch
 from .encoding import Encoding
 from .match import Match
+from .moves import MoveCode
 from .position import View
 from .spec import GameSpec
 
@@ -51,7 +52,7 @@ class Game(ABC):
         names = [option.name for option in dataclasses.fields(cls)]
         for name in options:
             if name not in names:
-                raise UnknownOption(unknown(f"{cls.__name__} option", name, names))
+                raise UnknownOption(unknown(f"{cls.name.capitalize()} option", name, names))
         return super().__new__(cls)
 
     def __post_init__(self) -> None:
@@ -103,20 +104,25 @@ class Game(ABC):
         """Return the code of a move, which is its place in `move_words`.
 
         Args:
-            move: In words, in any letter case. A bid or a bet may be an int.
+            move: In words, in any letter case, or a code that this method has returned. A bid or a bet may be an int,
+                unless that is also the code of another one, as Skat's bids from 192 on are.
 
         Raises:
-            UnknownMove: It is no move of this game.
+            UnknownMove: It is no move of this game, or a number that may mean two.
         """
         spec = self._spec
+        if isinstance(move, MoveCode) and move < len(self.move_words):
+            return move
         if isinstance(move, str) and move in spec.codes:
-            return spec.codes[move]
+            return MoveCode(spec.codes[move])
         is_number = isinstance(move, Integral) and not isinstance(move, bool) and abs(int(move)) < 10**9
         if not isinstance(move, str) and not is_number:
             raise UnknownMove(f"a move is a word such as 'CJ' or a bid such as 18, not {quoted(move)}")
+        if is_number and 0 <= int(move) < len(self.move_words) and (coded := self.move_words[int(move)]).isdecimal():
+            raise UnknownMove(f"{move} is also the code of the move {coded}: write '{coded}' or '{move}' as text")
         text = str(move).strip().lower()
         card = spec.deck.find(text)
-        return card if card is not None else spec.codes[text] if text in spec.codes else spec.read_move(text)
+        return MoveCode(card if card is not None else spec.codes[text] if text in spec.codes else spec.read_move(text))
 
     def batch(self, deals: int | Iterable[int], seed: int | None = None, cards: int | None = None) -> DealBatch:
         """Return many lone deals at once. The cards of deal i depend on the seed and i alone.

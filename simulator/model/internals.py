@@ -6,16 +6,19 @@ and their `GameSpec` private, and other modules reach them through these functio
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..compiled.struct import Array
 
 if TYPE_CHECKING:
+    from ..drawing.scene import SheetRow
     from .batch import DealBatch, ViewBatch
     from .game import Game
     from .match import Match
     from .narrator import Narrator
     from .position import Deal, Position
+    from .sheet import ScoreSheet
     from .spec import GameSpec
     from .statistics import Statistics
 
@@ -53,6 +56,11 @@ def state_of(position: Position) -> Any:
 def addresses_of(batch: DealBatch) -> tuple[int, Array]:
     """Return what seeds the agents in a batch: the root key of their random numbers, and each row's deal index."""
     return batch._addresses
+
+
+def lines_of(sheet: ScoreSheet) -> Sequence[SheetRow]:
+    """Return a sheet's own rows, which `ScoreSheet.rows` spells out."""
+    return sheet._rows
 
 
 def deals_of(match: Match) -> list[Deal]:

@@ -24,6 +24,12 @@ Moves = str | Iterable[str | int]
 """Several moves: a list, or one string with spaces or commas between them."""
 
 
+class MoveCode(int):
+    """A move's place in `Game.move_words`. Played as a move it means that move, and never a bid of its number."""
+
+    __slots__ = ()
+
+
 def split_moves(game: Game, moves: Moves) -> list[str | int]:
     """Return several moves as a list, without checking them."""
     if not isinstance(moves, Iterable):

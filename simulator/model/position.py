@@ -19,7 +19,7 @@ from ..support.errors import InvalidInput, whole_number
 from ..support.files import FilePath, write_atomically
 from ..support.formats import VIEW_FORMAT
 from ..support.names import checked_names
-from .aids import GIVE_UP, Aid, with_aid
+from .aids import GIVE_UP, Aid
 from .encoding import Encoding
 from .hand import Hand
 from .internals import spec_of, states_of
@@ -168,7 +168,7 @@ class Deal(Position):
         """Make a move for the seat to move.
 
         Args:
-            move: In words, such as "CJ", "h10" or "pass". A bid or a bet may be an int.
+            move: In words, such as "CJ", "h10" or "pass". `Game.move_code` says which numbers are moves too.
 
         Raises:
             IllegalMove: The rules forbid it now. The message says why and lists the legal moves, and the deal is
@@ -185,7 +185,7 @@ class Deal(Position):
             IllegalMove: This seat can't give up now.
         """
         spec_of(self.game).give_up(self, seat := whole_number("seat", seat, 0, self.game.seats - 1))
-        self.aids = with_aid(self.aids, Aid(GIVE_UP, seat, len(self.moves)))
+        self.aids = (*self.aids, Aid(GIVE_UP, seat, len(self.moves)))
 
     def view(self, seat: int) -> View:
         """Return what a seat knows of the deal now, and nothing else."""

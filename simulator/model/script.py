@@ -1,11 +1,13 @@
 """A recorded deal as compiled code takes it."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from ..compiled.struct import Array
 from ..core import kernels
+from .aids import stand_in_moves
 from .internals import spec_of, state_of, states_of
 from .position import Deal
 
@@ -15,6 +17,7 @@ class Script(NamedTuple):
 
     start: Array  # of one state
     moves: Array
+    by_stand_in: Collection[int] = ()  # the indices of the moves that a bot made for a person
 
 
 def script_of(deal: Deal, start: Array | None = None) -> Script:
@@ -24,4 +27,4 @@ def script_of(deal: Deal, start: Array | None = None) -> Script:
     kernels.write_history(states_of(deal), moves, movers)
     if start is None:
         start = states_of(spec.build_deal(spec.dealt_cards(deal), spec.match_entry(deal)))
-    return Script(start, moves)
+    return Script(start, moves, stand_in_moves(deal.aids, movers.tolist()) if deal.aids else ())

@@ -16,11 +16,10 @@ from ..drawing.scene import SheetRow, SheetScene
 from ..drawing.sheet import draw_sheet
 from ..drawing.text import sheet_as_text
 from ..support.files import write_atomically
+from ..support.spreadsheet_text import escaped
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,7 @@ class NextEntry:
         bets: Those of this round so far, by name.
         forbidden_bet: What the hook denies the dealer, once all others have bet.
         weight: "heavy", "light" or "even", once all have bet.
+        penalties: What this round has cost each player so far, by name.
         special: "bock" or "schieberamsch" in such a Skat round, and "no trumps" or "indian" in Ascenseur.
     """
 
@@ -52,6 +52,7 @@ class NextEntry:
     forbidden_bet: int | None = None
     weight: str | None = None
     special: tuple[str, ...] = ()
+    penalties: dict[str, int] = field(default_factory=dict)
 
     def __str__(self) -> str:
         is_deal = self.asks == "result"
@@ -66,6 +67,8 @@ class NextEntry:
         parts = [f"Next: {', '.join(about)}"]
         if self.bets:
             parts.append(f"Bets: {', '.join(f'{name} {bet}' for name, bet in self.bets.items())}")
+        if self.penalties:
+            parts.append(f"Penalties: {', '.join(f'{name} {points}' for name, points in self.penalties.items())}")
         if self.player:
             parts.append(
                 f"{self.player} bets" + f", and may not say {self.forbidden_bet}" * (self.forbidden_bet is not None)
@@ -112,7 +115,7 @@ class ScoreSheet:
     @property
     def totals(self) -> dict[str, int]:
         """Each player's total so far, by name."""
-        return {name: sum(row.scores[i] for row in self._rows) for i, name in enumerate(self.names)}
+        return dict(zip(self.names, self._running_totals[-1] if self._rows else [0] * len(self.names), strict=True))
 
     @property
     def leaders(self) -> list[str]:
@@ -163,9 +166,15 @@ class ScoreSheet:
         """Return the `rows` as CSV. With a `path`, also write them there, in UTF-8 with a mark for spreadsheets."""
         return as_csv(self.rows, path)
 
-    def to_text(self, width: int | None = None) -> str:
-        """Return the table that `print` shows. Given a `width`, it takes more lines where it needs them to fit."""
-        return sheet_as_text(self._scene(), width)
+    def to_text(self, width: int | None = None, last: int | None = None) -> str:
+        """Return the table that `print` shows.
+
+        Args:
+            width: If it is given, the table takes more lines where it needs them to fit.
+            last: How many of the latest deals to show; all by default.
+        """
+        scene, shown = self._scene(), slice(-last if last else None, None)
+        return sheet_as_text(scene._replace(rows=scene.rows[shown], totals=scene.totals[shown]), width)
 
     def to_html(self) -> str:
         """Return the sheet as the HTML table that a notebook shows."""
@@ -193,12 +202,8 @@ class ScoreSheet:
 def as_csv(rows: Sequence[Mapping[str, Any]], path: str | PathLike[str] | None, title: str | None = None) -> str:
     """Return rows as CSV under their header and any title. With a `path`, also write them there."""
     text, lines = io.StringIO(), [list(rows[0]), *(row.values() for row in rows)] if rows else []
-    csv.writer(text).writerows([_as_text(cell) for cell in line] for line in [[title]] * bool(title) + lines)
+    for line in [[title]] * bool(title) + lines:
+        csv.writer(text).writerow(escaped(cell) if isinstance(cell, str) else cell for cell in line)
     if path is not None:
         write_atomically(path, [text.getvalue().encode("utf-8-sig")])
     return text.getvalue()
-
-
-def _as_text(cell: Any) -> Any:
-    """Keep a spreadsheet from running a user's text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

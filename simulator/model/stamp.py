@@ -7,7 +7,7 @@ from typing import Any
 from ..support.errors import InvalidInput, quoted
 from ..support.formats import Format, check_format, entry, parse_json
 
-SHEET_FORMAT = Format("tricklab-sheet", 1)
+SHEET_FORMAT = Format("tricklab-sheet", 2)  # version 1 has no penalties, changes of players or formulas
 
 
 def stamp_of(game: str, names: Sequence[str], options: Mapping[str, Any]) -> str:

@@ -5,20 +5,32 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..drawing.scene import SheetRow
+from .game import Game
 from .sheet import NextEntry, ScoreSheet
 
 
 class Tally(ABC):
     """Takes a match's entries in their order, checks each against the rules, and scores them.
 
+    All that an entry changes is in `rows`, which only grows, and in `position`, which is replaced and never changed.
+    So a tally is taken back to an earlier entry by cutting the one and setting the other.
+
     Args:
         names: Of the players, checked, clockwise with the first dealer last.
         options: The game's.
     """
 
+    game: Game
+    position: Any
+    counts_losses = False
+
     def __init__(self, names: Sequence[str], options: Mapping[str, Any]) -> None:
-        self.names = tuple(names)
         self.rows: list[SheetRow] = []
+
+    @property
+    @abstractmethod
+    def names(self) -> tuple[str, ...]:
+        """Of everyone who has been at the table so far. A row has no entry for those who came after it."""
 
     @abstractmethod
     def next_entry(self) -> NextEntry | None:
@@ -32,7 +44,13 @@ class Tally(ABC):
     def typed_rows(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
         """Return the entries that have been taken as rows of a file that the game's `keep_score` reads."""
 
+    def sheet_rows(self) -> Sequence[SheetRow]:
+        """Return the rows as a sheet shows them, each with the same columns."""
+        return self.rows
+
     def sheet(self, notes: Sequence[str] = (), differences: Sequence[str] = ()) -> ScoreSheet:
         """Return the sheet so far, with any remarks on the file that it was read from."""
         upcoming = self.next_entry()
-        return ScoreSheet(self.names, self.rows, upcoming is None, upcoming, notes, differences)
+        sheet = ScoreSheet(self.names, self.sheet_rows(), upcoming is None, upcoming, notes, differences)
+        sheet.counts_losses = self.counts_losses
+        return sheet

@@ -15,10 +15,9 @@ from ..model.match import Match, append_deal
 from ..model.moves import play_all
 from ..model.position import Deal, stored_entries
 from ..support.errors import InvalidInput, quoted, whole_number
-from ..support.files import MAX_LINE_LENGTH, FilePath, read_lines, write_atomically
+from ..support.files import FilePath, read_lines, write_atomically
 from ..support.formats import DEAL_FORMAT, MATCH_FORMAT, check_format, entry, parse_json
-
-TOO_LONG = f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters"
+from ..support.lines import TOO_LONG
 
 
 def write_records(path: FilePath, games: Deal | Match | Iterable[Deal | Match]) -> None:
@@ -32,7 +31,25 @@ def write_records(path: FilePath, games: Deal | Match | Iterable[Deal | Match]) 
         InvalidInput: The file can't be written.
     """
     items = games if isinstance(games, Iterable) else [games]
-    write_atomically(path, (json.dumps(line).encode() + b"\n" for item in items for line in record_lines(item)))
+    write_atomically(path, (_as_bytes(line) for item in items for line in record_lines(item)))
+
+
+def _as_bytes(line: Mapping[str, Any]) -> bytes:
+    return json.dumps(line).encode() + b"\n"
+
+
+class MatchRecord:
+    """The record of a match that is saved again and again. The line of a finished deal is worked out once."""
+
+    def __init__(self, match: Match) -> None:
+        self._match, self._finished = match, list[bytes]()
+
+    def lines(self) -> list[bytes]:
+        """Return what `write_records` would write now."""
+        later = [_as_bytes(*record_lines(deal)) for deal in deals_of(self._match)[len(self._finished) :]]
+        lines = [_as_bytes(match_line(self._match)), *self._finished, *later]
+        self._finished += later[:-1]
+        return lines
 
 
 def match_line(match: Match) -> dict[str, Any]:
@@ -49,7 +66,7 @@ def record_lines(item: Deal | Match) -> Iterator[dict[str, Any]]:
             yield from record_lines(deal)
     elif isinstance(item, Deal):
         scores = {"scores": item.scores} if item.is_over else {}
-        aids = {"aids": [aid._asdict() for aid in item.aids]} if item.aids else {"version": 1}
+        aids = {"aids": [aid._asdict() for aid in item.aids]} if item.aids else {}
         yield DEAL_FORMAT.stamp() | stored_entries(item, cards=spec_of(item.game).dealt_cards(item)) | scores | aids
     else:
         raise InvalidInput(f"only deals and matches can be recorded, not {quoted(item)}")
@@ -68,7 +85,7 @@ def read_records(path: FilePath) -> Iterator[Deal | Match]:
         try:
             if line is None:
                 raise InvalidInput(TOO_LONG)
-            if not line.startswith("{") and any(x in line for game in GAMES.values() for x in game.foreign_records):
+            if not line.startswith("{") and any(x(line) for game in GAMES.values() for x in game.foreign_records):
                 raise InvalidInput(
                     "this is another program's record, such as ISS's: read it with replay or load_archive"
                 )

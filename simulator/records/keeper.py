@@ -1,10 +1,11 @@
 """A score keeper that is fed one entry at a time, for a match that is played with real cards."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..games.registry import GAMES, game_class
+from ..model.ledger import Ledger, RefusedEntry
 from ..model.sheet import NextEntry, ScoreSheet, as_csv
 from ..model.stamp import stamp_of
 from ..support.errors import InvalidInput, quoted, whole_number
@@ -19,10 +20,15 @@ class ScoreKeeper:
     may be left out, or a list in the order of `names`. In Skat it is "passed", or a mapping with the columns of a typed
     list, such as `player`, `game`, `matadors` and `result`, whose words may be French or German too.
 
+    Ascenseur has three more kinds of entry. `{"penalty": {"Ben": 5}}` takes points off in the round that is due. Before
+    a round's first bet, `{"leaves": "Ben"}` and `{"joins": "Dora", "after": "Anna"}` change the table. Without `after`,
+    a new player sits to the right of the first, and one who comes back has their old place.
+
     Args:
         game: "skat" or "ascenseur".
         names: Of the players, clockwise, with the first dealer last.
-        **options: The game's. Ascenseur takes up to ten players here, and Skat also `scoring="bierlachs"` and `limit`.
+        **options: The game's. Ascenseur takes two to ten players here, `decks`, a named `scoring`, and the formulas
+            `made`, `over` and `under`. Skat also takes `scoring="bierlachs"` and `limit`.
 
     Example:
         >>> keeper = ScoreKeeper("ascenseur", ["Anna", "Ben", "Carl"])
@@ -37,26 +43,28 @@ class ScoreKeeper:
     """
 
     def __init__(self, game: str, names: Sequence[str], /, **options: Any) -> None:
-        tally_type, self.names = GAMES[game_class(game).name].tally, checked_names(names)
-        if tally_type is None:
-            raise InvalidInput(f"{game} has no score keeper")
-        self._game, self._tally_type, self._options = game_class(game).name, tally_type, options
-        self.replace([])
+        self._game, self._options = game_class(game).name, options
+        self._ledger = new_ledger(game, names, options)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the players. Those who have joined later come last."""
+        return self._ledger.tally.names
 
     @property
     def next_entry(self) -> NextEntry | None:
         """What is to be entered next, or None once the match is over."""
-        return self._tally.next_entry()
+        return self._ledger.tally.next_entry()
 
     @property
     def sheet(self) -> ScoreSheet:
         """The score sheet of the finished deals."""
-        return self._tally.sheet()
+        return self._ledger.tally.sheet()
 
     @property
     def entries(self) -> list[Any]:
         """A copy of all entries so far. `replace` takes them back, so they are what there is to save."""
-        return copy.deepcopy(self._entries)
+        return copy.deepcopy(self._ledger.entries)
 
     def enter(self, entry: Any) -> None:
         """Take the next entry.
@@ -64,8 +72,10 @@ class ScoreKeeper:
         Raises:
             InvalidInput: The rules don't allow it, or the match is over. Nothing changes then.
         """
-        self._tally.take(entry)
-        self._entries.append(copy.deepcopy(entry))
+        try:
+            self._ledger.rewrite(len(self._ledger.entries), [entry])
+        except RefusedEntry as error:
+            raise error.cause from None
 
     def correct(self, index: int, entry: Any) -> None:
         """Change one of the `entries`, and score all after it again. A negative index counts from the end.
@@ -73,21 +83,21 @@ class ScoreKeeper:
         Raises:
             InvalidInput: That entry or a later one would then break the rules. Nothing changes then.
         """
-        if not (entries := list(self._entries)):
+        if not (count := len(self._ledger.entries)):
             raise InvalidInput("nothing has been entered yet")
-        entries[whole_number("the entry's index", index, -len(entries), len(entries) - 1)] = entry
-        self.replace(entries)
+        at = whole_number("the entry's index", index, -count, count - 1) % count
+        self._ledger.rewrite(at, [entry, *self._ledger.entries[at + 1 :]])
 
     def to_csv(self, path: FilePath | None = None) -> str:
         """Return the entries as CSV that `read_sheet` reads with no options, and with a `path` also write it there."""
-        return as_csv(self._tally.typed_rows(self._entries), path, stamp_of(self._game, self.names, self._options))
+        return ledger_as_csv(self._game, self._options, self._ledger, path)
 
     def __copy__(self) -> "ScoreKeeper":
         return copy.deepcopy(self)
 
     def undo(self) -> None:
         """Take the last entry back, if there is one."""
-        self.replace(self._entries[:-1])
+        self._ledger.rewrite(max(len(self._ledger.entries) - 1, 0), [])
 
     def replace(self, entries: Iterable[Any]) -> None:
         """Begin again with these entries: to go on with a saved match, or to correct several at once.
@@ -97,11 +107,16 @@ class ScoreKeeper:
         """
         if isinstance(entries, str) or not isinstance(entries, Iterable):
             raise InvalidInput(f"entries must be a list, not {quoted(entries)}")
-        tally, taken = self._tally_type(self.names, self._options), list[Any]()
-        for index, entry in enumerate(entries):
-            try:
-                tally.take(entry)
-            except InvalidInput as error:
-                raise InvalidInput(f"entry {index}: {error}") from None
-            taken.append(copy.deepcopy(entry))
-        self._tally, self._entries = tally, taken
+        self._ledger.rewrite(0, entries)
+
+
+def new_ledger(game: str, names: Sequence[str], options: Mapping[str, Any]) -> Ledger:
+    """Return an empty ledger for a game's name, or raise InvalidInput."""
+    if (tally_type := GAMES[game_class(game).name].tally) is None:
+        raise InvalidInput(f"{game} has no score keeper")
+    return Ledger(tally_type(checked_names(names), options))
+
+
+def ledger_as_csv(game: str, options: Mapping[str, Any], ledger: Ledger, path: FilePath | None = None) -> str:
+    """Return a ledger's entries as CSV under a title with the rules. With a `path`, also write them there."""
+    return as_csv(ledger.tally.typed_rows(ledger.entries), path, stamp_of(game, ledger.tally.names, options))

@@ -9,9 +9,10 @@ from ..model.match import names_by_seat
 from ..model.replayed import BrokenRecord, ReplayedGame
 from ..model.script import script_of
 from ..support.errors import InvalidInput, quoted
-from ..support.files import DamagedFile, FilePath, read_lines
-from ..support.formats import parse_json
-from .jsonl import TOO_LONG, RecordReader
+from ..support.files import DamagedFile, FilePath
+from ..support.formats import DEAL_FORMAT, MATCH_FORMAT, parse_json
+from ..support.lines import item_lines
+from .jsonl import RecordReader
 
 
 def replay(path: FilePath) -> Iterator[ReplayedGame | BrokenRecord]:
@@ -24,21 +25,23 @@ def replay(path: FilePath) -> Iterator[ReplayedGame | BrokenRecord]:
         A `ReplayedGame` for each game, or a `BrokenRecord`, which doesn't stop the rest.
 
     Raises:
-        InvalidInput: The file can't be opened.
+        InvalidInput: The file can't be opened, or is of another kind.
     """
-    foreign = {start: cache(make) for game in GAMES.values() for start, make in game.foreign_records.items()}
+    foreign = {fits: cache(make) for game in GAMES.values() for fits, make in game.foreign_records.items()}
     ours = RecordReader()
+
+    def is_record(line: str) -> bool:
+        return DEAL_FORMAT.name in line or MATCH_FORMAT.name in line or any(fits(line) for fits in foreign)
+
     try:
-        for number, line in read_lines(path):
+        for number, line in item_lines(path, is_record, "an ISS record of Skat or one of tricklab's"):
             try:
-                if line is None:
-                    raise InvalidInput(TOO_LONG)
-                if line.startswith("{"):
-                    yield from _read_ours(ours, number, line)
-                elif start := next((start for start in foreign if start in line), None):
-                    yield foreign[start]()(number, line[line.index(start) :])  # a client's log has words before it
+                if isinstance(line, InvalidInput):
+                    raise line
+                if not line.startswith("{") and (make := next((foreign[x] for x in foreign if x(line)), None)):
+                    yield make()(number, line)
                 else:
-                    raise InvalidInput(f"{quoted(line)} is neither an ISS record nor one of tricklab's")
+                    yield from _read_ours(ours, number, line)
             except InvalidInput as error:
                 yield BrokenRecord(number, str(error))
     except DamagedFile as error:

@@ -3,29 +3,30 @@
 import bz2
 import gzip
 import io
-import json
 import os
 import re
 import secrets
 import shutil
 import tomllib
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
-
-import charset_normalizer
 
 from .errors import InvalidInput
 
 FilePath = str | os.PathLike[str]
 MAX_LINE_LENGTH = MAX_TOML_BYTES = 100_000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]  # among all, Windows-1252 is often misread
+_BLANKS = " \t\n\f\v\xa0\ufeff"
 _MOST_DOTS = 32  # the parser's time and memory grow with the square of a key's depth
 _DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_MOST_DOTS + 1}}}""")
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
+_PACKERS: dict[str, Callable[[Any], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", fileobj=file, mtime=0),  # or its header would name the draft
+    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
+}
 
 
 class DamagedFile(InvalidInput):
@@ -54,20 +55,23 @@ def read_bytes(path: FilePath, max_bytes: int) -> bytes:
     return content
 
 
-def as_text(content: bytes, path: FilePath) -> str:
-    """Decode a small file from UTF-8, UTF-16 or Windows-1252."""
-    # A table is mostly punctuation, which the default threshold would take for noise.
-    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
-    # The library ranks by likeness to prose, and so puts "âœ“" in Windows-1252 above "✓" in UTF-8.
-    best = next((match for match in matches if match.encoding == "utf_8" and not str(match).isascii()), matches.best())
-    if best is None or "\0" in str(best):
-        raise InvalidInput(f"{os.fspath(path)} is not a text file; from a spreadsheet, save it as CSV")
-    return str(best)
+def as_text(content: bytes) -> str:
+    """Decode UTF-8, Windows-1252, or UTF-16 with its byte order mark. Every reader of users' text calls this."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and most runs read no file
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def file_as_text(content: bytes, path: FilePath) -> str:
+    """Return a file's content as text, or raise InvalidInput if it is none."""
+    if "\0" in (text := as_text(content)):
+        raise InvalidInput(f"{os.fspath(path)} is not a text file in UTF-8, Windows-1252, or UTF-16 with its mark")
+    return text
 
 
 def read_text(path: FilePath, max_bytes: int) -> str:
     """Return a small text file's content, or raise InvalidInput."""
-    return as_text(read_bytes(path, max_bytes), path)
+    return file_as_text(read_bytes(path, max_bytes), path)
 
 
 def read_toml(path: FilePath, example: str = "") -> dict[str, Any]:
@@ -85,6 +89,8 @@ def read_toml(path: FilePath, example: str = "") -> dict[str, Any]:
 
 def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
     """The numbered lines of a plain, gzip or bzip2 file that are not blank. One that is too long is None."""
+    from bs4.dammit import EncodingDetector
+
     with ExitStack() as stack:
         with _explained("read", path):
             stream: Any = stack.enter_context(as_path(path).open("rb"))
@@ -94,37 +100,63 @@ def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
                 if stream.peek(4).startswith(magic):
                     stream = stack.enter_context(unpack(stream))
                     break
-            text = stack.enter_context(io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="replace"))
+            # Without a byte order mark each line is decoded alone, since archives are joined from many files.
+            marked = EncodingDetector.strip_byte_order_mark(stream.peek(4)[:4])[1]
+            text = stack.enter_context(io.TextIOWrapper(stream, marked or "latin-1", errors="replace"))
             while line := text.readline(MAX_LINE_LENGTH):
                 number += 1
                 if len(line) == MAX_LINE_LENGTH and not line.endswith("\n"):
                     yield number, None
                     while line and not line.endswith("\n"):
                         line = text.readline(MAX_LINE_LENGTH)
-                elif line := line.strip().lstrip("\ufeff"):  # files that were joined keep their marks
+                elif line := (line if marked or line.isascii() else as_text(line.encode("latin-1"))).strip(_BLANKS):
                     yield number, line
         except (OSError, EOFError, zlib.error) as error:
             raise DamagedFile(f"{os.fspath(path)} is damaged after line {number}: {error}") from None
 
 
+def check_output(out: FilePath, *inputs: FilePath | None) -> None:
+    """Refuse to write a file that is one of a command's own inputs, under whatever name."""
+    for source in filter(None, inputs):
+        with suppress(OSError):  # one of them doesn't exist
+            if as_path(out).samefile(as_path(source)):
+                raise InvalidInput(
+                    f"writing {os.fspath(out)} would replace what this command reads: choose another name"
+                )
+
+
 def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
-    """Write a file whole or not at all; packed, if its name ends in .gz or .bz2. An old one keeps its mode."""
+    """Write a file whole or not at all, and return once it is on the disk.
+
+    It is packed if its name ends in .gz or .bz2. An old file keeps its mode.
+    """
     target = Path(os.path.realpath(path := as_path(path)))
-    opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(target.suffix, open)
+    pack = _PACKERS.get(target.suffix, nullcontext)
     with _explained("write", path):
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-            with opener(path, "wb") as file:
-                file.writelines(chunks)
+            with path.open("wb") as file, pack(file) as packed:
+                packed.writelines(chunks)
             return
         draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
         try:
-            with opener(draft, "wb") as file:
+            with draft.open("wb") as file:
                 if target.exists():
                     shutil.copymode(target, draft)
-                file.writelines(chunks)
+                with pack(file) as packed:
+                    packed.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+    _sync_folder(target.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a renaming last. Windows and some network drives can't, and the file is whole under either name."""
+    with suppress(OSError), ExitStack() as stack:
+        stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+        os.fsync(descriptor)
 
 
 @contextmanager

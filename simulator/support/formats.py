@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from .errors import InvalidInput, quoted
+from .files import as_text
 
 MAX_JSON_LENGTH = 100_000
 
@@ -25,7 +26,7 @@ class Format(NamedTuple):
 
 
 VIEW_FORMAT = Format("tricklab-view", 1)
-DEAL_FORMAT = Format("tricklab-deal", 2)  # 2 adds `aids`; a deal that has none is still written as 1
+DEAL_FORMAT = Format("tricklab-deal", 2)  # version 1 lacks only `aids`
 MATCH_FORMAT = Format("tricklab-match", 1)
 
 
@@ -34,7 +35,7 @@ def parse_json(text: str, longest: int = MAX_JSON_LENGTH) -> dict[str, Any]:
     if not isinstance(text, str | bytes) or len(text) > longest:
         raise InvalidInput(f"expected JSON text of at most {longest:,} characters")
     try:
-        stored = json.loads(text)
+        stored = json.loads(text if isinstance(text, str) else as_text(text))
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"this is not valid JSON: {error}") from None
     if not isinstance(stored, dict):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from .errors import InvalidInput, quoted, unknown
 
 MAX_NAME_LENGTH = 100
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 def name_key(name: str) -> str:
@@ -51,6 +52,12 @@ def looks_misspelt(name: str, other: str) -> bool:
     first, second = _without_accents(name), _without_accents(other)
     is_numbered = re.findall(r"\d+", first) != re.findall(r"\d+", second)
     return not is_numbered and difflib.SequenceMatcher(None, first, second).ratio() >= 0.66
+
+
+def differ_in_accents(name: str, other: str) -> bool:
+    """Tell whether two names are one but for their accents, as Chloé and Chloe or Jörg and Joerg are."""
+    first, second = ({_without_accents(x), _without_accents(name_key(x).translate(_UMLAUTS))} for x in (name, other))
+    return bool(first & second)
 
 
 def _without_accents(name: str) -> str:

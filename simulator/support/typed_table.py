@@ -1,33 +1,21 @@
-"""A table that a person typed, read as a spreadsheet saved it: CSV with any separator, .xlsx or .ods."""
+"""A table that a person typed: its columns and rows, and the numbers and ticks in its cells."""
 
-import csv
 import difflib
-import io
-import os
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 from .errors import InvalidInput, quoted, unknown, whole_number
-from .files import FilePath, as_text, read_bytes
-from .workbooks import MAX_CELLS, worksheets
 
-MAX_TABLE_BYTES = 5_000_000
-MAX_COLUMNS = 200
-_DELIMITERS = ",;\t|"
-_MOST_TITLE_ROWS = 50
+DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}")  # written for "none"
 _WHOLE_NUMBER = re.compile(r"([-+]?\d{1,9})([.,]0{0,2})?")  # 1.000 may be a thousand
 _WITH_EXPONENT = re.compile(r"[-+]?\d([.,]\d{1,9})?E\+0\d")
-_END = "\ue000"  # follows a CSV file's last line; it lands inside a cell if a quote was left open
 _TICKS = {"x", "1", "yes", "y", "true", "oui", "o", "vrai", "ja", "j", "wahr", *"✓✔✗✘☑☒✅*+\u00d7"}
 _NO_TICKS = {"", "0", "-", "no", "n", "false", "non", "faux", "nein", "falsch", "☐", "\N{EN DASH}"}
-
-Grid = list[list[str]]
 
 
 @lru_cache(maxsize=4096)
@@ -48,6 +36,15 @@ TOTAL_WORDS = vocabulary(
         "gesamt, gesamtpunkte, gesamtsumme, zwischensumme, endstand, stand, zwischenstand, insgesamt, Σ"
     }
 )
+PENALTY_WORDS = vocabulary(
+    {"penalty": "penalties, fine, malus, pénalité, pénalités, amende, strafe, strafen, strafpunkte"}
+)
+_EXTRA_POINTS = {*PENALTY_WORDS, "bonus", "bonuspunkte", "prime", "correction", "korrektur", "adjustment"}
+
+
+def column_letters(place: int) -> str:
+    """Return the name that a spreadsheet gives a column. The first has the place 0."""
+    return (column_letters(place // 26 - 1) if place >= 26 else "") + chr(65 + place % 26)
 
 
 class Column(NamedTuple):
@@ -55,11 +52,10 @@ class Column(NamedTuple):
 
     place: int
     label: str
-    group: str  # in a header of two rows, the heading above it or the nearest to the left of that
+    group: str  # for a heading that several columns have: the one above it, or the nearest to the left of that
 
     def __str__(self) -> str:
-        letters = chr(64 + self.place // 26) * (self.place >= 26) + chr(65 + self.place % 26)
-        return f"the column {quoted(self.label)}" if self.label else f"the unnamed column {letters}"
+        return f"the column {quoted(self.label)}" if self.label else f"the unnamed column {column_letters(self.place)}"
 
 
 @dataclass
@@ -126,15 +122,17 @@ class Table(NamedTuple):
     def pass_over(self, used: Collection[Column], absent: Mapping[str, str], counts: Callable[[str], bool]) -> None:
         """Note each other column that holds anything, and refuse one that may bear on the score.
 
-        It may if its heading is nearly one of the `absent` columns' spellings, or if `counts` says so of a cell.
+        It may if its heading is nearly one of the `absent` columns' spellings, if it gives or takes points by its
+        heading, or if `counts` says so of a cell.
         """
         for column in (column for column in self.columns if column not in used and self.values(column)):
             if near := difflib.get_close_matches(folded(column.label), absent, n=1, cutoff=0.8):
                 raise InvalidInput(f"row {self.header_row}: {unknown('column', folded(column.label), near)}")
-            for row in (row for row in self.rows if not row.is_total and counts(row.at(column))):
+            bears = as_number if _EXTRA_POINTS & set(folded(column.label).split()) else counts
+            for row in (row for row in self.rows if not row.is_total and bears(row.at(column))):
                 raise InvalidInput(
                     f"row {row.number}: {column} holds {quoted(row.at(column))}, which may bear on the score: "
-                    "give the column one of our names, or move those words to one"
+                    "give the column one of our names, or move that to one, or take it out"
                 )
             self.notes.append(f"{column} was passed over")
 
@@ -150,110 +148,5 @@ def as_number(text: str) -> int | None:
 
 def as_tick(text: str) -> bool | None:
     """Tell whether a cell is ticked, or return None if it holds something else."""
-    mark = text.casefold().removesuffix("\ufe0f")
+    mark = text.casefold().removesuffix("\ufe0f") if (number := as_number(text)) is None else str(number)
     return True if mark in _TICKS else False if mark in _NO_TICKS else None
-
-
-def read_table(path: FilePath, is_heading: Callable[[str], bool], needed: str) -> Table:
-    """Find the header among a file's first rows, and return the table under it.
-
-    The header is the row with the most cells that `is_heading` knows, under whichever separator or in whichever
-    worksheet. `needed` says what it should have, in case there is none.
-    """
-    content, notes = read_bytes(path, MAX_TABLE_BYTES), []
-    if content.startswith(b"PK\3\4"):
-        try:
-            sheets = {name: list(map(_cleaned, rows)) for name, rows in worksheets(content, MAX_TABLE_BYTES).items()}
-        except InvalidInput as error:
-            raise InvalidInput(f"cannot use {os.fspath(path)}: {error}") from None
-        chosen = max(sheets, key=lambda name: _header_in(sheets[name], is_heading)[0], default="")
-        notes = [
-            f"the worksheet {quoted(name)} was passed over" for name, rows in sheets.items() if rows and name != chosen
-        ]
-        grid, delimiter = sheets.get(chosen, []), None
-    else:
-        text = as_text(content, path)
-        starts = {mark: list(map(_cleaned, islice(_split(text, mark), _MOST_TITLE_ROWS + 2))) for mark in _DELIMITERS}
-        delimiter = max(starts, key=lambda mark: _header_in(starts[mark], is_heading)[0])
-        grid = _csv_rows(text, delimiter)
-    known, at = _header_in(grid, is_heading)
-    if not known:
-        raise InvalidInput(f"there is no header; {needed}")
-    at, columns = _columns(grid, at, is_heading)
-    headers = [[folded(cell) for cell in cells if cell] for cells in grid[max(at - 1, 0) : at + 1]]
-    rows = []
-    for number, cells in enumerate(grid[at + 1 :], at + 2):
-        if delimiter and any(cells[len(columns) :]):
-            raise InvalidInput(
-                f"row {number} has more cells than the header; put quotes around any {delimiter!r} in a cell"
-            )
-        if any(cells) and not _repeats(cells, headers, is_heading):
-            rows.append(TypedRow(number, cells))
-    if not rows:
-        raise InvalidInput(f"there are no rows under the header in row {at + 1}")
-    return Table(at + 1, columns, rows, notes, [cell for cells in grid[:at] for cell in cells if cell])
-
-
-def _cleaned(cells: Sequence[str]) -> list[str]:
-    """Also takes off the apostrophe that keeps a spreadsheet from reading a name as a formula."""
-    plain = (" ".join(cell.replace("\ufeff", "").replace("\u200b", "").split()) for cell in cells[: MAX_COLUMNS + 1])
-    return [re.sub(r"^'(?=[=+@-])", "", cell) if cell else "" for cell in plain]
-
-
-def _split(text: str, delimiter: str) -> Iterator[list[str]]:
-    try:
-        yield from csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    except csv.Error as error:
-        raise InvalidInput(
-            f"the file can't be read as CSV, perhaps for a quote that is never closed: {error}"
-        ) from None
-
-
-def _csv_rows(text: str, delimiter: str) -> Grid:
-    """Split a file, and refuse a stray quote that has swallowed the rows after it."""
-    if text.count(delimiter) + text.count("\n") + text.count("\r") > MAX_CELLS:
-        raise InvalidInput(f"the file has more than the limit of {MAX_CELLS:,} cells")
-    rows = list(_split(f"{text}\n{_END}", delimiter))
-    seen = {(place, cell.strip()) for cells in rows for place, cell in enumerate(cells) if cell.strip()}
-    for number, cells in enumerate(rows, 1):
-        for cell in (cell for cell in cells if "\n" in cell or "\r" in cell):
-            later = [line for line in cell.removesuffix(_END).splitlines()[1:] if line.strip(delimiter + " ")]
-            like_rows = (
-                sum((at, x.strip()) in seen for at, x in enumerate(line.split(delimiter))) > 1 for line in later
-            )
-            if later and (cell.endswith(_END) or any(like_rows)):
-                raise InvalidInput(
-                    f"row {number}: a quote opens before {quoted(cell.splitlines()[0])} and is not closed"
-                )
-    return [_cleaned([cell.removesuffix(_END) for cell in cells]) for cells in rows]
-
-
-def _header_in(grid: Grid, is_heading: Callable[[str], bool]) -> tuple[int, int]:
-    """Return the most headings that one of the first rows has, and the first row that has them."""
-    counts = [sum(map(is_heading, cells)) for cells in grid[: _MOST_TITLE_ROWS + 1]] or [0]
-    return max(counts), counts.index(max(counts))
-
-
-def _columns(grid: Grid, at: int, is_heading: Callable[[str], bool]) -> tuple[int, list[Column]]:
-    """Return the header's last row and its columns. A header may take two rows, with groups above their parts."""
-    below = [cell for cells in grid[at + 1 : at + 2] for cell in cells if cell]
-    at += len(below) > 1 and all(map(is_heading, below))
-    above = grid[at - 1] if at and sum(map(bool, grid[at - 1])) > 1 else []
-    width = max(len(above), len(grid[at]))
-    if any(any(cells[MAX_COLUMNS:]) for cells in grid):
-        raise InvalidInput(f"the table has more than the limit of {MAX_COLUMNS} columns")
-    columns, group = [], ""
-    for index, (own, upper) in enumerate(
-        zip(*([*cells, *[""] * width][:width] for cells in (grid[at], above)), strict=True)
-    ):
-        group = upper or group
-        columns.append(Column(index, own or upper, group if own else ""))
-    return at, columns
-
-
-def _repeats(cells: Sequence[str], headers: Sequence[Sequence[str]], is_heading: Callable[[str], bool]) -> bool:
-    """Tell whether a row is a part of the header again, as at the top of a second page."""
-    words = [folded(cell) for cell in cells if cell]
-    return words in headers or (
-        len(words) > 2 and set(words) <= set(headers[-1]) and all(map(is_heading, filter(None, cells)))
-    )

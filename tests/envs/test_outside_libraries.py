@@ -83,3 +83,17 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     tournament(Skat(), ["random", "uniform"], 4, out="~/a").write_report("~/a.html")
     assert (load_tournament("~/a").deals, load_tournament(tmp_path / "a").deals) == (4, 4)
     assert (tmp_path / "a.html").exists()
+
+
+@pytest.mark.parametrize("options", [{"game": "skat", "players": 4, "episode": "match"}, {"game": "ascenseur"}])
+@pytest.mark.parametrize("observation", ["full", "compact"])
+def test_pettingzoos_state_has_every_observation_and_every_card(options, observation):
+    env = TrickAECEnv(observation=observation, **options)
+    env.reset(seed=1)
+    state, seen = env.state(), np.concatenate([env.observe(agent) for agent in env.possible_agents])
+    assert env.state_space.contains(state)
+    assert np.array_equal(state[: len(seen)], seen)
+    view = env.view(env.agent_selection)
+    places = state[len(seen) :].reshape(-1, 32 if options["game"] == "skat" else 52)
+    assert {env.game.move_words[card] for card in places[view.seat].nonzero()[0]} == set(view.hand)
+    assert places.sum() >= places.shape[1] - 1  # but for a turned card

@@ -150,3 +150,16 @@ def test_saving_keeps_a_files_mode(tmp_path):
     (file := tmp_path / "private.jsonl").touch(0o600)
     write_records(file, play(Skat().deal(hands=HANDS, skat=SKAT), "pass"))
     assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_moves_code_is_never_played_as_another_move():
+    game = Skat()
+    (deal := game.deal(seed=1)).play(game.move_code("18"))
+    assert deal.bid == 18
+    for number in (int(game.move_code("18")), np.int64(game.move_code("18"))):
+        with pytest.raises(IllegalMove, match="192 is also the code of the move 18"):
+            game.deal(seed=1).play(number)
+    with pytest.raises(IllegalMove, match="hold is not legal"):  # its code is 33, which is a bid too
+        game.deal(seed=1).play(game.move_code("hold"))
+    (deal := game.deal(seed=1)).play(33)
+    assert deal.bid == 33

@@ -72,7 +72,7 @@ class Ascenseur(Game, spec=AscenseurSpec):
         settle("zero_bonus", self.exact_bonus if self.zero_bonus is None else self.zero_bonus)
         for name, limit in SCORE_LIMITS.items():
             settle(name, whole_number(name, getattr(self, name), 0, limit))
-        most, table = self.deck // self.players, f"with {self.players} players and {self.deck} cards"
+        most, table = self._pack // self.players, f"with {self.players} players and {self._pack} cards"
         if self.max_cards is not None:
             most = whole_number(f"max_cards, {table},", self.max_cards, 1, most)
         if isinstance(self.order, str):
@@ -87,6 +87,11 @@ class Ascenseur(Game, spec=AscenseurSpec):
             whole_number("each of no_trump_rounds", n, 1, self.match_length) for n in _listed(self.no_trump_rounds)
         }
         settle("no_trump_rounds", tuple(sorted(rounds)))
+
+    @property
+    def _pack(self) -> int:
+        """How many cards there are to deal."""
+        return self.deck
 
     @cached_property
     def schedule(self) -> tuple[int, ...]:

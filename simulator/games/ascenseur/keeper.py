@@ -1,219 +1,204 @@
 """Scores a typed Ascenseur sheet. docs/score-sheets.md describes such files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from ...model.comparison import Written, differences, in_order
-from ...model.sheet import ScoreSheet
+from ...model.readings import Reading, only_sheet
+from ...model.sheet import NextEntry, ScoreSheet
 from ...model.stamp import read_stamp
 from ...support.errors import InvalidInput
 from ...support.files import FilePath
 from ...support.names import find_name
-from ...support.typed_table import TypedRow, as_number, read_table
-from .game import MAX_ROUNDS, ORDERS, schedule_of
-from .layouts import NEEDED, Reading, Round, is_heading, readings
-from .state import MOST_CARDS
-from .tally import AscenseurTally, paper_rules
+from ...support.table_files import read_table
+from ...support.typed_table import DASHES, TypedRow, as_number
+from .attendance import absences, has_result
+from .layouts import NEEDED, Arrangement, Round, arrangements, is_heading, is_out
+from .paper_rules import check_table_size
+from .schedules import MOST_CARDS_ON_PAPER, fitted_rules
+from .tally import MAX_NAMES, MAX_PENALTY, OUT, AscenseurTally
 
-_DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}")  # written for "none"
+_MEANINGS = {"tricks": "the tricks", "score": "each round's scores", "total": "running totals"}
+_IF_AWAY = f"if they did not play, write '{OUT}' as their bet"
 
 
 def keep_score(path: FilePath, options: Mapping[str, Any], names: Sequence[str] | None) -> ScoreSheet:
     """Read a typed Ascenseur sheet, and return it checked and scored."""
     if names is not None:
         raise InvalidInput("an Ascenseur sheet names its own players, so it needs no names")
-    table, errors = read_table(path, is_heading, NEEDED), []
+    table = read_table(path, is_heading, NEEDED)
     options = {**read_stamp(table.titles, "ascenseur")[0], **options}
-    for reading in readings(table):
-        # A lone column beside the bets may hold each round's score, or the running total.
-        for is_running in (False, True)[: 1 + (not _has_tricks(reading))]:
-            try:
-                return _Scorer(reading, options, is_running).sheet(table.notes)
-            except InvalidInput as error:
-                errors.append(error)
-    raise max(
-        errors, key=lambda error: as_number(str(error).split()[1].strip(",:")) or 0
-    )  # of the one that got furthest
+
+    def score(arrangement: Arrangement, is_running: bool) -> ScoreSheet:
+        return _Scorer(arrangement, options, is_running).sheet(table.notes)
+
+    readings = [
+        Reading(_MEANINGS[kind], f"head them '{kind}'", partial(score, arrangement, kind == "total"))
+        for arrangement in arrangements(table)
+        for kind in _kinds_beside_bets(arrangement)
+    ]
+    return only_sheet("the columns beside the bets", readings)
 
 
-def _has_tricks(reading: Reading) -> bool:
-    return any("tricks" in row.cells for found in reading.rounds[:1] for row in found.own.values())
+def _kinds_beside_bets(arrangement: Arrangement) -> list[str]:
+    """Return what may tell how the rounds went. Under a heading such as "points", people keep running totals too."""
+    told = {name for found in arrangement.rounds[:1] for row in found.own.values() for name in row.cells}
+    if "tricks" in told or not told:
+        return ["tricks"]
+    return ["total"] if "score" not in told else ["score"] if "total" in told else ["score", "total"]
 
 
 def _count(row: TypedRow, name: str, most: int) -> int | None:
-    return 0 if row.text(name) in _DASHES else row.whole(name, 0, most)
+    return 0 if row.text(name) in DASHES else row.whole(name, 0, most)
 
 
 class _Scorer:
-    """Feeds one reading of a sheet to a tally."""
+    """Feeds one reading of a sheet to a tally. Players are numbered as in the arrangement."""
 
-    def __init__(self, reading: Reading, options: Mapping[str, Any], is_running: bool) -> None:
-        self.reading, self.is_running, self.notes = reading, is_running, list[str]()
+    def __init__(self, arrangement: Arrangement, options: Mapping[str, Any], is_running: bool) -> None:
+        self.arrangement, self.is_running, self.notes = arrangement, is_running, list[str]()
+        names, self.has_tricks = arrangement.names, _kinds_beside_bets(arrangement) == ["tricks"]
+        if len(names) > MAX_NAMES:
+            check_table_size(len(names))
         # A form may have been filled in with the rounds that are still to come.
-        self.rounds = list(reading.rounds)
-        while self.rounds and not any(row.text("bet") or row.text("tricks") for row in self.rounds[-1].own.values()):
+        self.rounds = list(arrangement.rounds)
+        while self.rounds and not any(map(self._is_begun, self.rounds[-1].own.values())):
             self.rounds.pop()
-        self.order, names = list(range(len(reading.names))), reading.names  # the reading's players, as the tally's
-        for first in (found.first for found in reading.rounds[:1] if found.first.text("dealer")):
+        self.absent, self.totals = absences(self.rounds, len(names)), [0] * len(names)
+        present = [len(names) - len(out) for out in self.absent] or [len(names)]
+        present += present[-1:] * (len(arrangement.rounds) - len(present))
+        game = fitted_rules(arrangement.rounds, present, self._tricks_taken(), options, self.notes)
+        self.tally = AscenseurTally(names, options, game)
+        for first in (found.first for found in arrangement.rounds[:1] if found.first.text("dealer")):
             with first.blamed():
                 after = find_name(first.text("dealer"), names) + 1
-            self.order = self.order[after:] + self.order[:after]
-        self.tally = AscenseurTally([names[player] for player in self.order], {**options, **self._schedule(options)})
+            self.tally.position = self.tally.position._replace(ring=(*range(after, len(names)), *range(after)))
 
     def sheet(self, notes: Sequence[str]) -> ScoreSheet:
-        for found in self.rounds:
-            self._enter(found)
-        return self.tally.sheet([*notes, *self.notes], in_order(self._differences()))
+        self._check_signs_of_penalties()
+        for found, absent in zip(self.rounds, self.absent, strict=True):
+            self._enter(found, absent)
+        return self.tally.sheet([*notes, *self.notes, *self._comings_and_goings()], in_order([*self._differences()]))
 
-    def _schedule(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        """Return the options that make the schedule fit the sheet, where the given ones leave that open."""
-        game, rounds = paper_rules(len(self.order), options), self.reading.rounds
-        if len(rounds) > MAX_ROUNDS:
-            raise InvalidInput(f"the sheet has more than the limit of {MAX_ROUNDS} rounds")
-        sizes = self._sizes(game.schedule, is_open=not options.keys() & {"order", "max_cards"})
-        if sizes == game.schedule[: len(sizes)] or "order" in options:
-            return {}
-        most = options.get("max_cards") or max(sizes)
-        if most <= game.deck // game.players:
-            fitting = [order for order in ORDERS if schedule_of(order, most)[: len(sizes)] == sizes]
-            if fitting:
-                return {"order": min(fitting, key=lambda order: len(schedule_of(order, most))), "max_cards": most}
-        return {"order": sizes}
+    @staticmethod
+    def _is_begun(row: TypedRow) -> bool:
+        return bool(row.text("bet") or row.text("tricks") or as_number(row.text("penalty")))
 
-    def _sizes(self, usual: Sequence[int], is_open: bool) -> tuple[int, ...]:
-        """Return the hand sizes that the sheet tells: in a column of cards or of rounds, or by its tricks."""
-        rounds = self.reading.rounds
-        numbers = [as_number(found.first.text("round")) for found in rounds]
+    def _tricks_taken(self) -> list[int]:
         taken = [sum(as_number(row.text("tricks")) or 0 for row in found.own.values()) for found in self.rounds]
-        taken = taken[:-1] if taken and not all(row.text("tricks") for row in self.rounds[-1].own.values()) else taken
-        is_numbered = all(number in (None, due) for due, number in enumerate(numbers, 1))
-        if (
-            not any(found.first.text("cards") for found in rounds)
-            and not is_numbered
-            and taken == numbers[: len(taken)]
-            and len(taken) > 1
-        ):
-            for found in rounds:  # the rounds are named by their cards
-                found.first.cells["cards"] = found.first.cells.pop("round")
-        sizes = []
-        for due, found in enumerate(rounds, 1):
-            with found.first.blamed():
-                if found.first.whole("round", 1, MAX_ROUNDS) not in (None, due):
-                    raise InvalidInput(f"expected round {due} here, not {found.first.text('round')}")
-                sizes.append(found.first.whole("cards", 1, MOST_CARDS))
-        if sizes and sizes[0] is not None:
-            known = tuple(size for size in sizes if size is not None)
-            return known if tuple(sizes[: len(known)]) == known else known[: sizes.index(None)]
-        # One round that doesn't fit is a slip. More, and in a known pattern, are another schedule.
-        strays = sum(tricks != size for tricks, size in zip(taken, usual, strict=False))
-        if is_open and strays > 1 and any(schedule_of(x, max(taken))[: len(taken)] == tuple(taken) for x in ORDERS):
-            self.notes.append(f"the tricks show hands of {', '.join(map(str, taken))} cards")
-            return tuple(taken)
-        return ()
+        last = (row for found in self.rounds[-1:] for player, row in found.own.items() if player not in self.absent[-1])
+        return taken if all(row.text("tricks") for row in last) else taken[:-1]
 
-    def _enter(self, found: Round) -> None:
-        tally, is_last = self.tally, found is self.rounds[-1]
-        rows = [found.own.get(player) for player in self.order]
+    def _check_signs_of_penalties(self) -> None:
+        rows = [row for found in self.rounds for row in found.own.values() if as_number(row.text("penalty"))]
+        signs = [(as_number(row.text("penalty")) or 0) > 0 for row in rows]
+        if len(set(signs)) > 1:
+            with rows[signs.index(not signs[0])].blamed():
+                raise InvalidInput("a penalty always costs points, so write all with a minus or all without")
+
+    def _comings_and_goings(self) -> Iterator[str]:
+        """Yield a note for each absence that the sheet shows only by blanks."""
+        for player, name in enumerate(self.tally.names):
+            rows = ((at, self.rounds[at].own.get(player)) for at, out in enumerate(self.absent) if player in out)
+            if blank := [str(at + 1) for at, row in rows if not (row and is_out(row.text("bet")))]:
+                which = f"round{'s' * (len(blank) > 1)} {', '.join(blank)}"
+                yield f"{name} has no bet and no tricks in {which}, and is taken not to have played then"
+
+    def _enter(self, found: Round, absent: set[int]) -> None:
+        tally, is_last, names = self.tally, found is self.rounds[-1], self.tally.names
         with found.first.blamed():
-            if (due := tally.next_entry()) is None:
-                raise InvalidInput(f"a match under these rules ends after round {tally.game.match_length}")
-            if found.first.whole("cards", 1, MOST_CARDS) not in (None, due.cards):
-                raise InvalidInput(
-                    f"under these rules round {due.number} has {due.cards} cards, not {found.first.text('cards')}"
-                )
-            if (
-                found.first.text("dealer")
-                and tally.names[find_name(found.first.text("dealer"), tally.names)] != due.dealer
-            ):
-                self.notes.append(f"row {found.first.number} names another dealer than {due.dealer}, whose turn it is")
+            tally.seat_all_but(absent)
+            due = self._checked_round(found.first)
         last = max(found.own.values(), key=lambda row: row.number, default=found.first)
         last = found.first if last.number == found.first.number else last
-        if None in rows and not is_last:
+        order = [names.index(name) for name in due.playing]
+        if (missing := [names[player] for player in sorted(order) if player not in found.own]) and not is_last:
             with last.blamed():
-                absent = ", ".join(name for name, row in zip(tally.names, rows, strict=True) if row is None)
-                raise InvalidInput(f"round {due.number} has no row for {absent}")
-        typed = [
-            row or TypedRow(last.number, cells={"player": name}) for name, row in zip(tally.names, rows, strict=True)
-        ]
-        bets, tricks = {}, {}
-        for row, name in zip(typed, tally.names, strict=True):
+                raise InvalidInput(f"round {due.number} has no row for {', '.join(missing)}; {_IF_AWAY}")
+        for player, row in found.own.items():
             with row.blamed():
-                bets[name], tricks[name] = _count(row, "bet", due.cards), _count(row, "tricks", due.cards)
-        has_result = any(
-            row.text(name)
-            for row in typed
-            for name in (["tricks"] if _has_tricks(self.reading) else ["score", "total"])
-        )
-        for name in due.playing:
-            row = typed[tally.names.index(name)]
+                if row.text("penalty") not in ("", *DASHES):
+                    tally.take({"penalty": {names[player]: row.whole("penalty", -MAX_PENALTY, MAX_PENALTY)}})
+                if player in absent and as_number(row.text("tricks")):
+                    raise InvalidInput("a player who is not at the table can take no trick")
+        typed = {x: found.own.get(x) or TypedRow(last.number, cells={"player": names[x]}) for x in order}
+        is_over = any(map(has_result, typed.values()))
+        for turn, row in enumerate(typed.values()):
             with row.blamed():
-                if bets[name] is None and (
-                    tricks[name] is not None or not is_last or (has_result and None not in rows)
-                ):
-                    raise InvalidInput("bet is empty; if it was 0, write that")
-                if bets[name] is None:
-                    if has_result or any(bets[later] is not None for later in due.playing[due.playing.index(name) :]):
-                        self.notes.append(f"round {due.number} is not counted, since {name} has no bet in it")
-                    return
-                tally.take(bets[name])
-        if has_result or not is_last:
-            self._end_round(typed, tricks, due.cards, last, is_last)
+                if (bet := _count(row, "bet", due.cards)) is not None:
+                    tally.take(bet)
+                    continue
+                if row.text("tricks") or not is_last or (is_over and not missing):
+                    raise InvalidInput(f"bet is empty; if it was 0, write that, and {_IF_AWAY}")
+            if is_over or any(later.text("bet") for later in list(typed.values())[turn:]):
+                self.notes.append(f"round {due.number} is not counted, since {row.text('player')} has no bet in it")
+            return
+        if is_over or not is_last:
+            self._end_round(dict(sorted(typed.items())), due, last, is_last)
 
-    def _end_round(
-        self, typed: Sequence[TypedRow], tricks: Mapping[str, int | None], cards: int, last: TypedRow, is_last: bool
-    ) -> None:
-        if not _has_tricks(self.reading):
-            scores = self._written_scores(typed)
+    def _checked_round(self, row: TypedRow) -> NextEntry:
+        if (due := self.tally.next_entry()) is None:
+            raise InvalidInput(f"a match under these rules ends after round {self.tally.game.match_length}")
+        if row.whole("cards", 1, MOST_CARDS_ON_PAPER) not in (None, due.cards):
+            raise InvalidInput(f"under these rules round {due.number} has {due.cards} cards, not {row.text('cards')}")
+        if row.text("dealer") and self.tally.names[find_name(row.text("dealer"), self.tally.names)] != due.dealer:
+            self.notes.append(f"row {row.number} names another dealer than {due.dealer}, whose turn it is")
+        return due
+
+    def _end_round(self, typed: Mapping[int, TypedRow], due: NextEntry, last: TypedRow, is_last: bool) -> None:
+        if not self.has_tricks:
+            scores = {player: self._written_score(player, row) for player, row in typed.items()}
             with last.blamed():
-                return self.tally.take_scores(scores)
+                self.tally.take_scores(scores)
+            self.totals = [total + score for total, score in zip(self.totals, self.tally.rows[-1].scores, strict=True)]
+            return None
+        tricks = {}
+        for player, row in typed.items():
+            with row.blamed():
+                tricks[player] = _count(row, "tricks", due.cards)
         # A blank is 0 for certain once the others have all the tricks.
-        blanks = [row for row, taken in zip(typed, tricks.values(), strict=True) if taken is None]
-        if blanks and sum(filter(None, tricks.values())) < cards:
+        blanks = [typed[player] for player, taken in tricks.items() if taken is None]
+        if blanks and sum(filter(None, tricks.values())) < due.cards:
             if is_last:
-                number, name = len(self.tally.rows) + 1, blanks[0].text("player")
-                return self.notes.append(
-                    f"round {number} is not counted, since row {blanks[0].number} has no tricks for {name}"
-                )
+                why = f"row {blanks[0].number} has no tricks for {blanks[0].text('player')}"
+                return self.notes.append(f"round {due.number} is not counted, since {why}")
             with blanks[0].blamed():
-                raise InvalidInput(f"tricks is empty, and the others don't have all {cards}")
+                raise InvalidInput(f"tricks is empty, and the others don't have all {due.cards}")
         with last.blamed():
-            return self.tally.take([taken or 0 for taken in tricks.values()])
+            return self.tally.take([tricks.get(player) or 0 for player in range(len(self.tally.names))])
 
-    def _written_scores(self, typed: Sequence[TypedRow]) -> list[int]:
-        """Return a round's scores from a sheet without tricks. A blank or a dash is a round that scored nothing."""
-        scores = []
-        for player, row in enumerate(typed):
-            name = "score" if "score" in row.cells else "total"
-            with row.blamed():
-                value = None if row.text(name) in _DASHES else row.whole(name, -(10**6), 10**6)
-            before = sum(earlier.scores[player] for earlier in self.tally.rows) * self.is_running
-            scores.append(0 if value is None else value - before)
-        return scores
+    def _written_score(self, player: int, row: TypedRow) -> int:
+        """Return a round's score from a sheet without tricks. A blank or a dash is a round that scored nothing."""
+        name = "score" if "score" in row.cells else "total"
+        with row.blamed():
+            value = None if row.text(name) in DASHES else row.whole(name, -(10**9), 10**9)
+        return 0 if value is None else value - self.totals[player] * self.is_running
 
-    def _differences(self) -> list[tuple[int, str]]:
-        found, counted = [], len(self.tally.rows)
-        for player, (own, name) in enumerate(zip(self.order, self.tally.names, strict=True)):
-            scores = [row.scores[player] for row in self.tally.rows]
-            rows = [(number, typed.own[own]) for number, typed in enumerate(self.rounds[:counted])]
-            for kind in ("score", "total"):
-                written = [
-                    Written(row.number, number, value, False)
-                    for number, row in rows
-                    if (value := as_number(row.text(kind))) is not None
-                ]
-                found += differences(name, written, scores)
-            for before, _, row in (entry for entry in self.reading.totals if entry[1] == own):
-                if (total := self._total_in(row, player, min(before, counted))) is not None:
-                    found += differences(name, [Written(row.number, min(before, counted) - 1, total, True)], scores)
-        return found
-
-    def _total_in(self, row: TypedRow, player: int, rounds: int) -> int | None:
-        """Return a player's total in a row of totals. Under a bet or the tricks, it may also be just their sum."""
-        for kind in ("total", "score", "tricks", "bet"):
-            value = as_number(row.text(kind))
-            plain_sum = sum(
-                earlier.by_player.get(kind, [0] * len(self.order))[player] or 0 for earlier in self.tally.rows[:rounds]
-            )
-            if value is not None and (kind in ("total", "score") or value != plain_sum):
-                return value
-        return None
+    def _differences(self) -> Iterator[tuple[int, str]]:
+        counted = self.tally.rows
+        for player, name in enumerate(self.tally.names):
+            numbers = {
+                kind: [row.by_player[kind][player] or 0 if kind in row.by_player else 0 for row in counted]
+                for kind in ("bet", "tricks", "penalty")
+            }
+            scores = [row.scores[player] for row in counted]
+            before_penalties = [score - penalty for score, penalty in zip(scores, numbers["penalty"], strict=True)]
+            rows = [
+                (at, found.own[player]) for at, found in enumerate(self.rounds[: len(counted)]) if player in found.own
+            ]
+            sums = {kind: [0, *accumulate(values)] for kind, values in numbers.items()}
+            for kind, readings in (("score", [scores, before_penalties]), ("total", [scores])):
+                cells = ((row.number, at, as_number(row.text(kind))) for at, row in rows)
+                yield from differences(
+                    name, [Written(*x[:2], x[2], False) for x in cells if x[2] is not None], *readings
+                )
+            totals = []
+            for before, _, row in (entry for entry in self.arrangement.totals if entry[1] == player):
+                rounds = min(before, len(counted))
+                # Under a bet or the tricks, a row of totals may also have just their sum.
+                values = ((kind, as_number(row.text(kind))) for kind in ("total", "score", "tricks", "bet"))
+                told = [x for kind, x in values if x is not None and (kind not in sums or x != sums[kind][rounds])]
+                totals += [Written(row.number, rounds - 1, value, True) for value in told[:1]]
+            yield from differences(name, totals, scores)

@@ -5,8 +5,19 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from ...support.errors import InvalidInput
-from ...support.names import checked_names, distinct_names, find_name
-from ...support.typed_table import TOTAL_WORDS, Column, Table, TypedRow, as_number, folded, vocabulary
+from ...support.names import checked_names, distinct_names, find_name, looks_misspelt, name_key
+from ...support.typed_table import (
+    DASHES,
+    PENALTY_WORDS,
+    TOTAL_WORDS,
+    Column,
+    Table,
+    TypedRow,
+    as_number,
+    folded,
+    vocabulary,
+)
+from .tally import MAX_NAMES, OUT
 
 NEEDED = "the columns must include round, player, bet, tricks, or a bet and the tricks under each player's name"
 
@@ -21,6 +32,7 @@ _OWN = (
         }
     )
     | TOTAL_WORDS
+    | PENALTY_WORDS
 )
 _SHARED = vocabulary(
     {
@@ -30,6 +42,7 @@ _SHARED = vocabulary(
         "dealer": "donneur, donneuse, geber",
     }
 )
+_OUT_WORDS = vocabulary({OUT: "absent, away, left, gone, absente, parti, partie, sorti, abwesend, weg, raus, pause"})
 _DERIVED = {"forbidden", "weight", "winner"}  # our own CSV has these too
 _LINKS = {"s", "de", "d", "von", "of"}  # as in "Anna's bet" and "plis d'Anna"
 
@@ -43,12 +56,17 @@ class Round:
 
 
 @dataclass
-class Reading:
+class Arrangement:
     """One way of understanding a table. A row of totals is kept with the number of rounds before it."""
 
     names: Sequence[str]
     rounds: list[Round]
     totals: list[tuple[int, int, TypedRow]]  # also with its player
+
+
+def is_out(cell: str) -> bool:
+    """Tell whether a cell says that its player is not at the table."""
+    return folded(cell) in _OUT_WORDS
 
 
 def is_heading(label: str) -> bool:
@@ -73,8 +91,8 @@ def _split_label(label: str) -> tuple[str, str | None]:
     return label, None
 
 
-def readings(table: Table) -> list[Reading]:
-    """Return the ways of reading a table, the likeliest first: several, if its pairs of columns are not named."""
+def arrangements(table: Table) -> list[Arrangement]:
+    """Return the ways of reading a table, the likeliest first: two, if its pairs of columns are not named."""
     shared: dict[str, Column] = {}
     for column in table.columns:
         name = "round" if column.label == "#" else _SHARED.get(folded(column.label))
@@ -97,12 +115,12 @@ def _pass_over(table: Table, used: Sequence[Column], present: Sequence[str]) -> 
     )
 
 
-def _by_player(table: Table, shared: dict[str, Column], rest: Sequence[Column]) -> Reading:
+def _by_player(table: Table, shared: dict[str, Column], rest: Sequence[Column]) -> Arrangement:
     own: dict[str, Column] = {}
     for column in rest:
         if (kind := _OWN.get(folded(column.label))) and own.setdefault(kind, column) != column:
             raise InvalidInput(f"the header in row {table.header_row} has the column {kind} twice")
-    has = {"round": shared.keys() & {"round", "cards"}, "bet": "bet" in own, "tricks": own.keys() - {"bet"}}
+    has = {"round": shared.keys() & {"round", "cards"}, "bet": "bet" in own, "tricks": own.keys() - {"bet", "penalty"}}
     if not has["bet"] or not has["round"] or not has["tricks"]:
         raise table.lack([name for name in has if name not in own and (name == "tricks" or not has[name])], NEEDED)
     _pass_over(table, [*shared.values(), *own.values()], [*shared, *own])
@@ -127,7 +145,7 @@ def _by_player(table: Table, shared: dict[str, Column], rest: Sequence[Column]) 
     if not groups:
         raise InvalidInput(f"there are no rounds under the header in row {table.header_row}")
     groups = _regrouped(groups) if key == "round" else groups
-    names = _first_round_names(groups)
+    names = _names_in(groups)
     rounds = [Round(rows[0]) for rows in groups]
     for number, (found, rows) in enumerate(zip(rounds, groups, strict=True), 1):
         for row in rows:
@@ -141,7 +159,7 @@ def _by_player(table: Table, shared: dict[str, Column], rest: Sequence[Column]) 
         if row.text("player") and folded(row.text("player")) not in TOTAL_WORDS:
             with row.blamed():
                 totals.append((before, find_name(row.text("player"), names), row))
-    return Reading(names, rounds, totals)
+    return Arrangement(names, rounds, totals)
 
 
 def _begins_again(row: TypedRow, group: Sequence[TypedRow], key: str) -> bool:
@@ -151,7 +169,8 @@ def _begins_again(row: TypedRow, group: Sequence[TypedRow], key: str) -> bool:
 
 def _regrouped(groups: list[list[TypedRow]]) -> list[list[TypedRow]]:
     """Bring each round's rows together, in a sheet that is sorted by player or has a row added at its end."""
-    if all(len(rows) > 2 for rows in groups[:-1]):
+    numbers = [as_number(rows[0].text("round")) for rows in groups]
+    if len(set(numbers)) == len(numbers) and all(len(rows) > 1 for rows in groups[:-1]):
         return groups
     rows = sorted(groups, key=lambda rows: as_number(rows[0].text("round")) or 0)
     return [
@@ -160,15 +179,26 @@ def _regrouped(groups: list[list[TypedRow]]) -> list[list[TypedRow]]:
     ]
 
 
-def _first_round_names(groups: Sequence[Sequence[TypedRow]]) -> tuple[str, ...]:
+def _names_in(groups: Sequence[Sequence[TypedRow]]) -> tuple[str, ...]:
+    """Return the first round's players, and those who join. Each of those sits after the one above them."""
     names: tuple[str, ...] = ()
-    for row in groups[0][:20]:
+    for row in groups[0][: MAX_NAMES + 1]:
         with row.blamed():
             names = checked_names([*names, row.text("player")])
+    for rows in groups[1:]:
+        here = [name_key(row.text("player")) for row in rows]
+        missing = [name for name in names if name_key(name) not in here]
+        for at, row in enumerate(rows):
+            keys, name = list(map(name_key, names)), row.text("player")
+            is_new = name and here[at] not in keys and not any(looks_misspelt(name, other) for other in missing)
+            if is_new and len(names) <= MAX_NAMES:
+                place = keys.index(here[at - 1]) + 1 if here[at - 1] in keys else len(names)
+                with row.blamed():
+                    names = checked_names([*names[:place], name, *names[place:]])
     return names
 
 
-def _by_round(table: Table, shared: dict[str, Column], rest: Sequence[Column]) -> list[Reading]:
+def _by_round(table: Table, shared: dict[str, Column], rest: Sequence[Column]) -> list[Arrangement]:
     own: dict[tuple[str, str], Column] = {}
     for column in rest:
         name, kind = _split_label(column.label)
@@ -216,17 +246,19 @@ def _unnamed_pairs(table: Table, rest: Sequence[Column]) -> list[tuple[Column, C
         if first.label
         and second.label in ("", first.label)
         and second.place == first.place + 1
-        and all(as_number(cell) is not None or cell == "-" for cell in table.values(first))
+        and all(as_number(cell) is not None or cell in DASHES or is_out(cell) for cell in table.values(first))
     ]
 
 
-def _read_rows(table: Table, names: Sequence[str], own: dict[tuple[str, str], Column]) -> Reading:
+def _read_rows(table: Table, names: Sequence[str], own: dict[tuple[str, str], Column]) -> Arrangement:
     columns: list[dict[str, Column]] = [{} for _ in names]
     with TypedRow(table.header_row).blamed():
         for (name, kind), column in own.items():
             columns[find_name(name, names)][kind] = column
     for name, kinds in zip(names, columns, strict=True):
-        if "tricks" not in kinds and (len(kinds) == 1 or any("tricks" in others for others in columns)):
+        if "tricks" not in kinds and (
+            not kinds.keys() - {"bet", "penalty"} or any("tricks" in others for others in columns)
+        ):
             raise table.lack([f"{name}'s tricks"], NEEDED)
     rounds: list[Round] = []
     totals = []
@@ -240,4 +272,4 @@ def _read_rows(table: Table, names: Sequence[str], own: dict[tuple[str, str], Co
             totals += [(len(rounds), player, found) for player, found in each.items()]
         else:
             rounds.append(Round(row, each))
-    return Reading(names, rounds, totals)
+    return Arrangement(names, rounds, totals)

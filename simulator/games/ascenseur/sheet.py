@@ -1,7 +1,7 @@
 """A line of an Ascenseur score sheet."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...drawing.scene import SheetRow
 from ...model.internals import spec_of
@@ -27,10 +27,15 @@ def is_indian(game: "Ascenseur", cards: int) -> bool:
     return game.indian and cards == 1
 
 
-def turns_card(game: "Ascenseur", cards: int, number: int | None) -> bool:
-    """Tell whether a round has trumps. `number` is its place in the schedule, from 0, if it has one."""
+def is_without_trumps(game: "Ascenseur", cards: int, number: int | None) -> bool:
+    """Tell whether the options take a round's trumps away. `number` is its place in the schedule from 0, or None."""
     is_named = number is not None and number + 1 in game.no_trump_rounds
-    return cards * game.players < game.deck and not is_named and not (game.no_trump_at_max and cards == game.max_cards)
+    return is_named or (game.no_trump_at_max and cards == game.max_cards)
+
+
+def turns_card(game: "Ascenseur", cards: int, number: int | None) -> bool:
+    """Tell whether a round has trumps, for which a card must be left over too."""
+    return cards * game.players < game.deck and not is_without_trumps(game, cards, number)
 
 
 def forbidden_bet(game: "Ascenseur", cards: int, earlier_bets: int) -> int | None:
@@ -50,17 +55,22 @@ def working(game: "Ascenseur", bet: int, tricks: int) -> str:
     return f"{', '.join(parts)} = {score}" if parts else "missed, so 0"
 
 
+def round_columns(game: "Ascenseur", number: int, cards: int, dealer: str, bets: Sequence[int]) -> dict[str, Any]:
+    """Return the columns that describe round `number`, from 0. The bets are in their order, with the dealer's last."""
+    return {
+        "round": number + 1,
+        "cards": cards,
+        "dealer": dealer,
+        "forbidden": forbidden_bet(game, cards, sum(bets[:-1])),
+        "weight": weight(cards, sum(bets)),
+    }
+
+
 def round_row(
     game: "Ascenseur", number: int, names: Sequence[str], bets: Sequence[int], tricks: Sequence[int]
 ) -> SheetRow:
     """Return the sheet's line for round `number`, from 0. The bets and tricks are by player."""
-    cards, dealer = game.schedule[number], spec_of(game).players_in(number)[-1]
-    about = {
-        "round": number + 1,
-        "cards": cards,
-        "dealer": names[dealer],
-        "forbidden": forbidden_bet(game, cards, sum(bets) - bets[dealer]),
-        "weight": weight(cards, sum(bets)),
-    }
+    order = spec_of(game).players_in(number)
+    about = round_columns(game, number, game.schedule[number], names[order[-1]], [bets[player] for player in order])
     scores = [round_score(as_rules(game), bet, taken) for bet, taken in zip(bets, tricks, strict=True)]
     return SheetRow(about, scores, {"bet": bets, "tricks": tricks})

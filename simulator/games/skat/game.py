@@ -7,7 +7,7 @@ from typing import Any, ClassVar, cast
 from ...compiled.bits import set_of
 from ...core.cards import Cards
 from ...model.game import Game, checked_seed
-from ...model.moves import Moves
+from ...model.moves import MoveCode, Moves
 from ...model.spec import MAX_MATCH_LENGTH
 from ...support.errors import InvalidInput, whole_number
 from ...support.options import choice
@@ -214,5 +214,5 @@ class Skat(Game, spec=SkatSpec):
         """Like `Game.move_code`. The words of a declaration may come in any order, and implied ones may be left out."""
         code = super().move_code(move)
         if FIRST_DECLARATION <= code < FIRST_BID:  # the rules decide which of its words are implied
-            return declaration_move(as_rules(self), MOVE_WORDS[code])
+            return MoveCode(declaration_move(as_rules(self), MOVE_WORDS[code]))
         return code

@@ -25,6 +25,7 @@ from .position import SkatDeal
 from .scoring import announcement_has_failed, card_points, score_with_tricks
 from .state import BIDDING, PLAYING, SEAT_NAMES
 
+_START = "(;"
 _TAG = re.compile(r"([A-Z][A-Z0-9]{0,7})\[([^]]*)\]")
 _RESULT_FIELD = re.compile(r"\b([dvpt]):(-?\d{1,9})\b")
 _RATING = re.compile(r"-?\d{1,9}(\.\d+)?")
@@ -68,6 +69,11 @@ def _play_steps(states: Array, templates: Array, numbers: Array, results: Array)
         result.score = score_with_tricks(state, max(result.tricks, 1) if stopped_early else result.tricks)
 
 
+def is_iss_record(line: str) -> bool:
+    """Tell whether a line looks like a record of Skat, whole or not. Other games' servers write SGF too."""
+    return _START in line and ("GM[Skat" in line or "MV[" in line)
+
+
 class IssReader:
     """Replays ISS records, one at a time, in arrays that it reuses."""
 
@@ -81,7 +87,7 @@ class IssReader:
         """Replay the record on line `number`, or raise InvalidInput with the move at fault."""
         if line.count("]MV[") > 1:
             raise InvalidInput("there is more than one game on this line")
-        tags = dict(_TAG.findall(line[: line.rfind("]") + 1]))
+        tags = dict(_TAG.findall(line[line.index(_START) : line.rfind("]") + 1]))  # a client's log has words before it
         if tags.get("GM", "Skat").lower() != "skat":
             raise InvalidInput(f"this is a record of {quoted(tags['GM'])}, not of Skat")
         if "MV" not in tags or "R" not in tags:

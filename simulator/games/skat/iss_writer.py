@@ -28,14 +28,14 @@ def to_iss(deal: Deal, names: Sequence[str] = SEAT_NAMES, game_id: int = 0) -> s
     Like the server's, the record stops where an announcement has failed.
 
     Args:
-        deal: A finished Skat deal without house rules.
+        deal: A Skat deal without house rules, which is over or whose announcement has failed.
         names: Of the three players, by seat.
         game_id: The record's number.
 
     Raises:
         InvalidInput: The format has no place for this deal, or for one of the names.
     """
-    if not isinstance(deal, SkatDeal) or not deal.is_over:
+    if not isinstance(deal, SkatDeal) or not (deal.is_over or announcement_has_failed(state_of(deal))):
         raise InvalidInput("only a finished Skat deal can be written as an ISS record")
     if house_rules := [option for option in deal.game.options if option not in _LIST_OPTIONS]:
         raise InvalidInput(f"an ISS record has no place for house rules: {', '.join(house_rules)}")
@@ -84,7 +84,8 @@ def _result(deal: SkatDeal) -> str:
     score = game.classic_score(rules)
     reached = 0 if game.kind == NULL else levels_reached(rules, game.terms, game.points, game.tricks)
     is_covered = game_value(rules, game.kind, game.terms | reached, game.matadors) >= game.bid
-    shown = 0 if game.kind == NULL else levels_reached(rules, 0, game.points, game.tricks)
+    # Where the server stops a game early, it marks neither schneider nor schwarz.
+    shown = 0 if game.kind == NULL or not deal.is_over else levels_reached(rules, 0, game.points, game.tricks)
     return (
         f"d:{deal.declarer} {'win' if score > 0 else 'loss'} v:{score} m:{game.matadors} "
         f"{'bidok' if is_covered else 'overbid'} p:{points} t:{tricks} "

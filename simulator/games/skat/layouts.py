@@ -1,14 +1,15 @@
 """The columns of a typed Skat list, and how each layout's cells become the FIELDS of a deal."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
 
 from ...support.errors import InvalidInput, quoted
 from ...support.names import find_name
-from ...support.typed_table import TOTAL_WORDS, Column, Table, TypedRow, as_number, as_tick, folded
+from ...support.typed_table import PENALTY_WORDS, TOTAL_WORDS, Column, Table, TypedRow, as_number, as_tick, folded
 from .cards import KIND_NAMES, TOTAL_POINTS
 from .moves import NULL_VALUES, declaration_words
 from .typed_deal import FIELDS
-from .values import POINTS_TO_WIN
 from .words import COLUMNS, SCORING_WORDS, bears_on_score, translated
 
 NEEDED = "the columns must include player, game and result, or player and value, or be those of a German list"
@@ -17,9 +18,11 @@ _SIGNS = {"+": "won", "-": "lost", "\N{EN DASH}": "lost", "\N{MINUS SIGN}": "los
 _BASES = {9 + suit: KIND_NAMES[suit] for suit in range(4)} | {24: "grand", 20: "grand", 36: "grand ouvert"}
 _BASES |= {value: declaration_words(*game) for game, value in NULL_VALUES.items()}
 _NUMBERS = ("base", "with", "without", "points", "card_points", "number")
+_OUTCOMES = {"result", "value", "won", "lost", "card_points", "points"}
 _UNDER_A_NAME = ("points", "value", "won", "lost")  # a form counts each player's games too
 _GROUPS = {"gewinnstufen", "stufen", "levels", "niveaux"}  # over the columns of ticks
 _NOT_NAMES = {"date", "datum", "time", "zeit", "uhrzeit", "heure", "table", "tisch", "round", "runde", "tour", "liste"}
+_NOT_NAMES |= {*TOTAL_WORDS, *PENALTY_WORDS}
 
 
 def _meaning(label: str) -> str | None:
@@ -35,26 +38,40 @@ class Layout:
     """What each column of a list means.
 
     Attributes:
-        columns: By our name for each.
+        columns: By our name for each. "points" and "result" may yet prove to be values: see `numbers`.
         own: The columns that may belong to a player, with the name that they stand under.
+        own_kinds: What their headings say that they hold: "total", "value", or neither.
         counts: Those that count a player's games won and lost, which bear on no score.
     """
 
     def __init__(self, table: Table) -> None:
         self.table, self.columns = table, dict[str, Column]()
         self.own: list[tuple[str, Column]] = []
+        self.own_kinds: set[str | None] = set()
         self.counts: list[Column] = []
         for column in table.columns:
             self._place(column)
-        self._settle_numbers()
-        told = self.columns.keys()
+        told, has_own = self.columns.keys(), len(self.own) >= 3
         has = {
-            "player": "player" in told or len(self.own) >= 3,
-            "game": told & {"game", "base", "value", "won", "lost"},
-            "result": told & {"result", "value", "won", "lost", "card_points"},
+            "player": "player" in told or has_own,
+            "game": told & {"game", "base", "value", "won", "lost", "points"} or has_own or self._has_numeric_result,
+            "result": told & _OUTCOMES or has_own,
         }
         if missing := [name for name, is_there in has.items() if not is_there]:
             raise table.lack(missing, NEEDED)
+
+    @property
+    def has_outcomes(self) -> bool:
+        """Whether a column tells how the games went. If none does, only the players' own columns do."""
+        return bool(self.columns.keys() & _OUTCOMES)
+
+    @property
+    def _has_numeric_result(self) -> bool:
+        return "result" in self.columns and self._holds_numbers(self.columns["result"])
+
+    def _add_own(self, name: str, column: Column, heading: str = "") -> None:
+        self.own.append((name, column))
+        self.own_kinds.add("total" if folded(heading) in TOTAL_WORDS else _meaning(heading))
 
     def _place(self, column: Column) -> None:
         meaning, words = _meaning(column.label), column.label.rsplit(None, 1)
@@ -69,54 +86,29 @@ class Layout:
         if meaning in ("won", "lost") and (meaning in self.columns or (is_under_name and self.own)):
             self.counts.append(column)
         elif is_under_name and (meaning in _UNDER_A_NAME[:2] or folded(column.label) in TOTAL_WORDS):
-            self.own.append((column.group, column))
+            self._add_own(column.group, column, column.label)
         elif meaning is not None:
             if self.columns.setdefault(meaning, column) != column:
                 raise InvalidInput(f"the header in row {self.table.header_row} has the column {meaning} twice")
         elif len(words) == 2 and _meaning(words[1]) in ("won", "lost"):
             self.counts.append(column)
         elif len(words) == 2 and (_meaning(words[1]) in _UNDER_A_NAME[:2] or folded(words[1]) in TOTAL_WORDS):
-            self.own.append((words[0], column))
-        elif column.label and folded(column.label) not in {*_NOT_NAMES, *TOTAL_WORDS} and self._holds_numbers(column):
-            self.own.append((column.label, column))
+            self._add_own(words[0], column, words[1])
+        elif column.label and folded(column.label) not in _NOT_NAMES and self._holds_numbers(column):
+            self._add_own(column.label, column)
 
     def _holds_numbers(self, column: Column) -> bool:
         return all(as_number(cell) is not None or as_tick(cell) is False for cell in self.table.values(column))
 
     def _counts_up(self, column: Column) -> bool:
-        cells = self.table.values(column)
-        return bool(cells) and [as_number(cell.rstrip(".")) for cell in cells] == list(range(1, len(cells) + 1))
-
-    def _settle_numbers(self) -> None:
-        """Decide whether a column of "points" or of numeric results holds card points, or the games' values."""
-        columns, rows = self.columns, [row for row in self.table.rows if not row.is_total]
-        texts = [row.at(columns["game"]) for row in rows if "game" in columns]
-        counts_matadors = columns.keys() & {"matadors", "with", "without"} or any(
-            {"with", "without"} & set(translated(x)) for x in texts
-        )
-        is_worded = (
-            not all(
-                {"null", "revolution", "ramsch", "schieberamsch", "passed"} & set(translated(x)) for x in texts if x
-            )
-            or not texts
-        )
-        for name in (name for name in ("points", "result") if name in columns):
-            cells = self.table.values(columns[name])
-            numbers = [number for cell in cells if (number := as_number(cell)) is not None]
-            if name == "result" and len(numbers) < len(cells):
-                continue
-            is_value = any(not 0 <= number <= TOTAL_POINTS for number in numbers) or any(x[0] == "+" for x in cells)
-            is_value |= bool(numbers) and is_worded and not counts_matadors
-            if name == "points" and "result" in columns:
-                pairs = [(as_number(row.at(columns[name])), translated(row.at(columns["result"]))) for row in rows]
-                is_value |= any(n is not None and n < POINTS_TO_WIN and "won" in words for n, words in pairs if n)
-            meaning = "value" if is_value and "value" not in columns else "card_points" if name == "points" else name
-            if meaning == name or meaning not in columns:
-                columns[meaning] = columns.pop(name)
+        """Tell whether a column numbers the deals. A second evening may begin at 1 again."""
+        numbers = [as_number(cell.rstrip(".")) or 0 for cell in self.table.values(column)]
+        return bool(numbers) and all(number in (1, before + 1) for before, number in pairwise([0, *numbers]))
 
     def pass_over(self, used: Sequence[Column]) -> None:
         """Note the columns that are neither ours nor `used`, and refuse any that may bear on the score."""
-        absent = {text: word for text, word in COLUMNS.items() if word not in self.columns and len(text) > 3}
+        taken = {*self.columns, *(COLUMNS.get(folded(column.label)) for column in self.table.columns)}
+        absent = {text: word for text, word in COLUMNS.items() if word not in taken and len(text) > 3}
         self.table.pass_over([*self.columns.values(), *self.counts, *used], absent, bears_on_score)
 
     def fields(self, row: TypedRow, names: Sequence[str]) -> dict[str, str]:
@@ -129,8 +121,9 @@ class Layout:
                 words.append(name)
                 fields["value"] = fields.get("value") or cell
             elif name in ("with", "without") and as_tick(cell) is not False:
-                count = cells.get("matadors", "") if as_number(cell) is None else cell
-                if fields.get("matadors", "") not in ("", count):
+                beside = as_number(cells.get("matadors", "")) or cells.get("matadors", "")
+                count = as_number(cell) or beside
+                if fields.get("matadors") and (beside != count or fields["matadors"] != cells["matadors"]):
                     raise InvalidInput("the matadors are given twice")
                 fields["matadors"] = f"{name} {count}"
             elif name not in (*FIELDS, *_NUMBERS) and name != "bock":
@@ -139,8 +132,11 @@ class Layout:
             if as_number(base) is not None and as_number(base) not in _BASES:
                 raise InvalidInput(f"{quoted(base)} is the base value of no game")
             fields["game"] = fields.get("game") or _BASES.get(as_number(base) or 0, base)
-        if as_number(cells.get("card_points", "")) is not None and as_number(fields.get("result", "")) is None:
-            fields["result"] = f"{fields.get('result', '')} {cells['card_points']}".strip()
+        if as_tick(counted := cells.get("card_points", "")) is not False or as_number(counted) == 0:
+            if (points := as_number(counted)) is None or not 0 <= points <= TOTAL_POINTS:
+                raise InvalidInput(f"card points must be a number from 0 to {TOTAL_POINTS}, not {quoted(counted)}")
+            if as_number(fields.get("result", "")) is None:
+                fields["result"] = f"{fields.get('result', '')} {points}".strip()
         if words:
             fields["extras"] = " ".join([fields.get("extras", ""), *words])
         if self.columns.keys() & {"won", "lost"}:
@@ -149,10 +145,12 @@ class Layout:
 
     def bock_in(self, row: TypedRow) -> bool | None:
         """Tell whether a deal is ticked as Bock, or return None if the list ticks none."""
-        column = self.columns.get("bock")
-        if column is None or not any(as_tick(cell) is not False for cell in self.table.values(column)):
-            return None
-        return bool(_ticked("bock", row.at(column), ()))
+        return bool(_ticked("bock", row.at(self.columns["bock"]), ())) if self._ticks_bock else None
+
+    @cached_property
+    def _ticks_bock(self) -> bool:
+        cells = self.table.values(self.columns["bock"]) if "bock" in self.columns else []
+        return any(as_tick(cell) is not False for cell in cells)
 
 
 def _ticked(name: str, cell: str, names: Sequence[str]) -> list[str]:
@@ -160,8 +158,8 @@ def _ticked(name: str, cell: str, names: Sequence[str]) -> list[str]:
     own = " ".join(reversed(name.split())).split()
     if (is_ticked := as_tick(cell)) is not None:
         return own * is_ticked
-    if name == "push" and as_number(cell) in (2, 3):
-        return own * int(cell)
+    if name == "push" and (pushes := as_number(cell) or 0) in (2, 3):
+        return own * pushes
     if (words := translated(cell)) and set(words) <= SCORING_WORDS:
         return own + words if words == ["announced"] else [*own, *(word for word in words if word not in own)]
     try:

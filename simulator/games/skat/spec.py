@@ -10,6 +10,7 @@ from ...compiled.struct import Array
 from ...core.cards import hands_for
 from ...core.state import NOBODY
 from ...model.internals import spec_of, state_of, states_of
+from ...model.moves import code_in
 from ...model.position import Deal, Position
 from ...model.spec import MAX_MATCH_LENGTH, GameSpec, MatchEntry
 from ...support.errors import IllegalMove, InvalidInput, UnknownMove, quoted, switch, whole_number
@@ -113,8 +114,9 @@ class SkatSpec(GameSpec):
     def play_recorded(self, deal: Deal, move: str | int) -> None:
         """The International Skat Server lets a forehand who is left alone name more than 18."""
         state = state_of(deal)
-        if state.phase == BIDDING and state.listener == NOBODY and str(move) in map(str, self.ladder):
-            return name_any_bid(states_of(deal), self.codes[str(move)])
+        is_alone = state.phase == BIDDING and state.listener == NOBODY
+        if is_alone and self.game.move_words[code := code_in(deal, move)] in map(str, self.ladder):
+            return name_any_bid(states_of(deal), int(code))
         return deal.play(move)
 
     def give_up(self, position: Position, seat: int) -> None:

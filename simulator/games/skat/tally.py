@@ -1,12 +1,13 @@
 """Keeps a Skat list that is played with real cards, a deal at a time."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...model.internals import spec_of
-from ...model.sheet import NextEntry, ScoreSheet
+from ...model.sheet import NextEntry
 from ...model.spec import MAX_MATCH_LENGTH
 from ...model.tally import Tally
 from ...support.errors import InvalidInput, quoted, unknown, whole_number
@@ -22,11 +23,19 @@ from .typed_deal import FIELDS, TypedDeal
 BIERLACHS_LIMIT = 501
 
 
+class _Position(NamedTuple):
+    queue: int
+    totals: tuple[int, ...]
+
+
 class SkatTally(Tally):
     """An entry maps some of the FIELDS to their values, or is the word "passed".
 
-    Besides Skat's own options it takes `scoring="bierlachs"` with its `limit`.
+    Besides Skat's own options it takes `scoring="bierlachs"` with its `limit`. A row's `source` is its `ListEntry`.
     """
+
+    game: Skat
+    position: _Position
 
     def __init__(self, names: Sequence[str], options: Mapping[str, Any], knows_order: bool = True) -> None:
         super().__init__(names, options)
@@ -41,14 +50,22 @@ class SkatTally(Tally):
         elif "limit" in rules:
             raise InvalidInput("limit belongs to scoring=bierlachs")
         self.game, self.knows_order = Skat(**rules), knows_order
-        self.entries: list[ListEntry] = []
-        self._queue, self._totals = 0, [0] * len(names)
+        self._names, self.counts_losses = tuple(names), self.limit is not None
+        self.position = _Position(0, (0,) * len(names))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._names
+
+    @property
+    def _is_at_limit(self) -> bool:
+        return self.limit is not None and min(self.position.totals) <= -self.limit
 
     def next_entry(self) -> NextEntry | None:
-        number, rules = len(self.rows), as_rules(self.game)
-        if number == self.game.match_length or (self.limit is not None and min(self._totals) <= -self.limit):
+        number, rules, queue = len(self.rows), as_rules(self.game), self.position.queue
+        if number == self.game.match_length or self._is_at_limit:
             return None
-        special = ["bock"] * is_bock(rules, self._queue) + ["schieberamsch"] * is_schieberamsch(rules, self._queue)
+        special = ["bock"] * is_bock(rules, queue) + ["schieberamsch"] * is_schieberamsch(rules, queue)
         due = NextEntry("result", number + 1, HAND_SIZE, None, special=tuple(special))
         if not self.knows_order:
             return due
@@ -73,10 +90,10 @@ class SkatTally(Tally):
             TypedRow(0, cells={name: str(value).strip() for name, value in fields.items() if value is not None})
         )
 
-    def read(self, row: TypedRow, bock: bool | None = None) -> ListEntry:
+    def _read(self, row: TypedRow, bock: bool | None = None) -> ListEntry:
         """Check a row as the next deal, without entering it. `bock` overrules the queue."""
         if (due := self.next_entry()) is None:
-            if self.limit is not None and min(self._totals) <= -self.limit:
+            if self._is_at_limit:
                 raise InvalidInput(f"the list has ended, since a total has reached the limit of {self.limit}")
             raise InvalidInput(f"the list ends after {len(self.rows)} deals; set the rule length for a longer one")
         if due.dealer and row.text("dealer") and self.names[find_name(row.text("dealer"), self.names)] != due.dealer:
@@ -84,21 +101,21 @@ class SkatTally(Tally):
                 f"{due.dealer} deals this one, not {quoted(row.text('dealer'))}; passed deals need a row too"
             )
         playing = [self.names.index(name) for name in due.playing or self.names]
-        row = replace(row, cells=dict(row.cells))
-        return TypedDeal(self.game, self.names, playing, row, ListEntry(len(self.rows), self._queue, bock=bock)).entry()
+        return TypedDeal(
+            self.game, self.names, playing, row, ListEntry(len(self.rows), self.position.queue, bock=bock)
+        ).entry()
 
     def take_row(self, row: TypedRow, bock: bool | None = None) -> None:
         """Enter a row as the next deal."""
-        entry, rules = self.read(row, bock), as_rules(self.game)
+        entry, rules = self._read(row, bock), as_rules(self.game)
         line = entry.row(rules, self.names)
         if self.limit is not None:
             line = replace(line, scores=self._minus_points(line.scores))
         if not self.knows_order:
             del line.about["dealer"]
-        self.entries.append(entry)
-        self.rows.append(line)
-        self._totals = [total + score for total, score in zip(self._totals, line.scores, strict=True)]
-        self._queue = next_queue(rules, self._queue, self._starts_bock(entry))
+        self.rows.append(replace(line, source=entry))
+        totals = tuple(map(operator.add, self.position.totals, line.scores))
+        self.position = _Position(next_queue(rules, self.position.queue, self._starts_bock(entry)), totals)
 
     def typed_rows(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
         told = [{"game": entry} if isinstance(entry, str) else entry for entry in entries]
@@ -107,11 +124,6 @@ class SkatTally(Tally):
             {"deal": row.about["deal"], "dealer": row.about["dealer"]} | {name: fields.get(name) for name in used}
             for row, fields in zip(self.rows, told, strict=True)
         ]
-
-    def sheet(self, notes: Sequence[str] = (), differences: Sequence[str] = ()) -> ScoreSheet:
-        sheet = super().sheet(notes, differences)
-        sheet.counts_losses = self.limit is not None
-        return sheet
 
     def _minus_points(self, scores: Sequence[int]) -> list[int]:
         """Return a deal's scores in Bierlachs: what one player wins is written against the two who played them."""

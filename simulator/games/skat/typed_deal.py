@@ -34,6 +34,10 @@ _RESULTS = {
 _SOME_TRICKS = 5
 
 
+class Contradiction(InvalidInput):
+    """A game that is marked won or lost beside card points that say otherwise."""
+
+
 class TypedDeal:
     """Reads the FIELDS of a row. `blank` is its place in the list, and `playing` are the players who have cards.
 
@@ -44,7 +48,8 @@ class TypedDeal:
     def __init__(
         self, game: Skat, names: Sequence[str], playing: Sequence[int], row: TypedRow, blank: ListEntry
     ) -> None:
-        self.game, self.rules, self.names, self.playing, self.row = game, as_rules(game), names, playing, row
+        self.game, self.rules, self.names, self.playing = game, as_rules(game), names, playing
+        self.row = row = replace(row, cells=dict(row.cells))
         self.blank, self.is_schieberamsch = blank, is_schieberamsch(self.rules, blank.queue)
         self.declared: list[str] = []
         self.extras: list[str] = []
@@ -179,9 +184,9 @@ class TypedDeal:
         """Refuse "won" or "lost" beside card points that say otherwise. An overbid game may be called either."""
         is_won = outcome.classic_score(self.rules) > 0
         if is_won and ("lost" in self.verdict or "overbid" in self.verdict):
-            raise InvalidInput(f"the game is marked {self.verdict[0]}, but its points and its bid make it won")
+            raise Contradiction(f"the game is marked {self.verdict[0]}, but its points and its bid make it won")
         if "won" in self.verdict and self.points is not None and replace(outcome, bid=0).classic_score(self.rules) < 0:
-            raise InvalidInput(f"the game is marked won, but {self.points} card points don't win it")
+            raise Contradiction(f"the game is marked won, but {self.points} card points don't win it")
 
     def _value(self) -> int | None:
         return self.row.whole("value", -100_000, 100_000)
@@ -232,7 +237,7 @@ class TypedDeal:
             raise InvalidInput("the game is marked both won and lost")
         if is_null(kind):
             if not verdict & {"won", "lost"} or (tricks is not None and (tricks == 0) != ("won" in verdict)):
-                raise InvalidInput(
+                raise Contradiction(
                     f"the result of a null is won (no trick) or lost, not {quoted(self.row.text('result'))}"
                 )
             return 0, int("lost" in verdict)

@@ -3,13 +3,16 @@
 import bz2
 import gzip
 import json
+import os
 import random
+import re
 import tracemalloc
 from collections import Counter, deque
 
 import pytest
 
 from support import DATA, HANDS, SKAT, finish, finish_match, random_rules, reference_file, skat_deal
+from tricklab.agents.solver.positions import read_positions
 from tricklab.simulator import (
     Ascenseur,
     BrokenRecord,
@@ -107,9 +110,9 @@ def test_how_iss_games_end(replayed, moves, server, ended, score):
         (iss("1 p").replace(".SJ", ""), "31 cards"),
         (iss(LOST_NULL)[:70], "cut short"),
         (iss(LOST_NULL) * 2, "more than one game"),
-        ("hello", "neither an ISS record"),
+        ("hello", "'hello' is not an ISS record"),
         ("(;" + "x" * 300_000, "longer than the limit"),
-        ('{"format": ', "not valid JSON"),
+        ('{"format": "tricklab-deal", ', "not valid JSON"),
     ],
     ids=lambda value: value[-30:],
 )
@@ -212,3 +215,37 @@ def test_version_1_files_still_open():
     assert (skat_list.totals, climb.totals, deal.scores) == ([-7724, -476, -13456, -7580], [10, 22, 20], [0, -400, 0])
     view = Skat(rum=True).view_from_json((DATA / "view-v1.json").read_text())
     assert view == skat_deal("pass,pass,18,rum,H7,DQ,grand,CA", rum=True).view(1)
+
+
+@pytest.mark.parametrize("line", ["12:00 started", '{"level": "info"}', "(;GM[1]SZ[19];B[aa])", "for(;;) {}"])
+def test_a_file_of_another_kind_gets_one_message(line, replayed, tmp_path):
+    (log := tmp_path / "other.log").write_text(f"{line}\n" * 500)
+    for read in (replay, read_positions):
+        with pytest.raises(InvalidInput, match=r"other\.log is a file of another kind\. Line 1"):
+            next(read(log))
+    broken, game = replayed(*[line] * 500, iss(LOST_NULL))
+    assert (broken.reason.endswith("the next 499"), game.line) == (True, 501)
+
+
+def test_each_line_of_a_joined_archive_is_decoded_by_itself(tmp_path):
+    line = to_iss(skat_deal("pass,pass,pass"), ["Jörg", "Chloé", "Œdipe"]) + "\n"
+    (tmp_path / "games").write_bytes(b"".join(line.encode(code) for code in ("utf-8", "cp1252", "utf-8-sig")))
+    assert [game.names for game in replay(tmp_path / "games")] == [["Jörg", "Chloé", "Œdipe"]] * 3
+
+
+def test_a_failed_announcement_is_written_as_the_server_writes_it(tmp_path):
+    stopped = skat_deal("pass,pass,18,clubs hand schwarz,H7,HA,HK")
+    line = to_iss(stopped)
+    assert re.search(r"v:-192 .* t:0 s:0 z:0", line)
+    assert to_iss(finish(stopped.copy(), random.Random(0))) == line
+    (tmp_path / "iss.sgf").write_text(line)
+    assert to_iss(next(replay(tmp_path / "iss.sgf")).deal()) == line
+
+
+def test_a_file_is_on_the_disk_before_it_replaces_the_old_one_and_names_no_draft(tmp_path, monkeypatch):
+    file, synced = tmp_path / "games.jsonl.gz", []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append((os.fstat(descriptor).st_size, file.exists())))
+    write_records(file, skat_deal())
+    assert (synced[0], synced[1][1]) == ((file.stat().st_size, False), True)  # the file, and then its folder
+    assert b".tmp" not in file.read_bytes()
+    assert json.loads(gzip.decompress(file.read_bytes()))["version"] == 2

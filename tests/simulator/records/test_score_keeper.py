@@ -88,7 +88,7 @@ def test_ten_play_ascenseur_on_paper():
     keeper.replace([*[0] * 10, {"J": 5}])
     assert sum(keeper.sheet.totals.values()) == 90
     assert max(map(len, keeper.sheet.to_text(80).splitlines())) <= 80
-    with pytest.raises(InvalidInput, match="3 to 10 players, not 11"):
+    with pytest.raises(InvalidInput, match="2 to 10 players, not 11"):
         ScoreKeeper("ascenseur", list("ABCDEFGHIJK"))
 
 
@@ -117,6 +117,6 @@ def test_a_keepers_file_is_read_back_with_its_rules_and_no_flags(names, delimite
     assert read_sheet("ascenseur", file, miss_penalty=0).totals[names[1]] == 0
     file.write_text(f"Friday\n\n{ascenseur.to_csv()}", encoding="utf-8")
     assert read_sheet("ascenseur", file).totals == ascenseur.sheet.totals
-    file.write_text(ascenseur.to_csv().replace('""version"": 1', '""version"": 2'), encoding="utf-8")
+    file.write_text(ascenseur.to_csv().replace('""version"": 2', '""version"": 3'), encoding="utf-8")
     with pytest.raises(InvalidInput, match="upgrade tricklab"):
         read_sheet("ascenseur", file)

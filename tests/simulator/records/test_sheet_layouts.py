@@ -1,15 +1,13 @@
 """Sheets as tables and clubs keep them."""
 
-import io
 import random
-import zipfile
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from sheet_writers import FILE_TYPES, LAYOUTS, save, speaker, wide
+from sheet_writers import FILE_TYPES, LAYOUTS, rewritten, save, speaker, wide
 from support import finish_match
 from tricklab.simulator import Ascenseur, InvalidInput, Skat, read_sheet
 
@@ -45,6 +43,9 @@ def test_a_match_reads_back_in_every_layout_language_and_type_of_file(tmp_path_f
         match, speaker(one_of(0, 1, 2), one_of(True, False), one_of(str, str.upper, str.title))
     )
     rows = one_of([], [["Vendredi soir"], []], [["Spielliste"]]) + rows + one_of([], [[""] * len(rows[0])])
+    # A row with only a name that stands nowhere else might be any note, and is refused.
+    cells = [cell for row in rows for cell in row]
+    assume(all(cells.count(row[0]) > 1 for row in rows if row[:1] and row[0] in NAMES and not any(row[1:])))
     sheet = read_sheet(name, save(rows, tmp_path_factory.mktemp("sheet"), one_of(*FILE_TYPES)), **options)
     assert (sheet.totals, sheet.differences, sheet.notes) == (match.sheet.totals, [], [])
 
@@ -172,13 +173,6 @@ def test_a_large_table_fits_80_columns(game):
     text = match.sheet.to_text(80)
     assert max(map(len, text.splitlines())) <= 80
     assert all(name in text and str(total) in text for name, total in match.sheet.totals.items())
-
-
-def rewritten(path, part, change):
-    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
-        for name in old.namelist():
-            new.writestr(name, change(old.read(name)) if name.endswith(part) else old.read(name))
-    return path
 
 
 def test_a_spreadsheet_that_unpacks_past_the_limits_is_refused(tmp_path):
