@@ -15,6 +15,7 @@ from tricklab.simulator import Game, InvalidInput, ViewBatch
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.support.errors import quoted
+from tricklab.simulator.support.files import as_text
 from tricklab.simulator.support.formats import MAX_JSON_LENGTH, VIEW_FORMAT, check_format, check_keys, entry, parse_json
 
 from ..core.agent import Agent
@@ -42,7 +43,7 @@ class Engine:
                 rest = lines.readline(MAX_JSON_LENGTH)
             try:
                 if line.strip():
-                    request = parse_json(line.decode("utf-8-sig", errors="replace"))
+                    request = parse_json(as_text(line))
                     yield self._greet(request) if "format" in request else self._move(request)
             except InvalidInput as error:
                 yield {"error": str(error)}

@@ -9,12 +9,13 @@ from tricklab.simulator import Game, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.encoding import translated
 from tricklab.simulator.model.internals import states_of
-from tricklab.simulator.support.files import FilePath, as_path
+from tricklab.simulator.support.files import FilePath, as_path, check_output
 
 from ..core.agent import Agent
 from ..loading import build_agent, label_of
 from ..neural.agent import Learned, Shipped
-from ..neural.network import StoredNetwork
+from ..neural.kinds import network_file
+from ..neural.network import CHECKPOINT, StoredNetwork
 from ..neural.onnx_export import as_onnx
 from ..neural.outside_evaluators import feed_of
 
@@ -41,11 +42,16 @@ def export_onnx(agent: str | Agent, out: FilePath, game: Game | None = None) -> 
         game: For a bot that comes with tricklab, a rule set of the game that is meant.
 
     Raises:
-        InvalidInput: The agent has no network, or the extra [onnx] is not installed.
+        InvalidInput: The agent has no network, `out` is the file that it or a run plays by, or the extra [onnx]
+            is not installed.
     """
     if as_path(out).suffix.lower() != ".onnx":
         raise InvalidInput(f"the file's name must end in .onnx, and {out} doesn't")
-    as_onnx(_network_for(agent, game)).save(out)
+    network, folder = _network_for(agent, game), as_path(out).parent
+    check_output(out, network.file)
+    if (folder / CHECKPOINT).exists() and network_file(folder).name == as_path(out).name:
+        raise InvalidInput(f"{out} is the network that its run plays by: choose another name")
+    as_onnx(network).save(out)
 
 
 class OnnxInputs(NamedTuple):

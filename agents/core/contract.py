@@ -60,6 +60,11 @@ def is_out_of_distribution(view: State) -> bool:
 
 
 @per_game_or_default
+def hide_jumps(view: State) -> None:
+    """Change a view so that its auction looks as if it had gone step by step. It is then fit only to be encoded."""
+
+
+@per_game_or_default
 def list_candidates(view: State, default: int, weights: Weights, move_list: MoveList) -> None:
     """List the moves that are worth a search's time, at most MAX_MOVES. `default` is the heuristic's."""
     for word in range(move_words(view)):

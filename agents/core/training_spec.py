@@ -31,7 +31,7 @@ class TrainingSpec:
     first_weights: Path
     """The heuristic's rows at version 1, as a NumPy file: for networks and runs whose files don't hold their own."""
     caution: Array
-    """By output: what a timid player adds to its logit."""
+    """By output: what a timid opponent in training adds to its logit."""
     score_scale: Callable[[Array], Array]
     """Returns the size of a typical score for each of some states. Rewards and thresholds are in this unit."""
     has_met_scoring: Callable[[Any, Any], bool]

@@ -1,6 +1,7 @@
 """A trained network as an agent, and the bots that come with tricklab."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from .network import StoredNetwork
 from .search import MAX_WORLDS, MOST_SEARCHES, SEARCH_VERSION, compile_search, search_rows
 
 _SHIPPED = Path(__file__).with_name("bots")
-SHIPPED_NETWORKS = "net", "net@1", "dmc@1"
+SHIPPED_NETWORKS = "net", "net@1", "net@2", "dmc@1"
 _WORLDS_UNDER_NEW_SCORING = 64
 
 
@@ -36,9 +37,9 @@ class Learned(CompiledAgent):
     Args:
         path: A network's file, or a run's folder for its newest.
         level: "easy", "medium" or "hard", as `calibrate` has made them.
-        blur: From 0 to 1: how much it forgets, misjudges and holds back.
+        blur: From 0 to 1: how much it forgets and misjudges.
         worlds: Search in up to so many sampled deals.
-        sensible: Whether it avoids plain blunders, and its blur doesn't make it hold back. A level sets this itself.
+        sensible: Whether the network alone is to avoid plain blunders. With a level or a blur it always does.
 
     Raises:
         InvalidInput: The file is missing or damaged, or the folder has no levels.
@@ -56,11 +57,11 @@ class Learned(CompiledAgent):
             raise InvalidInput("give just one of level, blur and worlds")
         self.network, self._path = load_network(path), path
         if level is not None:
-            blur, worlds, sensible = read_level(one_of("level", level, LEVELS), as_path(path), self.network)
+            blur, worlds = read_level(one_of("level", level, LEVELS), as_path(path), self.network)
         self.blur = 0.0 if blur is None else real_number("blur", blur, 0, 1)
         self.worlds = 0 if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
         self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)
-        self.sensible = switch("sensible", sensible)
+        self.sensible = switch("sensible", sensible) or level is not None or self.blur > 0
         self.version += f"+worlds{self.worlds}+search{SEARCH_VERSION}" if self.worlds else "+sensible" * self.sensible
         self._sha256 = self.network.sha256
         self._most_views = MOST_SEARCHES if self.worlds else None
@@ -105,11 +106,19 @@ class Learned(CompiledAgent):
 
 
 @cache
-def shipped(game: str, level: str | None = None, worlds: int | None = None, name: str = "net") -> Learned:
-    """Return one of the bots that come with tricklab. Without a level or worlds it is the network alone."""
+def shipped(
+    game: str, level: str | None = None, worlds: int | None = None, name: str = "net", sees_jumps: bool = False
+) -> Learned:
+    """Return one of the bots that come with tricklab. Without a level or worlds it is the network alone.
+
+    With `sees_jumps` it is shown the jumps of an auction even if its training has misled it about them.
+    """
     if not (_SHIPPED / game).is_dir():
         raise InvalidInput(f"tricklab comes with no networks for {game}")
-    return Learned(_SHIPPED / game / ("" if name == "net" else f"{name}.safetensors"), level, worlds=worlds)
+    bot = Learned(_SHIPPED / game / ("" if name == "net" else f"{name}.safetensors"), level, worlds=worlds)
+    if sees_jumps:
+        bot.network = replace(bot.network, facts={**bot.network.facts, "random_jumps": False})
+    return bot
 
 
 def network_named(name: FilePath, game: Game) -> StoredNetwork:
@@ -133,10 +142,11 @@ class Shipped(CompiledAgent):
     _name = "net"
     _level: str | None = None
     _worlds: int | None = None
+    _sees_jumps = False
 
     def bot_for(self, game: Game) -> Learned:
         """Return the agent that plays a game for it."""
-        bot = shipped(game.name, self._level, self._worlds, self._name)
+        bot = shipped(game.name, self._level, self._worlds, self._name, self._sees_jumps)
         self.version, self._sha256, self._most_views = bot.version, checksum_of(bot), batch_limit_of(bot)
         return bot
 

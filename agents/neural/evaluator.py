@@ -97,14 +97,14 @@ def _forget(views: Array, keys: Array, blur: float, sampler: Sampler) -> None:
 
 
 @kernel
-def _pick(views: Array, logits: Array, keys: Array, caution: Array, blur: float, sensible: bool, moves: Array) -> None:
+def _pick(views: Array, logits: Array, keys: Array, outputs: int, blur: float, sensible: bool, moves: Array) -> None:
     choices = reserve(Choices)
     for row in range(len(views)):
         rng, moves[row] = scratch(Rng), forced_move(views[row])
         if moves[row] < 0:
             rng.key = ~keys[row]
-            _read_choices(logits[row], len(caution), choices)
-            misjudge(choices, caution, blur, sensible, rng)
+            _read_choices(logits[row], outputs, choices)
+            misjudge(choices, blur, rng)
             rule_out(choices, foolish_moves(views[row]) if sensible else 0)
             moves[row] = best_choice(choices)
 
@@ -197,7 +197,7 @@ class Evaluator(ABC):
         remembered, moves = copy_records(views), np.empty(len(views), np.int64)
         if blur > 0:
             _forget(remembered, keys, blur, new_sampler())
-        _pick(views, self.logits(remembered), keys, training_spec_of(self.game.name).caution, blur, sensible, moves)
+        _pick(views, self.logits(remembered), keys, training_spec_of(self.game.name).outputs, blur, sensible, moves)
         return moves
 
     def worlds(self, view: Array, key: int, wanted: int, reads_moves: bool = True) -> Array:

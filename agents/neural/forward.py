@@ -17,7 +17,6 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.state import MAX_PLAYERS
 from tricklab.simulator.model.encoding import ENCODINGS
 
-from ..core.registry import training_spec_of
 from ..core.weights import Weights
 from .network import Network
 from .row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
@@ -37,10 +36,10 @@ class Layers(NamedTuple):
     width: int  # of the hidden layers, with padding
     known_outputs: Array
     untrained_inputs: Array  # the places of flags that mean a kind of decision that the network has never met
-    caution: Array
     heuristic: Weights
     encoding: int
-    has_met_jumps: bool
+    answers_jumps: bool
+    hides_jumps: bool
 
 
 class Workspace(NamedTuple):
@@ -88,7 +87,7 @@ def layers_of(network: Network) -> Layers:
 
 
 def _quantise(network: Network) -> Layers:
-    tensors, spec = network.tensors, training_spec_of(network.game)
+    tensors = network.tensors
     matrices = [tensors["first"], *tensors["hidden"], tensors["head"]]
     width, outputs = map(_padded, tensors["head"].shape)
     columns = max(width, outputs)
@@ -108,10 +107,10 @@ def _quantise(network: Network) -> Layers:
         width,
         tensors["known_outputs"],
         network.untrained_inputs,
-        spec.caution,
         network.heuristic,
         ENCODINGS.index(network.encoding),
-        network.has_met_jumps,
+        network.answers_jumps,
+        network.met_random_jumps,
     )
 
 

@@ -9,14 +9,14 @@ from tricklab.simulator.core.encoding import encode
 from tricklab.simulator.core.sampling import Sampler
 from tricklab.simulator.core.state import State
 
-from ..core.contract import foolish_moves, is_out_of_distribution
+from ..core.contract import foolish_moves, hide_jumps, is_out_of_distribution
 from .choices import FEATURES, Choices, is_offered, list_choices, logit_of
 from .forward import Layers, Workspace, forward
 
 NOT_LEARNED = -1
 
-# What a blur of 1 does: the chance of forgetting each thing, and in logits the misjudgement and the caution.
-_FORGETTING, _MISJUDGING, _CAUTION = 1.0, 30.0, 30.0
+# What a blur of 1 does: the chance of forgetting each thing, and in logits the misjudgement.
+_FORGETTING, _MISJUDGING = 1.0, 30.0
 _FAR_BEHIND = 1e6
 
 
@@ -32,14 +32,17 @@ def forced_move(state: State) -> int:
 @outlined
 def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: Choices) -> None:
     """List the moves that the network knows, with their logits. There are none in a kind of decision it never met."""
-    order, kept = encode(view, layers.encoding, workspace.observation, workspace.mask)[0], 0
+    shown = clone(view)
+    if layers.hides_jumps:
+        hide_jumps(shown)
+    order, kept = encode(shown, layers.encoding, workspace.observation, workspace.mask)[0], 0
     choices.listed = 0
     for place in layers.untrained_inputs:
         if workspace.observation[place]:
             return
     list_choices(view, order, workspace.mask, len(layers.known_outputs), layers.heuristic, choices)
     forward(layers, workspace, view.viewer, FEATURES + choices.outputs[choices.listed - 1] + 1)
-    is_bound = not layers.has_met_jumps and is_out_of_distribution(view)
+    is_bound = not layers.answers_jumps and is_out_of_distribution(view)
     for place in range(choices.listed):
         output = choices.outputs[place]
         choices.logits[kept] = logit_of(output, choices.features[place], workspace.sums)
@@ -77,18 +80,15 @@ def misremember(view: State, sampler: Sampler, blur: float, rng: Rng) -> None:
 
 
 @inlined
-def misjudge(choices: Choices, caution: Array, blur: float, sensible: bool, rng: Rng) -> None:
-    """Add noise to the logits, and unless it is to be `sensible` timidity too.
+def misjudge(choices: Choices, blur: float, rng: Rng) -> None:
+    """Add noise to the logits.
 
     The noise is bounded, so a move far worse than the best is never made. A jump in an auction gets none:
     there are so many that one of them would always be lucky.
     """
     for place in range(choices.listed if blur > 0 else 0):
-        output = choices.outputs[place]
-        if place == 0 or output != choices.outputs[place - 1]:
-            choices.logits[place] += blur * (
-                _CAUTION * caution[output] * (not sensible) + _MISJUDGING * random_fraction(rng)
-            )
+        if place == 0 or choices.outputs[place] != choices.outputs[place - 1]:
+            choices.logits[place] += blur * (_MISJUDGING * random_fraction(rng))
 
 
 @inlined
@@ -133,6 +133,6 @@ def choose_moves(
         if blur > 0:
             misremember(view, sampler, blur, rng)
         compute_logits(view, layers, workspace, choices)
-        misjudge(choices, layers.caution, blur, sensible, rng)
+        misjudge(choices, blur, rng)
         rule_out(choices, foolish_moves(views[row]) if sensible else 0)
         moves[row] = best_choice(choices)

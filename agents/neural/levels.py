@@ -24,10 +24,10 @@ def write_levels(folder: Path, network: StoredNetwork, found: Mapping[str, Any])
     write_atomically(folder / LEVELS_FILE, [json.dumps(stored, indent=2).encode(), b"\n"])
 
 
-def read_level(level: str, folder: Path, network: StoredNetwork) -> tuple[float, int, bool]:
-    """Return a level's blur, its worlds and whether it is sensible, or raise InvalidInput if it is another network's.
+def read_level(level: str, folder: Path, network: StoredNetwork) -> tuple[float, int]:
+    """Return a level's blur and its worlds, or raise InvalidInput if it is another network's.
 
-    Levels of version 1 were measured without being sensible, and stay so.
+    Version 1 has the same entries. Its leads were measured with a more timid blur than today's.
     """
     file, remedy = folder / LEVELS_FILE, "`tricklab calibrate` makes them from a run's folder"
     if not file.is_file():
@@ -39,6 +39,6 @@ def read_level(level: str, folder: Path, network: StoredNetwork) -> tuple[float,
             raise InvalidInput(f"its levels were measured on other weights: {remedy}")
         parts = entry(entry(stored, "levels", dict), level, dict)
         worlds = whole_number("worlds", parts.get("worlds"), 0, MAX_WORLDS)
-        return real_number("blur", parts.get("blur"), 0, 1), worlds, stored["version"] > 1
+        return real_number("blur", parts.get("blur"), 0, 1), worlds
     except InvalidInput as error:
         raise InvalidInput(f"cannot use {file}: {error}") from None

@@ -5,7 +5,7 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -18,15 +18,17 @@ from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.encoding import Encoding
-from tricklab.simulator.support.errors import one_of, quoted
+from tricklab.simulator.support.errors import one_of, quoted, switch
 from tricklab.simulator.support.files import FilePath, as_path, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
 from ..core.registry import SUPPORTED, first_weights, heuristic_weights, training_spec_of
 from ..core.weights import Weights, weights_from
 from .choices import FEATURES
+from .migration import migrated_header
 
-NETWORK_FORMAT = Format("tricklab-network", 2)
+NETWORK_FORMAT = Format("tricklab-network", 3)
+CHECKPOINT = "checkpoint.safetensors"  # marks a folder as a run's
 MAX_FILE_BYTES = 2_000_000_000
 OUR_ENCODINGS = "compact", "extended"
 TRAINING = "training/"  # before the names of the tensors that only a later run reads
@@ -93,7 +95,10 @@ class StoredNetwork(ABC):
     game: str
     tensors: Mapping[str, Array]
     facts: Mapping[str, Any]
-    """The `rules` that it was trained under, how it was `trained`, and the version of its `inputs`."""
+    """The `rules` that it was trained under, how it was `trained`, the version of its `inputs`, and `random_jumps`."""
+
+    file: Path | None = field(default=None, kw_only=True)
+    """Where it was read from."""
 
     newest: ClassVar[str]
     """The name of its file in a run's folder."""
@@ -124,11 +129,19 @@ class StoredNetwork(ABC):
         kinds = np.array(training_spec_of(self.game).decision_flags, np.int64)
         return kinds[self.tensors["known_inputs"][kinds] == 0]
 
+    @property
+    def met_random_jumps(self) -> bool:
+        """Whether it has trained against bidders who jumped at random, and so takes a jump for a weak player's mark.
+
+        It is shown every bid as if that had been reached step by step.
+        """
+        return self.facts.get("random_jumps", False)
+
     @cached_property
-    def has_met_jumps(self) -> bool:
-        """Whether it was trained against jumps in an auction, and can see them. If not, the heuristic answers them."""
+    def answers_jumps(self) -> bool:
+        """Whether it has learned what a jump in an auction means. If not, the heuristic answers the high ones."""
         known, places = self.tensors["known_inputs"], training_spec_of(self.game).jump_flags
-        return all(place < len(known) and known[place] for place in places)
+        return not self.met_random_jumps and all(place < len(known) and known[place] for place in places)
 
     @abstractmethod
     def save(self, path: FilePath) -> None:
@@ -155,7 +168,8 @@ class Network(StoredNetwork):
         file = as_path(path) / cls.newest if as_path(path).is_dir() else as_path(path)
         tensors, header = read_tensors(file, NETWORK_FORMAT)
         try:
-            network = cls(*read_header(header, tensors, OUR_ENCODINGS))
+            header = header if header["version"] >= 3 else migrated_header(header)
+            network = cls(*read_header(header, tensors, OUR_ENCODINGS), file=file)
             _check(network)
         except InvalidInput as error:
             raise InvalidInput(f"cannot use {file}: {error}") from None
@@ -169,6 +183,7 @@ def read_header(
     game = one_of("game", header.get("game"), list(SUPPORTED))
     facts: dict[str, Any] = {name: entry(header, name, dict) for name in ("rules", "trained")}
     facts |= {"inputs": header.get("inputs", 1), "encoding": one_of("encoding", header.get("encoding"), encodings)}
+    facts["random_jumps"] = switch("random_jumps", header.get("random_jumps"))
     stored_heuristic(game, tensors, facts)
     return game, tensors, facts
 

@@ -18,14 +18,15 @@ from safetensors.numpy import load, save
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.encoding import ENCODINGS, Encoding
-from tricklab.simulator.support.files import FilePath, read_bytes, write_atomically
+from tricklab.simulator.support.files import FilePath, as_path, read_bytes, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, parse_json
 
 from ..core.registry import training_spec_of
 from .choices import FEATURES
+from .migration import migrated_header
 from .network import MAX_FILE_BYTES, StoredNetwork, check_tensors, digest_of, read_header
 
-ONNX_FORMAT = Format("tricklab-onnx", 1)
+ONNX_FORMAT = Format("tricklab-onnx", 2)
 OPSET = 18
 LEFT_OUT = -10_000.0  # added to the logit of an action that a network doesn't choose among
 _UNREAD = "tricklab_tensors"  # safetensors, in Base64
@@ -104,7 +105,8 @@ class OnnxNetwork(StoredNetwork):
             tensors, graph = split_model(model)
             if header.get("sha256") != digest_of(tensors):
                 raise InvalidInput("it is damaged: its numbers don't match their checksum")
-            network = cls(*read_header(header, tensors, ENCODINGS), graph)
+            header = header if header["version"] >= 2 else migrated_header(header)
+            network = cls(*read_header(header, tensors, ENCODINGS), graph, file=as_path(file))
             _check(network)
         except InvalidInput as error:
             raise InvalidInput(f"cannot use {file}: {error}") from None

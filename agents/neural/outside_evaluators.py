@@ -7,12 +7,12 @@ import numpy as np
 
 from tricklab.simulator import Game, InvalidInput, ViewBatch
 from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.struct import Array, reserve
+from tricklab.simulator.compiled.struct import Array, copy_records, reserve
 from tricklab.simulator.core.encoding import translated
 from tricklab.simulator.model.encoding import Encoded, Encoding
 from tricklab.simulator.model.moves import legal_masks
 
-from ..core.contract import is_out_of_distribution
+from ..core.contract import hide_jumps, is_out_of_distribution
 from ..core.registry import heuristic_weights
 from ..core.weights import Weights
 from .choices import FEATURE_UNIT, FEATURES, Choices, is_offered, list_choices
@@ -28,19 +28,25 @@ def _write_features(
     orders: Array,
     masks: Array,
     known_outputs: Array,
-    has_met_jumps: bool,
+    answers_jumps: bool,
     weights: Weights,
     features: Array,
 ) -> None:
     choices = reserve(Choices)
     for row in range(len(views)):
         list_choices(views[row], orders[row], masks[row], len(known_outputs), weights, choices)
-        is_bound = not has_met_jumps and is_out_of_distribution(views[row])
+        is_bound = not answers_jumps and is_out_of_distribution(views[row])
         for place in range(choices.listed):
             own = features[row, choices.actions[place]]
             for feature in range(FEATURES):
                 own[feature] = choices.features[place, feature] * FEATURE_UNIT
             own[FEATURES] = not is_offered(choices, place, known_outputs, is_bound)
+
+
+@kernel
+def _hide_jumps(views: Array) -> None:
+    for row in range(len(views)):
+        hide_jumps(views[row])
 
 
 class Feed(NamedTuple):
@@ -53,12 +59,15 @@ class Feed(NamedTuple):
 
 def feed_of(network: OnnxNetwork, game: Game, views: Array) -> Feed:
     """Return the inputs of an ONNX network for some views, in each of which the viewer is to move."""
-    observations, masks, orders = encoded = Encoding(type(game), network.encoding).encode(views)
+    shown = copy_records(views)
+    if network.met_random_jumps:
+        _hide_jumps(shown)
+    observations, masks, orders = encoded = Encoding(type(game), network.encoding).encode(shown)
     inputs = {"observations": observations.astype(np.float32)}
     if network.has_features:
         features = inputs["features"] = np.zeros((*masks.shape, FEATURES + 1), np.float32)
         features[:, :, FEATURES] = 1
-        known = network.tensors["known_outputs"], network.has_met_jumps
+        known = network.tensors["known_outputs"], network.answers_jumps
         _write_features(views, orders, masks, *known, network.heuristic, features)
         masks[features[:, :, FEATURES] == 1] = 0
     else:

@@ -12,6 +12,7 @@ import subprocess
 import threading
 import time
 import weakref
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.internals import narrator_of
 from tricklab.simulator.model.moves import describe_legal_moves
 from tricklab.simulator.support.errors import quoted, real_number
+from tricklab.simulator.support.files import as_text
 from tricklab.simulator.support.formats import Format, check_format, parse_json
 
 from ..core.agent import Agent, AgentError, Fault
@@ -82,7 +84,7 @@ class _Program:
         if more:
             raise Fault(f"it flooded its output: it wrote {quoted(more)} after its answer {quoted(line)}")
         try:
-            reply = parse_json(line.decode(errors="replace"))
+            reply = parse_json(as_text(line))
         except InvalidInput:
             raise Fault(f"its answer {quoted(line)} is no JSON object") from None
         if "error" in reply:
@@ -137,6 +139,12 @@ class External(Agent):
         self.timeout = checked_timeout(timeout)
         self._id = secrets.token_hex(8)
         self._programs: dict[int | None, _Program] = {}  # by thread; under None one that no thread has asked yet
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that its command names, such as a script and its weights."""
+        named = (word.rpartition("=")[2] for word in self._words)
+        return [Path(name) for name in named if os.path.isfile(name) and os.access(name, os.R_OK)]  # noqa: PTH113
 
     def __deepcopy__(self, memo: Any) -> Self:
         """Return an agent with the same programs under a new id, by which a program keeps each seat's notes apart."""

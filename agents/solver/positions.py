@@ -7,8 +7,9 @@ from tricklab.simulator.games.skat.cards import KIND_NAMES, NULL
 from tricklab.simulator.games.skat.position import SkatDeal
 from tricklab.simulator.model.moves import play_all, split_moves
 from tricklab.simulator.support.errors import one_of, whole_number
-from tricklab.simulator.support.files import MAX_LINE_LENGTH, FilePath, read_lines
+from tricklab.simulator.support.files import FilePath
 from tricklab.simulator.support.formats import check_keys, entry, parse_json
+from tricklab.simulator.support.lines import item_lines
 
 _GAME = Skat(saxon_spitze=True)
 _AUCTIONS = (("pass", "pass", "18"), ("18", "pass", "pass"), ("pass", "18", "pass"))  # by declarer
@@ -27,11 +28,13 @@ def read_position(line: str) -> SkatDeal:
 
 
 def read_positions(path: FilePath) -> Iterator[tuple[int, SkatDeal | InvalidInput]]:
-    """Each line's number, with its position or with what is wrong with it."""
-    for number, line in read_lines(path):
+    """Yield each line's number, with its position or with what is wrong with it. Refuse a file of another kind."""
+    for number, line in item_lines(path, _looks_like_position, 'a position, which has "hands" and a "declarer"'):
         try:
-            if line is None:
-                raise InvalidInput(f"it is longer than {MAX_LINE_LENGTH:,} characters")
-            yield number, read_position(line)
+            yield number, line if isinstance(line, InvalidInput) else read_position(line)
         except InvalidInput as error:
             yield number, error
+
+
+def _looks_like_position(line: str) -> bool:
+    return '"tricklab-' not in line and any(key in line.lower() for key in ('"hands"', '"declarer"'))

@@ -14,7 +14,7 @@ from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.model.internals import narrator_of, spec_of, state_of
+from tricklab.simulator.model.internals import narrator_of, spec_of, state_of, states_of
 from tricklab.simulator.model.scenes import heading
 from tricklab.simulator.support.errors import quoted, switch, whole_number
 from tricklab.simulator.support.files import FilePath
@@ -23,7 +23,16 @@ from ..tournaments.report import Table
 from .reasons import Reason, reason_for
 from .skat_bidding import BiddingPlan, is_to_name_a_bid, is_yet_to_bid, plan_bidding, try_bids
 from .skat_discards import is_to_discard, rank_discards
-from .trials import batches, best_first, checked_worlds, evaluator_for, figures, try_moves, unseen_reach
+from .trials import (
+    advised_first,
+    batches,
+    best_first,
+    checked_worlds,
+    evaluator_for,
+    figures,
+    try_moves,
+    unseen_reach,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,7 +85,11 @@ class Advice:
 
     @cached_property
     def moves(self) -> pd.DataFrame:
-        """Every legal move, best first. `gap` is its value less the best's, which is known more closely than either."""
+        """Every legal move: the advised one, and then the others by their values.
+
+        The network's own move is advised unless another is clearly better. `gap` is a move's value less the advised
+        one's, which is known more closely than either.
+        """
         return _frame(self._moves, "move value low high success gap gap_low gap_high")
 
     @cached_property
@@ -151,8 +164,8 @@ def _ranking(what: str, ranked: Rows, names: list[str], most: int) -> list[Table
         [*map(row.__getitem__, names), f"{row['value']:+z.1f}", _span(row), f"{row['success']:.0%}", gap]
         for row, gap in zip(ranked, ["", *(_span(row, "gap_") for row in ranked[1:most])], strict=False)
     ]
-    title = f"The best {most} of {len(ranked)} {what}" if len(ranked) > most else f"The {what}, best first"
-    return [Table(title, [*names, "value", "95% interval", "success", "against the best"], rows, len(names))]
+    title = f"The best {most} of {len(ranked)} {what}" if len(ranked) > most else f"The {what}, the advised one first"
+    return [Table(title, [*names, "value", "95% interval", "success", "against the first"], rows, len(names))]
 
 
 def _bidding_tables(plan: BiddingPlan | None, best: str | None) -> list[Table]:
@@ -238,6 +251,9 @@ def _advice(evaluator: Evaluator, view: View, worlds: int, seed: int, read_moves
         found, order = try_bids(evaluator, drawn, moves, reach, with_far_jumps=not is_quick)
     else:
         order = best_first(found := try_moves(evaluator, drawn, moves))
+    own = [moves.tolist().index(move) for move in evaluator.policy(states_of(view))[0][:1]]
+    if own and own[0] in order:  # a hint tries no far jump, and a network may not know this kind of decision
+        order = advised_first(found, order, own[0], reach)
     ranked = [{"move": legal[place]} | row for place, row in zip(order, figures(found, order, reach), strict=True)]
     pairs = rank_discards(evaluator, view, drawn, [legal[at] for at in order], reach) if is_to_discard(view) else []
     reason = reason_for(evaluator, view, drawn, pairs or ranked)

@@ -15,6 +15,7 @@ from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.aids import STAND_IN, stand_in_moves
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of, state_of, states_of
 from tricklab.simulator.model.match import names_by_seat
@@ -81,16 +82,20 @@ class Reviewer:
 
     def seats_in(self, subject: Subject) -> list[int]:
         """Return the seats of a game that are to be reviewed."""
-        wanted = self.player and name_key(self.player)
-        return [seat for seat, name in enumerate(subject.names) if wanted in (None, name_key(name))]
+        return [seat for seat, name in enumerate(subject.names) if self._wants(name)]
+
+    def _wants(self, name: str) -> bool:
+        return self.player is None or name_key(self.player) == name_key(name)
 
     def decisions(self, subject: Subject) -> list[dict[str, Any]]:
-        """Return a row for each move that had an alternative."""
-        evaluator, seats = evaluator_for(subject.deal.game, self.network), self.seats_in(subject)
+        """Return a row for each move that had an alternative. A stand-in's moves are not the player's."""
+        evaluator = evaluator_for(subject.deal.game, self.network)
         deal, rows = subject.deal.before(1), []
+        by_stand_in = stand_in_moves(subject.deal.aids, [seat for seat, _ in subject.deal.history])
         for number, (seat, move) in enumerate(subject.deal.history, 1):
-            if seat in seats and len(deal.legal_moves()) > 1:
-                row = {"number": number, "seat": seat, "player": subject.names[seat], "phase": deal.phase, "move": move}
+            name = STAND_IN if number - 1 in by_stand_in else subject.names[seat]
+            if self._wants(name) and len(deal.legal_moves()) > 1:
+                row = {"number": number, "seat": seat, "player": name, "phase": deal.phase, "move": move}
                 judged = self._judged(evaluator, deal, subject.view_in(deal), _plan_from(subject.deal, number))
                 rows.append(dict.fromkeys(COLUMNS) | row | judged)
             play_all(deal, [move])

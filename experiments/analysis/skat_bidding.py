@@ -13,8 +13,7 @@ from tricklab.simulator.games.skat.position import SkatView
 from tricklab.simulator.games.skat.state import FOREHAND, HOLDING, MIDDLEHAND
 from tricklab.simulator.model.internals import spec_of, state_of
 
-from ..tournaments.ratings import CONFIDENCE
-from .trials import batches, best_first, interval, try_moves, unseen_reach
+from .trials import batches, best_first, interval, is_clearly_better, try_moves, unseen_reach
 
 _MISSES = 2  # in a row, after which no higher value is tried
 _RARE = 0.02
@@ -60,16 +59,14 @@ def try_bids(
         glances = [worlds[:_GLANCE_WORLDS] for worlds in drawn[:_GLANCE_BATCHES]]
         glanced[:, :, :_GLANCE_BATCHES] = try_moves(evaluator, glances, far)
         found = np.concatenate([found, glanced], axis=1)
-    order, values = best_first(found), found[0]
-    confidence, above = 1 - (1 - CONFIDENCE) / (len(values) - 2), order[: order.index(1)]
-    lucky = [at for at in above if at > 1 and interval(values[at] - values[1], reach, confidence)[1] <= 0]
+    above = (order := best_first(found))[: order.index(1)]
+    lucky = [at for at in above if at > 1 and not is_clearly_better(found, at, 1, reach, len(order) - 2)]
     return found, [*(at for at in above if at not in lucky), 1, *lucky, *order[len(above) + 1 :]]
 
 
 def _after(view: SkatView, moves: list[int | str]) -> View:
-    return spec_of(view.game).build_view(
-        view.seat, spec_of(view.game).seen_cards(view), moves, spec_of(view.game).match_entry(view)
-    )
+    spec = spec_of(view.game)
+    return spec.build_view(view.seat, spec.seen_cards(view), list(map(str, moves)), spec.match_entry(view))
 
 
 def _facing(view: SkatView, below: int, value: int) -> tuple[View, int]:
@@ -77,7 +74,7 @@ def _facing(view: SkatView, below: int, value: int) -> tuple[View, int]:
     if view.seat == FOREHAND:
         return _after(view, [value]), view.game.move_code("hold")
     before = [below, "hold" if view.seat == MIDDLEHAND else "pass"] if below else ["pass"] * (view.seat != MIDDLEHAND)
-    return _after(view, list(before)), view.game.move_code(value)
+    return _after(view, list(before)), view.game.move_code(str(value))
 
 
 def _games(evaluator: Evaluator, view: SkatView, bid: int, worlds: int, seed: int) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from tricklab.simulator.games.skat.position import SkatView
 from tricklab.simulator.model.batch import deal_at
 from tricklab.simulator.model.internals import states_of
 
-from .trials import best_first, figures, try_moves
+from .trials import advised_first, best_first, figures, try_moves
 
 _FIRST_CARDS, _SECOND_CARDS, _GAMES = 4, 3, 2
 
@@ -39,11 +39,12 @@ def _plans(evaluator: Evaluator, deal: Deal, seat: int, moves: Sequence[int]) ->
 def rank_discards(
     evaluator: Evaluator, view: Any, drawn: list[Array], cards: Sequence[str], reach: float
 ) -> list[dict[str, Any]]:
-    """Return a row for each promising pair with a game, best first. `cards` are the single ones, best first."""
+    """Return a row for each promising pair with a game, the advised one first, as in the single `cards`."""
     firsts = [view.game.move_code(card) for card in cards[:_FIRST_CARDS]]
     tried = _plans(evaluator, deal_at(view.game, drawn[0], 0), view.seat, firsts)
-    plans = np.array(sorted({(*sorted(plan[:-1], reverse=True), plan[-1]) for plan in tried}))
-    order = best_first(found := try_moves(evaluator, drawn, plans))
+    plans = np.array(list(dict.fromkeys((*sorted(plan[:-1], reverse=True), plan[-1]) for plan in tried)))
+    found = try_moves(evaluator, drawn, plans)
+    order = advised_first(found, best_first(found), 0, reach)  # the first plan goes on as the network would
     words = [[view.game.move_words[move] for move in plans[place]] for place in order]
     return [
         {"discard": " ".join([*view.laid_down, *laid]), "game": game} | row

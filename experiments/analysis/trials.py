@@ -111,6 +111,21 @@ def best_first(found: Array) -> list[int]:
     return np.lexsort((-np.nanmean(found[2], axis=1), -np.nanmean(found[0], axis=1).round(9))).tolist()
 
 
+def is_clearly_better(found: Array, place: int, other: int, reach: float, rivals: int) -> bool:
+    """Tell whether one move leads another by more than the luckiest of so many `rivals` would (Bonferroni)."""
+    return interval(found[0, place] - found[0, other], reach, 1 - (1 - CONFIDENCE) / rivals)[1] > 0
+
+
+def advised_first(found: Array, order: Sequence[int], own: int, reach: float) -> list[int]:
+    """Return an order of moves that begins with the network's `own`, unless one before it is clearly better.
+
+    The highest of several noisy values is often only the luckiest, and then the network's judgement is worth more.
+    """
+    better = (at for at in order[: order.index(own)] if is_clearly_better(found, at, own, reach, len(order) - 1))
+    first = next(better, own)
+    return [first, *(at for at in order if at != first)]
+
+
 def figures(found: Array, order: Sequence[int], reach: float) -> list[dict[str, Any]]:
     """Return for some of those moves the value, the chance of success, and the gap to the first of them."""
     values, successes, _ = found

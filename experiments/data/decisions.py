@@ -29,7 +29,7 @@ class DecisionBatch(NamedTuple):
         actions: The move that was made, as the encoding numbers it.
         seats: The mover's.
         deals: The number of the game among those that its source gave, from 0.
-        players: The mover's name, or None.
+        players: The mover's name, or None. Where a bot moved for a person, it is "stand-in".
         scores: What the mover scored in that deal. NaN where the record doesn't tell.
         hidden_cards: On request, where every card lay, as `SelfPlay.hidden_cards` gives it. Otherwise None.
     """
@@ -63,7 +63,7 @@ class Selection(NamedTuple):
         """Return the moves that pass the filters. Any other is counted under the first that it fails."""
         tests = {"moves that the rules don't allow": part.is_legal}
         if self.players is not None:
-            names = part.of_movers("names", object).tolist()
+            names = part.players.tolist()
             fitting = {name for name in set(names) if name is not None and name_key(name) in self.players}
             tests["moves of other players"] = np.array([name in fitting for name in names], np.bool_)
         if self.min_rating is not None:
@@ -107,7 +107,7 @@ class Decisions:
             translated(views, orders, part.moves[rows], are_actions=False),
             part.seats[rows],
             part.deals[rows],
-            part.of_movers("names", object)[rows],
+            part.players[rows],
             part.of_movers("scores", np.float32)[rows],
             hidden_cards_of(part.game, part.states.take(rows), orders) if self._has_hidden_cards else None,
         )

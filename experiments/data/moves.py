@@ -28,7 +28,7 @@ def _columns(part: Unrolled) -> dict[str, Any]:
         "id": np.array([found.id for found in part.games], object)[part.owners],
         "number": states["turn"] + 1,
         "seat": part.seats,
-        "player": part.of_movers("names", object),
+        "player": part.players,
         "phase": phases,
         "trick": np.where(phases == "play", states["tricks"].sum(axis=1) + 1, np.nan),
         "move": np.array(part.game.move_words, object)[part.moves],
@@ -46,7 +46,7 @@ def load_moves(source: FilePath) -> pd.DataFrame:
     Returns:
         The `deal` as `decisions` numbers it and its `id`; the move's `number` from 1; the mover's `seat` and name as
         `player`; the `phase` and in play the `trick`; the `move`; how many legal `choices` there were; and the mover's
-        `score` in that deal.
+        `score` in that deal. Where a bot moved for a person, the player is "stand-in".
 
     Raises:
         InvalidInput: The source can't be opened, holds no game, or is too large.

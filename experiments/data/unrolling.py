@@ -14,6 +14,7 @@ from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array, assign, empty_records, join_records
 from tricklab.simulator.core.contract import apply
 from tricklab.simulator.core.generic import is_legal, take_view
+from tricklab.simulator.model.aids import STAND_IN
 from tricklab.simulator.support.files import FilePath
 
 from .sources import Recorded, recorded_games
@@ -37,6 +38,14 @@ class Unrolled(NamedTuple):
     def seats(self) -> Array:
         """The seat that made each move."""
         return self.states["to_move"].astype(np.int64)
+
+    @property
+    def players(self) -> Array:
+        """The name of whoever made each move, or None. For a bot that played for a person it is STAND_IN."""
+        names, firsts = self.of_movers("names", object), np.searchsorted(self.owners, range(len(self.games)))
+        for first, found in zip(firsts, self.games, strict=True):
+            names[[first + at for at in found.script.by_stand_in]] = STAND_IN
+        return names
 
     def of_movers(self, name: str, dtype: Any) -> Array:
         """Return for each move what its game's `names`, `ratings` or `scores` hold for the mover."""

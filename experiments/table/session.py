@@ -9,7 +9,7 @@ from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Deal, IllegalMove, Match, ScoreSheet, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.drawing.scene import Scene
-from tricklab.simulator.model.aids import GIVE_UP, HINT, PLAY_OUT, TAKE_BACK, UNDO, Aid, with_aid
+from tricklab.simulator.model.aids import GIVE_UP, HINT, MAX_AIDS, PLAY_OUT, TAKE_BACK, UNDO, Aid
 from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of
 from tricklab.simulator.model.match import names_by_seat
 from tricklab.simulator.model.moves import HIDDEN_WORD, Moves, describe_legal_moves, split_moves
@@ -130,6 +130,7 @@ class TableSession:
     def hint(self, player: int) -> Advice:
         """Return advice for the person who is to move, and note in the record that they had it."""
         self._check_turn(player, "have a hint")
+        self._check_aids_left()
         advice = hint(self.match.view(player))
         self._note(HINT, self._seat_of(player, "have a hint"))
         return advice
@@ -138,18 +139,33 @@ class TableSession:
         """Take a deal back to the person's last choice in it.
 
         Raises:
-            IllegalMove: Another person is at the table, or this one has made no choice in the deal in progress.
+            IllegalMove: Another person is at the table, or this one has made no choice in the deal in progress, or has
+                since been shown cards, as by picking up the skat.
         """
-        seat, deal = self._seat_of(player, "undo"), self.match.deal
+        earlier = self._before_last_choice(player)
+        earlier.aids, deals_of(self.match)[-1] = self.match.deal.aids, earlier
+        self._undos += 1
+        return self._note(UNDO, earlier.players.index(player))
+
+    def may_undo(self, player: int) -> bool:
+        """Tell whether `undo` would take a move of this player back."""
+        try:
+            return self._before_last_choice(player) is not None
+        except IllegalMove:
+            return False
+
+    def _before_last_choice(self, player: int) -> Deal:
+        seat, deal, seen_cards = self._seat_of(player, "undo"), self.match.deal, spec_of(self.match.game).seen_cards
         if len(self.people) > 1:
             raise IllegalMove("a move can be taken back only against bots alone")
+        self._check_aids_left()
         own = (number for number, (mover, _) in reversed(list(enumerate(deal.history, 1))) if mover == seat)
         earlier = next((found for found in map(deal.before, own) if len(found.legal_moves()) > 1), None)
         if earlier is None:
             raise IllegalMove("there is no move of yours to take back in this deal")
-        earlier.aids, deals_of(self.match)[-1] = deal.aids, earlier
-        self._undos += 1
-        return self._note(UNDO, seat)
+        if seen_cards(earlier.view(seat)) != seen_cards(deal.view(seat)):
+            raise IllegalMove("that move can't be taken back, since you have been shown cards after it")
+        return earlier
 
     def give_up(self, player: int) -> list[Event]:
         """End the deal for a Skat declarer, who loses the game at its value so far. It need not be their turn.
@@ -163,11 +179,15 @@ class TableSession:
 
     def play_out(self, player: int) -> list[Event]:
         """Hand a person's seat to a bot for the rest of the deal. `advance` then moves for them too."""
-        return self._note(PLAY_OUT, self._seat_of(player, "hand over"))
+        seat = self._seat_of(player, "hand over")
+        return [] if self.has_handed_over(player) else self._note(PLAY_OUT, seat)
 
     def take_back(self, player: int) -> list[Event]:
         """Return a seat that was handed to a bot to its person. Nothing happens if it is theirs already."""
-        return self._note(TAKE_BACK, self._seat_of(player, "take back")) if self.has_handed_over(player) else []
+        if not self.has_handed_over(player):
+            return []
+        self._check_aids_left()
+        return self._note(TAKE_BACK, self._seat_of(player, "take back"))
 
     def has_handed_over(self, player: int) -> bool:
         """Tell whether a bot now plays for a person. The record tells, so a resumed match goes on alike."""
@@ -207,8 +227,13 @@ class TableSession:
 
     def _note(self, kind: str, seat: int) -> list[Event]:
         deal = self.match.deal
-        deal.aids = with_aid(deal.aids, Aid(kind, seat, len(deal.moves)))
+        deal.aids = (*deal.aids, Aid(kind, seat, len(deal.moves)))
         return [Aided(deal.players[seat], kind)]
+
+    def _check_aids_left(self) -> None:
+        """A seat can always be handed to a bot, but only once until it is taken back."""
+        if len(self.match.deal.aids) >= MAX_AIDS:
+            raise IllegalMove(f"this deal has had its limit of {MAX_AIDS} hints, undos and changes of player")
 
     @cached_property
     def _stand_in(self) -> AgentRunner:

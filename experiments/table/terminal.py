@@ -7,15 +7,17 @@ from pathlib import Path
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from tricklab.simulator import InvalidInput, View, write_records
+from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.model.aids import GIVE_UP, PLAY_OUT, UNDO
+from tricklab.simulator.records.jsonl import MatchRecord
+from tricklab.simulator.support.files import write_atomically
 
 from ..analysis.advice import recommendations
 from ..support.terminal import table
 from .screen import in_colour, row_of, table_for
 from .session import Aided, DealBegan, DealEnded, Event, Moved, TableSession, TrickTaken
 
-_HINTS = 5
+_HINTS, _ROWS_AFTER_A_DEAL = 5, 36
 _LONGEST_LINE = 200
 _LEAVING = ("quit", "exit")
 _HELP = (
@@ -35,6 +37,7 @@ class Terminal:
 
     def __init__(self, session: TableSession, file: Path) -> None:
         self.session, self.match, self.file, self.console = session, session.match, file, Console(highlight=False)
+        self._record = MatchRecord(self.match)
         self._at_the_keys: int | None = None
         self._news: list[RenderableType] = []  # since the screen was last cleared for another person
 
@@ -42,7 +45,9 @@ class Terminal:
         """Play until the match is over or a person leaves. The match is saved however this ends."""
         match, session, file = self.match, self.session, shlex.quote(str(self.file))
         with contextlib.suppress(ImportError):
-            import readline  # noqa: F401 (it gives input() its editing keys)
+            import readline  # it gives input() its editing keys
+
+            readline.set_auto_history(len(session.people) == 1)  # or the up arrow would show another's discards
         if not match.is_over:
             resumes = bool(match.deals or match.deal.moves)
             self._say(f"{'Going on with' if resumes else 'A new match in'} {file}: {match.game!r}.\n{_HELP}")
@@ -75,7 +80,7 @@ class Terminal:
                 for name, cards in piles.items():
                     self._tell(Text.assemble(f"{name.capitalize()}: ", row_of(cards)))
                 self._tell(Text("\n".join(explanation), "bold"))
-                self._show_sheet()
+                self._show_sheet(last=_ROWS_AFTER_A_DEAL)
 
     def _ask(self, person: int) -> list[Event]:
         """Prompt a person until they make a legal move, and return what it led to."""
@@ -94,7 +99,7 @@ class Terminal:
                     self._say(str(error))
 
     def _save(self) -> None:
-        write_records(self.file, self.match)
+        write_atomically(self.file, self._record.lines())
 
     def _say(self, text: str) -> None:
         self.console.print(Text(text))
@@ -104,8 +109,8 @@ class Terminal:
         self._news = [*self._news[-3 * self.match.game.players :], news]
         self.console.print(news, crop=False)
 
-    def _show_sheet(self) -> None:
-        self._tell(Text(f"\n{self.match.sheet.to_text(self.console.width)}", no_wrap=True, overflow="ignore"))
+    def _show_sheet(self, last: int | None = None) -> None:
+        self._tell(Text(f"\n{self.match.sheet.to_text(self.console.width, last)}", no_wrap=True, overflow="ignore"))
 
     def _read(self, prompt: str) -> str:
         try:

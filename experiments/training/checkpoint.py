@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,9 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from tricklab.agents.core.weights import Weights
+from tricklab.agents.neural.migration import had_random_jumps, renamed_settings
 from tricklab.agents.neural.network import (
+    CHECKPOINT,
     StoredNetwork,
     input_entries,
     read_tensors,
@@ -20,15 +23,16 @@ from tricklab.agents.neural.network import (
 )
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.support.files import write_atomically
+from tricklab.simulator.support.files import read_lines, write_atomically
 from tricklab.simulator.support.formats import Format, entry
 
-from .config import SETTING_NAMES, USUAL_NAMES, Settings
+from .config import Settings
 from .learner import Learner
 
-RUN_FORMAT = Format("tricklab-run", 2)
-CHECKPOINT, HISTORY = "checkpoint.safetensors", "history"
+RUN_FORMAT = Format("tricklab-run", 3)
+HISTORY = "history"
 LOG, CURVE, ACCURACY = "log.csv", "curve.csv", "accuracy.csv"
+_FIRST_NAMES = {"algorithm": "ppo", "model": None, "observation": "compact", "data": None, "opponent": None}
 _COLUMNS = {
     LOG: ("iteration", "deals", "decisions", "seconds", "value_loss", "entropy", "clipped"),
     CURVE: ("iteration", "deals", "seconds", "rival", "lead", "low", "high"),
@@ -42,6 +46,7 @@ class Checkpoint(NamedTuple):
     tensors: dict[str, Array]  # of the model and the optimisers
     counts: dict[str, Any]
     heuristic: Weights
+    met_random_jumps: bool
 
 
 def checkpoint_tensors(learner: Learner) -> dict[str, Array]:
@@ -70,11 +75,18 @@ def restore(learner: Learner, tensors: Mapping[str, Array]) -> None:
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 
+def _read_checkpoint(folder: Path) -> tuple[dict[str, Array], dict[str, Any]]:
+    """Return a checkpoint's tensors and header. A run of version 1 or 2 gets the entries that it lacks."""
+    tensors, header = read_tensors(folder / CHECKPOINT, RUN_FORMAT)
+    if header["version"] < 3:
+        run = _FIRST_NAMES | json.loads(json.dumps(asdict(Settings()))) | renamed_settings(entry(header, "run", dict))
+        header |= {"run": run, "random_jumps": had_random_jumps(run)}
+    return tensors, header
+
+
 def stored_run(folder: Path) -> dict[str, Any]:
     """Return what the run in a folder was begun with, or nothing if there is none."""
-    if not (folder / CHECKPOINT).exists():
-        return {}
-    return USUAL_NAMES | Settings().stored() | entry(read_tensors(folder / CHECKPOINT, RUN_FORMAT)[1], "run", dict)
+    return entry(_read_checkpoint(folder)[1], "run", dict) if (folder / CHECKPOINT).exists() else {}
 
 
 class RunFolder:
@@ -93,17 +105,17 @@ class RunFolder:
             if strays := sorted(file.name for file in self.path.iterdir() if not file.name.startswith(".")):
                 raise InvalidInput(f"{self.path} holds {strays[0]} and no run to go on with: choose another folder")
             return None
-        tensors, header = read_tensors(self.path / CHECKPOINT, RUN_FORMAT)
-        stored = USUAL_NAMES | entry(header, "run", dict)
+        tensors, header = _read_checkpoint(self.path)
+        stored = entry(header, "run", dict)
         for name, value in self._identity.items():
             if stored.get(name, value) != value:
                 raise InvalidInput(
-                    f"the run in {self.path} has {SETTING_NAMES.get(name, name)} {stored[name]}, not {value}: "
+                    f"the run in {self.path} has {name} {stored[name]}, not {value}: "
                     "repeat its command to go on with it, or start from it in another folder"
                 )
         heuristic = stored_heuristic(self._identity["game"], tensors, header)
         tensors.pop("heuristic", None)
-        return Checkpoint(tensors, entry(header, "counts", dict), heuristic)
+        return Checkpoint(tensors, entry(header, "counts", dict), heuristic, bool(header.get("random_jumps")))
 
     def begin_logs(self, iteration: int) -> None:
         """Open the logs, and drop from them and from the history all that came after an iteration."""
@@ -112,7 +124,7 @@ class RunFolder:
             if name == ACCURACY and self._identity["data"] is None:
                 continue
             kept = io.StringIO()
-            lines = (self.path / name).read_text(errors="replace").splitlines() if (self.path / name).exists() else []
+            lines = [line for _, line in read_lines(self.path / name) if line] if (self.path / name).exists() else []
             rows = [row for row in csv.reader(lines) if len(row) == len(columns) and row[0].isdecimal()]
             csv.writer(kept).writerows([columns, *(row for row in rows if int(row[0]) <= iteration)])
             write_atomically(self.path / name, [kept.getvalue().encode()])
@@ -127,7 +139,7 @@ class RunFolder:
 
     def log(self, name: str, row: Mapping[str, Any]) -> None:
         """Append a row to one of the logs, and to TensorBoard."""
-        with (self.path / name).open("a", newline="") as file:
+        with (self.path / name).open("a", newline="", encoding="utf-8") as file:
             csv.writer(file).writerow(row.get(column, "") for column in _COLUMNS[name])
         group = row.get("rival") or row.get("kind") or "training"
         for column in row.keys() - {"iteration", "rival", "kind"}:
@@ -142,7 +154,7 @@ class RunFolder:
     def save(self, learner: Learner, counts: Mapping[str, Any], network: StoredNetwork) -> None:
         """Write the checkpoint, and the network that the folder plays by."""
         tensors, facts = input_entries(learner.interface.heuristic)
-        facts |= {"run": self._identity, "counts": counts}
+        facts |= {"run": self._identity, "counts": counts, "random_jumps": network.met_random_jumps}
         write_tensors(self.path / CHECKPOINT, RUN_FORMAT, checkpoint_tensors(learner) | tensors, facts)
         network.save(self.path / network.newest)
 

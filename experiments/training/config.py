@@ -15,23 +15,6 @@ from ..data.decisions import Selection
 _MAX_DECISIONS = 4_000_000  # in an iteration, whose observations are all kept
 _MOST_OTHER_SEATS = 0.95
 
-STORED_NAMES = {
-    "num_envs": "tables",
-    "num_steps": "steps",
-    "minibatch_size": "minibatch",
-    "clip_coef": "clip",
-    "gae_lambda": "trace",
-    "vf_coef": "value_weight",
-    "ent_coef": "entropy",
-}
-"""The keys under which files store some settings. Users may give either name."""
-
-SETTING_NAMES = {stored: name for name, stored in STORED_NAMES.items()}
-
-
-USUAL_NAMES = {"algorithm": "ppo", "model": None, "observation": "compact", "data": None, "opponent": None}
-"""`RunConfig.names` for a run whose files have none."""
-
 
 def _setting(default: float, low: float, high: float) -> Any:
     return dataclasses.field(default=default, metadata={"range": (low, high)})
@@ -75,7 +58,7 @@ class Settings:
 
     heuristic_share: float = _setting(0.1, 0, 1)  # of the seats
     past_share: float = _setting(0.08, 0, 1)  # of the seats, for earlier networks
-    odd_share: float = _setting(0.0, 0, 1)  # of the seats, for earlier networks that bid timidly or wildly, or jump
+    odd_share: float = _setting(0.0, 0, 1)  # of the seats, for earlier networks that bid timidly or wildly
     taught_contracts: float = _setting(0.25, 0, 1)  # the share of deals in which the heuristic bids for all
     other_tables: float = _setting(0.0, 0, 1)  # the share of deals at tables of other sizes
     other_rules: float = _setting(0.0, 0, 1)  # the share of deals under random rules
@@ -91,13 +74,12 @@ class Settings:
         """
         fields = {field.name: field for field in dataclasses.fields(cls)}
         values = {**training_spec_of(game.name).recipe}
-        for given, value in (item for chosen in choices for item in _checked_names(chosen).items()):
-            name = SETTING_NAMES.get(given, given)
+        for name, value in (item for chosen in choices for item in chosen.items()):
             if name not in fields:
                 raise InvalidInput(unknown("setting", name, fields))
             if name != "rivals":
                 check = whole_number if fields[name].type is int else real_number
-                values[name] = check(given, value, *fields[name].metadata["range"])
+                values[name] = check(name, value, *fields[name].metadata["range"])
             elif isinstance(value, list | tuple) and value and all(isinstance(rival, str) for rival in value):
                 values[name] = tuple(value)
             else:
@@ -110,17 +92,6 @@ class Settings:
                 f"heuristic_share, past_share and odd_share must not be above {_MOST_OTHER_SEATS} in all"
             )
         return settings
-
-    def stored(self) -> dict[str, Any]:
-        """Return the settings under the keys that checkpoints and networks hold."""
-        return {STORED_NAMES.get(name, name): value for name, value in dataclasses.asdict(self).items()}
-
-
-def _checked_names(chosen: Mapping[str, Any]) -> Mapping[str, Any]:
-    for name, stored in STORED_NAMES.items():
-        if name in chosen and stored in chosen:
-            raise InvalidInput(f"{name} and {stored} are one setting: give just one of them")
-    return chosen
 
 
 @dataclasses.dataclass(frozen=True)

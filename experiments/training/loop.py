@@ -34,6 +34,7 @@ from .distributed import ProcessGroup
 from .learner import Learner
 from .model import Actor, Policy
 from .own_model import OwnModel
+from .parts import settings_of_agent
 
 _SECONDS_BETWEEN_CHECKPOINTS = 20
 _LONGEST_IMITATION = 0.25  # of a run
@@ -111,6 +112,7 @@ class _Run:
         self.config, self.folder, self.group, self.progress = config, folder, group, progress and group.is_leader
         checkpoint = group.from_leader(folder.open)
         self.counts = Counts(**checkpoint.counts) if checkpoint else Counts()
+        self._met_random_jumps = any(origin.met_random_jumps for origin in (checkpoint, config.start) if origin)
         interface = _interface(config)._replace(heuristic=checkpoint.heuristic) if checkpoint else _interface(config)
         rng = np.random.default_rng([config.seed, self.counts.iteration, group.rank])
         source: Demonstrations | Agent | None = config.opponent
@@ -158,11 +160,15 @@ class _Run:
 
     def _network(self) -> StoredNetwork:
         config, start = self.config, self.config.start
-        trained = dataclasses.asdict(self.counts) | {"seed": config.seed, "settings": config.settings.stored()}
+        trained = dataclasses.asdict(self.counts) | {
+            "seed": config.seed,
+            "settings": dataclasses.asdict(config.settings),
+        }
         trained |= {"processor": _processor(self.group.device), "threads": config.threads, "processes": self.group.size}
         trained |= {"from": start and {"sha256": start.sha256, "deals": start.facts["trained"].get("deals")}}
         tensors, facts = input_entries(self.learner.interface.heuristic)
         facts |= {"rules": config.game.options, "encoding": config.observation, "trained": trained | dict(config.names)}
+        facts |= {"random_jumps": self._met_random_jumps}
         tensors |= self.learner.model.training_tensors()
         return self.learner.model.policy.network(config.game.name, tensors, facts)
 
@@ -199,7 +205,8 @@ class _Run:
 def run(config: RunConfig, out: Path, group: ProcessGroup, progress: bool) -> None:
     """Train in a folder, or go on with the run that is there."""
     identity = {"game": config.game.name, "rules": config.game.options, "seed": config.seed}
-    identity |= {"from": config.start and config.start.sha256, **config.names, **config.settings.stored()}
+    identity |= {"from": config.start and config.start.sha256, **config.names, **dataclasses.asdict(config.settings)}
+    identity |= {"agent": settings_of_agent(config.opponent or config.data)}
     with ExitStack() as stack:
         stack.enter_context(torch.random.fork_rng(devices=[]))
         torch.manual_seed(config.seed)

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from tricklab.agents import Agent, load_agent
+from tricklab.agents.identity import HASH_MARK, identity_of
 from tricklab.agents.loading import import_named, label_of
 from tricklab.agents.neural.network import Network
 from tricklab.agents.neural.onnx_network import OnnxNetwork
@@ -57,6 +58,15 @@ def find_model(spec: Any) -> tuple[Any, str | None]:
 def name_of_agent(spec: Any, agent: Agent) -> str:
     """Return how a run names an agent that it learns from or plays against. New weights make it another."""
     return label_of(spec, agent) + (f"@{agent.version}" if agent.version else "")
+
+
+def settings_of_agent(agent: Any) -> dict[str, Any] | None:
+    """Return what else makes such an agent another: its plain settings, and any code of the user's."""
+    if not isinstance(agent, Agent):
+        return None
+    found = identity_of(agent)
+    plain = {name: text for name, text in found["settings"].items() if not text.startswith(HASH_MARK)}
+    return {name: text for name, text in plain.items() if found["code"] or name[0] != "_"} | {"code": found["code"]}
 
 
 def _is_recorded(spec: str) -> bool:

@@ -144,16 +144,14 @@ class RolloutWorker:
 
     def _act(self, rows: Array, heads: Array, mover: int, epsilon: float | None, *records: Array) -> None:
         """Choose the actions at some tables. `records` are the step's decisions, choices and actions."""
-        key, players, (_, _, actions) = int(self._rng.integers(2**62)), self._step.players, records
-        if is_odd := mover == PAST and self._settings.odd_share > 0:
+        key, players = int(self._rng.integers(2**62)), self._step.players
+        if mover == PAST and self._settings.odd_share > 0:
             outputs = np.minimum(np.arange(self._interface.outputs), self._spec.outputs - 1)
             heads[:, FEATURES:] += self._seating.timidity(rows, players)[:, None] * self._spec.caution[outputs]
         if epsilon is None:
             sample_actions(rows, heads, key, *records)
         else:
             greedy_actions(rows, heads, key, float(epsilon), *records)
-        if is_odd:
-            self._seating.jump(rows, players, self._step.masks, self._spec.outputs - 1, actions)
 
     def _compile(self, num_envs: int) -> None:
         """Run each kernel once, so that compiling doesn't count as training time."""

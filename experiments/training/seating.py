@@ -8,20 +8,20 @@ from .config import Settings
 
 LEARNER, HEURISTIC, PAST, _ODD = range(4)
 _MOST_TIMIDITY = 24.0  # in logits, either way
-_JUMP_CHANCES = 0.0, 0.6  # of a bid, for each half of the odd seats
 
 
 class Seating:
     """The occupants of some tables, drawn anew for each deal.
 
-    An odd seat is an earlier network that bids timidly or wildly, and may jump. Without `has_opponents` the learner
-    takes every seat that it is asked about.
+    An odd seat is an earlier network that bids timidly or wildly. It never jumps: a jump that has nothing to do with
+    the hand would teach the learner to hold any jump. Without `has_opponents` the learner takes every seat that it is
+    asked about.
     """
 
     def __init__(self, settings: Settings, shape: tuple[int, ...], rng: np.random.Generator, has_opponents: bool):
         self._settings, self._rng, self._has_opponents = settings, rng, has_opponents
         self._occupants = np.zeros(shape, np.int8)  # by [env, player]
-        self._timidity, self._jump_chances = np.zeros((2, *shape), np.float32)
+        self._timidity = np.zeros(shape, np.float32)
         self._heuristic_bids = np.zeros(shape[0], np.bool_)
         self.draw(np.arange(shape[0]))
 
@@ -42,7 +42,6 @@ class Seating:
         is_odd = occupants == _ODD
         self._occupants[rows] = np.where(is_odd, PAST, occupants)
         self._timidity[rows] = is_odd * rng.triangular(-_MOST_TIMIDITY, 0, _MOST_TIMIDITY, shape)
-        self._jump_chances[rows] = is_odd * rng.choice(_JUMP_CHANCES, shape)
 
     def movers(self, players: Array, is_contract: Array) -> Array:
         """Return for each table who makes the decision that is due: LEARNER, HEURISTIC or PAST."""
@@ -53,10 +52,3 @@ class Seating:
     def timidity(self, rows: Array, players: Array) -> Array:
         """Return how much of the game's `caution` the movers at some tables add to their logits."""
         return self._timidity[rows, players[rows]]
-
-    def jump(self, rows: Array, players: Array, masks: Array, first_bid: int, actions: Array) -> None:
-        """Raise some of the bids that were chosen at some tables. Small jumps are likelier, and any may occur."""
-        rows = rows[actions[rows] >= first_bid]
-        for row in rows[self._rng.random(len(rows)) < self._jump_chances[rows, players[rows]]]:
-            bids = actions[row] + np.flatnonzero(masks[row, actions[row] :])
-            actions[row] = bids[min(int((len(bids) + 1) ** self._rng.random()), len(bids) - 1)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -200,7 +200,7 @@ def _checked(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
     if has_agent := isinstance(data, Agent) or opponent is not None:
         defaults |= {"other_tables": 0}
     chosen = {} if asked.config is None else read_toml(asked.config)
-    kept = {name: stored[name] for name in Settings().stored() if stored}
+    kept = {name: stored[name] for name in asdict(Settings()) if name in stored}
     settings = Settings.of(game, defaults, kept, chosen, asked.settings)
     if has_agent and (settings.other_tables or settings.other_rules):
         raise InvalidInput("other_tables and other_rules must be 0 where an agent plays, since it knows one rule set")

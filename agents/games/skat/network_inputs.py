@@ -1,12 +1,14 @@
 """A network's features for a bid, a discard or a declaration: the prospects of each family of games."""
 
-from tricklab.simulator.compiled.bits import count, lowest, without_lowest
+from tricklab.simulator.compiled.bits import count, lowest, span, without_lowest
 from tricklab.simulator.compiled.jit import implements, inlined, inner
 from tricklab.simulator.compiled.struct import Array, clone
 from tricklab.simulator.core.contract import legal_word
 from tricklab.simulator.games.skat.auction import values_skipped
 from tricklab.simulator.games.skat.cards import CLUBS, GRAND, NULL, RAMSCH, TRUMPS
 from tricklab.simulator.games.skat.moves import (
+    FIRST_BID,
+    FIRST_BID_ABOVE,
     FIRST_DECLARATION,
     HAND,
     HOLD,
@@ -18,7 +20,14 @@ from tricklab.simulator.games.skat.scoring import matadors_of
 from tricklab.simulator.games.skat.state import CHOOSING, DECLARING, DISCARDING, HOLDING, PLAYING, SkatState
 from tricklab.simulator.games.skat.values import game_value
 
-from ...core.contract import describe_moves, heuristic_move, is_out_of_distribution, list_candidates, network_features
+from ...core.contract import (
+    describe_moves,
+    heuristic_move,
+    hide_jumps,
+    is_out_of_distribution,
+    list_candidates,
+    network_features,
+)
 from ...core.move_list import MoveList, add_move, best_move
 from ...core.weights import Weights
 from .contracts import best_discards, is_worth_a_look, log_odds_of
@@ -103,3 +112,10 @@ def _network_features(view: SkatState, weights: Weights, move_list: MoveList) ->
 def _is_out_of_distribution(view: SkatState) -> bool:
     """Detect a jump to a high bid. In self-play only great hands get that far, so a network would hold it with any."""
     return view.phase <= HOLDING and view.bid > _HIGHEST_COMMON_BID and values_skipped(view) > 0
+
+
+@implements(hide_jumps, SkatState)
+@inner
+def _hide_jumps(view: SkatState) -> None:
+    for word in range(FIRST_BID >> 6, len(view.named)):
+        view.named[word] |= view.in_use[word] & span(word, FIRST_BID, FIRST_BID_ABOVE[view.bid])

@@ -29,10 +29,11 @@ def test_they_make_the_moves_that_they_made(game, name):
     assert sum(new != old for new, old in zip(now, then, strict=True)) <= 1
 
 
+@pytest.mark.parametrize(("name", "release"), [("net@1", "1a6aa54"), ("net@2", "d9b7018")])
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
-def test_the_first_network_is_that_of_the_release(game):
-    released = Network.load(ROOT / "tests/release/1a6aa54" / game.name)
-    assert network_of(load_agent("net@1", game), game).sha256 == released.sha256
+def test_the_networks_are_those_of_their_releases(game, name, release):
+    released = Network.load(ROOT / "tests/release" / release / game.name)
+    assert network_of(load_agent(name, game), game).sha256 == released.sha256
 
 
 @pytest.mark.parametrize("game", [Skat(scoring="seeger"), Ascenseur()], ids=repr)

@@ -83,5 +83,5 @@ assert load_agent("hard", Skat()).act(view, 0) == "18" and "torch" not in sys.mo
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-def test_they_fit_in_15_megabytes():
-    assert 0 < sum(file.stat().st_size for file in (ROOT / "agents/neural/bots").rglob("*.*")) < 15e6
+def test_they_fit_in_25_megabytes_with_the_yardsticks():
+    assert 0 < sum(file.stat().st_size for file in (ROOT / "agents/neural/bots").rglob("*.*")) < 25e6

@@ -60,7 +60,7 @@ def test_it_ranks_every_legal_move_at_any_point(game):
         view = deal.view(deal.seat_to_move)
         advice = advise(view, worlds=64)
         assert sorted(advice.moves.move) == sorted(view.legal_moves)
-        assert view.phase == "bid" or advice.moves.value.round(6).is_monotonic_decreasing
+        assert view.phase == "bid" or advice.moves.value[1:].round(6).is_monotonic_decreasing
         assert ((advice.moves.low <= advice.moves.value) & (advice.moves.value <= advice.moves.high)).all()
         assert np.allclose(advice.cards.sum(axis=1), 1)
         assert advice.best in repr(advice)

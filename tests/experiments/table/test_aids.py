@@ -10,7 +10,7 @@ import pytest
 
 from support import HANDS, play, skat_deal
 from tricklab.agents import load_agent
-from tricklab.experiments import TableSession
+from tricklab.experiments import TableSession, decisions, load_moves, review
 from tricklab.experiments.table.session import DealEnded
 from tricklab.simulator import Aid, Ascenseur, IllegalMove, Skat, read_records, replay, to_iss, write_records
 
@@ -30,7 +30,7 @@ def saved(item, tmp_path):
 def test_undo_goes_back_to_the_persons_last_choice_and_the_record_notes_it(tmp_path):
     session = waiting_session(Ascenseur(players=3, order=[5]))
     before = session.match.deal.copy()
-    assert saved(session.match, tmp_path)[1] == 1
+    assert saved(session.match, tmp_path)[1] == 2
     with pytest.raises(IllegalMove, match="no move of yours"):
         session.undo(0)
     session.play(0, session.hint(0).best)
@@ -115,3 +115,46 @@ def test_a_seat_that_was_handed_to_a_bot_can_be_taken_back():
     assert (session.waits_for, session.has_handed_over(0)) == (None, True)
     session.take_back(0)
     assert (session.waits_for, [aid.kind for aid in session.match.deal.aids]) == (0, ["play out", "take back"])
+
+
+def test_every_aid_stays_in_the_record():
+    session = waiting_session(Ascenseur(players=3, order=[5]))
+    for _ in range(2):
+        session.play(0, session.hint(0).best)
+        session.undo(0)
+    assert [aid.kind for aid in session.match.deal.aids] == ["hint", "undo"] * 2
+
+
+@pytest.mark.parametrize("move", ["pickup", "rum"])
+def test_no_undo_goes_back_past_cards_that_were_shown(move):
+    session = TableSession(Skat(rum=True).match(3), dict.fromkeys((1, 2), load_agent("heuristic", Skat())))
+    play(session.match.deal, f"pass,pass,18,{move}")
+    session.play(0, session.match.legal_moves()[:1])
+    session.undo(0)  # the discard
+    assert not session.may_undo(0)
+    with pytest.raises(IllegalMove, match="you have been shown cards"):
+        session.undo(0)
+
+
+def test_a_stand_ins_moves_are_not_credited_to_the_person(tmp_path):
+    game = Ascenseur(players=3, order=[6])
+    session = TableSession(game.match(3, ["Anna", "B", "C"]), {x: load_agent("heuristic", game) for x in (1, 2)})
+    own = []
+    for turn in range(7):
+        while session.match.player_to_move:
+            session.advance()
+        if turn in (1, 2, 5):
+            session.play_out(0)
+            session.advance()
+        else:
+            session.take_back(0)
+            own.append(len(session.match.deal.moves) + 1)
+            session.play(0, session.match.legal_moves()[:1])
+    while session.advance():
+        pass
+    write_records(file := tmp_path / "match.jsonl", session.match)
+    moves = load_moves(file)
+    assert (moves.number[moves.player == "Anna"].tolist(), (moves.player == "stand-in").sum()) == (own, 3)
+    assert sum(len(batch.actions) for batch in decisions(file, player="Anna")) == 4
+    assert {1} <= set(review(file, player="Anna", worlds=64).number) <= set(own)
+    assert "stand-in" in set(review(file, worlds=64).player)

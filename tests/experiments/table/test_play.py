@@ -63,7 +63,13 @@ def test_a_match_that_is_interrupted_and_resumed_ends_as_an_unbroken_one(rules):
 
 def test_a_typo_asks_again_and_commands_make_no_move():
     done = play("ascenseur --seed 1", "zz", "7", "0 1", ",", "", "hint", "moves", "sheet", "0", "quit")
-    for text in ("'zz' is neither a card", "only 1 trick", "is not one move", "best first", "No deal has been"):
+    for text in (
+        "'zz' is neither a card",
+        "only 1 trick",
+        "is not one move",
+        "the advised one first",
+        "No deal has been",
+    ):
         assert text in done.stdout
     assert next(read_records("ascenseur-match.jsonl")).deal.moves[0] == "0"
 
@@ -135,3 +141,20 @@ def test_a_finished_match_is_kept_and_the_next_gets_a_file_of_its_own():
     assert "A new match in ascenseur-match-2.jsonl" in play("ascenseur").stdout
     assert "Winner" in play("ascenseur --save ascenseur-match.jsonl").stdout
     assert Path("ascenseur-match.jsonl").read_text() == before
+
+
+def test_at_a_shared_terminal_the_up_arrow_shows_nothing_that_another_has_typed():
+    arguments = "play ascenseur --player A --player B --level random --rule order=9,9 --seed 1"
+    with pexpect.spawn(TRICKLAB, arguments.split(), 120, encoding="utf-8", env=os.environ | {"TERM": "xterm"}) as child:
+        for prompt, line in (
+            ("only you can see. ", ""),
+            ("bet> ", "secret"),
+            ("bet> ", "1"),
+            ("only you can see. ", ""),
+        ):
+            child.expect(prompt)
+            child.sendline(line)
+        child.expect("bet> ")
+        child.sendline("\x1b[A" * 2 + "help")
+        child.expect("bet> ")
+        assert ("secret" in child.before, "Type a move" in child.before) == (False, True)

@@ -129,7 +129,7 @@ def test_records_of_another_game_or_of_nobody_are_refused(played, tmp_path):
 def test_a_run_goes_on_with_its_stored_settings_and_not_with_the_defaults(tmp_path):
     train(GAME, tmp_path, deals=1, num_envs=16, ent_coef=0.123, **QUICK)
     train(GAME, tmp_path, deals=500, workers=1, progress=False)
-    assert Learned(tmp_path).network.facts["trained"]["settings"]["entropy"] == 0.123
+    assert Learned(tmp_path).network.facts["trained"]["settings"]["ent_coef"] == 0.123
 
 
 ONE_CARD = Ascenseur(players=3, deck=32, max_cards=1)

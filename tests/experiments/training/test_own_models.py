@@ -154,7 +154,7 @@ def test_damaged_and_foreign_onnx_files_are_refused_by_name(runs, tmp_path):
 
     def from_the_future(model):
         told = model.metadata_props[-1]
-        told.value = json.dumps(json.loads(told.value) | {"version": 2})
+        told.value = json.dumps(json.loads(told.value) | {"version": 99})
 
     def elsewhere(model):
         onnx.external_data_helper.set_external_data(model.graph.initializer[0], "other.bin")

@@ -53,7 +53,7 @@ def test_a_cards_regret_is_what_it_loses_with_open_cards():
 
 def test_the_solvers_regrets_teach_the_last_tricks():
     slight, strong = (logs_of(12, solved_tricks=6, solver_coef=weight, kept_share=1) for weight in (1e-6, 30))
-    assert sum(log["regret"] for log in strong[6:]) < 0.9 * sum(log["regret"] for log in slight[6:])
+    assert sum(log["regret"] for log in strong[1:]) < 0.9 * sum(log["regret"] for log in slight[1:])
 
 
 def test_a_network_learns_where_the_cards_lie():
@@ -61,11 +61,13 @@ def test_a_network_learns_where_the_cards_lie():
     assert logs[-1]["location_loss"] < 0.9 * logs[0]["location_loss"]
 
 
-@pytest.mark.parametrize("chosen", [{}, {"odd_share": 0}, {"observation": "compact"}])
-def test_a_new_network_answers_jumps_itself_unless_it_never_saw_one(chosen, tmp_path):
-    train(Skat(), tmp_path, deals=8000, width=16, **chosen, **QUICK)
+@pytest.mark.parametrize(("start", "is_misled"), [(None, False), ("net", True), ("net@2", True)])
+def test_a_run_meets_no_random_jump_and_remembers_if_its_start_has(start, is_misled, tmp_path):
+    train(Skat(), tmp_path, deals=1000, start=start, odd_share=0.5, **({} if start else {"width": 16}), **QUICK)
+    network, skipped = Learned(tmp_path).network, Skat.observation_layout("extended")["skipped"]
+    assert (network.met_random_jumps, network.tensors["known_inputs"][skipped].any()) == (is_misled, is_misled)
     (deal := Skat().deal(seed=0)).play("96")
-    assert np.isfinite(Learned(tmp_path).logits([deal.view(0)])).sum() == (1 if chosen else 2)
+    assert np.isfinite(Learned(tmp_path).logits([deal.view(0)])).sum() == 1  # the heuristic's answer
 
 
 def test_a_network_grows_in_inputs_width_and_depth_and_plays_as_before(tmp_path):

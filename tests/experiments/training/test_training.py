@@ -18,11 +18,11 @@ from safetensors.numpy import save_file
 from scipy.special import log_softmax
 
 from support import DATA, EVERY_HOUSE_RULE, positions, skat_deal
-from tricklab.agents import load_agent
+from tricklab.agents import ISMCTS, Learned, export_onnx, load_agent
 from tricklab.agents.core.registry import heuristic_weights, training_spec_of
 from tricklab.agents.neural.compiled_evaluator import NetworkEvaluator
 from tricklab.agents.neural.network import Network, read_tensors
-from tricklab.experiments import calibrate, tournament, train
+from tricklab.experiments import calibrate, exploit, tournament, train
 from tricklab.experiments.training import PPO, Schedule
 from tricklab.experiments.training.checkpoint import RUN_FORMAT, checkpoint_tensors, restore
 from tricklab.experiments.training.config import Settings
@@ -38,8 +38,8 @@ from tricklab.simulator.model.encoding import Encoding
 from tricklab.simulator.model.internals import states_of
 
 GAME = Ascenseur(max_cards=4)
-TINY = {"width": 32, "critic_width": 32, "tables": 64, "steps": 48, "minibatch": 256, "evaluation_deals": 20}
-UNTAUGHT = TINY | {"taught_deals": 0, "other_tables": 0, "tables": 256, "evaluations": 4, "evaluation_deals": 500}
+TINY = {"width": 32, "critic_width": 32, "num_envs": 64, "num_steps": 48, "minibatch_size": 256, "evaluation_deals": 20}
+UNTAUGHT = TINY | {"taught_deals": 0, "other_tables": 0, "num_envs": 256, "evaluations": 4, "evaluation_deals": 500}
 TRICKLAB = Path(sys.executable).with_name("tricklab")
 
 
@@ -112,7 +112,9 @@ def test_playing_agrees_with_torch(skat_run):
 
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
     settings = Settings.of(
-        Skat(), TINY | {"tables": 512, "steps": 32, "clip": 0.02, "muon_rate": 0, "adam_rate": 0}, {"kept_share": 1}
+        Skat(),
+        TINY | {"num_envs": 512, "num_steps": 32, "clip_coef": 0.02, "muon_rate": 0, "adam_rate": 0},
+        {"kept_share": 1},
     )
     learner = learner_of(Skat(), settings, threads=2)
     learner.model.dtype = torch.float32
@@ -210,7 +212,7 @@ def test_two_processes_train_one_network(tmp_path):
         ({"minutes": 1, "deals": 1}, "not both"),
         ({"minutes": float("nan")}, "minutes must be a number"),
         ({"widht": 3}, "did you mean width"),
-        ({"clip": "much"}, "clip must be a number from 0 to 1"),
+        ({"clip_coef": "much"}, "clip must be a number from 0 to 1"),
         ({"rivals": ["nobody"]}, "unknown agent 'nobody'"),
         ({"device": "tpu"}, "choose from cpu, cuda"),
         ({"start": "nowhere"}, "no such file"),
@@ -289,11 +291,24 @@ def test_a_processor_without_bf16_units_trains_in_fp32():
     assert subprocess.check_output([sys.executable, "-c", script], env=variables) == b"False\n"
 
 
-def test_a_setting_has_the_fields_name_and_its_stored_one():
-    new, old = (
-        Settings.of(GAME, {lam: 0.5, envs: 8}) for lam, envs in (("gae_lambda", "num_envs"), ("trace", "tables"))
-    )
-    assert new == old
-    assert (new.stored()["trace"], new.stored()["tables"]) == (0.5, 8)
-    with pytest.raises(InvalidInput, match="ent_coef and entropy are one setting"):
-        Settings.of(GAME, {"entropy": 0.1, "ent_coef": 0.1})
+def test_a_setting_has_one_name_also_in_the_files(tmp_path):
+    with pytest.raises(InvalidInput, match="unknown setting 'trace'"):
+        Settings.of(GAME, {"trace": 0.5})
+    quick_run(GAME, tmp_path, deals=1, **TINY)
+    assert Network.load(tmp_path).facts["trained"]["settings"].keys() == vars(Settings()).keys()
+
+
+def test_an_export_beside_a_run_is_not_what_the_run_plays_by(tmp_path):
+    quick_run(GAME, tmp_path, deals=1, **TINY)
+    export_onnx(str(tmp_path), tmp_path / "model.onnx")
+    quick_run(GAME, tmp_path, deals=1500, **TINY)
+    assert Learned(tmp_path).network.sha256 == Network.load(tmp_path).sha256
+    with pytest.raises(InvalidInput, match="would replace what this command reads"):
+        export_onnx(str(tmp_path / "model.onnx"), tmp_path / "model.onnx")
+
+
+def test_a_run_goes_on_only_against_the_same_agent(tmp_path):
+    arguments = {"training_deals": 1, "deals": 2, "progress": False, "workers": 1, "evaluations": 1} | TINY
+    exploit(GAME, ISMCTS(simulations=1), tmp_path, **arguments)
+    with pytest.raises(InvalidInput, match=r"has agent .*'simulations': '1'"):
+        exploit(GAME, ISMCTS(simulations=2), tmp_path, **arguments)
