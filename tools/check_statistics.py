@@ -48,10 +48,10 @@ def population(game, cards, one_in, deals):
     return replace(result._plan, observations=10**7), parts.sum(axis=2), parts.var(axis=0).sum(axis=1)
 
 
-def holding(moments, unpaired, truth):
+def holding(moments, unpaired, truth, widening=1.0):
     """Whether each column's interval, as a tournament reports it, holds the truth."""
     unseen = unseen_variances(moments, unpaired)
-    return [low <= truth <= high for _, low, high in moments.intervals(unseen=unseen)]
+    return [low <= truth <= high for _, low, high in moments.intervals(unseen=unseen, widening=widening)]
 
 
 def coverage(diffs, unpaired, deals, repeats, rng):
@@ -82,7 +82,8 @@ def early_stops(plan, diffs, unpaired, stopping, repeats, rng):
             test.update(moments, unpaired)
             if test.is_done:
                 break
-        found.append((test.verdicts[0], moments.observations, *holding(moments, unpaired, truth)))
+        holds = holding(moments, unpaired, truth, test.widening(moments, unpaired))
+        found.append((test.verdicts[0], moments.observations, *holds))
     return np.array(found).T
 
 
@@ -97,6 +98,7 @@ def figures(case, repeats, deals):
         "covered after --precision": early_stops(plan, diffs, unpaired, Stopping(precision=gap), repeats, rng)[
             2
         ].mean(),
+        "covered after --until-decided": min(level[2].mean(), apart[2].mean()),
         "false winner": np.mean(level[0] != LEVEL),
         "missed gap": np.mean(apart[0] != A_LEADS),
         "deals at the gap": np.median(apart[1]),

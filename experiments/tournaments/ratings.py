@@ -8,6 +8,7 @@ from scipy.special import ndtri, stdtrit
 from tricklab.simulator.compiled.struct import Array
 
 CONFIDENCE = 0.95
+NORMAL_QUANTILE = float(ndtri((1 + CONFIDENCE) / 2))
 SWING = 3.0  # a rare, large diff, in standard deviations of a diff without duplicate seating
 
 
@@ -27,13 +28,13 @@ def unseen_variances(diffs: "RunningMoments", unpaired: Array) -> Array:
     return SWING**2 * unpaired / diffs.observations * (4 * diffs.zeros / diffs.observations - 3).clip(0)
 
 
-def share_intervals(shares: Array, variances: Array, observations: Array | int) -> Array:
+def share_intervals(shares: Array, variances: Array, observations: Array | int, widening: float = 1.0) -> Array:
     """Return the low and the high ends for means of observations that lie from 0 to 1.
 
     About two observations of 0 and two of 1 are added first. For plain wins and losses that is the interval of Agresti
     and Coull (1998).
     """
-    z = ndtri((1 + CONFIDENCE) / 2)
+    z = NORMAL_QUANTILE * widening
     total = observations + z**2
     centres = (shares * observations + z**2 / 2) / total
     squares = (variances * (observations - 1) + shares**2 * observations + z**2 / 2) / total
@@ -64,13 +65,15 @@ class RunningMoments:
         """Each column's sample variance."""
         return self._squares / max(self.observations - 1, 1)
 
-    def intervals(self, confidence: float = CONFIDENCE, unseen: Array | float = 0.0) -> list[list[float]]:
+    def intervals(
+        self, confidence: float = CONFIDENCE, unseen: Array | float = 0.0, widening: Array | float = 1.0
+    ) -> list[list[float]]:
         """Each column's mean, with the ends of its interval. `unseen` is added to the variances."""
-        margin = margins(self.variances + unseen, self.observations, confidence)
+        margin = widening * margins(self.variances + unseen, self.observations, confidence)
         return np.stack([self.means, self.means - margin, self.means + margin], axis=1).tolist()
 
 
-def ratio_intervals(sums: Array) -> Array:
+def ratio_intervals(sums: Array, widening: float = 1.0) -> Array:
     """A mean over seats, with an interval that still takes a whole observation as its unit, by [end, ...].
 
     `sums` is over the observations: of the values, of their counts, of the three products of those, and of having any.
@@ -78,7 +81,7 @@ def ratio_intervals(sums: Array) -> Array:
     values, counts, squares, products, count_squares, having = sums
     means = values / np.maximum(counts, 1)
     spread = (squares - 2 * means * products + means**2 * count_squares).clip(0) / np.maximum(counts, 1) ** 2
-    margin = margins(spread * having**2 / np.maximum(having - 1, 1), having)
+    margin = widening * margins(spread * having**2 / np.maximum(having - 1, 1), having)
     return np.stack([means, means - margin, means + margin])
 
 

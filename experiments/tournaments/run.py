@@ -1,6 +1,7 @@
 """The `tournament` function: checks what it is given, and gathers the shards from the disk or from an executor."""
 
 import inspect
+import operator
 import os
 import shlex
 import warnings
@@ -113,18 +114,25 @@ def _play(asked: SimpleNamespace, is_alone: bool = False) -> TournamentResult:
         config, entrants = _set_up(stack, asked)
         plan, store = replace(config.plan, is_alone=is_alone), None
         config = replace(config, plan=plan)
+
+        def executor(shards: Iterator[range], advance: Callable[[int], None]) -> Generator[Finished, None, None]:
+            if cluster is not None:
+                return on_cluster(plan, entrants, shards, cluster=cluster, advance=advance)
+            return on_this_machine(plan, entrants, shards, workers=workers, processes=asked.processes, advance=advance)
+
         if out is not None:
             from .store import Store
 
             stack.enter_context(claimed(as_path(out)))
+            identities = [entrant.identity() for entrant in entrants]
+            config = replace(config, agents=[*map(operator.or_, config.agents, identities)])
             store = Store(as_path(out), plan)
-            store.begin(config)
+            store.begin(config, partial(executor, advance=lambda _: None))
+            for entrant, identity in zip(entrants, identities, strict=True):
+                stack.callback(entrant.note_played, identity)
         advance = stack.enter_context(progress_bar("playing", plan.playings // len(plan.tables), asked.progress))
-        executor = partial(on_this_machine, plan, entrants, workers=workers, processes=asked.processes, advance=advance)
-        if cluster is not None:
-            executor = partial(on_cluster, plan, entrants, cluster=cluster, advance=advance)
         standings = Standings(config, keeps_games=store is None)
-        for finished in stack.enter_context(closing(_gather(plan, store, executor, advance))):
+        for finished in stack.enter_context(closing(_gather(plan, store, partial(executor, advance=advance), advance))):
             if standings.add(*finished):
                 break
     return TournamentResult(standings, store)

@@ -83,8 +83,13 @@ class Standings:
         """By pair, the variance to add for rare differences."""
         return unseen_variances(self._diffs, self._unpaired())
 
+    def _widening(self) -> Array:
+        """By pair, what an early stop adds to its intervals. A figure of several pairs takes the greatest."""
+        return self.test.widening(self._diffs, self._parts.variances.sum(axis=1))
+
     def _rating_intervals(self) -> list[list[float]]:
-        return self._ratings.intervals(unseen=self._unseen() @ self._design.ratings(np.eye(len(self._plan.pairs))) ** 2)
+        unseen = self._unseen() @ self._design.ratings(np.eye(len(self._plan.pairs))) ** 2
+        return self._ratings.intervals(unseen=unseen, widening=self._widening().max())
 
     def _order(self) -> list[int]:
         return sorted(range(len(self._plan.labels)), key=lambda agent: -round(float(self._ratings.means[agent]), 9))
@@ -93,7 +98,8 @@ class Standings:
         """Return a row for each agent, best first."""
         ratings, scores, rows = self._rating_intervals(), self._scores.intervals(), []
         shares = self._wins.means.round(12).clip(0, 1)
-        wins = np.vstack([shares, share_intervals(shares, self._wins.variances, self.observations)]).T
+        ends = share_intervals(shares, self._wins.variances, self.observations, self._widening().max())
+        wins = np.vstack([shares, ends]).T
         for agent in self._order():
             row = {"agent": self._plan.labels[agent], **_named("rating low high", ratings[agent])}
             row |= {
@@ -107,16 +113,17 @@ class Standings:
 
     def pair_rows(self) -> Rows:
         """Return each pair's lead with its interval."""
-        labels = self._plan.labels
+        labels, leads = self._plan.labels, self._diffs.intervals(unseen=self._unseen(), widening=self._widening())
         return [
             {"a": labels[a], "b": labels[b], **_named("diff low high", diff)}
-            for (a, b), diff in zip(self._plan.pairs, self._diffs.intervals(unseen=self._unseen()), strict=True)
+            for (a, b), diff in zip(self._plan.pairs, leads, strict=True)
         ]
 
     def line_up_rows(self) -> Rows:
         """Return each pair's lead at the tables where a has so many seats."""
         plan, labels, ways = self._plan, self._plan.labels, len(self._plan.line_ups)
-        leads = self._line_ups.intervals(unseen=unseen_variances(self._line_ups, self._unpaired().repeat(ways) * ways))
+        unseen = unseen_variances(self._line_ups, self._unpaired().repeat(ways) * ways)
+        leads = self._line_ups.intervals(unseen=unseen, widening=self._widening().repeat(ways))
         return [
             {"a": labels[a], "b": labels[b], "a_seats": size, "b_seats": plan.game.players - size}
             | _named("diff low high", lead)
@@ -126,8 +133,9 @@ class Standings:
     def diagnostic_rows(self) -> Rows:
         """Return each pair's departure from the ratings, its saving by duplicate seating, and its verdict."""
         unseen = self._unseen() @ self._design.surpluses(np.eye(len(self._plan.pairs))) ** 2
-        surpluses, paired = self._surpluses.intervals(unseen=unseen), self._diffs.variances
-        among_all = self._surpluses.intervals(1 - (1 - CONFIDENCE) / len(surpluses), unseen)
+        widening, paired = self._widening().max(), self._diffs.variances
+        surpluses = self._surpluses.intervals(CONFIDENCE, unseen, widening)
+        among_all = self._surpluses.intervals(1 - (1 - CONFIDENCE) / len(surpluses), unseen, widening)
         unpaired, rows = self._parts.variances.sum(axis=1), []
         for pair, (a, b) in enumerate(np.array(self._plan.labels, object)[np.array(self._plan.pairs)]):
             row = {"a": a, "b": b, **_named("surplus low high", surpluses[pair])}
@@ -156,7 +164,7 @@ class Standings:
             {"by": way, "group": name, "agent": self._plan.labels[agent], "seats": int(sums[1, agent, group])}
             | _named("lead low high", leads[:, agent, group].tolist())
             for way, sums in self._groups.items()
-            for leads in [ratio_intervals(sums)]
+            for leads in [ratio_intervals(sums, self._widening().max())]
             for group, name in enumerate(statistics_of(self._plan.game).group_names[way])
             for agent in self._order()
             if sums[1, agent, group]

@@ -8,7 +8,7 @@ from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.errors import quoted, real_number
 
-from .ratings import SWING, RunningMoments, margins
+from .ratings import CONFIDENCE, NORMAL_QUANTILE, SWING, RunningMoments, margins
 
 OPEN, A_LEADS, B_LEADS, LEVEL = range(4)
 DEFAULT_ERROR_RATE = 0.05
@@ -67,8 +67,7 @@ class SequentialTest:
         asked, n = self.stopping, diffs.observations
         if n < _FEWEST_OBSERVATIONS:
             return
-        # Agents that are much alike differ rarely but by a lot. So count one large swing that may not have come yet.
-        variances = diffs.variances + SWING**2 * unpaired_variances / n + 1e-12
+        variances = _cautious_variances(diffs, unpaired_variances)
         if asked.precision is not None:
             self.is_precise = bool((margins(variances, n) <= asked.precision).all())
         if asked.gap is not None:
@@ -77,6 +76,21 @@ class SequentialTest:
             is_level = lead + _radius(variances, n, asked.gap, asked.beta / pairs) < asked.gap
             found = np.where(has_leader, np.where(diffs.means > 0, A_LEADS, B_LEADS), np.where(is_level, LEVEL, OPEN))
             self.verdicts = np.where(self.verdicts == OPEN, found, self.verdicts)
+
+    def widening(self, diffs: RunningMoments, unpaired_variances: Array) -> Array:
+        """Return by pair how many times as wide an interval must be to hold although the verdicts decide when to stop.
+
+        That makes it a confidence sequence too. A stop by precision alone doesn't look at the leads, and needs none.
+        """
+        if self.stopping.gap is None:
+            return np.ones(len(self.verdicts))
+        variances, n = _cautious_variances(diffs, unpaired_variances), diffs.observations
+        return _radius(variances, n, self.stopping.gap, 1 - CONFIDENCE) / (NORMAL_QUANTILE * np.sqrt(variances / n))
+
+
+def _cautious_variances(diffs: RunningMoments, unpaired_variances: Array) -> Array:
+    """Agents that are much alike differ rarely but by a lot. So count one large swing that may not have come yet."""
+    return diffs.variances + SWING**2 * unpaired_variances / diffs.observations + 1e-12
 
 
 def _radius(variances: Array, n: int, scale: float, error_rate: float) -> Array:

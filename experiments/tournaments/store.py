@@ -2,7 +2,9 @@
 
 import dataclasses
 import json
-from collections.abc import Iterator
+import sysconfig
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from tricklab.agents.identity import HASH_MARK
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.game import MAX_SEED
@@ -25,10 +28,12 @@ from .plan import Plan, pairings
 from .shard import Played
 from .stopping import Stopping
 
-FOLDER_FORMAT = Format("tricklab-tournament-folder", 1)
+FOLDER_FORMAT = Format("tricklab-tournament-folder", 2)  # version 1 lacks the agents' settings and code
 MANIFEST, GAMES_FOLDER = "manifest.json", "games"
 _MAX_MANIFEST_BYTES = 10_000_000
-_MAY_CHANGE = ("observations", "anchor", "stopping", "timeout", "software")
+_MAY_CHANGE = ("version", "observations", "anchor", "stopping", "timeout", "software")
+_PLAYED_BY = "tricklab", "python"
+_DEALS_PLAYED_AGAIN = 96
 
 
 def _manifest(config: TournamentConfig) -> dict[str, Any]:
@@ -37,7 +42,8 @@ def _manifest(config: TournamentConfig) -> dict[str, Any]:
     found |= {"agents": config.agents, "rivals": config.rivals, "by_matches": plan.by_matches}
     found |= {"on_fault": "forfeit" if plan.forfeits else "stop", "observations": plan.observations}
     found |= {"anchor": config.anchor, "stopping": dataclasses.asdict(config.stopping), "timeout": config.timeout}
-    found |= {"software": {name: version(name) for name in ("tricklab", "numpy", "numba", "pyarrow")}}
+    software = {name: version(name) for name in ("tricklab", "numpy", "numba", "pyarrow")}
+    found |= {"software": software | {"python": sysconfig.get_python_version()}}
     return json.loads(json.dumps(FOLDER_FORMAT.stamp() | found))
 
 
@@ -49,6 +55,30 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     except InvalidInput as error:
         raise InvalidInput(f"cannot use {folder / MANIFEST}: {error}") from None
     return stored
+
+
+def _differences(stored: Mapping[str, Any], wanted: Mapping[str, Any], is_upgraded: bool) -> Iterator[str]:
+    """Yield in words each way in which a stored manifest is that of another tournament."""
+    for name in (name for name in wanted if name not in (*_MAY_CHANGE, "agents") and stored.get(name) != wanted[name]):
+        yield f"{name} {json.dumps(stored.get(name))[:300]}, not {json.dumps(wanted[name])[:300]}"
+    if len(agents := entry(stored, "agents", list)) != len(wanted["agents"]):
+        yield f"{len(agents)} agents, not {len(wanted['agents'])}"
+    for was, now in zip(agents, wanted["agents"], strict=False):
+        was, who = was if isinstance(was, dict) else {}, f"the agent {quoted(now['label'])}"
+        # A spec says who plays, whatever its label.
+        for name in ("spec", "version", "sha256", *["label"] * (now["spec"] is None)):
+            if was.get(name) != now[name]:
+                yield f"in place of {who} one with the {name} {quoted(was.get(name))}, not {quoted(now[name])}"
+        # Other software has other private attributes and other bytecode. Playing again has to tell then.
+        if not is_upgraded and was.get("code") != now["code"]:
+            yield f"other code for {who}, or other global values that its code reads"
+        settings = entry({"settings": {}} | was, "settings", dict)
+        for name in sorted(settings.keys() | now["settings"].keys()):
+            old, new = str(settings.get(name, HASH_MARK)), now["settings"].get(name, HASH_MARK)
+            if old != new and not (old.startswith(HASH_MARK) or new.startswith(HASH_MARK)):
+                yield f"{who} with {name.lstrip('_')}={old}, not {new}"
+            elif old != new and not is_upgraded:
+                yield f"{who} with another {name.lstrip('_')}"
 
 
 def stored_config(folder: Path) -> TournamentConfig:
@@ -78,26 +108,25 @@ class Store:
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder, self._plan = folder, plan
 
-    def begin(self, config: TournamentConfig) -> None:
-        """Write the manifest, or refuse a folder that holds another tournament. The caller has claimed the folder."""
+    def begin(self, config: TournamentConfig, play: Callable[[Iterator[range]], Generator[Any, None, None]]) -> None:
+        """Write the manifest, or refuse a folder that holds another tournament. The caller has claimed the folder.
+
+        If other software began it, `play` plays its first shards again, and they must come out as they are stored.
+        """
         wanted = _manifest(config)
         if (self.folder / MANIFEST).exists():
             stored = _read_manifest(self.folder)
-            stored["tricklab"], wanted["tricklab"] = (
-                entry(x, "software", dict).get("tricklab") for x in (stored, wanted)
-            )
-            for was, now in zip(entry(stored, "agents", list), wanted["agents"], strict=False):
-                if isinstance(was, dict) and now["spec"] is not None:  # the spec says who plays, whatever its label
-                    was["label"] = now["label"]
-            for name in (name for name in wanted if name not in _MAY_CHANGE and stored.get(name) != wanted[name]):
-                was, now = stored.get(name), wanted[name]
-                if name == "agents" and isinstance(was, list) and len(was) == len(now):
-                    was, now = next(pair for pair in zip(was, now, strict=True) if pair[0] != pair[1])
+            is_upgraded = any(entry(stored, "software", dict).get(x) != wanted["software"][x] for x in _PLAYED_BY)
+            if difference := next(_differences(stored, wanted, is_upgraded), None):
                 raise InvalidInput(
-                    f"the tournament in {self.folder} has {name} {json.dumps(was)[:300]}, not {json.dumps(now)[:300]}: "
+                    f"the tournament in {self.folder} has {difference}: "
                     "repeat its command to go on with it, or choose another folder"
                 )
-            del wanted["tricklab"]
+            if is_upgraded and not self._plays_as_stored(play):
+                raise InvalidInput(
+                    f"the tournament in {self.folder} was begun with tricklab {stored['software'].get('tricklab')}, "
+                    "and its agents now play its first deals otherwise: choose another folder"
+                )
             wanted["observations"] = max(wanted["observations"], entry(stored, "observations", int))
         elif strays := sorted(file.name for file in self.folder.iterdir() if not file.name.startswith(".")):
             raise InvalidInput(f"{self.folder} holds {quoted(strays[0])} and no tournament: choose another folder")
@@ -105,6 +134,16 @@ class Store:
         (self.folder / GAMES_FOLDER).mkdir(exist_ok=True)
         for draft in (self.folder / GAMES_FOLDER).glob(".*.tmp"):  # of a run that was killed
             draft.unlink()
+
+    def _plays_as_stored(self, play: Callable[[Iterator[range]], Generator[Any, None, None]]) -> bool:
+        stored = list(self.beginning(-(-_DEALS_PLAYED_AGAIN // self._plan.deals_each)))
+        with closing(play(iter([played.shard for played in stored]))) as again:
+            return all(
+                was.texts["moves"].equals(self._moves(now)) for was, (now, _) in zip(stored, again, strict=False)
+            )
+
+    def _moves(self, played: Played) -> Any:
+        return as_arrow(self._plan, played)["moves"].combine_chunks()
 
     def _file(self, shard: range) -> Path:
         return self.folder / GAMES_FOLDER / f"{shard.start:010}.parquet"

@@ -110,7 +110,7 @@ def test_other_settings_and_a_second_process_harm_nothing(tmp_path):
     for changes, message in (
         ({"seed": 1}, "has seed 0, not 1"),
         ({"game": Skat(kontra=True)}, "has rules {}, not"),
-        ({"agents": ["heuristic", "random=uniform"]}, '"spec": "random"'),
+        ({"agents": ["heuristic", "random=uniform"]}, "with the spec 'random', not"),
     ):
         with pytest.raises(InvalidInput, match=message):
             tournament(**{"game": Skat(), "agents": TWO, "deals": 90, "out": tmp_path} | changes)

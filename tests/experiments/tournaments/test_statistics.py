@@ -20,6 +20,7 @@ def test_intervals_cover_and_early_stops_keep_their_error_rates():
     found = TOOL["figures"]("Skat, 1 slip in 10", 2000, 10_000)
     assert 0.93 <= found["covered at 1,000 deals"] <= 0.97
     assert 0.93 <= found["covered after --precision"] <= 0.97
+    assert found["covered after --until-decided"] >= 0.95
     assert found["false winner"] <= 0.05
     assert found["missed gap"] <= 0.05
 
@@ -43,6 +44,16 @@ def test_a_tournament_stops_once_it_is_decided_or_precise():
     assert tournament(Skat(), ["heuristic", "random"], 40, precision=0.1).stopped is None
     with pytest.raises(InvalidInput, match="belong to until-decided"):
         tournament(Skat(), ["heuristic", "random"], gap=2)
+
+
+def test_after_a_verdict_every_interval_is_one_that_holds_at_any_time():
+    decided = tournament(Skat(length=3), ["heuristic", "random"], matches=500, until_decided=True, gap=3)
+    fixed = tournament(Skat(length=3), ["heuristic", "random"], matches=decided.matches)
+    for table in ("ratings", "pairs", "line_ups", "breakdown", "convergence"):
+        early, usual = ((rows.high - rows.low).max() for rows in (getattr(decided, table), getattr(fixed, table)))
+        assert early > 1.2 * usual, table
+    assert decided.ratings.match_wins_low[0] < fixed.ratings.match_wins_low[0]
+    assert (decided.diagnostics.verdict[0], decided.pairs.low[0] > 0) == ("a", True)
 
 
 def test_the_saving_is_what_independent_deals_would_cost():
