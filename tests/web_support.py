@@ -5,15 +5,21 @@ import secrets
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import count
 
 import httpx2
+from starlette.testclient import TestClient
 from websockets.sync.client import connect
 
 from tricklab.experiments.web import store
+from tricklab.experiments.web.addresses import Addresses
+from tricklab.experiments.web.app import create_app
+from tricklab.experiments.web.bots import Bots
+from tricklab.experiments.web.database import FILE, record_of
+from tricklab.experiments.web.limits import Limits
 from tricklab.experiments.web.lobby import Seat, TableState
-from tricklab.experiments.web.room import key_of
+from tricklab.experiments.web.room import Services, key_of
 from tricklab.simulator.records.jsonl import RecordReader
 
 
@@ -60,19 +66,27 @@ class Server:
             for player, (name, token) in enumerate(zip(match.names, tokens, strict=True))
         ]
         rules = {"game": match.game.name, "rules": match.game.options}
-        state = TableState(**rules, host=key_of(tokens[0]), seats=seats, matches=1, is_in_lobby=False)
+        state = TableState(**rules, host=key_of(tokens[0]), seats=seats, matches=1, is_in_lobby=False, is_used=True)
         changes = store.match_changes(room, f"{room}/1", match, 0)
-        with closing(sqlite3.connect(self.folder / store.FILE)) as database, database:
+        with closing(sqlite3.connect(self.folder / FILE)) as database, database:
             for statement in (store.room_change(room, "table", True, state.model_dump_json()), *changes):
                 database.execute(*statement)
         return room, tokens
 
     def stored_match(self, room, number=1):
         reader = RecordReader()
-        with closing(sqlite3.connect(self.folder / store.FILE)) as database:
-            for line in store._record(database, f"{room}/{number}"):
+        with closing(sqlite3.connect(self.folder / FILE)) as database:
+            for line in record_of(database, f"{room}/{number}"):
                 reader.read(json.loads(line))
         return reader.match
+
+
+def take_in(state, message):
+    """Bring what a page knows up to date."""
+    parts = dict(message.get("state", {}))
+    for part, lists in message.get("kept", {}).items():
+        parts[part] = parts[part] | {name: state[part][name][:kept] + parts[part][name] for name, kept in lists.items()}
+    state |= parts
 
 
 class Client:
@@ -92,7 +106,7 @@ class Client:
     def receive(self):
         message = json.loads(self.socket.recv(timeout=60))
         self.received.append(message)
-        self.state |= message.get("state", {})
+        take_in(self.state, message)
         return message
 
     def ask(self, kind, **words):
@@ -136,3 +150,31 @@ class Client:
 
     def __exit__(self, *_):
         self.close()
+
+
+# A server within this process.
+
+
+@contextmanager
+def served(folder, **limits):
+    with closing(store.Store(folder)) as kept, closing(Bots([], Limits())) as bots:
+        services = Services(kept, bots, Limits(**limits), pace=0)
+        with TestClient(create_app(services, Addresses())) as client:
+            client.store = kept
+            yield client
+
+
+@contextmanager
+def visit(client, room, token=None):
+    with client.websocket_connect(f"/r/{room}/socket") as socket:
+        socket.send_json({"token": token})
+        socket.first = socket.receive_json()
+        socket.state = socket.receive_json()["state"] if socket.first["type"] == "welcome" else None
+        yield socket
+
+
+def ask(socket, **command):
+    socket.send_json({"id": secrets.token_hex(4), **command})
+    while (message := socket.receive_json())["type"] == "state":
+        take_in(socket.state, message)
+    return message

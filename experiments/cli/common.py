@@ -1,5 +1,6 @@
 """What the verbs share."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -59,10 +60,26 @@ def resumable_run() -> Iterator[None]:
         raise typer.Exit(INTERRUPTED) from None
 
 
-def check_report(report: Path | None, out: Path | None) -> None:
-    """Refuse a report that could not be written, before the run and not after it."""
-    from tricklab.simulator import InvalidInput
+@contextmanager
+def ending_in_order() -> Iterator[None]:
+    """Turn a closed terminal and a kill into SystemExit, so that files are saved and closed on the way out."""
+    numbers = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
+    before = {number: signal.signal(number, lambda number, _: sys.exit(128 + number)) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
+
+def check_report(report: Path | None, out: Path | None, source: Path | None) -> None:
+    """Refuse a report that could not be written, or would replace the file `source`, before the run."""
+    from tricklab.simulator import InvalidInput
+    from tricklab.simulator.support.files import check_output
+
+    if report is not None:
+        check_output(report, source)
     if report is not None and report.suffix.lower() not in (".html", ".htm"):
         raise InvalidInput(f"the report's name must end in .html, and {report} doesn't")
     if report is not None and not report.parent.is_dir() and report.parent != out:

@@ -25,7 +25,7 @@ def experiment(
     from ..support.terminal import show
     from ..tournaments.files import results_of
 
-    check_report(report, out)
+    check_report(report, out, file)
     sys.path.append("")  # for module:Class
     results, stdout = [], sys.stdout
     with contextlib.redirect_stdout(sys.stderr):  # what an agent prints is no result

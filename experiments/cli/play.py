@@ -1,15 +1,12 @@
 """The command `tricklab play`."""
 
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .common import INTERRUPTED, GameName, Rule, RuleFile, complain
+from .common import INTERRUPTED, GameName, Rule, RuleFile, complain, ending_in_order
 
 
 def play(
@@ -50,21 +47,9 @@ def play(
             seating = seat_everyone(game_class(game), options, player or [], level or [], seed, file)
             compile_steps(seating.match.game, steps)
         try:
-            with _ending_in_order():
+            with ending_in_order():
                 Terminal(TableSession(seating.match, seating.bots), file).run()
         except KeyboardInterrupt:
             print()
             complain(f"stopped; the match is in {file}, and the same command goes on with it")
             raise typer.Exit(INTERRUPTED) from None
-
-
-@contextmanager
-def _ending_in_order() -> Iterator[None]:
-    """Turn a closed terminal and a kill into SystemExit, so that the match is saved on the way out."""
-    numbers = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
-    before = {number: signal.signal(number, lambda number, _: sys.exit(128 + number)) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -32,7 +32,7 @@ def review(
     from tricklab.simulator import BrokenRecord
     from tricklab.simulator.model.scenes import heading, page_of
     from tricklab.simulator.support.errors import quoted
-    from tricklab.simulator.support.files import write_atomically
+    from tricklab.simulator.support.files import check_output, write_atomically
 
     from ..analysis.review import Reviewer, Subject
     from ..data.archive import recorded_deals
@@ -62,7 +62,8 @@ def review(
                 pages.mkdir(parents=True, exist_ok=True)
                 notes = {row["number"]: _in_words(row) for row in rows if row["verdict"]}
                 page = page_of(subject.deal, subject.names, notes).encode(errors="replace")
-                write_atomically(pages / f"line-{game.line}.html", [page])
+                check_output(out := pages / f"line-{game.line}.html", file)
+                write_atomically(out, [page])
     if not counts["games"]:
         complain(f"{file} holds no games" + ("" if player is None else f" of anyone named {quoted(player)}"))
         raise typer.Exit(BAD_INPUT)

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from .common import ending_in_order
+
 
 def _announce(own: str, addresses: Any) -> None:
     print(f"Open {own}")
@@ -30,7 +32,16 @@ def serve(
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Don't serve, but write all finished matches as records.")
     ] = None,
-    game: Annotated[str | None, typer.Option(metavar="NAME", help="With --export: only those of this game.")] = None,
+    export_all: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Don't serve, but write a file for each match and each counter.")
+    ] = None,
+    game: Annotated[str | None, typer.Option(metavar="NAME", help="With an export: only those of this game.")] = None,
+    remove: Annotated[
+        list[str] | None, typer.Option(metavar="LINK", help="Don't serve, but delete this table or counter for good.")
+    ] = None,
+    remove_idle: Annotated[
+        float | None, typer.Option(metavar="DAYS", help="Likewise delete all that nobody has changed for so long.")
+    ] = None,
 ) -> None:
     """Serve tables and score counters to browsers, and moves and advice to apps."""
     from tricklab.simulator import InvalidInput
@@ -38,13 +49,23 @@ def serve(
     from tricklab.simulator.support.errors import real_number
     from tricklab.simulator.support.files import as_path
 
-    if export is not None:
-        from ..web.store import export_matches
+    if not data.strip():
+        raise InvalidInput("--data is empty: give the server's folder, or . for the current one")
+    if game is not None and export is None and export_all is None:
+        raise InvalidInput("--game goes with an export: a server offers both games")
+    if export or export_all or remove or remove_idle is not None:
+        from ..web import upkeep
 
-        found = export_matches(as_path(data), export, game and game_class(game).name)
-        return print(f"Wrote {found:,} finished match{'es' * (found != 1)} to {export}")
-    if game is not None:
-        raise InvalidInput("--game goes with --export: a server offers both games")
+        folder, game = as_path(data), game and game_class(game).name
+        days = None if remove_idle is None else real_number("--remove-idle", remove_idle, 0, 10**6)
+        if export:
+            found = upkeep.export_matches(folder, export, game)
+            print(f"Wrote {found:,} finished match{'es' * (found != 1)} to {export}")
+        if export_all:
+            print(f"Files written to {export_all}: {upkeep.export_rooms(folder, export_all, game):,}")
+        if remove or days is not None:
+            print(f"Tables and counters removed: {upkeep.remove_rooms(folder, remove or [], days):,}")
+        return None
     if not all(map(find_spec, ("fastapi", "psutil", "segno", "uvicorn", "websockets"))):
         raise InvalidInput("the server needs FastAPI and uvicorn: install tricklab with its extra [web]")
     from ..web import app
@@ -52,6 +73,6 @@ def serve(
 
     sys.path.append("")  # for module:Class
     pace = USUAL_PACE if pace is None else real_number("pace", pace, 0, 60)
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), ending_in_order():
         app.serve(host, port, as_path(data), url, agent or [], pace, _announce)
     return None

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .common import GameName, Json, Rule, RuleFile, complain
+from .common import CHECK_FAILED, GameName, Json, Rule, RuleFile, complain
 
 
 def sheet(
@@ -28,17 +28,18 @@ def sheet(
 
     Ascenseur's columns are round, player, bet, tricks, or a bet and the tricks under each name. Skat's are dealer,
     player, game, matadors, result; or player and value; or those of a German list. The sheet's own values and
-    totals are compared with ours.
+    totals are compared with ours, and the exit status is 1 if any differs.
     """
-    from tricklab.simulator import InvalidInput
     from tricklab.simulator.records.rule_files import read_options
     from tricklab.simulator.records.sheets import keep_score
+    from tricklab.simulator.support.files import check_output
 
     kept = keep_score(game, file, players.split(",") if players else None, read_options(game, rules, rule or ()))
     if csv is not None:
-        if csv.exists() and any(csv.samefile(source) for source in (file, rules) if source):
-            raise InvalidInput(f"--csv would overwrite {csv}, which this command reads; choose another name")
+        check_output(csv, file, rules)
         kept.to_csv(csv)
     print(json.dumps(kept.to_dict()) if as_json else kept.to_text(shutil.get_terminal_size().columns))
     for remark in [*kept.notes, *kept.differences] if as_json else ():
         complain(remark)
+    if kept.differences:
+        raise typer.Exit(CHECK_FAILED)

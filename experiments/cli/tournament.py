@@ -56,7 +56,7 @@ def tournament(
     from ..support.terminal import show
     from ..tournaments import run
 
-    check_report(report, out)
+    check_report(report, out, rules)
     given["game"] = rule_set_of(game, rules, rule)
     sys.path.append("")  # for module:Class; last, so that a stray file can't stand in for a library
     with contextlib.redirect_stdout(sys.stderr):  # what an agent prints is no result

@@ -1,14 +1,22 @@
 """Ascenseur, for the pages."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import ClassVar
 
-from tricklab.simulator import Ascenseur
+from tricklab.simulator import Ascenseur, Game
+from tricklab.simulator.drawing.scene import SheetRow
 from tricklab.simulator.games.ascenseur.game import ORDERS, SCORE_LIMITS
+from tricklab.simulator.games.ascenseur.paper_rules import (
+    FEWEST_ON_PAPER,
+    MOST_ON_PAPER,
+    OUTCOMES,
+    SCORINGS,
+    PaperRules,
+)
 from tricklab.simulator.games.ascenseur.position import AscenseurDeal, AscenseurPosition, AscenseurView
 from tricklab.simulator.games.ascenseur.sheet import working
 from tricklab.simulator.games.ascenseur.state import MOST_CARDS
-from tricklab.simulator.games.ascenseur.tally import MAX_PLAYERS_ON_PAPER, paper_rules
+from tricklab.simulator.support.formulas import MAX_FORMULA_LENGTH
 
 from .face import GameFace, Json, steps_of
 
@@ -19,10 +27,14 @@ class AscenseurFace(GameFace):
     kind = Ascenseur
     usual_rules: ClassVar = {"max_cards": 7}
     ranges: ClassVar = {"max_cards": (1, MOST_CARDS)} | {name: (0, most) for name, most in SCORE_LIMITS.items()}
-    most_on_paper = MAX_PLAYERS_ON_PAPER
+    on_paper = FEWEST_ON_PAPER, MOST_ON_PAPER
 
-    def options(self) -> list[Json]:
-        return [option | {"choices": ORDERS} if option["name"] == "order" else option for option in super().options()]
+    def options(self, kind: type[Game] | None = None) -> list[Json]:
+        return [x | {"choices": ORDERS} if x["name"] == "order" else x for x in super().options(kind)]
+
+    def paper_options(self) -> list[Json]:
+        special = {"scoring": {"choices": list(SCORINGS)}} | {x: {"longest": MAX_FORMULA_LENGTH} for x in OUTCOMES}
+        return [x | special.get(x["name"], {}) for x in self.options(PaperRules) if x["name"] != "players"]
 
     def facts(self, position: AscenseurPosition) -> Json:
         names = "cards", "turned", "trump", "forbidden_bet", "weight"
@@ -33,10 +45,9 @@ class AscenseurFace(GameFace):
         return {}
 
     def outcome(self, deal: AscenseurDeal) -> Json:
-        return {}
+        calls = zip(deal.players, deal.bets, deal.tricks, strict=True)
+        return {"workings": {player: steps_of(working(deal.game, *call)) for player, *call in calls}}
 
-    def sheet_row(self, rules: Mapping[str, Any], row: Mapping[str, Any], names: tuple[str, ...]) -> Json:
-        game = paper_rules(len(names), rules)
-        bets, tricks = ([row[f"{name} {what}"] for name in names] for what in ("bet", "tricks"))
-        workings = [steps_of(working(game, *call)) for call in zip(bets, tricks, strict=True)]
-        return {"cards": row["cards"], "weight": row["weight"], "bets": bets, "tricks": tricks, "workings": workings}
+    def sheet_row(self, game: Ascenseur, row: SheetRow, names: Sequence[str]) -> Json:
+        own = {"bets": row.by_player["bet"], "tricks": row.by_player["tricks"], "order": row.source}
+        return own | {"penalties": row.by_player.get("penalty")} | {x: row.about[x] for x in ("cards", "weight")}

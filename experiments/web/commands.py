@@ -72,7 +72,7 @@ class Command(Body):
 class Plain(Command):
     """A command that needs no more words."""
 
-    type: Literal["leave", "start", "rematch", "hint", "undo", "give_up", "play_out", "take_back", "ping"]
+    type: Literal["leave", "start", "rematch", "hint", "undo", "give_up", "play_out", "take_back", "remove", "ping"]
 
 
 class Join(Command):
@@ -127,7 +127,7 @@ class Enter(Command):
     step: Index
     at: Index
     count: Index = 0
-    entries: Annotated[list[Any], Field(max_length=11)]
+    entries: Annotated[list[Any], Field(max_length=64)]
 
 
 AnyCommand = Annotated[Plain | Join | Configure | Fill | Move | Next | HandOver | Enter, Field(discriminator="type")]

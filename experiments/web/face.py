@@ -3,10 +3,11 @@
 import dataclasses
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from tricklab.simulator import Game
+from tricklab.simulator.drawing.scene import SheetRow
 
 Json = dict[str, Any]
 _NUMBER = re.compile(r"[-+]?\d+")
@@ -26,24 +27,24 @@ class GameFace(ABC):
     ranges: ClassVar[Mapping[str, tuple[int, int]]]
     """For each option that is a number, its least and greatest value."""
 
-    most_on_paper: ClassVar[int]
-    """The most players in a counter."""
+    on_paper: ClassVar[tuple[int, int]]
+    """The fewest and the most players in a counter."""
 
     def menu(self) -> Json:
         """Return what the forms for a new table and a new counter need."""
         found = {"options": self.options(), "paper_options": self.paper_options()}
-        return found | {"most_on_paper": self.most_on_paper, "usual": self.usual_rules}
+        return found | {"on_paper": self.on_paper, "usual": self.usual_rules}
 
     def paper_options(self) -> list[Json]:
         """Like `options`, for a counter, where the names give the number of players."""
         return [option for option in self.options() if option["name"] != "players"]
 
-    def options(self) -> list[Json]:
-        """Describe each of the game's options, for a form."""
+    def options(self, kind: type[Game] | None = None) -> list[Json]:
+        """Describe each of the game's options for a form, or those of another kind of its rules."""
         return [
             {"name": option.name, "default": option.default, "choices": option.metadata.get("choices")}
             | {"range": self.ranges.get(option.name)}
-            for option in dataclasses.fields(self.kind)
+            for option in dataclasses.fields(kind or self.kind)
         ]
 
     @abstractmethod
@@ -59,8 +60,8 @@ class GameFace(ABC):
         """Return what is told of a finished deal, besides its row of the sheet."""
 
     @abstractmethod
-    def sheet_row(self, rules: Any, row: Mapping[str, Any], names: tuple[str, ...]) -> Json:
-        """Return the game's own columns of one of a `ScoreSheet`'s rows."""
+    def sheet_row(self, game: Any, row: SheetRow, names: Sequence[str]) -> Json:
+        """Return the game's own columns of a score sheet's row."""
 
     def counter_facts(self, options: Mapping[str, Any]) -> Json:
         """Return what the counter's form needs to know of some rules."""

@@ -9,7 +9,7 @@ from tricklab.simulator import InvalidInput
 USUAL_PACE = 0.8  # seconds before a bot's move
 MAX_NAME_LENGTH = 24
 MAX_DEALS = 500
-_DAY = 24 * 3600
+DAY = 24 * 3600
 _MOST_BUCKETS = 50_000
 
 
@@ -37,7 +37,7 @@ class Rate(NamedTuple):
 class Limits(NamedTuple):
     """The server's limits. docs/web.md lists them."""
 
-    rooms: int = 20_000
+    rooms: int = 20_000  # that somebody is in, or in which nothing has been played or entered
     connections: int = 2000
     connections_per_address: int = 500
     connections_per_room: int = 50
@@ -46,8 +46,7 @@ class Limits(NamedTuple):
     requests: Rate = Rate(2000, 100)  # from one address
     new_rooms: Rate = Rate(300, 0.1)  # likewise
     waiting_jobs: int = 32  # for one bot of the API, or for advice and reviews
-    idle_seconds: float = 14 * _DAY
-    unused_seconds: float = _DAY  # for a room in which nothing has been played or entered
+    unused_seconds: float = DAY  # after which a room is deleted, if nothing has been played or entered in it
 
 
 class RateLimiter:

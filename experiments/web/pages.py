@@ -24,7 +24,7 @@ from .limits import MAX_NAME_LENGTH, RateLimiter, Refusal
 from .room import Room, new_token
 from .rooms import Rooms
 from .sockets import path_of
-from .table import Table
+from .table import Table, match_key
 
 STATIC = Path(__file__).with_name("static")
 _COURTS = {"en": "JQK", "fr": "VDR", "de": "BDK"}
@@ -107,15 +107,13 @@ def page_routes(rooms: Rooms, addresses: Addresses) -> APIRouter:
 
     @router.get(path_of("{name}/records/{number}"))
     async def record(name: str, number: int) -> Response:
-        async with rooms.using(name) as room, room.lock:
-            if not 1 <= number <= (table := _as(Table, room)).finished_matches:
-                raise Refusal("not_found", "a match's record is given once the match is over", 404)
-            lines = await services.store.record(table.match_key(number))
+        if not (lines := await services.store.finished_record(match_key(name, number))):
+            raise Refusal("not_found", "a match's record is given once the match is over", 404)
         return _download("\n".join([*lines, ""]), f"match-{name[:6]}-{number}.jsonl", "application/jsonl")
 
     @router.get(path_of("{name}/sheet.csv"))
     async def sheet(name: str) -> Response:
         async with rooms.using(name) as room, room.lock:
-            return _download("\ufeff" + _as(Counter, room).keeper.to_csv(), f"{room.state.game}-sheet.csv", "text/csv")
+            return _download("\ufeff" + _as(Counter, room).to_csv(), f"{room.state.game}-sheet.csv", "text/csv")
 
     return router

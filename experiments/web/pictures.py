@@ -3,11 +3,11 @@
 A deal in progress is described from one seat's view or from what all seats see, so no hidden card can get in.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from tricklab.simulator import Deal, ScoreSheet
+from tricklab.simulator import Deal
 from tricklab.simulator.drawing.scene import Scene, Trick
+from tricklab.simulator.model.aids import STAND_IN
 from tricklab.simulator.model.position import Position
 from tricklab.simulator.model.scenes import scene_of
 
@@ -55,18 +55,6 @@ def open_deal(deal: Deal) -> Json:
     return _table(scene := scene_of(deal), deal) | {"legal": [], "own": {}, "aside": scene.aside[1]}
 
 
-def sheet_of(sheet: ScoreSheet, game: str, rules: Mapping[str, Any]) -> Json:
-    """Return a score sheet."""
-    names = sheet.names
-    rows = [
-        {what + "s": [row[f"{name} {what}"] for name in names] for what in ("score", "total")}
-        | {"dealer": names.index(row["dealer"])}
-        | FACES[game].sheet_row(rules, row, names)
-        for row in sheet.rows
-    ]
-    return {"rows": rows, "totals": list(sheet.totals.values()), "winners": list(map(names.index, sheet.winners))}
-
-
 def news_of(events: Sequence[Event]) -> list[Json]:
     """Return the events that a page announces. The others show in the state."""
     news: list[Json] = []
@@ -94,5 +82,6 @@ def replay_of(deal: Deal) -> Json:
 def costliest_moves(deal: Deal) -> list[Json]:
     """Return the few decisions of a finished deal that cost most, of those that the player could have made better."""
     rows = Reviewer(None, _REVIEW_WORLDS, 0, None).decisions(Subject.of(deal.deal_number, deal, None))
-    mistakes = sorted((row for row in rows if row["verdict"] == "mistake"), key=lambda row: -row["loss"])
+    own = (row for row in rows if row["verdict"] == "mistake" and row["player"] != STAND_IN)
+    mistakes = sorted(own, key=lambda row: -row["loss"])
     return [{name: row[name] for name in ("number", "better", "loss")} for row in mistakes[:_MOVES_MARKED]]

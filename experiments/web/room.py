@@ -5,17 +5,21 @@ import hashlib
 import json
 import secrets
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel
 
+from tricklab.simulator import InvalidInput
+
 from .bots import Bots
 from .face import Json
-from .limits import Limits, Refusal
-from .store import Statement, Store, room_change
+from .limits import Limits, Refusal, refusal_of
+from .store import Statement, Store, removals, room_change
 
 _COMMANDS_KEPT = 32
+_LONG_LISTS = {"sheet": "rows", "counter": "entries"}  # by the part of the state that has them
 _MOST_UNSENT = 1000  # messages; a browser that lags further is dropped, and connects again
 
 
@@ -52,11 +56,24 @@ class Visitor:
             self.outbox.put_nowait(None if is_last else json.dumps(message))
 
     def show(self, state: Json, news: Sequence[Json]) -> None:
-        """Send those parts of the state that have changed."""
+        """Send those parts of the state that have changed. Of a part's long list, `kept` says how much stays."""
         changed = {name: part for name, part in state.items() if name not in self._shown or self._shown[name] != part}
+        kept = {}
+        for name, items in _LONG_LISTS.items():
+            if changed.get(name) and (before := self._shown.get(name)):
+                kept[name] = {items: (length := _common_length(before[items], changed[name][items]))}
+                changed[name] = changed[name] | {items: changed[name][items][length:]}
         self._shown = state
         if changed or news:
-            self.send({"type": "state", "state": changed, "news": news})
+            self.send({"type": "state", "state": changed, "kept": kept, "news": news})
+
+
+def _common_length(old: Sequence[Any], new: Sequence[Any]) -> int:
+    """Return how far two lists begin alike. Most often one continues the other."""
+    most = min(len(old), len(new))
+    return (
+        most if old[:most] == new[:most] else bisect_left(range(most), True, key=lambda n: old[: n + 1] != new[: n + 1])
+    )
 
 
 class RoomState(BaseModel):
@@ -65,6 +82,7 @@ class RoomState(BaseModel):
     game: str
     rules: dict[str, Any]
     host: str  # the key of whoever opened it
+    is_used: bool = False  # whether a person has played or entered anything, so that it is kept for good
     step: int = 0  # counts the changes of the position
     done: list[str] = []  # the latest commands
 
@@ -94,14 +112,9 @@ class Room(ABC):
     def state_for(self, key: str) -> Json:
         """Return all that a visitor may know, in named parts. None of them may be changed afterwards."""
 
-    @property
-    @abstractmethod
-    def is_used(self) -> bool:
-        """Whether anything has been played or entered."""
-
     def changes(self) -> list[Statement]:
         """Return the statements that store the room as it now is."""
-        return [room_change(self.name, self.kind, self.is_used, self.state.model_dump_json())]
+        return [room_change(self.name, self.kind, self.state.is_used, self.state.model_dump_json())]
 
     def check_step(self, step: int) -> None:
         """Refuse an answer to an earlier position, such as from a second tab."""
@@ -129,6 +142,8 @@ class Room(ABC):
             self._check_open()
             if (mark := f"{visitor.key[:8]} {command.id}") in self.state.done:
                 return {}
+            if command.type == "remove":
+                return await self._remove(visitor.key)
             answer = await self.obey(visitor.key, command)
             if command.type not in self.queries:
                 self.state.done = [*self.state.done[1 - _COMMANDS_KEPT :], mark]
@@ -139,8 +154,8 @@ class Room(ABC):
         """Store the room, and then show it. If it can't be stored it is closed, to be read again as it was."""
         try:
             await self.services.store.write(self.changes())
-        except Refusal:
-            self.close()
+        except Refusal as error:
+            self.close(error)
             raise
         self.publish()
 
@@ -150,11 +165,23 @@ class Room(ABC):
         for visitor in () if self.is_closed else self.visitors:
             visitor.show(self.state_for(visitor.key), news)
 
-    def close(self) -> None:
-        """Send all visitors away."""
+    def close(self, why: InvalidInput) -> None:
+        """Send all visitors away, and tell them why."""
         self.is_closed = True
         for visitor in self.visitors:
+            visitor.send({"type": "error", "id": None, **refusal_of(why)})
             visitor.send(None)
+
+    def may_remove(self, key: str) -> bool:
+        """Tell whether a visitor may delete the room."""
+        return key == self.state.host
+
+    async def _remove(self, key: str) -> Json:
+        if not self.may_remove(key):
+            raise Refusal("not_host", "only the host can delete this, and not while others are playing")
+        await self.services.store.write(removals(self.name))
+        self.close(Refusal("removed", "this has been deleted", 404))
+        return {}
 
     def _check_open(self) -> None:
         if self.is_closed:

@@ -1,10 +1,9 @@
 """All rooms of a server. One is in memory only while somebody uses it."""
 
 import asyncio
-import logging
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from .commands import NewCounter, NewTable
@@ -65,23 +64,27 @@ class Rooms:
                 del self._in_use[name]
 
     async def sweep(self) -> None:
-        """Delete idle rooms, now and then, for ever."""
+        """Delete the rooms that were never used, now and then, for ever."""
         while True:
-            try:
+            with suppress(Refusal):  # the store has told the operator
                 await self.services.store.expire(self.services.limits, list(self._in_use))
-            except Refusal as error:
-                logging.getLogger(__package__).error("%s", error)
             await asyncio.sleep(min(_SECONDS_BETWEEN_SWEEPS, self.services.limits.unused_seconds))
 
     async def _load(self, name: str) -> Room:
         if (stored := await self.services.store.room(name)) is None:
-            raise Refusal("not_found", "there is no such room: it may have expired", 404)
-        kind = _KINDS[stored[0]]
-        room = kind(name, kind.state_type.model_validate_json(stored[1]), self.services)
-        await room.open()
+            raise Refusal("not_found", "there is no such room: it was deleted, or never used", 404)
+        try:
+            kind = _KINDS[stored[0]]
+            room = kind(name, kind.state_type.model_validate_json(stored[1]), self.services)
+            await room.open()
+        except Refusal:
+            raise
+        except (ValueError, KeyError) as error:
+            raise self.services.store.trouble(f"the room {name} is damaged ({type(error).__name__})") from None
         return room
 
     async def _new_name(self) -> str:
-        if await self.services.store.count_rooms() >= (most := self.services.limits.rooms):
-            raise Refusal("crowded", f"this server has its limit of {most:,} tables and counters", 429)
+        live = len(self._in_use) + await self.services.store.count_unused(list(self._in_use))
+        if live >= (most := self.services.limits.rooms):
+            raise Refusal("crowded", f"this server has its limit of {most:,} tables and counters in use", 429)
         return secrets.token_hex(9)

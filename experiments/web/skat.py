@@ -1,9 +1,10 @@
 """Skat, for the pages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from tricklab.simulator import Skat
+from tricklab.simulator.drawing.scene import SheetRow
 from tricklab.simulator.games.skat.cards import DECK, KIND_NAMES, is_null
 from tricklab.simulator.games.skat.declarations import declarations_in_use, most_matadors
 from tricklab.simulator.games.skat.moves import (
@@ -47,7 +48,7 @@ class SkatFace(GameFace):
     kind = Skat
     usual_rules: ClassVar = {"length": 9}
     ranges: ClassVar = {"length": (1, MAX_DEALS)}
-    most_on_paper = 6
+    on_paper = 3, 6
 
     def paper_options(self) -> list[Json]:
         options = super().paper_options()
@@ -75,11 +76,11 @@ class SkatFace(GameFace):
         points = {player: card_points(state_of(deal), seat) for seat, player in enumerate(deal.players[:3])}
         return {"dealt_skat": deal.dealt_skat, "discards": deal.discards, "points": points}
 
-    def sheet_row(self, rules: Any, row: Mapping[str, Any], names: tuple[str, ...]) -> Json:
-        told = row["player"] or ""
+    def sheet_row(self, game: Skat, row: SheetRow, names: Sequence[str]) -> Json:
+        told = row.about["player"] or ""
         players = [told] if told in names else [name for name in names if f" + {name} + " in f" + {told} + "]
-        found = {"game": row["game"], "points": row["points"], "round": row.get("round")}
-        return found | {"players": list(map(names.index, players)), "working": steps_of(row["working"])}
+        found = {name: row.about.get(name) for name in ("game", "points", "round")}
+        return found | {"players": list(map(names.index, players)), "working": steps_of(row.working)}
 
     def counter_facts(self, options: Mapping[str, Any]) -> Json:
         game = Skat(**{name: value for name, value in options.items() if name not in ("scoring", "limit")})

@@ -1,7 +1,8 @@
 """A browser's WebSocket to a room.
 
 It begins with a `Hello`, which is answered by "welcome" and a first "state". Each command is then answered by an "ack"
-or an "error" with its id, after any "state" that it has led to. A "state" has the parts that changed.
+or an "error" with its id, after any "state" that it has led to. A "state" has the parts that changed. An "error"
+without an id says why the connection ends.
 """
 
 import asyncio

@@ -1,39 +1,25 @@
-"""The server's SQLite file: its rooms, and their matches as lines of our record format."""
+"""Keeps a running server's rooms, with their matches as lines of our record format and their counters' entries."""
 
 import asyncio
 import json
+import logging
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tricklab.simulator import InvalidInput, Match
 from tricklab.simulator.model.internals import deals_of
 from tricklab.simulator.records.jsonl import RecordReader, match_line, record_lines
-from tricklab.simulator.support.files import write_atomically
 
+from .database import FILE, connect, entries_of, record_of
 from .limits import Limits, Refusal
-
-FILE, VERSION = "tables.sqlite", 1
-_APPLICATION = int.from_bytes(b"trlb")
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE rooms (
-    id TEXT PRIMARY KEY, kind TEXT NOT NULL, is_used INTEGER NOT NULL, changed REAL NOT NULL, state TEXT NOT NULL);
-CREATE TABLE matches (id TEXT PRIMARY KEY, room TEXT NOT NULL, game TEXT NOT NULL, finished REAL, line TEXT NOT NULL);
-CREATE TABLE deals (
-    match TEXT NOT NULL REFERENCES matches ON DELETE CASCADE, number INTEGER NOT NULL, line TEXT NOT NULL,
-    PRIMARY KEY (match, number));
-PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
 
 Statement = tuple[str, tuple[Any, ...]]
 _Value = TypeVar("_Value")
+_SECONDS_BETWEEN_COMPLAINTS = 60
 
 
 def room_change(room: str, kind: str, is_used: bool, state: str) -> Statement:
@@ -52,51 +38,28 @@ def match_changes(room: str, key: str, match: Match, first: int) -> list[Stateme
     ]
 
 
-def _connect(file: Path) -> sqlite3.Connection:
-    database = sqlite3.connect(file, check_same_thread=False)
-    try:
-        if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            database.executescript(_SCHEMA)
-        (application,), (version,) = (
-            database.execute(f"PRAGMA {x}").fetchone() for x in ("application_id", "user_version")
-        )
-        if application != _APPLICATION:
-            raise InvalidInput("it was not written by tricklab")
-        if version > VERSION:
-            raise InvalidInput(f"it is of version {version}, and this tricklab reads up to {VERSION}: upgrade tricklab")
-        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
-    except (sqlite3.Error, InvalidInput) as error:
-        database.close()
-        raise InvalidInput(f"cannot use {file}: {error}") from None
-    return database
-
-
-def _record(database: sqlite3.Connection, key: str) -> list[str]:
-    head = database.execute("SELECT line FROM matches WHERE id = ?", (key,))
-    return [
-        line for (line,) in (*head, *database.execute("SELECT line FROM deals WHERE match = ? ORDER BY number", (key,)))
+def entry_changes(room: str, entries: Sequence[Any], first: int) -> list[Statement]:
+    """Return the statements that store a counter's entries from the one with the index `first` on."""
+    return [("DELETE FROM entries WHERE room = ? AND number >= ?", (room, first))] + [
+        ("INSERT INTO entries VALUES (?, ?, ?)", (room, number, json.dumps(entry)))
+        for number, entry in enumerate(entries[first:], first)
     ]
 
 
-def export_matches(folder: Path, out: Path, game: str | None) -> int:
-    """Write the finished matches of a server's folder as one file of records, and count them. It may be running."""
-    if not (folder / FILE).is_file():
-        raise InvalidInput(f"{folder} holds no tables: give the server's folder with --data")
-    with closing(_connect(folder / FILE)) as database:
-        query = "SELECT id FROM matches WHERE finished AND game = coalesce(?, game) ORDER BY finished"
-        keys = [key for (key,) in database.execute(query, (game,))]
-        write_atomically(out, (f"{line}\n".encode() for key in keys for line in _record(database, key)))
-    return len(keys)
+def removals(room: str) -> list[Statement]:
+    """Return the statements that delete a room with all that was played or entered in it."""
+    places = ("matches", "room"), ("entries", "room"), ("rooms", "id")
+    return [(f"DELETE FROM {table} WHERE {column} = ?", (room,)) for table, column in places]
 
 
 class Store:
     """Reads and writes on a thread of its own. Writes that wait together share one transaction, and so one fsync."""
 
     def __init__(self, folder: Path) -> None:
-        self._database, self._thread = _connect(folder / FILE), ThreadPoolExecutor(1)
+        self._database, self._thread, self._file = connect(folder), ThreadPoolExecutor(1), folder / FILE
         self._waiting: list[Statement] = []
         self._next: asyncio.Task[None] | None = None  # the transaction that `_waiting` will be part of
-        self._turn = asyncio.Lock()
+        self._turn, self._complained_at = asyncio.Lock(), dict[str, float]()
 
     async def write(self, statements: Sequence[Statement]) -> None:
         """Return once the statements are on the disk, or raise a Refusal if none of them is."""
@@ -108,28 +71,40 @@ class Store:
         """Return a room's kind and state."""
         return await self._run(lambda db: db.execute("SELECT kind, state FROM rooms WHERE id = ?", (room,)).fetchone())
 
-    async def count_rooms(self) -> int:
-        """Return how many rooms there are."""
-        return await self._run(lambda db: db.execute("SELECT count(*) FROM rooms").fetchone()[0])
+    async def count_unused(self, but: Sequence[str]) -> int:
+        """Count the rooms in which nothing has been played or entered, but for some."""
+        query = "SELECT count(*) FROM rooms WHERE NOT is_used AND id NOT IN (SELECT value FROM json_each(?))"
+        return await self._run(lambda db: db.execute(query, (json.dumps(but),)).fetchone()[0])
 
-    async def record(self, key: str) -> list[str]:
-        """Return the lines of a match's record."""
-        return await self._run(lambda db: _record(db, key))
+    async def finished_record(self, key: str) -> list[str]:
+        """Return the lines of a match's record, or none unless it is over: they hold its seed."""
+        query = "SELECT 1 FROM matches WHERE id = ? AND finished"
+        return await self._run(lambda db: record_of(db, key) if db.execute(query, (key,)).fetchone() else [])
 
     async def match(self, key: str) -> Match:
         """Return a match, played through again."""
-        return await asyncio.to_thread(_replayed, await self.record(key))
+        return await asyncio.to_thread(_replayed, await self._run(lambda db: record_of(db, key)))
+
+    async def entries(self, room: str) -> list[Any]:
+        """Return a counter's entries."""
+        return await self._run(lambda db: entries_of(db, room))
 
     async def expire(self, limits: Limits, in_use: Sequence[str]) -> None:
-        """Delete the rooms that have been idle for too long, and their unfinished matches. Finished ones stay."""
-        now = time.time()
-        idle = "changed < iif(is_used, ?, ?) AND id NOT IN (SELECT value FROM json_each(?))"
-        ages = now - limits.idle_seconds, now - limits.unused_seconds, json.dumps(in_use)
-        orphans = "DELETE FROM matches WHERE finished IS NULL AND room NOT IN (SELECT id FROM rooms)"
-        await self.write([(f"DELETE FROM rooms WHERE {idle}", ages), (orphans, ())])
+        """Delete the idle rooms in which nothing has been played or entered. All others stay."""
+        idle = "SELECT id FROM rooms WHERE NOT is_used AND changed < ? AND id NOT IN (SELECT value FROM json_each(?))"
+        values = time.time() - limits.unused_seconds, json.dumps(in_use)
+        places = ("matches", "room"), ("rooms", "id")
+        await self.write([(f"DELETE FROM {table} WHERE {column} IN ({idle})", values) for table, column in places])
+
+    def trouble(self, cause: str) -> Refusal:
+        """Tell the operator that the database fails, at most once a minute, and return what visitors are told."""
+        if (now := time.monotonic()) > self._complained_at.get(cause, -float("inf")) + _SECONDS_BETWEEN_COMPLAINTS:
+            self._complained_at[cause] = now
+            logging.getLogger(__package__).error("tricklab: cannot use %s: %s", self._file, cause)
+        return Refusal("storage", f"the server can't use its database: {cause}", 503)
 
     def close(self) -> None:
-        """Finish what is being written, and close the file."""
+        """Finish what is being written, and close the file, which then holds everything by itself."""
         self._thread.shutdown()
         self._database.close()
 
@@ -148,12 +123,13 @@ class Store:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work, self._database)
         except sqlite3.Error as error:
-            raise Refusal("storage", f"the server can't use its database: {error}", 503) from None
+            raise self.trouble(str(error)) from None
 
 
 def _replayed(lines: Sequence[str]) -> Match:
     reader = RecordReader()
     for line in lines:
         reader.read(json.loads(line))
-    assert reader.match is not None
+    if reader.match is None or reader.deals_due:
+        raise InvalidInput("its match is not whole")
     return reader.match

@@ -18,10 +18,16 @@ from .games import FACES
 from .limits import Refusal
 from .lobby import Seat, TableState, checked_game
 from .room import Room, Services
+from .sheets import SheetPicture
 from .store import Statement, match_changes
 
 _TRICK_PAUSE = 1.8  # times the pace, so that a full trick can be seen
 _log = logging.getLogger(__package__)
+
+
+def match_key(room: str, number: int) -> str:
+    """Return the name under which a table's match with this number, from 1, is stored."""
+    return f"{room}/{number}"
 
 
 class Table(Room):
@@ -35,17 +41,13 @@ class Table(Room):
         self._session: TableSession | None = None
         self._agents: dict[int, Agent] = {}  # by player. A bot that is missing here has failed, and has a stand-in
         self._stored_deals = 0  # that are finished, and so never change
-        self._sheet: Json = {}
+        self._sheet = SheetPicture(state.rule_set)
         self._driver: asyncio.Task[None] | None = None
         self._moved_at = time.monotonic()
 
-    @property
-    def is_used(self) -> bool:
-        return self.state.matches > 0
-
-    def match_key(self, number: int) -> str:
-        """Return the name under which the table's match with this number, from 1, is stored."""
-        return f"{self.name}/{number}"
+    def may_remove(self, key: str) -> bool:
+        is_playing = self._session is not None and not self._session.match.is_over
+        return super().may_remove(key) and (self._is_solo or not is_playing)
 
     @property
     def finished_matches(self) -> int:
@@ -60,7 +62,7 @@ class Table(Room):
 
     async def open(self) -> None:
         if not self.state.is_in_lobby:
-            match = await self.services.store.match(self.match_key(self.state.matches))
+            match = await self.services.store.match(match_key(self.name, self.state.matches))
             self._begin(match, await self._load_bots(match.game, may_fail=True))
 
     async def start(self) -> None:
@@ -76,10 +78,8 @@ class Table(Room):
 
     def _begin(self, match: Match, agents: dict[int, Agent]) -> None:
         self._session, self._agents, self._stored_deals = TableSession(match, agents), agents, len(match.deals)
-        self._sheet, self._moved_at = (
-            pictures.sheet_of(match.sheet, self.state.game, self.state.rules),
-            time.monotonic(),
-        )
+        self._sheet, self._moved_at = SheetPicture(match.game), time.monotonic()
+        self._sheet.follow(match)
 
     async def _load_bots(self, game: Game, may_fail: bool) -> dict[int, Agent]:
         bots, agents = self.services.bots, {}
@@ -98,8 +98,8 @@ class Table(Room):
         match, first = self._session.match, self._stored_deals
         if len(match.deals) > first:
             self._stored_deals = len(match.deals)
-            self._sheet = pictures.sheet_of(match.sheet, self.state.game, self.state.rules)
-        return super().changes() + match_changes(self.name, self.match_key(self.state.matches), match, first)
+            self._sheet.follow(match)
+        return super().changes() + match_changes(self.name, match_key(self.name, self.state.matches), match, first)
 
     async def obey(self, key: str, command: Any) -> Json | None:
         if self._session is None:
@@ -139,6 +139,7 @@ class Table(Room):
                     self._session, self.state.is_in_lobby, self.state.host = None, True, key
             case _:
                 raise Refusal("started", "the match has begun")
+        self.state.is_used = True
         return None
 
     async def _obey_in_lobby(self, key: str, command: Any) -> None:
@@ -220,9 +221,11 @@ class Table(Room):
         try:
             while (delay := self._bots_delay()) is not None:
                 await (asyncio.sleep(delay) if delay > 0 else self._move_bot())
+        except Refusal:  # the store has told the operator, and `commit` the visitors
+            pass
         except InvalidInput as error:
             _log.error("a table has stopped: %s", error)
-            self.close()
+            self.close(Refusal("bot", "a bot has failed", 502))  # its own words may name the operator's files
 
     async def _move_bot(self) -> None:
         """Let the bot think without the lock, so that its table still answers. A move that is too late is dropped."""
@@ -267,12 +270,11 @@ class Table(Room):
         else:
             deal = pictures.deal_in_progress(session.snapshot(player), match.deal)
             played_for = [x for x in session.people if self._has_stand_in(x) or session.has_handed_over(x)]
-            deal["may_undo"] = self._is_solo and (
-                bool(deal["last_trick"]) or player in dict(deal["calls"] + deal["trick"])
-            )
+            has_played = bool(deal["last_trick"])  # and so nearly always chosen a card; to be sure would take a replay
+            deal["may_undo"] = self._is_solo and player is not None and (has_played or session.may_undo(player))
             deal |= {"played_for": played_for} | ({"legal": []} if player in played_for else {})
         room = self._room_for(key, match.game)
-        return {"room": room, "deal": deal | {"step": self.state.step}, "result": result, "sheet": self._sheet}
+        return {"room": room, "deal": deal | {"step": self.state.step}, "result": result, "sheet": self._sheet.shown}
 
     def _is_present(self, player: int | None) -> TypeGuard[int]:
         return player is not None and not self._seat(player).is_away
@@ -294,6 +296,7 @@ class Table(Room):
             "seats": seats,
             "you": state.player_of(key),
             "leads": self._leads(key),
+            "may_remove": self.may_remove(key),
             "is_solo": self._is_solo,
             "records": self.finished_matches,
         }

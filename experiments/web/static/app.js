@@ -58,7 +58,8 @@ export async function attempt(asked) {
     return (await asked) ?? null;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (error.code !== "stale") notify(t(`error.${error.code}`), error.code === "invalid" ? error.message : undefined);
+    if (!["stale", "removed"].includes(error.code))
+      notify(t(`error.${error.code}`), error.code === "invalid" ? error.message : undefined);
     return null;
   }
 }

@@ -39,6 +39,8 @@ export class Connection {
   #socket = null;
   /** @type {Map<string, { text: string, resolve: (answer: any) => void, reject: (refusal: Refusal) => void }>} */
   #unanswered = new Map();
+  /** @type {any} The state as it was last sent. */
+  #parts = {};
   #failures = 0;
   #timer = 0;
   #listeners = new AbortController();
@@ -46,8 +48,10 @@ export class Connection {
   /**
    * @param {string} room
    * @param {(state: Partial<State>, news: News[]) => void} onChange Also called, with nothing, when the line changes.
+   * @param {(refusal: Refusal) => void} onRefusal Called when the server ends the connection, with its reason.
    */
-  constructor(room, onChange) {
+  constructor(room, onChange, onRefusal) {
+    this.onRefusal = onRefusal;
     this.room = room;
     this.onChange = onChange;
     const { signal } = this.#listeners;
@@ -70,6 +74,11 @@ export class Connection {
       if (this.isOnline) this.#socket?.send(text);
       if (this.isOnline) this.#later(() => this.#probe(), PATIENCE / 3);
     });
+  }
+
+  /** Whether the room doesn't exist, or no longer does. */
+  get isGone() {
+    return ["not_found", "removed"].includes(this.refusal?.code ?? "");
   }
 
   close() {
@@ -103,13 +112,25 @@ export class Connection {
     this.#drop();
     this.onChange({}, []);
     const wait = Math.min(200 * 2 ** this.#failures++, LONGEST_WAIT) * (0.5 + Math.random() / 2);
-    if (this.refusal?.code !== "not_found") this.#later(() => this.#connect(), wait);
+    if (!this.isGone) this.#later(() => this.#connect(), wait);
   }
 
   #probe() {
     if (!this.#socket) return this.#connect();
     if (this.isOnline) this.#socket.send(JSON.stringify({ id: "", type: "ping" }));
     this.#later(() => this.#retry(), PATIENCE);
+  }
+
+  /**
+   * Gives the parts that have changed, each whole. Of a long list the server sends only what follows the part that stays.
+   * @param {{ state: any, kept: Record<string, Record<string, number>> }} message
+   */
+  #completed({ state, kept }) {
+    for (const [part, lists] of Object.entries(kept))
+      for (const [name, length] of Object.entries(lists))
+        state[part][name] = this.#parts[part][name].slice(0, length).concat(state[part][name]);
+    Object.assign(this.#parts, state);
+    return state;
   }
 
   /** @param {any} message */
@@ -121,9 +142,13 @@ export class Connection {
       this.#failures = 0;
       for (const { text } of this.#unanswered.values()) this.#socket?.send(text);
     } else if (message.type === "state") {
-      this.onChange(message.state, message.news);
+      this.onChange(this.#completed(message), message.news);
     } else if (message.id === null) {
       this.refusal = new Refusal(message);
+      // What the server could not store is refused, and not sent again and again.
+      for (const { reject } of this.#unanswered.values()) reject(this.refusal);
+      this.#unanswered.clear();
+      this.onRefusal(this.refusal);
     } else {
       const waiting = this.#unanswered.get(message.id);
       this.#unanswered.delete(message.id);

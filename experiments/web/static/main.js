@@ -1,6 +1,6 @@
 // Chooses the screen by the address, and draws it whenever anything changes.
 
-import { app, attempt } from "./app.js";
+import { app, attempt, notify } from "./app.js";
 import { Connection, request } from "./connection.js";
 import { h, render } from "./dom.js";
 import { language, loadTexts, t } from "./language.js";
@@ -32,7 +32,7 @@ addEventListener(
 function screen() {
   const { connection, state } = app;
   if (!connection) return location.pathname === "/counter" ? newCounter() : home();
-  if (connection.refusal) {
+  if (connection.refusal && (connection.isGone || !state.room)) {
     return page(
       h("h1", null, t(`error.${connection.refusal.code}`)),
       link("/", t("home"), { class: "button primary" }),
@@ -45,7 +45,7 @@ function screen() {
 
 function redraw() {
   const { connection, state } = app;
-  const isCutOff = state.room && !connection?.isOnline && !connection?.refusal;
+  const isCutOff = state.room && !connection?.isOnline && !connection?.isGone;
   document.documentElement.lang = language;
   document.title = [state.deal?.legal.length && t("your_turn"), state.room && t(`game.${state.room.game}`), "tricklab"]
     .filter(Boolean)
@@ -73,7 +73,7 @@ function onChange(changed, news) {
   const { room } = app.state;
   if (positionOf(before) !== positionOf(app.state)) app.draft = {};
   if (before.room?.stage !== room?.stage) scrollTo(0, 0);
-  if (app.connection?.refusal?.code === "not_found") listRoom(name);
+  if (app.connection?.isGone) listRoom(name);
   if (changed.room && (room.leads || typeof room.you === "number")) {
     const people = room.seats.flatMap((seat) => (seat && !seat.bot ? [seat.name] : []));
     listRoom(name, room.stage === "over" ? undefined : { kind: room.kind, game: room.game, people });
@@ -85,10 +85,15 @@ function onChange(changed, news) {
   redraw();
 }
 
+/** @param {{ code: string }} refusal */
+function onRefusal({ code }) {
+  if (app.state.room && !app.connection?.isGone) notify(t(`error.${code}`));
+}
+
 function route() {
   app.connection?.close();
   const room = location.pathname.match(/^\/r\/(\w+)/)?.[1];
-  const connection = room ? new Connection(room, onChange) : null;
+  const connection = room ? new Connection(room, onChange, onRefusal) : null;
   Object.assign(app, { connection, state: {}, draft: {}, dialog: null, notice: null, isMoving: false });
   redraw();
   scrollTo(0, 0);

@@ -28,6 +28,9 @@ interface Room {
   records?: number;
   /** A counter's: what its form needs to know of the rules. */
   facts?: any;
+  /** Whether it is the lowest total that matters. */
+  counts_losses?: boolean;
+  may_remove: boolean;
 }
 
 interface Deal {
@@ -54,6 +57,8 @@ interface SheetRow {
   scores: number[];
   totals: number[];
   dealer: number;
+  /** In a counter: the index of its first entry, and of the one after its last. */
+  entries: [number, number];
   [column: string]: any;
 }
 
@@ -61,7 +66,6 @@ interface Sheet {
   rows: SheetRow[];
   totals: number[];
   winners: number[];
-  counts_losses?: boolean;
 }
 
 interface Due {
@@ -76,6 +80,9 @@ interface Due {
   forbidden_bet: number | null;
   weight: string | null;
   special: string[];
+  penalties: Record<number, number>;
+  /** The index of its round's first entry. */
+  first: number;
 }
 
 interface State {
@@ -97,10 +104,15 @@ interface RuleOption {
   default: any;
   choices: any[] | null;
   range: [number, number] | null;
+  /** For one that is typed as text, its most characters. */
+  longest?: number;
 }
 
 interface Menu {
-  games: Record<string, { options: RuleOption[]; paper_options: RuleOption[]; most_on_paper: number; usual: Rules }>;
+  games: Record<
+    string,
+    { options: RuleOption[]; paper_options: RuleOption[]; on_paper: [number, number]; usual: Rules }
+  >;
   /** The games that each bot plays. */
   bots: Record<string, string[]>;
   longest_name: number;

@@ -74,7 +74,7 @@ def test_tables_keep_a_label_as_text(tricklab):
         ("replay .", "cannot read ."),
         ("sheet ascenseur skat.csv", "lacks round, tricks"),
         ("sheet ascenseur ascenseur.csv --rule max_cards=2 --rule order=up", "ascenseur.csv, row 10, player 'Chloé'"),
-        ("sheet skat skat.csv --csv skat.csv", "would overwrite"),
+        ("sheet skat skat.csv --csv skat.csv", "would replace what this command reads"),
     ],
 )
 def test_bad_input_gets_one_message(tricklab, arguments, message):

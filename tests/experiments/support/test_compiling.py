@@ -45,7 +45,7 @@ review(deal, worlds=64), advise(deal.before(6).view(0), worlds=64), deal.to_svg(
 game.view_from_json(deal.before(6).view(0).to_json())
 env = envs.TrickEnv(game, opponents="easy", observation="compact")
 env.reset(seed=0), env.step(min(env.legal_actions().values()))
-train(game, "run", deals=1, tables=8, width=8, evaluations=1, evaluation_deals=2, progress=False)
+train(game, "run", deals=1, num_envs=8, width=8, evaluations=1, evaluation_deals=2, progress=False)
 """
 
 
@@ -78,7 +78,7 @@ def test_a_match_in_the_terminal_does_too_hints_included(words, tmp_path):
     cards = [suit + rank for suit in "CSHD" for rank in "789TJQKA"]
     typed = "\n".join(["hint", *["pass", "0", "1", "", *cards] * 30])
     shown = run(script, "play", *words.split(), "--seed", 1, folder=tmp_path, typed=typed).stdout
-    assert "best" in shown
+    assert "the advised one first" in shown or "The best" in shown
     assert "The match is over" in shown
 
 

@@ -436,3 +436,42 @@ def test_the_counter_at_skat(browser, tmp_path):
     expect(find(page, "total 0")).to_have_text("−140")
     enter(page, "undo")
     assert downloaded_totals(page, "skat", tmp_path) == [0, 48, -60, 0]
+
+
+def test_the_counter_scores_as_other_tables_do_and_can_be_deleted(browser, server, tmp_path):
+    page = browser("/")
+    press(page, "counter")
+    for number, name in enumerate(["Ada", "Bo"]):
+        page.fill(f"[name=player{number}]", name)
+    page.select_option("[name=scoring]", "miss-costs-bet")
+    press(page, "house rules")
+    page.fill("[name=made]", "20 + bet")
+    page.press("[name=made]", "Tab")
+    audit(page)
+    press(page, "start", "penalty")
+    page.fill("[name=penalty1]", "5")
+    audit(page)
+    enter(page, "enter")
+    for name in ("bet 1", "bet 1"):
+        enter(page, name)
+    page.get_by_label("Tricks, Bo: one less").click()
+    enter(page, "enter")
+    press(page, "players")
+    page.fill("[name=newcomer]", "Cy")
+    audit(page)
+    enter(page, "join")
+    enter(page, "players", "leaves 1")
+    expect(find(page, "dealer")).to_have_text("Ada deals. Bo sits out.")
+    for name in ("bet 2", "bet 1"):
+        enter(page, name)
+    page.get_by_label("Tricks, Ada: one less").click()
+    enter(page, "enter")
+    assert downloaded_totals(page, "ascenseur", tmp_path) == [21 - 11, 22, -16]
+    press(page, "correct 1")
+    page.locator("dialog summary").click()
+    page.fill("dialog [name=penalty1]", "")
+    enter(page, "enter")
+    expect(find(page, "total 1")).to_have_text("−11")
+    audit(page)
+    press(page, "delete", "confirm")
+    expect(page.locator("h1")).to_have_text("This has been deleted.")

@@ -2,47 +2,22 @@
 
 import asyncio
 import sqlite3
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 
 import pytest
-from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
 from support import DATA
 from tricklab.experiments.web.addresses import Addresses, checked_url, network_url
-from tricklab.experiments.web.app import create_app
-from tricklab.experiments.web.bots import Bots, Workers
-from tricklab.experiments.web.limits import Limits, Rate
-from tricklab.experiments.web.room import Services
-from tricklab.experiments.web.store import FILE, Store, export_matches
+from tricklab.experiments.web.bots import Workers
+from tricklab.experiments.web.database import FILE
+from tricklab.experiments.web.limits import Rate
+from tricklab.experiments.web.store import Store
+from tricklab.experiments.web.upkeep import export_matches
 from tricklab.simulator import InvalidInput, read_records
+from web_support import ask, served, visit
 
 LOBBY = {"game": "ascenseur", "name": "Anna", "rules": {"max_cards": 1}}
-
-
-@contextmanager
-def served(folder, **limits):
-    with closing(Store(folder)) as store, closing(Bots([], Limits())) as bots:
-        services = Services(store, bots, Limits(**limits), pace=0)
-        with TestClient(create_app(services, Addresses())) as client:
-            client.store = store
-            yield client
-
-
-@contextmanager
-def visit(client, room, token=None):
-    with client.websocket_connect(f"/r/{room}/socket") as socket:
-        socket.send_json({"token": token})
-        socket.first = socket.receive_json()
-        socket.state = socket.receive_json()["state"] if socket.first["type"] == "welcome" else None
-        yield socket
-
-
-def ask(socket, **command):
-    socket.send_json({"id": str(command)[-30:], **command})
-    while (message := socket.receive_json())["type"] == "state":
-        socket.state |= message["state"]
-    return message
 
 
 @pytest.mark.parametrize(
@@ -86,37 +61,16 @@ def test_work_that_waits_is_limited():
         assert [getattr(found, "code", found) for found in asyncio.run(crowd(workers))] == [1, 1, "busy"]
 
 
-def test_idle_rooms_expire_and_their_finished_matches_stay(tmp_path):
-    with served(tmp_path) as client:
-        lobby, begun, ended = (
-            client.post("/tables", json=LOBBY | bots).json() for bots in ({}, *[{"bots": "easy"}] * 2)
-        )
-        with visit(client, **ended) as own:
-            ask(own, type="play_out")
-            while own.state["room"]["stage"] != "over":
-                own.state |= own.receive_json()["state"]
-
-        def left_after(limits, in_use=()):
-            client.portal.call(client.store.expire, limits, in_use)
-            return [client.portal.call(client.store.room, x["room"]) is not None for x in (lobby, begun, ended)]
-
-        assert left_after(Limits()) == [True, True, True]
-        assert left_after(Limits(unused_seconds=0)) == [False, True, True]
-        assert left_after(Limits(idle_seconds=0), [begun["room"]]) == [False, True, False]
-        assert left_after(Limits(idle_seconds=0)) == [False, False, False]
-    with closing(sqlite3.connect(tmp_path / FILE)) as database:
-        assert database.execute("SELECT count(*) FROM deals").fetchone() == (1,)
-    assert export_matches(tmp_path, tmp_path / "all.jsonl", None) == 1
-
-
-def test_a_move_that_cannot_be_stored_is_neither_acknowledged_nor_shown(tmp_path):
+def test_a_move_that_cannot_be_stored_is_not_shown_and_the_player_and_the_operator_are_told(tmp_path, caplog):
     with served(tmp_path) as client:
         opened = client.post("/tables", json=LOBBY | {"bots": "easy"}).json()
         with visit(client, **opened) as own:
             before = own.state
             client.store._database.execute("PRAGMA query_only = ON")
+            assert ask(own, type="move", step=1, moves=["1"])["code"] == "storage"
             with pytest.raises(WebSocketDisconnect):
-                ask(own, type="move", step=1, moves=["1"])
+                own.receive_json()
+        assert f"cannot use {tmp_path / FILE}: attempt to write a readonly database" in caplog.text
         assert client.post("/tables", json=LOBBY).status_code == 503
         client.store._database.execute("PRAGMA query_only = OFF")
         with visit(client, **opened) as again:
@@ -145,7 +99,7 @@ def test_a_database_of_version_1_opens_whole(tmp_path):
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("PRAGMA user_version = 2", "upgrade tricklab"),
+        ("PRAGMA user_version = 3", "upgrade tricklab"),
         ("PRAGMA application_id = 1", "not written by"),
         (None, "not a database"),
     ],

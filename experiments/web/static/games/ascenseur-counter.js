@@ -4,12 +4,10 @@ import { app, enter, nameOf, showDialog } from "../app.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
 import { button, dialog, group, range, stepper } from "../widgets.js";
+import { extras, penaltyEntries, penaltyFields } from "./ascenseur-extras.js";
 
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((total, own) => total + own, 0);
-
-/** @param {number} round From 0. */
-const firstEntryOf = (round) => round * (app.state.room.seats.length + 1);
 
 /**
  * A button for each bet. The one that the hook forbids is greyed out.
@@ -60,18 +58,17 @@ const counted = (values, player, what, most) =>
 
 /** @param {Due} due */
 export function entryForm(due) {
-  const first = firstEntryOf(due.number - 1);
-  const { length } = app.state.counter.entries;
+  const { entries } = app.state.counter;
+  const places = range(due.first, entries.length - 1).filter((at) => typeof entries[at] === "number");
   /** @type {(player: number, turn: number) => Child} */
   const bet = (player, turn) => {
     const title = t("asc.bet_by", { name: nameOf(player) });
+    const forbidden = turn === due.playing.length - 1 ? due.forbidden_bet : null;
     const pad = () =>
       dialog(
         "bet",
         title,
-        betPad(due.cards, turn === due.playing.length - 1 ? due.forbidden_bet : null, (n) =>
-          enter(first + turn, 1, [n]),
-        ),
+        betPad(due.cards, forbidden, (n) => enter(places[turn], 1, [n])),
       );
     return (
       turn < due.bets.length &&
@@ -81,38 +78,47 @@ export function entryForm(due) {
   if (due.player !== null) {
     return [
       h("h3", { "aria-live": "polite" }, t("asc.bet_by", { name: nameOf(due.player) })),
-      betPad(due.cards, due.forbidden_bet, (n) => enter(length, 0, [n])),
+      betPad(due.cards, due.forbidden_bet, (n) => enter(entries.length, 0, [n])),
       roundTable(due.playing, (player, turn) => [bet(player, turn)], ["asc.bet"]),
+      extras(due),
     ];
   }
   // Most bets are made, so they are where the count begins.
-  if (!app.draft.tricks) app.draft.tricks = due.playing.map((_, player) => due.bets[due.playing.indexOf(player)]);
+  app.draft.tricks ??= app.state.room.seats.map((_, player) => due.bets[due.playing.indexOf(player)] ?? 0);
   const { tricks } = app.draft;
   return [
     roundTable(due.playing, (player, turn) => [bet(player, turn), counted(tricks, player, "asc.tricks", due.cards)]),
     trickCount(tricks, due.cards),
-    button("enter", t("enter"), () => enter(length, 0, [tricks]), {
+    button("enter", t("enter"), () => enter(entries.length, 0, [tricks]), {
       class: "large primary",
       disabled: sum(tricks) !== due.cards,
     }),
+    extras(due),
   ];
 }
 
 /** @param {number} index */
 export function correction(index) {
-  const [{ room, sheet }, { draft }] = [app.state, app];
+  const [{ counter, sheet }, { draft }] = [app.state, app];
   const row = sheet.rows[index];
-  if (draft.corrected?.index !== index) draft.corrected = { index, bets: [...row.bets], tricks: [...row.tricks] };
-  const { bets, tricks } = draft.corrected;
-  const order = room.seats.map((_, turn) => (row.dealer + 1 + turn) % room.seats.length);
-  const entries = [...order.map((player) => bets[player]), tricks];
-  const save = () => enter(firstEntryOf(index), entries.length, entries);
+  if (draft.corrected?.index !== index) {
+    const penalties = row.bets.map((/** @type {any} */ _, /** @type {number} */ at) => -(row.penalties?.[at] ?? 0));
+    const tricks = row.tricks.map((/** @type {number | null} */ taken) => taken ?? 0);
+    draft.corrected = { index, bets: [...row.bets], tricks, penalties };
+  }
+  const [{ bets, tricks, penalties }, [from, to]] = [draft.corrected, row.entries];
+  const save = () => {
+    const changes = counter.entries.slice(from, to).filter((entry) => entry.leaves || entry.joins);
+    const calls = row.order.map((/** @type {number} */ player) => bets[player]);
+    enter(from, to - from, [...changes, ...penaltyEntries(penalties), ...calls, tricks]);
+  };
   return [
-    roundTable(order, (player) => [
+    roundTable(row.order, (player) => [
       counted(bets, player, "asc.bet", row.cards),
       counted(tricks, player, "asc.tricks", row.cards),
     ]),
     trickCount(tricks, row.cards),
+    h("details", null, h("summary", null, t("asc.penalty")), penaltyFields(row.order, penalties)),
     button("enter", t("enter"), save, { class: "large primary", disabled: sum(tricks) !== row.cards }),
   ];
 }

@@ -3,14 +3,14 @@
 import { app, play } from "../app.js";
 import { cardName, face, isCard, sign } from "../cards.js";
 import { h } from "../dom.js";
-import { t, working } from "../language.js";
+import { signed, t, working } from "../language.js";
 import { betPad, correction, entryForm, roundTable } from "./ascenseur-counter.js";
 
 /** @param {string} move */
 const say = (move) => (isCard(move) ? cardName(move) : t("asc.bet_of", { n: move }));
 
 /** @param {Rules} rules */
-const largestHand = (rules) => Math.floor((rules.deck ?? 52) / (rules.players ?? 4));
+const largestHand = (rules) => Math.floor(((rules.deck ?? 52) * (rules.decks ?? 1)) / (rules.players ?? 4));
 
 /** @param {Deal} deal */
 const contract = ({ facts }) => [
@@ -55,9 +55,8 @@ function prompt({ phase, seats, facts }) {
 }
 
 /** @type {(state: State, row: SheetRow) => Child} */
-function result({ room }, row) {
-  const steps = (/** @type {number} */ player) =>
-    h("span.steps", { "data-id": "working" }, working(row.workings[player]));
+function result({ room, result: { workings } }, row) {
+  const steps = (/** @type {number} */ player) => h("span.steps", { "data-id": "working" }, working(workings[player]));
   const { you } = room;
   return [
     typeof you === "number" && h("p.verdict", null, t(row.bets[you] === row.tricks[you] ? "asc.made" : "asc.missed")),
@@ -72,7 +71,7 @@ function result({ room }, row) {
 /** @type {GamePages} */
 export const ascenseur = {
   emblem: ["D2", "S5", "H9", "CA"],
-  basics: ["players", "max_cards", "order"],
+  basics: ["players", "max_cards", "order", "scoring"],
   settle(rules) {
     const most = Math.min(rules.max_cards ?? Infinity, largestHand(rules));
     const rounds = ["up", "down"].includes(rules.order) ? most : 2 * most - 1;
@@ -95,7 +94,10 @@ export const ascenseur = {
     phase === "bet" && betPad(facts.cards, facts.forbidden_bet, (bet) => play(String(bet))),
   result,
   rowLabel: (row) => [h("span", null, t("asc.cards", { n: row.cards })), h("small", null, t(`asc.${row.weight}`))],
-  cellNote: (row, player) => `${row.tricks[player]}/${row.bets[player]}`,
+  cellNote(row, player) {
+    const penalty = row.penalties?.[player] ? ` (${signed(row.penalties[player])})` : "";
+    return typeof row.bets[player] === "number" ? `${row.tricks[player]}/${row.bets[player]}${penalty}` : penalty;
+  },
   entryForm,
   correction,
 };

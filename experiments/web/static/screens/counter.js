@@ -5,30 +5,29 @@ import { h } from "../dom.js";
 import { GAMES, game } from "../games/index.js";
 import { listed, t } from "../language.js";
 import { button, chip, dialog, download, form, group, icon, iconButton, invitation, page } from "../widgets.js";
+import { removeButton } from "./remove.js";
 import { standings } from "./result.js";
 import { howToPlay, rulesForm } from "./rules.js";
 import { scoreSheet } from "./sheet.js";
-
-const FEWEST_PLAYERS = 3;
 
 export function newCounter() {
   const { game: name = "ascenseur", rules = {} } = app.draft;
   app.draft.names ??= Array(4).fill("");
   /** @type {string[]} */
   const names = app.draft.names;
-  const [most, options] = [app.menu.games[name].most_on_paper, app.menu.games[name].paper_options];
+  const [fewest, most] = app.menu.games[name].on_paper;
   const filled = () =>
     names
       .slice(0, most)
       .map((own) => own.trim())
       .filter(Boolean);
-  const settled = () => GAMES[name].settle({ ...rules, players: Math.max(filled().length, FEWEST_PLAYERS) }, "players");
+  const settled = () => GAMES[name].settle({ ...rules, players: Math.max(filled().length, fewest) }, "players");
   const field = (/** @type {string} */ value, /** @type {number} */ at) =>
     h("input", {
       key: at,
       value,
       name: `player${at}`,
-      required: at < FEWEST_PLAYERS,
+      required: at < fewest,
       maxlength: app.menu.longest_name,
       autocomplete: "off",
       placeholder: t("player_n", { n: at + 1 }),
@@ -63,15 +62,10 @@ export function newCounter() {
           "section.panel.stack",
           { key: "names" },
           h("h2", null, t("players")),
-          h("p", null, t("names_order")),
+          h("p", null, t("names_order", { n: fewest })),
           names.slice(0, most).map(field),
         ),
-        h(
-          "section.panel.stack",
-          { key: "rules" },
-          h("h2", null, t("rules")),
-          rulesForm(name, settled(), change, options),
-        ),
+        h("section.panel.stack", { key: "rules" }, h("h2", null, t("rules")), rulesForm(name, settled(), change)),
       ),
       h("button.large.primary", { "data-id": "start" }, t("keep_score")),
     ),
@@ -140,6 +134,7 @@ export function counter() {
           ),
           length > 0 && download("download", "sheet.csv", t("download_sheet")),
           button("rules", t("how_to_play"), () => showDialog(() => howToPlay(room.game, room.rules))),
+          removeButton(),
         ),
       ),
     ),

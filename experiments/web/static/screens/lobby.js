@@ -17,6 +17,7 @@ import {
   page,
   select,
 } from "../widgets.js";
+import { removeButton } from "./remove.js";
 import { botsFor, howToPlay, rulesForm, rulesInForce } from "./rules.js";
 import { avatar } from "./seats.js";
 
@@ -130,6 +131,7 @@ export function lobby() {
         room.leads ? settings(room) : rulesInForce(room.game, room.rules),
         button("rules", t("how_to_play"), () => showDialog(() => howToPlay(room.game)), { class: "quiet" }),
         Boolean(room.records) && download("record", `records/${room.records}`, t("last_record")),
+        removeButton(),
       ),
     ),
     h("div.start-bar", null, nextStep(room)),

@@ -14,12 +14,10 @@ export function standings() {
   const { room, sheet } = app.state;
   const order = sheet.totals.map((_, player) => player).sort((a, b) => sheet.totals[b] - sheet.totals[a]);
   const isYours = sheet.winners.length === 1 && sheet.winners[0] === room.you;
-  const named = sheet.counts_losses
-    ? order.filter((x) => sheet.totals[x] === Math.min(...sheet.totals))
-    : sheet.winners;
+  const named = room.counts_losses ? order.filter((x) => sheet.totals[x] === Math.min(...sheet.totals)) : sheet.winners;
   const title = isYours
     ? t("you_win")
-    : t(sheet.counts_losses ? "loser" : "winner", { name: listed(named.map(nameOf)), n: named.length });
+    : t(room.counts_losses ? "loser" : "winner", { name: listed(named.map(nameOf)), n: named.length });
   return h(
     "div.standings",
     null,

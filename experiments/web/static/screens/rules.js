@@ -13,11 +13,20 @@ export const botsFor = (game) => Object.keys(app.menu.bots).filter((bot) => app.
 const settingOf = (game, option, rules) => rules[option.name] ?? GAMES[game].usual(option, rules);
 
 /** @type {(value: any) => string} */
-const valueLabel = (value) => (typeof value === "string" ? t(`value.${value}`) : String(value));
+const valueLabel = (value) => (hasText(`value.${value}`) ? t(`value.${value}`) : String(value));
+
+/** @type {(option: RuleOption, value: any) => string} What the chosen value means, or else what the option does. */
+const about = ({ name }, value) => t(hasText(`value.${value}.about`) ? `value.${value}.about` : `rule.${name}.about`);
+
+/** @param {string} game */
+function optionsOf(game) {
+  const isOnPaper = app.state.room ? app.state.room.kind === "counter" : location.pathname === "/counter";
+  return app.menu.games[game][isOnPaper ? "paper_options" : "options"];
+}
 
 /** @type {(game: string, rules: Rules) => RuleOption[]} The house rules that are in force. */
 const changedOptions = (game, rules) =>
-  app.menu.games[game].options.filter(
+  optionsOf(game).filter(
     (option) =>
       !GAMES[game].basics.includes(option.name) &&
       String(settingOf(game, option, rules)) !== String(GAMES[game].usual(option, rules)),
@@ -27,12 +36,12 @@ const changedOptions = (game, rules) =>
 function explained(game, option, rules) {
   const value = settingOf(game, option, rules);
   const title = [t(`rule.${option.name}`), value !== true && valueLabel(value)].filter(Boolean).join(": ");
-  return h("li", { key: option.name }, h("strong", null, title), h("small", null, t(`rule.${option.name}.about`)));
+  return h("li", { key: option.name }, h("strong", null, title), h("small", null, about(option, value)));
 }
 
 /** @type {(game: string, rules: Rules) => VNode} For those who can't change them. */
 export function rulesInForce(game, rules) {
-  const basics = app.menu.games[game].options.filter(({ name }) => GAMES[game].basics.includes(name));
+  const basics = optionsOf(game).filter(({ name }) => GAMES[game].basics.includes(name));
   return h(
     "ul.rule-list",
     null,
@@ -78,6 +87,10 @@ function control(game, option, rules, set) {
       Number(own.value),
     );
   }
+  if (option.longest) {
+    const text = { value: value ?? "", placeholder: "–", maxlength: option.longest, autocapitalize: "off" };
+    return input({ ...text, class: "formula", spellcheck: "false" }, (own) => own.value.trim() || undefined);
+  }
   if (Array.isArray(value))
     return input({ value: value.join(", "), placeholder: "–" }, (own) => own.value.match(/\d+/g)?.map(Number) ?? []);
   return input({ type: "checkbox", role: "switch", checked: value }, (own) => own.checked);
@@ -88,9 +101,8 @@ function control(game, option, rules, set) {
  * @param {string} game
  * @param {Rules} rules
  * @param {(rules: Rules) => void} change
- * @param {RuleOption[]} options
  */
-export function rulesForm(game, rules, change, options = app.menu.games[game].options) {
+export function rulesForm(game, rules, change) {
   const row = (/** @type {RuleOption} */ option) =>
     h(
       "div.rule",
@@ -99,10 +111,10 @@ export function rulesForm(game, rules, change, options = app.menu.games[game].op
       control(game, option, rules, (value) =>
         change(GAMES[game].settle({ ...rules, [option.name]: value }, option.name)),
       ),
-      h("small", { id: `about-${option.name}` }, t(`rule.${option.name}.about`)),
+      h("small", { id: `about-${option.name}` }, about(option, settingOf(game, option, rules))),
     );
   const [basics, others] = [true, false].map((isBasic) =>
-    options.filter(({ name }) => GAMES[game].basics.includes(name) === isBasic),
+    optionsOf(game).filter(({ name }) => GAMES[game].basics.includes(name) === isBasic),
   );
   const { length } = changedOptions(game, rules);
   return h(

@@ -1,9 +1,12 @@
 // The score sheet.
 
-import { app, nameOf } from "../app.js";
+import { app, nameOf, setDraft } from "../app.js";
 import { h } from "../dom.js";
 import { game } from "../games/index.js";
 import { number, signed, t } from "../language.js";
+import { button } from "../widgets.js";
+
+const DEALS_SHOWN = 48; // at first, so that a long sheet is drawn as quickly as a short one
 
 /**
  * Each deal takes two lines, so that a phone has room for every player: what was played, and then the scores.
@@ -14,16 +17,18 @@ export function scoreSheet(action) {
   const players = room.seats.map((_, player) => player);
   /** @type {(row: SheetRow, player: number) => VNode} */
   const cell = (row, player) => {
-    const [score, note] = [row.scores[player], game().cellNote(row, player)];
+    const [score, note] = [row.scores[player] ?? 0, game().cellNote(row, player)];
     const change = h(
       "small",
       { class: score > 0 ? "gain" : score < 0 && "loss" },
       note && h("span.note", null, note),
       score !== 0 && signed(score),
     );
-    return h("td", { class: !score && "unchanged" }, h("span", null, number(row.totals[player])), change);
+    return h("td", { class: !score && "unchanged" }, h("span", null, number(row.totals[player] ?? 0)), change);
   };
-  const deals = sheet.rows.map((row, index) =>
+  const hidden = app.draft.showsAllDeals ? 0 : Math.max(sheet.rows.length - DEALS_SHOWN, 0);
+  /** @type {(row: SheetRow, index: number) => VNode} */
+  const deal = (row, index) =>
     h(
       "tbody",
       { key: index },
@@ -41,8 +46,8 @@ export function scoreSheet(action) {
         null,
         players.map((player) => cell(row, player)),
       ),
-    ),
-  );
+    );
+  const deals = sheet.rows.slice(hidden).map((row, at) => deal(row, hidden + at));
   const best = Math.max(...sheet.totals);
   const head = (/** @type {number} */ player) =>
     h(
@@ -52,10 +57,13 @@ export function scoreSheet(action) {
       h("strong", { "data-id": `total ${player}` }, number(sheet.totals[player])),
     );
   // The latest deal comes first, under the totals.
-  return h(
-    "table.sheet",
-    { "aria-label": t("sheet"), class: players.length > 5 && "wide" },
-    h("thead", null, h("tr", null, players.map(head))),
-    deals.toReversed(),
-  );
+  return [
+    h(
+      "table.sheet",
+      { "aria-label": t("sheet"), class: players.length > 5 && "wide" },
+      h("thead", null, h("tr", null, players.map(head))),
+      deals.toReversed(),
+    ),
+    hidden > 0 && button("all deals", t("show_earlier"), () => setDraft({ showsAllDeals: true }), { class: "quiet" }),
+  ];
 }

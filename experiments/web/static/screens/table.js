@@ -7,6 +7,7 @@ import { game } from "../games/index.js";
 import { number, percent, t } from "../language.js";
 import { button, dialog, iconButton, invitation, languageSwitch, link } from "../widgets.js";
 import { hand } from "./hand.js";
+import { removeButton } from "./remove.js";
 import { openReplay } from "./replay.js";
 import { nextButton, resultDialog } from "./result.js";
 import { howToPlay } from "./rules.js";
@@ -121,6 +122,7 @@ function menuDialog() {
     button("invite", t("invite_to_watch"), () =>
       showDialog(() => dialog("invite", t("invite_to_watch"), invitation())),
     ),
+    removeButton(),
     h("div.row", null, languageSwitch(), link("/", t("home"), { class: "button grow" })),
   );
 }
