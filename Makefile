@@ -4,6 +4,9 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 LAYERS := simulator agents envs experiments
 QUICK := tests/simulator tests/agents/core tests/envs/test_single.py tests/experiments/table/test_session.py tests/third_game
 
+# A Node.js that tools/provide.sh has fetched comes after any of the system's. `env` makes even an old make look there.
+export PATH := $(PATH):$(CURDIR)/.venv/node/bin
+
 .PHONY: demo play test quick format links check docs bench
 
 # The first line compiles for the later tournaments, in the moments when a core would be idle.
@@ -21,6 +24,7 @@ play: .venv/web
 	$(BIN)/tricklab serve $(ARGS)
 
 test: .venv/dev node_modules
+	tools/provide.sh browsers
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 quick: .venv/dev
@@ -29,7 +33,7 @@ quick: .venv/dev
 format: .venv/dev node_modules
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
-	npm run --silent format
+	env npm run --silent format
 
 # mypy and pyright don't follow the folder mapping of pyproject.toml, so they read the packages through links.
 links:
@@ -41,7 +45,7 @@ check: .venv/dev node_modules links
 	$(BIN)/ruff format --check .
 	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p tricklab
 	$(BIN)/python tools/check_imports.py
-	npm run --silent check
+	env npm run --silent check
 
 docs: .venv/dev
 	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/docs
@@ -49,7 +53,8 @@ docs: .venv/dev
 bench: .venv/dev
 	for suite in simulator envs network solver training web; do $(BIN)/tricklab bench $$suite || exit; done
 
-$(BIN)/pip: | links
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tricklab needs Python 3.11 or later, and $(PYTHON) is " + sys.version.split()[0] + ". Name another, as in: make $(MAKECMDGOALS) PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/core: pyproject.toml constraints.txt | $(BIN)/pip
@@ -60,11 +65,12 @@ $(BIN)/pip: | links
 	$(PIP) --editable '.[web]'
 	touch .venv/core $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/pip links
 	$(PIP) --editable '.[dev]'
 	touch .venv/core .venv/web $@
 
 # The pages' linter, type checker and accessibility checker. The pages themselves need none of it.
-node_modules: package-lock.json
-	npm ci --silent
+node_modules: package-lock.json | .venv/dev
+	tools/provide.sh node
+	env npm ci --silent
 	touch $@

@@ -1,5 +1,6 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, as do those of each release's manual, and its links lead somewhere."""
 
+import json
 import random
 import re
 import shlex
@@ -16,7 +17,7 @@ from tricklab.agents import Learned
 from tricklab.experiments.cli import app
 from tricklab.simulator import Skat, load_game, read_records, read_sheet, write_records
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -28,12 +29,22 @@ def saved(text, folder):
     return folder / "example"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def examples(language):
+    """Each page's examples by a name: today's, and a release's where they are not the same."""
+    found = {page.name: blocks(page, language) for page in PAGES}
+    for manual in sorted(ROOT.glob("tests/release/*/manual.json")):
+        for name, page in json.loads(manual.read_text(encoding="utf-8")).items():
+            if (own := [text for kind, text in page if kind == language]) not in found.values():
+                found[f"{name} of {manual.parent.name}"] = own
+    return {name: own for name, own in found.items() if own}
+
+
+@pytest.mark.parametrize("page", examples("python"))
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
-    for example in blocks(page, "python"):
-        exec(compile(example, page.name, "exec"), names)
+    for example in examples("python")[page]:
+        exec(compile(example, page, "exec"), names)
 
 
 # The last of two equal options counts. The long examples are cut short with these.
@@ -52,15 +63,16 @@ def test_the_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     shutil.copytree(ROOT / "examples", "examples")
-    Path("tiny.toml").write_text("tables = 64\nsteps = 32\nevaluations = 1\nevaluation_deals = 2\nmuon_rate = 0.001")
+    tiny = {"num_envs": 64, "num_steps": 32, "evaluations": 1, "evaluation_deals": 2, "muon_rate": 0.001}
+    Path("tiny.toml").write_text("".join(f"{name} = {value}\n" for name, value in tiny.items()))
     Path("bots.py").write_text("from tricklab.agents.heuristic.agents import Heuristic\nclass Mine(Heuristic): pass")
     Path("positions.jsonl").write_text(*blocks(ROOT / "docs/solver.md", "json"))
     write_records("games.jsonl", finish_match(Skat(length=1).match(1, ["Anna", "Ben", "Carl"]), random.Random(1)))
     Path("mine.py").write_text(blocks(ROOT / "docs/own-networks.md", "python")[0])
     for name in ("new", "old"):
         shutil.copytree(ROOT / "agents/neural/bots/skat", f"runs/{name}")
-    pages = sorted(PAGES, key=lambda page: page.name != "training.md")
-    lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
+    pages = sorted(examples("sh").items(), key=lambda page: page[0] != "training.md")
+    lines = dict.fromkeys(line for _, page in pages for block in page for line in block.splitlines())
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tricklab ")]
     assert {verb for verb, *_ in commands} >= {*REDUCED, "play", "solve", "engine"}
     for verb, *words in commands:
@@ -88,12 +100,12 @@ def test_the_script_that_makes_the_shipped_bots_runs_and_makes_their_like(game, 
 
 
 def test_the_example_files_are_read(tmp_path):
-    french, ascenseur, skat, german = blocks(ROOT / "docs/score-sheets.md", "csv")
-    assert read_sheet("ascenseur", saved(french, tmp_path)).totals == {"Anaïs": 21, "Bruno": 11, "Chloé": 10}
-    assert read_sheet("skat", saved(german, tmp_path)).totals == {"Anna": -44, "Ben": 48, "Carl": 0}
-    assert read_sheet("ascenseur", saved(ascenseur, tmp_path)).leaders == ["Bruno"]
-    totals = read_sheet("skat", saved(skat, tmp_path), kontra=True, ramsch=True).totals
-    assert totals == {"Anna": 48 - 140, "Ben": -184, "Carl": 30}
+    for french, ascenseur, skat, german in examples("csv").values():
+        assert read_sheet("ascenseur", saved(french, tmp_path)).totals == {"Anaïs": 21, "Bruno": 11, "Chloé": 10}
+        assert read_sheet("skat", saved(german, tmp_path)).totals == {"Anna": -44, "Ben": 48, "Carl": 0}
+        assert read_sheet("ascenseur", saved(ascenseur, tmp_path)).leaders == ["Bruno"]
+        totals = read_sheet("skat", saved(skat, tmp_path), kontra=True, ramsch=True).totals
+        assert totals == {"Anna": 48 - 140, "Ben": -184, "Carl": 30}
     assert load_game("skat", saved(*blocks(ROOT / "docs/simulator.md", "toml"), tmp_path)).players == 5
     (deal,) = read_records(saved(*blocks(ROOT / "docs/records.md", "json"), tmp_path))
     assert deal.scores == [11, 10, 0]

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 import subprocess
 import sys
 
@@ -41,3 +42,29 @@ def test_a_short_fit_learns_that_a_bet_which_is_short_needs_tricks(tmp_path):
     subprocess.run([*command, "--out", tmp_path / "weights.json"], check=True, capture_output=True)
     weights = json.loads((tmp_path / "weights.json").read_text())
     assert weights["needs none, follows last"]["takes"] < 0 < weights["is short of tricks, follows last"]["takes"]
+
+
+def test_make_says_at_once_that_python_is_too_old(tmp_path):
+    (old := tmp_path / "python").write_text(
+        f'#!/bin/sh\nexec {sys.executable} -c "import sys; sys.version_info = (3, 9); $2"\n'
+    )
+    old.chmod(0o755)
+    for name in ("Makefile", "pyproject.toml", "constraints.txt", "package-lock.json"):
+        shutil.copy(ROOT / name, tmp_path)
+    done = subprocess.run(["make", "test", f"PYTHON={old}"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, "needs Python 3.11 or later" in done.stderr, (tmp_path / ".venv").exists()) == (
+        2,
+        True,
+        False,
+    )
+
+
+def test_a_missing_program_is_installed_and_one_that_is_there_is_not(tmp_path):
+    for name, script in {"apt-get": f'echo "$@" >> {tmp_path}/asked', "id": "echo 0", "npm": ""}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "env").symlink_to(shutil.which("env"))
+    for what in ("node", "browsers"):
+        subprocess.run([ROOT / "tools/provide.sh", what], env={"PATH": str(tmp_path)}, check=True, capture_output=True)
+    asked = (tmp_path / "asked").read_text()
+    assert ("chromium" in asked, "nodejs" in asked) == (True, False)

@@ -22,6 +22,7 @@ ORDER = {
         "neural",
         "games",
         "programs",
+        "identity",
         "yardsticks",
         "loading",
         "adapters",

@@ -5,16 +5,19 @@ Later code may add names, arguments, flags, keys and columns, and may correct an
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from release import behaviour
+from release import behaviour, later_formats
 from release.behaviour import GAMES, plain
 
-from tricklab.agents import load_agent
+from tricklab.agents import Learned, load_agent
 from tricklab.experiments import load_tournament, run_experiment, tournament, train
-from tricklab.simulator import read_records
+from tricklab.simulator import Ascenseur, Skat, read_records, read_sheet
+from web_support import served, visit
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.json"))
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
@@ -149,3 +152,57 @@ def test_a_run_resumes(release, tmp_path):
     pd.testing.assert_frame_equal(after[before.columns][: len(before)], before)
     assert after.iteration.tolist() == list(range(1, len(after) + 1))
     assert after.deals.iloc[-1] >= 4000 > before.deals.iloc[-1]
+
+
+LATER = [folder for folder in RELEASES if (folder / "later.json").exists()]
+
+
+@pytest.fixture(params=LATER, ids=lambda folder: folder.name)
+def later(request):
+    return request.param
+
+
+def test_aids_sheets_and_onnx_files_open(later):
+    stored = recorded(later, "later")
+    assert later_formats.aids_in(later / "aids.jsonl.gz") == stored["aids"]
+    for game, sheet in stored["sheets"].items():
+        assert_holds(plain(read_sheet(game, later / f"{game}.csv").to_dict()), sheet)
+    for name, moves in stored["networks"].items():
+        assert later_formats.moves_of(later / name, Ascenseur() if name == "own-run" else Skat()) == moves
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "settings"),
+    [("own-run", Ascenseur(max_cards=2), later_formats.OWN_RUN), ("jump-run", Skat(), later_formats.JUMP_RUN)],
+    ids=["own", "ours"],
+)
+def test_later_runs_resume_and_remember_their_random_jumps(later, name, game, settings, tmp_path):
+    folder = shutil.copytree(later / name, tmp_path / name)
+    for deals in (2000, 2300):  # the second time from a checkpoint of today's version
+        train(game, folder, deals=deals, **settings)
+    network = Learned(folder).network
+    assert (network.facts["trained"]["deals"] >= 2300, network.met_random_jumps) == (True, True)
+
+
+def test_a_tournament_of_the_bots_goes_on_as_a_fresh_one_would(later, tmp_path):
+    folder = shutil.copytree(later / "bots-tournament", tmp_path / "tournament")
+    longer, fresh = (tournament(Skat(), later_formats.BOTS, 40, 5, out=out, progress=False) for out in (folder, None))
+    assert behaviour.scores(longer) == behaviour.scores(fresh)
+
+
+def test_a_servers_folder_opens_with_its_links_and_seats(later, tmp_path):
+    folder = shutil.copytree(later / "server", tmp_path / "server")
+    with closing(sqlite3.connect(folder / "tables.sqlite")) as database, database:
+        database.execute("UPDATE rooms SET changed = unixepoch() WHERE NOT is_used")  # or the lobby would expire
+    with served(folder) as client:
+        for room, then in recorded(later, "later")["rooms"].items():
+            with visit(client, room, then["token"]) as own:
+                assert (own.state["room"]["leads"], own.state["room"].get("you")) == (
+                    True,
+                    then["state"]["room"].get("you"),
+                )
+                for part, names in {"sheet": ["totals"], "counter": ["entries"], "deal": ["seats", "legal"]}.items():
+                    for name in names * bool(then["state"].get(part)):
+                        assert own.state[part][name] == then["state"][part][name]
+            if "record" in then:
+                assert client.get(f"/r/{room}/records/1").text == then["record"]

@@ -1,0 +1,24 @@
+#!/bin/sh
+# Gets the programs that the checks need and pip doesn't bring: `tools/provide.sh node` or `tools/provide.sh browsers`.
+# One that is on the PATH is used. Otherwise it comes from apt, or where that can't be used, from its makers.
+set -eu
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+from_apt() {
+    has apt-get || return 1
+    as_root=
+    if [ "$(id -u)" != 0 ]; then
+        has sudo && sudo -n true 2>/dev/null || return 1
+        as_root=sudo
+    fi
+    echo "Installing $* with apt" >&2
+    $as_root apt-get update -qq &&
+        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
+}
+
+case "$1" in
+node) has npm || from_apt nodejs npm || .venv/bin/nodeenv --node=lts --force .venv/node ;;
+browsers) has chromium || from_apt chromium fonts-dejavu-core || .venv/bin/playwright install chromium ;;
+*) echo "usage: tools/provide.sh node|browsers" >&2 && exit 2 ;;
+esac
