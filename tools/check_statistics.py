@@ -72,14 +72,18 @@ def share_coverage(rival, repeats, population=2000):
     return found
 
 
-def early_stops(plan, diffs, unpaired, stopping, repeats, rng):
-    """Each repeat's verdict, its deals, and whether its last interval holds the true gap."""
+def early_stops(plan, diffs, unpaired, stopping, repeats, rng, shift=0.0):
+    """Each repeat's verdict, its deals, and whether its last interval holds the true gap.
+
+    The test sees the diffs with a `shift`. The interval is worked out without it, since it counts the diffs that are 0.
+    """
     found, truth = [], diffs.mean()
     for _ in range(repeats):
-        moments, test = RunningMoments(1), SequentialTest(stopping, 1)
+        moments, shifted, test = RunningMoments(1), RunningMoments(1), SequentialTest(stopping, 1)
         for shard in plan.shards():
-            moments.add(diffs[rng.integers(len(diffs), size=len(shard))])
-            test.update(moments, unpaired)
+            moments.add(drawn := diffs[rng.integers(len(diffs), size=len(shard))])
+            shifted.add(drawn + shift)
+            test.update(shifted, unpaired)
             if test.is_done:
                 break
         holds = holding(moments, unpaired, truth, test.widening(moments, unpaired))
@@ -91,7 +95,7 @@ def figures(case, repeats, deals):
     game, cards, one_in, gap = CASES[case]
     (plan, diffs, unpaired), rng = population(game, cards, one_in, deals), np.random.default_rng(0)
     level, apart = (
-        early_stops(plan, diffs - diffs.mean() + truth, unpaired, Stopping(gap), repeats, rng) for truth in (0, gap)
+        early_stops(plan, diffs, unpaired, Stopping(gap), repeats, rng, truth - diffs.mean()) for truth in (0, gap)
     )
     return {
         "covered at 1,000 deals": coverage(diffs, unpaired, 1000, repeats, rng),

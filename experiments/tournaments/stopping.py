@@ -8,7 +8,7 @@ from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.errors import quoted, real_number
 
-from .ratings import CONFIDENCE, NORMAL_QUANTILE, SWING, RunningMoments, margins
+from .ratings import CONFIDENCE, SWING, RunningMoments, margins, unseen_variances
 
 OPEN, A_LEADS, B_LEADS, LEVEL = range(4)
 DEFAULT_ERROR_RATE = 0.05
@@ -85,7 +85,8 @@ class SequentialTest:
         if self.stopping.gap is None:
             return np.ones(len(self.verdicts))
         variances, n = _cautious_variances(diffs, unpaired_variances), diffs.observations
-        return _radius(variances, n, self.stopping.gap, 1 - CONFIDENCE) / (NORMAL_QUANTILE * np.sqrt(variances / n))
+        usual = margins(diffs.variances + unseen_variances(diffs, unpaired_variances) + 1e-12, n)
+        return _radius(variances, n, self.stopping.gap, 1 - CONFIDENCE) / usual
 
 
 def _cautious_variances(diffs: RunningMoments, unpaired_variances: Array) -> Array:

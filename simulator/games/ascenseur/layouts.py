@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from ...support.errors import InvalidInput
+from ...support.errors import InvalidInput, quoted
 from ...support.names import checked_names, distinct_names, find_name, looks_misspelt, name_key
 from ...support.typed_table import (
     DASHES,
@@ -134,6 +134,8 @@ def _by_player(table: Table, shared: dict[str, Column], rest: Sequence[Column]) 
             sums and sums[-1][1].number == row.number - 1 and not row.text(key) and not row.text("bet")
         ):
             sums.append((len(groups), row))
+        elif not groups and as_number(row.text(key)) is None:
+            raise InvalidInput(f"row {row.number}: {key} must be a whole number, not {quoted(row.text(key))}")
         elif (
             not groups
             or (row.text(key) and as_number(row.text(key)) != as_number(groups[-1][0].text(key)))

@@ -202,7 +202,7 @@ def test_two_processes_train_one_network(tmp_path):
     assert [process.wait(300) for process in processes] == [0, 0]
     trained = Network.load(tmp_path / "run").facts["trained"]
     assert trained["processes"] == 2
-    most_of_one = trained["settings"]["kept_share"] * TINY["tables"] * TINY["steps"]
+    most_of_one = trained["settings"]["kept_share"] * TINY["num_envs"] * TINY["num_steps"]
     assert pd.read_csv(tmp_path / "run/log.csv").decisions[0] > most_of_one
 
 
@@ -212,7 +212,7 @@ def test_two_processes_train_one_network(tmp_path):
         ({"minutes": 1, "deals": 1}, "not both"),
         ({"minutes": float("nan")}, "minutes must be a number"),
         ({"widht": 3}, "did you mean width"),
-        ({"clip_coef": "much"}, "clip must be a number from 0 to 1"),
+        ({"clip_coef": "much"}, "clip_coef must be a number from 0 to 1"),
         ({"rivals": ["nobody"]}, "unknown agent 'nobody'"),
         ({"device": "tpu"}, "choose from cpu, cuda"),
         ({"start": "nowhere"}, "no such file"),
@@ -240,7 +240,7 @@ def test_damaged_and_mismatched_files_are_refused_by_name(run, tmp_path):
         (good[:-9], "damaged"),
         (good[:-9] + bytes(byte ^ 1 for byte in good[-9:]), "checksum"),
         (b"\x80\x04 a pickle", "no safetensors file"),
-        (good.replace(rb"\"version\": 2", rb"\"version\": 3"), "upgrade tricklab"),
+        (good.replace(rb"\"version\": 3", rb"\"version\": 9"), "upgrade tricklab"),
         (lambda: save_file({"x": np.zeros(1)}, file), "not written by tricklab"),
         (lambda: Network("skat", network.tensors, network.facts | {"rules": {}}).save(file), "tensor first must be"),
     ):
