@@ -4,8 +4,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 LAYERS := simulator agents envs experiments
 QUICK := tests/simulator tests/agents/core tests/envs/test_single.py tests/experiments/table/test_session.py tests/third_game
 
-# A Node.js that tools/provide.sh has fetched comes after any of the system's. `env` makes even an old make look there.
-export PATH := $(PATH):$(CURDIR)/.venv/node/bin
+# A Node.js that tools/provide.sh has fetched comes before the system's, which was too old. `env` makes even an old make look there.
+export PATH := $(CURDIR)/.venv/node/bin:$(PATH)
 
 .PHONY: demo play test quick format links check docs bench
 
@@ -21,7 +21,7 @@ demo: .venv/core
 	$(BIN)/tricklab tournament ascenseur hard:worlds=16 medium easy --deals 100 --cards 10
 
 play: .venv/web
-	$(BIN)/tricklab serve $(ARGS)
+	TRICKLAB_MAKE=1 $(BIN)/tricklab serve $(ARGS)
 
 test: .venv/dev node_modules
 	tools/provide.sh browsers

@@ -60,11 +60,11 @@ def test_make_says_at_once_that_python_is_too_old(tmp_path):
 
 
 def test_a_missing_program_is_installed_and_one_that_is_there_is_not(tmp_path):
-    for name, script in {"apt-get": f'echo "$@" >> {tmp_path}/asked', "id": "echo 0", "npm": ""}.items():
+    for name, script in {"apt-get": f'echo "$@" >> {tmp_path}/asked', "id": "echo 0", "npm": "", "node": ""}.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
     (tmp_path / "env").symlink_to(shutil.which("env"))
     for what in ("node", "browsers"):
         subprocess.run([ROOT / "tools/provide.sh", what], env={"PATH": str(tmp_path)}, check=True, capture_output=True)
     asked = (tmp_path / "asked").read_text()
-    assert ("chromium" in asked, "nodejs" in asked) == (True, False)
+    assert ("chromium" in asked, "firefox-esr" in asked, "nodejs" in asked) == (True, True, False)

@@ -66,7 +66,9 @@ class Server:
             for player, (name, token) in enumerate(zip(match.names, tokens, strict=True))
         ]
         rules = {"game": match.game.name, "rules": match.game.options}
-        state = TableState(**rules, host=key_of(tokens[0]), seats=seats, matches=1, is_in_lobby=False, is_used=True)
+        state = TableState(
+            **rules, host=next(x.key for x in seats if x.key), seats=seats, matches=1, is_in_lobby=False, is_used=True
+        )
         changes = store.match_changes(room, f"{room}/1", match, 0)
         with closing(sqlite3.connect(self.folder / FILE)) as database, database:
             for statement in (store.room_change(room, "table", True, state.model_dump_json()), *changes):
@@ -132,10 +134,13 @@ class Client:
 
     def turn(self):
         """Go on past any result, and return the deal once it is this player's turn; or None if the match is over."""
-        while self.until(lambda state: state["deal"]["legal"] or state["result"] is not None)["result"] is not None:
+        while not self.until(lambda x: x["deal"]["legal"] or x["deal"].get("is_lost") or x["result"])["deal"]["legal"]:
             if self.state["room"]["stage"] == "over":
                 return None
-            self.do("next", number=self.state["deal"]["number"])
+            if self.state["result"]:
+                self.do("next", number=self.state["deal"]["number"])
+            else:
+                self.do("accept", step=self.state["deal"]["step"])
         return self.state["deal"]
 
     def finish(self):

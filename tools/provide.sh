@@ -5,6 +5,11 @@ set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
+# ESLint needs 20.19.
+has_recent_node() {
+    has npm && node -e 'const [a, b] = process.versions.node.split("."); process.exit(Number(1000 * a + +b < 20019))'
+}
+
 from_apt() {
     has apt-get || return 1
     as_root=
@@ -18,7 +23,11 @@ from_apt() {
 }
 
 case "$1" in
-node) has npm || from_apt nodejs npm || .venv/bin/nodeenv --node=lts --force .venv/node ;;
-browsers) has chromium || from_apt chromium fonts-dejavu-core || .venv/bin/playwright install chromium ;;
+node) has_recent_node || { from_apt nodejs npm && has_recent_node; } || .venv/bin/nodeenv --node=lts --force .venv/node ;;
+browsers)
+    has chromium || from_apt chromium fonts-dejavu-core || .venv/bin/playwright install chromium
+    { has firefox-esr && has WebKitWebDriver && has xvfb-run; } || from_apt firefox-esr webkit2gtk-driver xvfb xauth ||
+        echo "The tests in Firefox and WebKit need Debian's packages, and are skipped here" >&2
+    ;;
 *) echo "usage: tools/provide.sh node|browsers" >&2 && exit 2 ;;
 esac

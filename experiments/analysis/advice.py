@@ -94,7 +94,7 @@ class Advice:
 
     @cached_property
     def discards(self) -> pd.DataFrame:
-        """For a Skat declarer who is to discard: the promising pairs, each with a game, best first."""
+        """For a Skat player who is to discard: the promising pairs, best first. A declarer's have a game each."""
         return _frame(self._discards, "discard game value low high success gap gap_low gap_high")
 
     @cached_property
@@ -186,7 +186,9 @@ def recommendations(advice: Advice, most: int) -> list[Table]:
     """Return tables of the `most` best moves, and of any plan for the auction."""
     found = advice.to_dict()
     plan = BiddingPlan(**found["bidding"]) if "bidding" in found else None
-    pairs = _ranking("pairs that were tried", found.get("discards", []), ["discard", "game"], min(most, _PAIRS_SHOWN))
+    discards = found.get("discards", [])
+    columns = ["discard", *["game"] * any(row["game"] for row in discards)]
+    pairs = _ranking("pairs that were tried", discards, columns, min(most, _PAIRS_SHOWN))
     return pairs + _ranking("moves", found["moves"], ["move"], most) + _bidding_tables(plan, advice.best)
 
 

@@ -53,7 +53,7 @@ class Reason(NamedTuple):
 
 def reason_for(evaluator: Evaluator, view: View, drawn: list[Array], rows: Sequence[Mapping[str, Any]]) -> Reason:
     """Return why the first of some ranked moves, or of some discards, is advised."""
-    names = [row.get("move") or f"{row['discard']} away and {row['game']}" for row in rows[:2]]
+    names = [row.get("move") or " and ".join(filter(None, [f"{row['discard']} away", row["game"]])) for row in rows[:2]]
     reason = Reason(narrator_of(view.game).success(view), names[0], rows[0]["success"])
     if len(rows) > 1:
         cost = -rows[1]["gap"] if rows[1]["gap_high"] < 0 else None

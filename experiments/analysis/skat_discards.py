@@ -1,4 +1,4 @@
-"""Which two cards a Skat declarer should lay away, and for which game."""
+"""Which two cards a Skat player should lay away, and for which game."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import Deal, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.skat.position import SkatView
+from tricklab.simulator.games.skat.state import SKAT_SIZE
 from tricklab.simulator.model.batch import deal_at
 from tricklab.simulator.model.internals import states_of
 
@@ -18,8 +19,8 @@ _FIRST_CARDS, _SECOND_CARDS, _GAMES = 4, 3, 2
 
 
 def is_to_discard(view: View) -> bool:
-    """Tell whether a view is of a Skat declarer who has yet to lay a card away."""
-    return isinstance(view, SkatView) and view.phase == "discard" and view.seat == view.declarer
+    """Tell whether a view is of a Skat player who is to discard, or in a Schieberamsch to pass cards on."""
+    return isinstance(view, SkatView) and view.phase == "discard" and view.seat == view.seat_to_move
 
 
 def _plans(evaluator: Evaluator, deal: Deal, seat: int, moves: Sequence[int]) -> Iterator[tuple[int, ...]]:
@@ -39,14 +40,18 @@ def _plans(evaluator: Evaluator, deal: Deal, seat: int, moves: Sequence[int]) ->
 def rank_discards(
     evaluator: Evaluator, view: Any, drawn: list[Array], cards: Sequence[str], reach: float
 ) -> list[dict[str, Any]]:
-    """Return a row for each promising pair with a game, the advised one first, as in the single `cards`."""
+    """Return a row for each promising pair with a game, the advised one first, as in the single `cards`.
+
+    In a Schieberamsch the game is None.
+    """
     firsts = [view.game.move_code(card) for card in cards[:_FIRST_CARDS]]
     tried = _plans(evaluator, deal_at(view.game, drawn[0], 0), view.seat, firsts)
-    plans = np.array(list(dict.fromkeys((*sorted(plan[:-1], reverse=True), plan[-1]) for plan in tried)))
+    owed = SKAT_SIZE - len(view.laid_down)
+    plans = np.array(list(dict.fromkeys((*sorted(plan[:owed], reverse=True), *plan[owed:]) for plan in tried)))
     found = try_moves(evaluator, drawn, plans)
     order = advised_first(found, best_first(found), 0, reach)  # the first plan goes on as the network would
     words = [[view.game.move_words[move] for move in plans[place]] for place in order]
     return [
-        {"discard": " ".join([*view.laid_down, *laid]), "game": game} | row
-        for (*laid, game), row in zip(words, figures(found, order, reach), strict=True)
+        {"discard": " ".join([*view.laid_down, *plan[:owed]]), "game": next(iter(plan[owed:]), None)} | row
+        for plan, row in zip(words, figures(found, order, reach), strict=True)
     ]

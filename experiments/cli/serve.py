@@ -1,5 +1,6 @@
 """The command `tricklab serve`."""
 
+import os
 import sys
 from contextlib import suppress
 from importlib.util import find_spec
@@ -10,20 +11,28 @@ import typer
 
 from .common import ending_in_order
 
+_USUAL_PORT, _USUAL_DATA = 8000, "tricklab-data"
+
 
 def _announce(own: str, addresses: Any) -> None:
     print(f"Open {own}")
     if others := addresses.public or addresses.network:
         print(f"Others can join at {others}")
     else:
-        print("That works only on this computer. For friends on your network, add --host 0.0.0.0")
+        print(f"That works only on this computer. For friends on your network, start it as: {addresses.for_friends}")
     print("Ctrl-C stops the server. Every table goes on when it is started again.", flush=True)
+
+
+def _for_friends(port: int, has_more_options: bool) -> str:
+    """Return this command with the network let in. A lobby shows it, so it names none of the operator's files."""
+    words = "--host 0.0.0.0" + f" --port {port}" * (port != _USUAL_PORT) + " ..." * has_more_options
+    return f'make play ARGS="{words}"' if os.environ.get("TRICKLAB_MAKE") else f"tricklab serve {words}"
 
 
 def serve(
     host: Annotated[str, typer.Option(metavar="H", help="To listen on. 0.0.0.0 lets your network in.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="P", help="0 takes any that is free.")] = 8000,
-    data: Annotated[str, typer.Option(metavar="DIR", help="Where the tables are kept.")] = "tricklab-data",
+    port: Annotated[int, typer.Option(metavar="P", help="0 takes any that is free.")] = _USUAL_PORT,
+    data: Annotated[str, typer.Option(metavar="DIR", help="Where the tables are kept.")] = _USUAL_DATA,
     url: Annotated[str | None, typer.Option(metavar="PUBLIC", help="Its address behind a proxy, for links.")] = None,
     agent: Annotated[
         list[str] | None, typer.Option(metavar="NAME=SPEC", help="A bot of your own to offer. May be repeated.")
@@ -72,7 +81,8 @@ def serve(
     from ..web.limits import USUAL_PACE
 
     sys.path.append("")  # for module:Class
+    for_friends = _for_friends(port, bool(data != _USUAL_DATA or agent or pace is not None))
     pace = USUAL_PACE if pace is None else real_number("pace", pace, 0, 60)
     with suppress(KeyboardInterrupt), ending_in_order():
-        app.serve(host, port, as_path(data), url, agent or [], pace, _announce)
+        app.serve(host, port, as_path(data), url, agent or [], pace, _announce, for_friends)
     return None

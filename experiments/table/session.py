@@ -136,7 +136,7 @@ class TableSession:
         return advice
 
     def undo(self, player: int) -> list[Event]:
-        """Take a deal back to the person's last choice in it.
+        """Take a deal back to the person's last choice in it. Cards that are laid down together are one choice.
 
         Raises:
             IllegalMove: Another person is at the table, or this one has made no choice in the deal in progress, or has
@@ -146,6 +146,21 @@ class TableSession:
         earlier.aids, deals_of(self.match)[-1] = self.match.deal.aids, earlier
         self._undos += 1
         return self._note(UNDO, earlier.players.index(player))
+
+    def loses_at_once(self, player: int, move: str) -> bool:
+        """Tell whether the next move, whoever makes it, would end the deal early with a loss for a player."""
+        trial = self.match.deal.copy()
+        if trial.phase != "play" or move not in trial.legal_moves():
+            return False
+        trial.play(move)
+        is_early = trial.is_over and any(trial.hands[: trial.game.seats])
+        return is_early and dict(zip(trial.players, trial.scores, strict=False)).get(player, 0) < 0
+
+    def withdraw(self, player: int) -> list[Event]:
+        """Note that the person to move has taken back a card which was shown, and not yet played."""
+        self._check_turn(player, "undo")
+        self._check_aids_left()
+        return self._note(UNDO, self._seat_of(player, "undo"))
 
     def may_undo(self, player: int) -> bool:
         """Tell whether `undo` would take a move of this player back."""
@@ -162,9 +177,15 @@ class TableSession:
         own = (number for number, (mover, _) in reversed(list(enumerate(deal.history, 1))) if mover == seat)
         earlier = next((found for found in map(deal.before, own) if len(found.legal_moves()) > 1), None)
         if earlier is None:
-            raise IllegalMove("there is no move of yours to take back in this deal")
+            raise IllegalMove.coded("no_undo", "there is no move of yours to take back in this deal")
+        while earlier.phase in spec_of(deal.game).secret_phases:
+            if ((before := deal.before(len(earlier.moves))).phase, before.seat_to_move) != (earlier.phase, seat):
+                break
+            earlier = before
         if seen_cards(earlier.view(seat)) != seen_cards(deal.view(seat)):
-            raise IllegalMove("that move can't be taken back, since you have been shown cards after it")
+            raise IllegalMove.coded(
+                "shown_cards", "that move can't be taken back, since you have been shown cards after it"
+            )
         return earlier
 
     def give_up(self, player: int) -> list[Event]:
@@ -233,7 +254,8 @@ class TableSession:
     def _check_aids_left(self) -> None:
         """A seat can always be handed to a bot, but only once until it is taken back."""
         if len(self.match.deal.aids) >= MAX_AIDS:
-            raise IllegalMove(f"this deal has had its limit of {MAX_AIDS} hints, undos and changes of player")
+            message = f"this deal has had its limit of {MAX_AIDS} hints, undos and changes of player"
+            raise IllegalMove.coded("many_aids", message, n=MAX_AIDS)
 
     @cached_property
     def _stand_in(self) -> AgentRunner:

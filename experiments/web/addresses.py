@@ -65,6 +65,7 @@ class Addresses(NamedTuple):
 
     public: str | None = None  # as the operator has given it
     network: str | None = None  # if it listens on one
+    for_friends: str = ""  # the command that would make it listen on one
 
     def is_foreign(self, headers: Mapping[str, str]) -> bool:
         """Tell whether a request comes from another site's page. One without an Origin is an app's.

@@ -23,6 +23,7 @@ from tricklab.simulator.support.files import claimed
 from ..support.compiling import compile_steps, second_core
 from .addresses import Addresses, checked_url, network_url, url_of
 from .api import api_routes
+from .archive import archive_routes
 from .bots import Bots
 from .commands import complaint
 from .games import FACES
@@ -62,6 +63,7 @@ def create_app(services: Services, addresses: Addresses) -> FastAPI:
     app = FastAPI(title="tricklab", version=version("tricklab"), docs_url=None, redoc_url=None, lifespan=lifespan)
     app.include_router(api_routes(services.bots))
     app.include_router(page_routes(rooms, addresses))
+    app.include_router(archive_routes(services))
     app.add_api_websocket_route(path_of("{name}/socket"), Connections(rooms, addresses).serve)
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (InvalidInput, RequestValidationError, HTTPException):
@@ -100,9 +102,13 @@ def serve(
     agents: Sequence[str],
     pace: float,
     announce: Callable[[str, Addresses], None],
+    for_friends: str = "",
     limits: Limits = Limits(),  # noqa: B008 (it is immutable)
 ) -> None:
-    """Compile, and then serve until a signal ends it. `announce` gets the address to open on this computer."""
+    """Compile, and then serve until a signal ends it. `announce` gets the address to open on this computer.
+
+    `for_friends` is the command that would let the network in.
+    """
     public = url and checked_url(url)
     _listener(host, port).close()  # to complain before compiling, and yet not to listen while nothing would answer
     _allow_open_files(limits.connections + 2 * _OTHER_CONNECTIONS)
@@ -112,7 +118,7 @@ def serve(
                 compile_steps(game, _STEPS)
         with closing(Bots(agents, limits)) as bots, _listener(host, port) as listener:
             port = listener.getsockname()[1]
-            addresses = Addresses(public, network_url(host, port))
+            addresses = Addresses(public, network_url(host, port), for_friends)
             config = uvicorn.Config(
                 create_app(Services(store, bots, limits, pace), addresses),
                 log_level="warning",

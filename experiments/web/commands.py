@@ -63,6 +63,12 @@ class Hello(Body):
     token: Token | None = None
 
 
+class PrivateLink(Body):
+    """Whose link a QR code is to hold."""
+
+    token: Token
+
+
 class Command(Body):
     """Any later message. One that is sent again with the same `id` counts once."""
 
@@ -72,7 +78,21 @@ class Command(Body):
 class Plain(Command):
     """A command that needs no more words."""
 
-    type: Literal["leave", "start", "rematch", "hint", "undo", "give_up", "play_out", "take_back", "remove", "ping"]
+    type: Literal[
+        "leave",
+        "take_over",
+        "start",
+        "rematch",
+        "hint",
+        "cost",
+        "give_up",
+        "play_out",
+        "take_back",
+        "end",
+        "go_on",
+        "remove",
+        "ping",
+    ]
 
 
 class Join(Command):
@@ -83,7 +103,7 @@ class Join(Command):
 
 
 class Configure(Command):
-    """Set a lobby's game and rules, and with them its number of seats."""
+    """Set a lobby's game and rules, and with them its number of seats; or a counter's rules."""
 
     type: Literal["configure"]
     game: str
@@ -91,10 +111,14 @@ class Configure(Command):
 
 
 class Fill(Command):
-    """Give a lobby's seat to a bot, or free it. Without a `player` it means all free seats."""
+    """Give a lobby's seat to a bot, or free it. Without a `player` it means all free seats.
+
+    A person loses their seat only to a command that has their `name`, and so not to one from a stale page.
+    """
 
     type: Literal["fill"]
     player: Index | None = None
+    name: str | None = None
     bot: str | None
 
 
@@ -104,6 +128,13 @@ class Move(Command):
     type: Literal["move"]
     step: Index
     moves: Annotated[list[str], Field(max_length=10)]
+
+
+class AtStep(Command):
+    """Take one's last move back, or "accept" the card that loses the deal. Sent twice, it does no more than once."""
+
+    type: Literal["undo", "accept"]
+    step: Index
 
 
 class Next(Command):
@@ -120,6 +151,14 @@ class HandOver(Command):
     player: Index
 
 
+class Rename(Command):
+    """Give a player of a counter another name."""
+
+    type: Literal["rename"]
+    player: Index
+    name: Name
+
+
 class Enter(Command):
     """In a counter, put `entries` in place of the `count` from `at` on; or only "preview" that."""
 
@@ -127,7 +166,9 @@ class Enter(Command):
     step: Index
     at: Index
     count: Index = 0
-    entries: Annotated[list[Any], Field(max_length=64)]
+    entries: list[Any]
 
 
-AnyCommand = Annotated[Plain | Join | Configure | Fill | Move | Next | HandOver | Enter, Field(discriminator="type")]
+AnyCommand = Annotated[
+    Plain | Join | Configure | Fill | Move | AtStep | Next | HandOver | Rename | Enter, Field(discriminator="type")
+]

@@ -1,16 +1,17 @@
 """A score counter for real cards: a keeper's ledger that its host feeds, and that anyone with the link can follow."""
 
 import asyncio
-from bisect import bisect_left
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
-from tricklab.simulator import InvalidInput
 from tricklab.simulator.model.ledger import Ledger
+from tricklab.simulator.model.sheet import NextEntry
 from tricklab.simulator.records.keeper import ledger_as_csv, new_ledger
 from tricklab.simulator.support.errors import one_of
+from tricklab.simulator.support.names import checked_names
 
-from .commands import Enter
+from .commands import Configure, Enter, Plain, Rename
 from .face import Json
 from .games import FACES
 from .limits import MAX_DEALS, Refusal
@@ -25,6 +26,7 @@ class CounterState(RoomState):
     """What is stored of a counter, besides its entries."""
 
     names: list[str]  # of those who began
+    is_ended: bool = False  # before its last deal
 
 
 class Counter(Room):
@@ -35,25 +37,35 @@ class Counter(Room):
     _ledger: Ledger
 
     async def open(self) -> None:
-        state, entries = self.state, await self.services.store.entries(self.name)
-        self._ledger = new_ledger(one_of("game", state.game, list(FACES)), state.names, state.rules)
-        self._sheet, self._facts = SheetPicture(self._ledger.tally.game), FACES[state.game].counter_facts(state.rules)
-        await asyncio.to_thread(self._rewrite, 0, entries)
+        self._face, entries = (
+            FACES[one_of("game", self.state.game, list(FACES))],
+            await self.services.store.entries(self.name),
+        )
+        await asyncio.to_thread(self._begin_anew, self.state.names, self.state.rules, entries)
         self._stored = len(entries)  # how many of them are on the disk as they are
 
     async def obey(self, key: str, command: Any) -> Json | None:
-        if key != self.state.host:
+        state, work = self.state, self.services.bots.sums.offer
+        if key != state.host:
             raise Refusal("not_host", "this link only follows the score")
-        if not isinstance(command, Enter) or any(len(str(entry)) > _LONGEST_ENTRY for entry in command.entries):
-            raise Refusal("invalid", f"a counter takes only entries, of up to {_LONGEST_ENTRY} characters")
-        self.check_step(command.step)
-        at = min(command.at, len(self._ledger.entries))
-        if command.type == "preview":
-            return self._preview(at, command.entries)
-        entries = command.entries + self._ledger.entries[at + command.count :]
-        await self.services.bots.sums.offer(lambda: self._rewrite(at, entries))
-        self._stored, self.state.step = min(self._stored, at), self.state.step + 1
-        self.state.is_used = bool(self._ledger.entries)
+        match command:
+            case Enter(entries=entries) if all(len(str(entry)) <= _LONGEST_ENTRY for entry in entries):
+                self.check_step(command.step)
+                at = min(command.at, len(self._ledger.entries))
+                if command.type == "preview":
+                    return self._preview(at, entries[:1])
+                await work(lambda: self._rewrite(at, chain(entries, self._ledger.after(at + command.count))))
+                state.step, state.is_used = state.step + 1, bool(self._ledger.entries)
+            case Rename(player=player, name=name) if player < len(self._ledger.tally.names):
+                await work(lambda: self._rename(player, name))
+                state.step += 1
+            case Configure(game=state.game, rules=rules):
+                await work(lambda: self._begin_anew(state.names, rules, self._ledger.entries))
+            case Plain(type="end" | "go_on"):
+                state.is_ended = command.type == "end"
+                self._show(len(self._ledger.tally.rows))
+            case _:
+                raise Refusal("invalid", f"a counter takes entries of up to {_LONGEST_ENTRY} characters, and not this")
         return None
 
     def changes(self) -> list[Statement]:
@@ -63,40 +75,58 @@ class Counter(Room):
     def state_for(self, key: str) -> Json:
         state, tally = self.state, self._ledger.tally
         room = {"kind": self.kind, "game": state.game, "rules": state.rules, "leads": key == state.host}
-        room |= {"seats": [{"name": name} for name in tally.names], "facts": self._facts}
+        room |= {"seats": [{"name": name} for name in tally.names], **self._about}
         room |= {"counts_losses": tally.counts_losses, "may_remove": self.may_remove(key)}
-        return {"room": room, "counter": self._progress | {"step": state.step}, "sheet": self._sheet.shown}
+        progress = self._progress | {"step": state.step, "is_ended": state.is_ended}
+        return {"room": room, "counter": progress, "plan": self._plan, "sheet": self._sheet.shown}
 
     def to_csv(self) -> str:
         """Return the entries as a file that `tricklab sheet` reads."""
         return ledger_as_csv(self.state.game, self.state.rules, self._ledger)
 
-    def _rewrite(self, at: int, entries: list[Any]) -> None:
+    def _begin_anew(self, names: Sequence[str], rules: Json, entries: Sequence[Any]) -> None:
+        """Score all entries with these names and rules, or raise InvalidInput and change nothing."""
+        ledger = new_ledger(self.state.game, names, rules)
+        ledger.rewrite(0, entries)
+        game, self.state.names, self.state.rules = ledger.tally.game, list(names), rules
+        self._about = {"facts": self._face.counter_facts(game), "guide": self._face.guide(game)}
+        self._ledger, self._sheet, self._seating, self._stored = ledger, SheetPicture(game), None, 0
+        self._show(0)
+
+    def _rename(self, player: int, name: str) -> None:
+        tally = self._ledger.tally
+        names = checked_names([name if own == player else old for own, old in enumerate(tally.names)])
+        entries = [tally.renamed(entry, names) for entry in self._ledger.entries]
+        self._begin_anew(names[: len(self.state.names)], self.state.rules, entries)
+
+    def _rewrite(self, at: int, entries: Iterable[Any]) -> None:
         ledger, tally = self._ledger, self._ledger.tally
         kept = ledger.marks[at].rows if at < len(ledger.marks) else len(tally.rows)
         with ledger.trying(at, entries, keep=True):
             if len(tally.rows) > MAX_DEALS:
-                raise InvalidInput(f"a sheet here has at most {MAX_DEALS} deals")
-        upcoming = self._next()
-        self._sheet.update(tally.rows, kept, tally.names, upcoming is None)
-        for number, row in enumerate(self._sheet.shown["rows"][kept:], kept):
-            row["entries"] = [self._first_entry_of(number), self._first_entry_of(number + 1)]
-        self._progress = {"entries": ledger.entries[:], "next": upcoming}
+                raise Refusal("ended", f"a sheet here has at most {MAX_DEALS} deals", n=MAX_DEALS)
+        self._stored = min(self._stored, at)
+        self._show(kept)
+
+    def _show(self, kept: int) -> None:
+        """Bring what is sent up to date. The first `kept` rows are as they were."""
+        tally = self._ledger.tally
+        due = None if self.state.is_ended else tally.next_entry()
+        self._sheet.update(tally.rows, kept, tally.names, due is None)
+        upcoming = due and {"special": due.special, "weight": due.weight} | self._face.due_facts(tally)
+        self._progress = {"entries": self._ledger.entries[:], "next": upcoming}
+        if self._seating != tally.seating:
+            self._seating = tally.seating
+            self._plan = {"length": tally.game.match_length, "rounds": list(map(self._planned, tally.plan()))}
+
+    def _planned(self, start: NextEntry) -> Json:
+        """Return how a deal begins, with players for names."""
+        tally = self._ledger.tally
+        people = {x: list(map(tally.names.index, getattr(start, x))) for x in ("playing", "sitting_out")}
+        found = {"dealer": tally.names.index(start.dealer), "cards": start.cards, "special": start.special}
+        return people | found | self._face.planned(tally.game, start)
 
     def _preview(self, at: int, entries: list[Any]) -> Json:
         tally = self._ledger.tally
         with self._ledger.trying(at, entries):
-            return {"next": self._next(), "row": self._sheet.row(tally.rows[-1], tally.names) if tally.rows else None}
-
-    def _first_entry_of(self, row: int) -> int:
-        return bisect_left(self._ledger.marks, row, key=lambda mark: mark.rows)
-
-    def _next(self) -> Json | None:
-        """Return what is to be entered next, with players for names. Its round's entries begin at `first`."""
-        if (due := self._ledger.tally.next_entry()) is None:
-            return None
-        number: Any = {name: player for player, name in enumerate(self._ledger.tally.names)}.get
-        people = {"dealer": number(due.dealer), "player": number(due.player), "bets": list(due.bets.values())}
-        people |= {x: list(map(number, getattr(due, x))) for x in ("playing", "sitting_out")}
-        people |= {"penalties": {number(name): points for name, points in due.penalties.items()}}
-        return asdict(due) | people | {"first": self._first_entry_of(due.number - 1)}
+            return {"row": self._sheet.row(tally.rows[-1], tally.names) if tally.rows else None}

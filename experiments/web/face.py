@@ -1,21 +1,22 @@
 """What the pages need to know of a game, beyond what all games share."""
 
 import dataclasses
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from tricklab.simulator import Game
+from tricklab.simulator import Game, load_game
 from tricklab.simulator.drawing.scene import SheetRow
+from tricklab.simulator.model.internals import narrator_of
+from tricklab.simulator.model.sheet import NextEntry
+from tricklab.simulator.support.phrases import Phrase
 
 Json = dict[str, Any]
-_NUMBER = re.compile(r"[-+]?\d+")
 
 
-def steps_of(working: str | None) -> list[list[Any]]:
-    """Split the working of a score into steps that a page can translate: a pattern with # for numbers, and those."""
-    return [[_NUMBER.sub("#", step), *_NUMBER.findall(step)] for step in (working or "").split(", ") if step]
+def steps_of(working: Sequence[Phrase]) -> list[list[Any]]:
+    """Return the working of a score as a page takes it: each step's code and its values."""
+    return [[step.code, step.values] for step in working]
 
 
 class GameFace(ABC):
@@ -33,7 +34,11 @@ class GameFace(ABC):
     def menu(self) -> Json:
         """Return what the forms for a new table and a new counter need."""
         found = {"options": self.options(), "paper_options": self.paper_options()}
-        return found | {"on_paper": self.on_paper, "usual": self.usual_rules}
+        return found | {
+            "on_paper": self.on_paper,
+            "usual": self.usual_rules,
+            "guide": self.guide(load_game(self.kind.name)),
+        }
 
     def paper_options(self) -> list[Json]:
         """Like `options`, for a counter, where the names give the number of players."""
@@ -55,6 +60,10 @@ class GameFace(ABC):
     def own_facts(self, view: Any) -> Json:
         """Return what a seat needs for its controls, besides its cards and its legal moves."""
 
+    def sorted_as_trumps(self, view: Any) -> int:
+        """Return the cards that a seat holds apart from their suits, as bits."""
+        return narrator_of(view.game).trumps(view)
+
     @abstractmethod
     def outcome(self, deal: Any) -> Json:
         """Return what is told of a finished deal, besides its row of the sheet."""
@@ -63,6 +72,18 @@ class GameFace(ABC):
     def sheet_row(self, game: Any, row: SheetRow, names: Sequence[str]) -> Json:
         """Return the game's own columns of a score sheet's row."""
 
-    def counter_facts(self, options: Mapping[str, Any]) -> Json:
+    @abstractmethod
+    def guide(self, game: Any) -> Json:
+        """Return the figures of the rules page, such as a worked score."""
+
+    def counter_facts(self, game: Any) -> Json:
         """Return what the counter's form needs to know of some rules."""
+        return {}
+
+    def planned(self, game: Any, start: NextEntry) -> Json:
+        """Return what that form needs to know of one deal in advance, so that it works without the server."""
+        return {}
+
+    def due_facts(self, tally: Any) -> Json:
+        """Return what the entries so far mean for a counter's next deal, besides its `NextEntry`."""
         return {}

@@ -1,10 +1,13 @@
 """How much the server takes on, and how it refuses more."""
 
+import json
 import time
 from collections import OrderedDict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tricklab.simulator import InvalidInput
+from tricklab.simulator.model.ledger import RefusedEntry
+from tricklab.simulator.support.phrases import Phrase
 
 USUAL_PACE = 0.8  # seconds before a bot's move
 MAX_NAME_LENGTH = 24
@@ -16,15 +19,25 @@ _MOST_BUCKETS = 50_000
 class Refusal(InvalidInput):
     """Something that the server won't do. The pages have a text for each `code`, in each language."""
 
-    def __init__(self, code: str, message: str, status: int = 400) -> None:
-        super().__init__(message)
-        self.code, self.status = code, status
+    def __init__(self, code: str, message: str, status: int = 400, **values: Any) -> None:
+        super().__init__(Phrase(message, code, **values))
+        self.status = status
 
 
-def refusal_of(error: InvalidInput) -> dict[str, str]:
-    """Return the JSON that tells a client why it was refused."""
-    message = str(error).encode(errors="replace").decode()  # it may quote half of a surrogate pair
-    return {"error": message, "code": error.code if isinstance(error, Refusal) else "invalid"}
+def refusal_of(error: InvalidInput) -> dict[str, Any]:
+    """Return the JSON that tells a client why it was refused, and for an entry of a counter which one."""
+    why = (error.cause if isinstance(error, RefusedEntry) else error).args[0]
+    why = why if isinstance(why, Phrase) else Phrase(why, "invalid")
+    found: dict[str, Any] = {"error": str(error), "code": why.code} | ({"values": why.values} if why.values else {})
+    if isinstance(error, RefusedEntry):
+        found["entry"] = {
+            "index": error.index,
+            "number": error.due and error.due.number,
+            "name": error.due and error.due.player,
+        }
+    return json.loads(
+        json.dumps(found, ensure_ascii=False).encode(errors="replace")
+    )  # it may quote half of a surrogate pair
 
 
 class Rate(NamedTuple):

@@ -18,7 +18,7 @@ def checked_game(name: str, rules: dict[str, Any]) -> Game:
     """Return the rule set that a request asks for."""
     game = FACES[one_of("game", name, list(FACES))].kind(**rules)
     if game.match_length > MAX_DEALS:
-        raise Refusal("invalid", f"a match here has at most {MAX_DEALS} deals")
+        raise Refusal("ended", f"a match here has at most {MAX_DEALS} deals", n=MAX_DEALS)
     return game
 
 
@@ -38,6 +38,8 @@ class TableState(RoomState):
     seats: list[Seat | None]  # by player
     matches: int = 0  # that have begun
     is_in_lobby: bool = True
+    owner: str | None = None  # the host from whom another has taken over, and who alone may still delete the table
+    held: str | None = None  # a card that loses a lone person's deal, and is shown but not yet played
 
     @property
     def rule_set(self) -> Game:
@@ -58,25 +60,40 @@ class TableState(RoomState):
         """Give a person the first free seat, or else a new name."""
         own = self.player_of(key)
         taken = [seat.name for player, seat in enumerate(self.seats) if seat and seat.name and player != own]
-        taken += [f"{bot} {number}" for bot in bots.games for number in range(10)]
+        taken += [f"{bot} {number}" for bot in (*bots.games, "bot") for number in range(10)]  # the pages say "Bot 1"
         if name_key(name) in map(name_key, taken):
             raise Refusal("name_taken", "that name is taken at this table")
         if own is None and None not in self.seats:
             raise Refusal("full", "all seats are taken")
         self.seats[self.seats.index(None) if own is None else own] = Seat(key=key, name=name)
 
-    def fill(self, player: int | None, bot: str | None, bots: Bots) -> None:
-        """Give a seat to a bot or free it. Without a player, do that for all free seats."""
+    def leave(self, key: str) -> None:
+        """Free a person's seat. If they are the host, the next person is that from now on."""
+        others = [seat.key for seat in self.seats if seat and seat.key and seat.key != key]
+        if key == self.host:
+            if not others:
+                raise Refusal("invalid", "nobody else is there to be the host")
+            self.host = others[0]
+        self.seats = [None if seat and seat.key == key else seat for seat in self.seats]
+
+    def fill(self, player: int | None, bot: str | None, bots: Bots, evicted: str | None = None) -> None:
+        """Give a seat to a bot or free it. Without a player, do that for all free seats.
+
+        A person must be named as the one to be `evicted`.
+        """
         if player is not None and (player >= len(self.seats) or player == self.player_of(self.host)):
             raise Refusal("invalid", "there is no such seat, or it is the host's")
+        if player is not None and (sitting := self.seats[player]) and sitting.key and sitting.name != evicted:
+            raise Refusal("seat_taken", f"{sitting.name} has just sat down there", name=sitting.name)
         if bot is not None:
             bots.check(bot, self.game)
         for place, seat in enumerate(self.seats):
             if place == player or (player is None and seat is None):
                 self.seats[place] = None if bot is None else Seat(bot=bot)
 
-    def configure(self, game: Game, bots: Bots) -> None:
+    def configure(self, name: str, rules: dict[str, Any], bots: Bots) -> None:
         """Take other rules. A smaller table loses its free seats first and then its bots, from the last."""
+        game = checked_game(name, rules)
         seats = [
             None if seat and seat.bot and game.name not in bots.games.get(seat.bot, ()) else seat for seat in self.seats
         ]
@@ -85,4 +102,5 @@ class TableState(RoomState):
             raise Refusal("too_many_people", f"more than {game.players} people are seated")
         dropped = spare[::-1][: max(excess, 0)]
         self.seats = [seat for at, seat in enumerate(seats) if at not in dropped] + [None] * -excess
-        self.game, self.rules = game.name, game.options
+        # An option that was asked for stays, although it is the default: that may change with the number of players.
+        self.game, self.rules = game.name, game.options | {option: getattr(game, option) for option in rules}

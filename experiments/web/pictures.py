@@ -4,19 +4,21 @@ A deal in progress is described from one seat's view or from what all seats see,
 """
 
 from collections.abc import Sequence
+from statistics import mode
 
-from tricklab.simulator import Deal
+from tricklab.simulator import Deal, IllegalMove, View
 from tricklab.simulator.drawing.scene import Scene, Trick
 from tricklab.simulator.model.aids import STAND_IN
 from tricklab.simulator.model.position import Position
 from tricklab.simulator.model.scenes import scene_of
 
+from ..analysis.advice import Advice
 from ..analysis.review import Reviewer, Subject
 from ..table.session import Aided, Event, Moved, Snapshot, TrickTaken
 from .face import Json
 from .games import FACES
 
-_REVIEW_WORLDS, _MOVES_MARKED = 512, 5
+_REVIEW_WORLDS, _MOVES_MARKED, _COST_WORLDS = 512, 5, 128
 
 
 def _trick(trick: Trick, players: Sequence[int]) -> Json:
@@ -43,11 +45,46 @@ def _table(scene: Scene, position: Position) -> Json:
     }
 
 
+def _trumps_in(snapshot: Snapshot, view: View) -> list[str]:
+    """Return those of a seat's cards that stand first in its hand as trumps, for a page that sorts the others."""
+    trumps = FACES[view.game.name].sorted_as_trumps(view)
+    return [card for card in snapshot.scene.seats[view.seat].cards if card and trumps >> view.game.move_code(card) & 1]
+
+
 def deal_in_progress(snapshot: Snapshot, deal: Deal) -> Json:
     """Return the table as a snapshot's person sees it. A spectator gets the public facts of the first seat's view."""
     view = snapshot.view
-    own = {} if view is None else FACES[view.game.name].own_facts(view)
+    own = {} if view is None else FACES[view.game.name].own_facts(view) | {"trumps": _trumps_in(snapshot, view)}
     return _table(snapshot.scene, view or deal.view(0)) | {"legal": snapshot.legal_moves, "own": own}
+
+
+def with_losing_card(deal: Json, card: str) -> Json:
+    """Return a table on which the player to move has played a card that will end the deal."""
+    seats = [seat | {"cards": list(seat["cards"])} for seat in deal["seats"]]
+    held = next(seat["cards"] for seat in seats if seat["player"] == deal["to_move"])
+    held.remove(card if card in held else None)
+    trick = [*deal["trick"], [deal["to_move"], card]]
+    return deal | {"seats": seats, "trick": trick, "to_move": None, "legal": [], "is_lost": True}
+
+
+def hint_of(advice: Advice) -> Json:
+    """Return the reason for a hint. Its two best choices are each a list of moves, such as two discards and a game."""
+    found = advice.to_dict()
+    rows = found.get("discards") or found["moves"]
+    choices = [[row["move"]] if "move" in row else [*row["discard"].split(), row["game"]] for row in rows[:2]]
+    best, second, *_ = *([move for move in choice if move] for choice in choices), None
+    return found["grounds"] | {"best": best, "second": second, "limit": advice.bid_limit}
+
+
+def cost_of_giving_up(snapshot: Snapshot) -> Json:
+    """Return what a person would most likely score by giving up, and whether cards that they can't see bear on it."""
+    if (view := snapshot.view) is None:
+        raise IllegalMove("you sit this deal out")
+    worlds = [view.sample(seed) for seed in range(_COST_WORLDS)]
+    for world in worlds:
+        world.give_up(view.seat)
+    scores = [world.scores[view.seat] for world in worlds]
+    return {"score": mode(scores), "is_certain": len(set(scores)) == 1}
 
 
 def open_deal(deal: Deal) -> Json:

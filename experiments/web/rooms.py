@@ -10,7 +10,7 @@ from .commands import NewCounter, NewTable
 from .counter import Counter, CounterState
 from .games import FACES
 from .limits import Refusal
-from .lobby import TableState, checked_game
+from .lobby import TableState
 from .room import Room, Services, key_of
 from .table import Table
 
@@ -32,9 +32,9 @@ class Rooms:
 
     async def new_table(self, asked: NewTable, token: str) -> str:
         """Open a table for the holder of a token, and return its name."""
+        state = TableState(game=asked.game, rules={}, host=key_of(token), seats=[])
         usual = dict(FACES[asked.game].usual_rules) if asked.game in FACES else {}
-        game = checked_game(asked.game, usual if asked.rules is None else asked.rules)
-        state = TableState(game=game.name, rules=game.options, host=key_of(token), seats=[None] * game.players)
+        state.configure(asked.game, usual if asked.rules is None else asked.rules, self.services.bots)
         state.join(state.host, asked.name, self.services.bots)
         table = Table(await self._new_name(), state, self.services)
         if asked.bots is not None:

@@ -92,7 +92,8 @@ class Connections:
         token = _parsed(_HELLO, await asyncio.wait_for(_next_text(socket), _SECONDS_FOR_HELLO)).token or new_token()
         link, is_local = self._addresses.invitation(socket.url.scheme, socket.url.netloc, path_of(name))
         visitor, messages = Visitor(key_of(token)), RateLimiter(self._limits.messages, "messages")
-        visitor.send({"type": "welcome", "token": token, "link": link, "is_local": is_local})
+        needs = self._addresses.for_friends if is_local else None  # for the link to work on other devices
+        visitor.send({"type": "welcome", "token": token, "link": link, "needs": needs})
         async with AsyncExitStack() as stack:
             room = await stack.enter_async_context(self._rooms.using(name))
             await room.admit(visitor)

@@ -81,9 +81,14 @@ class Store:
         query = "SELECT 1 FROM matches WHERE id = ? AND finished"
         return await self._run(lambda db: record_of(db, key) if db.execute(query, (key,)).fetchone() else [])
 
+    async def deal_line(self, key: str, index: int) -> str | None:
+        """Return the record of one deal of a match, which may be under way."""
+        query = "SELECT line FROM deals WHERE match = ? AND number = ?"
+        return (await self._run(lambda db: db.execute(query, (key, index)).fetchone()) or [None])[0]
+
     async def match(self, key: str) -> Match:
         """Return a match, played through again."""
-        return await asyncio.to_thread(_replayed, await self._run(lambda db: record_of(db, key)))
+        return await asyncio.to_thread(replayed, await self._run(lambda db: record_of(db, key)))
 
     async def entries(self, room: str) -> list[Any]:
         """Return a counter's entries."""
@@ -126,7 +131,8 @@ class Store:
             raise self.trouble(str(error)) from None
 
 
-def _replayed(lines: Sequence[str]) -> Match:
+def replayed(lines: Sequence[str]) -> Match:
+    """Return the match of a record's lines."""
     reader = RecordReader()
     for line in lines:
         reader.read(json.loads(line))

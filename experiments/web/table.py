@@ -8,15 +8,16 @@ from functools import partial
 from typing import Any, TypeGuard
 
 from tricklab.agents import Agent, AgentError
-from tricklab.simulator import Deal, Game, InvalidInput, Match
+from tricklab.simulator import Game, InvalidInput, Match
+from tricklab.simulator.model.internals import deals_of
 
 from ..table.session import Event, TableSession
 from . import pictures
-from .commands import Configure, Fill, HandOver, Join, Move, Next, Plain
+from .commands import AtStep, Configure, Fill, HandOver, Join, Move, Next, Plain
 from .face import Json
-from .games import FACES
+from .games import FACES, guide_to
 from .limits import Refusal
-from .lobby import Seat, TableState, checked_game
+from .lobby import Seat, TableState
 from .room import Room, Services
 from .sheets import SheetPicture
 from .store import Statement, match_changes
@@ -33,7 +34,7 @@ def match_key(room: str, number: int) -> str:
 class Table(Room):
     """A lobby or a match. After each deal its people see the result, until they go on."""
 
-    kind, state_type, queries = "table", TableState, ("hint",)
+    kind, state_type, queries = "table", TableState, ("hint", "cost")
     state: TableState
 
     def __init__(self, name: str, state: TableState, services: Services) -> None:
@@ -47,18 +48,12 @@ class Table(Room):
 
     def may_remove(self, key: str) -> bool:
         is_playing = self._session is not None and not self._session.match.is_over
-        return super().may_remove(key) and (self._is_solo or not is_playing)
+        return key == (self.state.owner or self.state.host) and (self._is_solo or not is_playing)
 
     @property
     def finished_matches(self) -> int:
         """How many of its matches are over."""
         return self.state.matches - (self._session is not None and not self._session.match.is_over)
-
-    def finished_deal(self, number: int) -> Deal:
-        """Return a deal of the present match, if it is over."""
-        if self._session is None or not 1 <= number <= self._stored_deals:
-            raise Refusal("not_found", "this match has no finished deal of that number", 404)
-        return self._session.match.deals[number - 1]
 
     async def open(self) -> None:
         if not self.state.is_in_lobby:
@@ -109,21 +104,27 @@ class Table(Room):
             raise Refusal("not_seated", "you have no seat at this table")
         session, seat = self._session, self._seat(player)
         match command:
+            case _ if self.state.held:
+                self._settle_held(session, player, command)
             case Move(step=step, moves=moves):
                 self.check_step(step)
-                self._happened(session.play(player, moves), is_step=True)
+                if player != session.waits_for or not self._holds_back(session, " ".join(moves)):
+                    self._happened(session.play(player, moves), is_step=True)
                 seat.seen = max(seat.seen, self._stored_deals)
-            case Next(number=number):
+            case Next(number=number) if not seat.is_away:
                 seat.seen, self._moved_at = max(seat.seen, min(number, self._stored_deals)), time.monotonic()
             case Plain(type="hint"):
                 return await self._hint(session, player)
-            case Plain(type="undo"):
+            case Plain(type="cost"):
+                return pictures.cost_of_giving_up(session.snapshot(player))
+            case AtStep(type="undo", step=step):
+                self.check_step(step)
                 self._happened(session.undo(player), is_step=True)
             case Plain(type="give_up"):
                 self._happened(session.give_up(player), is_step=True)
             case Plain(type="play_out"):
                 self._happened(session.play_out(player))
-            case Plain(type="take_back"):
+            case Plain(type="take_back") | Next():  # whoever asks for the next deal is no longer away
                 self._happened([] if session.match.is_over else session.take_back(player))
                 seat.seen, seat.is_away = self._stored_deals if seat.is_away else seat.seen, False
             case HandOver(player=absent):
@@ -137,6 +138,8 @@ class Table(Room):
                     await self.start()
                 else:
                     self._session, self.state.is_in_lobby, self.state.host = None, True, key
+            case AtStep():
+                raise Refusal("stale", "the position has changed since")
             case _:
                 raise Refusal("started", "the match has begun")
         self.state.is_used = True
@@ -147,14 +150,16 @@ class Table(Room):
         match command:
             case Join(name=name):
                 state.join(key, name, bots)
-            case Plain(type="leave") if key != state.host:
-                state.seats = [None if seat and seat.key == key else seat for seat in state.seats]
-            case Configure() | Fill() | Plain(type="start") if key != state.host:
+            case Plain(type="leave"):
+                state.leave(key)
+            case Plain(type="take_over") if state.player_of(key) is not None and not self._is_host_there:
+                state.owner, state.host = state.owner or state.host, key
+            case Configure() | Fill() | Plain(type="start" | "take_over") if key != state.host:
                 raise Refusal("not_host", "only the host can do that")
             case Configure(game=game, rules=rules):
-                state.configure(checked_game(game, rules), bots)
-            case Fill(player=player, bot=bot):
-                state.fill(player, bot, bots)
+                state.configure(game, rules, bots)
+            case Fill(player=player, bot=bot, name=name):
+                state.fill(player, bot, bots, name)
             case Plain(type="start"):
                 await self.start()
             case _:
@@ -163,9 +168,35 @@ class Table(Room):
     async def _hint(self, session: TableSession, player: int) -> Json:
         if not self._is_solo:
             raise Refusal("invalid", "hints are given only against bots alone")
-        advice = (await self.services.bots.hints.offer(partial(session.hint, player))).to_dict()
+        advice = await self.services.bots.hints.offer(partial(session.hint, player))
         await self.commit()
-        return {"grounds": advice["grounds"], "limit": advice.get("bidding", {}).get("limit")}
+        return pictures.hint_of(advice)
+
+    def _holds_back(self, session: TableSession, move: str) -> bool:
+        """Keep a card unplayed if it loses a lone person's deal, while they can still take their own move back.
+
+        The end of a deal shows all its cards, so it must not be undone afterwards.
+        """
+        person = self.state.player_of(self.state.host) if self._is_solo else None
+        if person is None or not session.loses_at_once(person, move) or session.has_handed_over(person):
+            return False
+        if self._has_choice(session, person) or session.may_undo(person):
+            self.state.held, self.state.step = move, self.state.step + 1
+        return self.state.held is not None
+
+    def _settle_held(self, session: TableSession, player: int, command: Any) -> None:
+        self.check_step(command.step if isinstance(command, AtStep) else -1)
+        card = self.state.held or ""
+        if command.type == "accept":
+            events = session.play(player, card) if session.waits_for == player else session.advance(card)
+        else:
+            events = session.withdraw(player) if self._has_choice(session, player) else session.undo(player)
+        self.state.held = None
+        self._happened(events, is_step=True)
+
+    @staticmethod
+    def _has_choice(session: TableSession, player: int) -> bool:
+        return session.waits_for == player and len(session.match.legal_moves()) > 1
 
     def _seat(self, player: int) -> Seat:
         seat = self.state.seats[player]
@@ -176,9 +207,13 @@ class Table(Room):
     def _is_solo(self) -> bool:
         return sum(bool(seat and seat.key) for seat in self.state.seats) == 1
 
+    @property
+    def _is_host_there(self) -> bool:
+        return any(visitor.key == self.state.host for visitor in self.visitors)
+
     def _leads(self, key: str) -> bool:
         """Tell whether a visitor acts as the host. In a match anyone seated does, while the host is not there."""
-        is_deputy = self._session is not None and all(visitor.key != self.state.host for visitor in self.visitors)
+        is_deputy = self._session is not None and not self._is_host_there
         return key == self.state.host or (is_deputy and self.state.player_of(key) is not None)
 
     def _check_leads(self, key: str) -> None:
@@ -206,7 +241,7 @@ class Table(Room):
         session = self._session
         if session is None or session.match.is_over or self.is_closed or not self.visitors or not self._has_gone_on:
             return None
-        if session.waits_for is not None and not self._has_stand_in(session.waits_for):
+        if self.state.held or (session.waits_for is not None and not self._has_stand_in(session.waits_for)):
             return None
         deal = session.match.deal
         pause = self.services.pace * (_TRICK_PAUSE if any(deal.tricks) and not deal.trick else 1)
@@ -253,7 +288,8 @@ class Table(Room):
                 del self._agents[player]
                 self._session = TableSession(session.match, self._agents)
             else:
-                self._happened(session.advance(move), is_step=True)
+                if not self._holds_back(session, move):
+                    self._happened(session.advance(move), is_step=True)
                 await self.commit()
 
     # The browsers' side.
@@ -265,13 +301,19 @@ class Table(Room):
         match, result = session.match, None
         is_reading = self._seat(player).seen < self._stored_deals if self._is_present(player) else not self._has_gone_on
         if is_reading or match.is_over:
-            finished = self.finished_deal(self._stored_deals)
+            finished = deals_of(match)[self._stored_deals - 1]
             deal, result = pictures.open_deal(finished), FACES[self.state.game].outcome(finished)
+            result["is_awaited"] = player is not None and self._has_gone_on and session.waits_for == player
         else:
             deal = pictures.deal_in_progress(session.snapshot(player), match.deal)
+            deal = pictures.with_losing_card(deal, self.state.held) if self.state.held else deal
             played_for = [x for x in session.people if self._has_stand_in(x) or session.has_handed_over(x)]
             has_played = bool(deal["last_trick"])  # and so nearly always chosen a card; to be sure would take a replay
-            deal["may_undo"] = self._is_solo and player is not None and (has_played or session.may_undo(player))
+            deal["may_undo"] = (
+                self._is_solo
+                and player is not None
+                and (has_played or bool(self.state.held) or session.may_undo(player))
+            )
             deal |= {"played_for": played_for} | ({"legal": []} if player in played_for else {})
         room = self._room_for(key, match.game)
         return {"room": room, "deal": deal | {"step": self.state.step}, "result": result, "sheet": self._sheet.shown}
@@ -290,7 +332,8 @@ class Table(Room):
         return {
             "kind": self.kind,
             "game": game.name,
-            "rules": game.options,
+            "rules": state.rules,
+            "guide": guide_to(game),
             "length": game.match_length,
             "stage": "lobby" if self._session is None else "over" if self._session.match.is_over else "playing",
             "seats": seats,
@@ -298,5 +341,6 @@ class Table(Room):
             "leads": self._leads(key),
             "may_remove": self.may_remove(key),
             "is_solo": self._is_solo,
+            "match": state.matches,
             "records": self.finished_matches,
         }

@@ -1,7 +1,7 @@
 """The faces of the cards. Suits and court figures are paths, so they look the same without any font of symbols."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from html import escape
 
 WIDTH, HEIGHT = 60, 84
@@ -15,7 +15,19 @@ _SUITS = {
     "S": "M0-10C3-5.5 9-2.5 9 2.2C9 7 3 7.5 1 4Q1.3 8 3.5 10H-3.5Q-1.3 8-1 4C-3 7.5-9 7-9 2.2C-9-2.5-3-5.5 0-10Z",
     "C": "M-2.4-1.7A4.5 4.5 0 1 1 2.4-1.7A4.5 4.5 0 1 1 1 4Q1.3 8 3.5 10H-3.5Q-1.3 8-1 4A4.5 4.5 0 1 1-2.4-1.7Z",
 }
-_INKS = {"D": "#c8102e", "H": "#c8102e", "S": "#16181d", "C": "#16181d"}
+_GERMAN_SUITS = _SUITS | {  # bells, leaves and acorns
+    "D": "M-1.6-10h3.2v2.2A8 8 0 0 1 7.9-1H-7.9A8 8 0 0 1-1.6-7.8Z"
+    "M-8 .8H8A8 8 0 0 1 2 7.8 2 2 0 0 1-2 7.8 8 8 0 0 1-8 .8Z",
+    "S": "M0-10C2-6 9-4 8.5 2Q7.5 7 1 6.5V-2H-1V6.5Q-7.5 7-8.5 2C-9-4-2-6 0-10ZM-.5 0H.5L1.5 10H-1.5Z",
+    "C": "M0-10Q5.5-7 5 0H-5Q-5.5-7 0-10ZM-7 1.3H7Q7 7 1.2 7.5V10H-1.2V7.5Q-7 7-7 1.3Z",
+}
+_TWO_INKS = {"D": "#c8102e", "H": "#c8102e", "S": "#16181d", "C": "#16181d"}
+_FOUR_INKS = _TWO_INKS | {"D": "#b86200", "S": "#11703a"}  # as on the cards of German tournaments
+LOOKS = {
+    "french": (_SUITS, _TWO_INKS),
+    "four-colours": (_SUITS, _FOUR_INKS),
+    "german": (_GERMAN_SUITS, _FOUR_INKS | {"C": "#5b3a14"}),
+}
 _HATS = {
     "K": '<path d="M-8-13l-2-12 6 6 4-9 4 9 6-6-2 12z" fill="#e0a526"/>'
     '<path d="M-6-5q6 5 12 0l-6 11z" fill="#8a8f99"/>',
@@ -54,7 +66,7 @@ def _middle(suit: str, rank: str) -> str:
     return f'<g transform="translate(38 42)">{panel}{bust}{eyes}{_HATS[rank]}{badge}</g>'
 
 
-def _face(card: str, courts: str = _COURTS) -> str:
+def _face(card: str, courts: str, inks: Mapping[str, str]) -> str:
     blank = f'<rect width="{WIDTH}" height="{HEIGHT}" rx="6" fill="#fff" stroke="#7b828c"/>'
     if card == BACK:
         pattern = '<rect x="4" y="4" width="52" height="76" rx="4" fill="#34508c"/>'
@@ -65,14 +77,15 @@ def _face(card: str, courts: str = _COURTS) -> str:
     corner = (
         f"{index}{rank.translate(str.maketrans(_COURTS, courts)).replace('T', '10')}</text>{_pip(suit, 11, 31, 0.72)}"
     )
-    return f'<g id="tl-{card}" fill="{_INKS[suit]}">{blank}{corner}{_middle(suit, rank)}</g>'
+    return f'<g id="tl-{card}" fill="{inks[suit]}">{blank}{corner}{_middle(suit, rank)}</g>'
 
 
-def definitions(drawing: str, courts: str = _COURTS) -> str:
+def definitions(drawing: str, courts: str = _COURTS, look: str = "french") -> str:
     """Return the SVG `<defs>` of the cards that a drawing uses. `courts` are the letters of jack, queen and king."""
     cards = dict.fromkeys(re.findall(r'<use href="#tl-(\w+)"', drawing))
-    suits = "".join(f'<path id="tl-{suit}" d="{path}"/>' for suit, path in _SUITS.items())
-    return f"<defs>{suits}{''.join(_face(card, courts) for card in cards)}</defs>"
+    shapes, inks = LOOKS[look]
+    suits = "".join(f'<path id="tl-{suit}" d="{path}"/>' for suit, path in shapes.items())
+    return f"<defs>{suits}{''.join(_face(card, courts, inks) for card in cards)}</defs>"
 
 
 def card_at(card: str | None, x: float, y: float, is_dimmed: bool = False, outline: str | None = None) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ..support.errors import InvalidInput
+from .sheet import NextEntry
 from .tally import Tally
 
 
@@ -17,14 +18,14 @@ class Mark(NamedTuple):
 
 
 class RefusedEntry(InvalidInput):
-    """An entry that the rules don't allow. `index` is its place, and `cause` the complaint itself."""
+    """An entry that the rules don't allow. It has its `index`, what was `due`, and the complaint as `cause`."""
 
-    def __init__(self, index: int, cause: InvalidInput) -> None:
+    def __init__(self, index: int, due: NextEntry | None, cause: InvalidInput) -> None:
         super().__init__(f"entry {index}: {cause}")
-        self.index, self.cause = index, cause
+        self.index, self.due, self.cause = index, due, cause
 
     def __reduce__(self) -> Any:
-        return type(self), (self.index, self.cause)
+        return type(self), (self.index, self.due, self.cause)
 
 
 class Ledger:
@@ -37,6 +38,15 @@ class Ledger:
         """Put entries in place of all from an index on, or raise a RefusedEntry and change nothing."""
         with self.trying(at, entries, keep=True):
             pass
+
+    def after(self, at: int) -> Iterator[Any]:
+        """Return the entries from an index on, to be taken again behind a correction, each as it was played."""
+        rows = self.tally.rows
+        later = [
+            (entry, rows[mark.rows : mark.rows + 1])
+            for entry, mark in zip(self.entries[at:], self.marks[at:], strict=True)
+        ]
+        return (self.tally.as_played(entry, *row) if row else entry for entry, row in later)
 
     @contextmanager
     def trying(self, at: int, entries: Iterable[Any], keep: bool = False) -> Iterator[None]:
@@ -63,6 +73,6 @@ class Ledger:
         try:
             self.tally.take(entry)
         except InvalidInput as error:
-            raise RefusedEntry(len(self.entries), error) from None
+            raise RefusedEntry(len(self.entries), self.tally.next_entry(), error) from None
         self.entries.append(copy.deepcopy(entry))
         self.marks.append(mark)

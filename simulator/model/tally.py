@@ -36,6 +36,26 @@ class Tally(ABC):
     def next_entry(self) -> NextEntry | None:
         """Return what is to be entered next, or None if the match is over."""
 
+    @property
+    def seating(self) -> Any:
+        """Something that is equal as long as the `plan` stays the same."""
+        return self.names
+
+    @abstractmethod
+    def plan(self) -> list[NextEntry]:
+        """Return how each deal from the first on begins, as far as the seating alone decides that.
+
+        If the list is shorter than the match, it repeats.
+        """
+
+    @abstractmethod
+    def renamed(self, entry: Any, names: Sequence[str]) -> Any:
+        """Return an entry that has been taken, with other names for the players."""
+
+    def as_played(self, entry: Any, row: SheetRow) -> Any:
+        """Return the entry to take next for a deal that had this row before an earlier one was corrected."""
+        return entry
+
     @abstractmethod
     def take(self, entry: Any) -> None:
         """Score the next entry, or raise InvalidInput and change nothing."""

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from ..games.registry import GAMES, game_class
@@ -86,7 +87,7 @@ class ScoreKeeper:
         if not (count := len(self._ledger.entries)):
             raise InvalidInput("nothing has been entered yet")
         at = whole_number("the entry's index", index, -count, count - 1) % count
-        self._ledger.rewrite(at, [entry, *self._ledger.entries[at + 1 :]])
+        self._ledger.rewrite(at, chain([entry], self._ledger.after(at + 1)))
 
     def to_csv(self, path: FilePath | None = None) -> str:
         """Return the entries as CSV that `read_sheet` reads with no options, and with a `path` also write it there."""

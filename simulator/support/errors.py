@@ -3,15 +3,22 @@
 import difflib
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+
+from .phrases import Phrase
 
 _INT64 = np.dtype(np.int64)
 
 
 class InvalidInput(ValueError):
     """Input that tricklab refuses. The message names the cause, and is fit to show to a user."""
+
+    @classmethod
+    def coded(cls, code: str, message: str, /, **values: Any) -> Self:
+        """Return an error that the pages can word in their own languages, from its code and its values."""
+        return cls(Phrase(message, code, **values))
 
 
 class IllegalMove(InvalidInput):
@@ -49,7 +56,8 @@ def one_of(name: str, value: object, choices: Sequence[str]) -> str:
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """Return `value` as an int if it is one from `low` to `high`, or raise InvalidInput."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InvalidInput(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}")
+        message = f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}"
+        raise InvalidInput.coded("range", message, low=low, high=high)
     return int(value)
 
 

@@ -55,13 +55,13 @@ class Formula:
                 raise ValueError
             self._tree = ast.parse(plain, mode="eval").body
         except (SyntaxError, ValueError, MemoryError):
-            raise InvalidInput(f"{complaint}, and {quoted(self.text)} can't be read so") from None
+            raise self._unreadable(f"{complaint}, and {quoted(self.text)} can't be read so") from None
         for node in ast.walk(self._tree):
             if isinstance(node, ast.Name) and node.id not in names:
-                raise InvalidInput(f"{what}: {unknown('name', node.id, names)}")
+                raise self._unreadable(f"{what}: {unknown('name', node.id, names)}")
             is_number = isinstance(node, ast.Constant) and type(node.value) is int
             if not is_number and type(node) not in (ast.BinOp, ast.UnaryOp, ast.Name, ast.Load, *_OPERATORS):
-                raise InvalidInput(f"{complaint}, and {quoted(self.text)} has something else")
+                raise self._unreadable(f"{complaint}, and {quoted(self.text)} has something else")
 
     def __call__(self, values: Mapping[str, int]) -> int:
         """Return its value, or raise InvalidInput if that is no whole number or is too large."""
@@ -74,7 +74,11 @@ class Formula:
         except InvalidInput as error:
             why = str(error)
         given = ", ".join(f"{name} {value}" for name, value in values.items())
-        raise InvalidInput(f"{self._what}={quoted(self.text)} fails for {given}: {why}")
+        message = f"{self._what}={quoted(self.text)} fails for {given}: {why}"
+        raise InvalidInput.coded("formula_fails", message, formula=self.text, given=given)
+
+    def _unreadable(self, message: str) -> InvalidInput:
+        return InvalidInput.coded("formula", message, formula=self.text)
 
     def _value(self, node: Any, values: Mapping[str, int]) -> Fraction:
         if isinstance(node, ast.BinOp | ast.UnaryOp):

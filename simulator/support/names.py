@@ -26,7 +26,7 @@ def checked_names(names: Sequence[str]) -> tuple[str, ...]:
         if not is_text or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
             raise InvalidInput(f"a name must be 1 to {MAX_NAME_LENGTH} printable characters, not {quoted(name)}")
         if name_key(name) in seen:
-            raise InvalidInput(f"two players are named {quoted(name)}")
+            raise InvalidInput.coded("same_name", f"two players are named {quoted(name)}", name=name)
         seen.add(name_key(name))
     return tuple(name.strip() for name in names)
 
@@ -36,7 +36,7 @@ def find_name(typed: str, names: Sequence[str]) -> int:
     for key in (name_key, _without_accents):
         if len(found := [player for player, name in enumerate(names) if key(name) == key(typed)]) == 1:
             return found[0]
-    raise InvalidInput(unknown("player", typed, names))
+    raise InvalidInput.coded("unknown_player", unknown("player", typed, names), name=typed[:MAX_NAME_LENGTH])
 
 
 def distinct_names(typed: Iterable[str]) -> list[str]:

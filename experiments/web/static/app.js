@@ -1,26 +1,31 @@
 // The page's state, and what every screen does with it.
 
 import { Refusal, request } from "./connection.js";
-import { t } from "./language.js";
+import { hasText, labelled, t } from "./language.js";
 import { remember } from "./memory.js";
+import { noteAnswer, pauseTaps } from "./taps.js";
 
 const NOTICE_LASTS = 7000;
 
 export const app = {
   /** @type {Menu} */
   menu: /** @type {any} */ (null),
+  /** The name of the room that the address is in. */
+  room: "",
   /** @type {import("./connection.js").Connection | null} */
   connection: null,
   /** @type {State} The room, as the server has last shown it. */
   state: /** @type {any} */ ({}),
-  /** @type {Record<string, any>} What a person has chosen and not yet sent. It is cleared when the position changes. */
+  /** @type {Record<string, any>} What a person has chosen or typed, and not yet sent. It outlasts a reload. */
   draft: {},
   /** @type {(() => VNode) | null} */
   dialog: null,
-  /** @type {{ text: string, detail?: string } | null} */
+  /** @type {(() => VNode) | null} The dialog that comes back when this one is closed. */
+  behind: null,
+  /** @type {{ text: string } | null} */
   notice: null,
-  /** Whether a move has been sent and not yet answered. */
-  isMoving: false,
+  /** @type {Set<string>} What has been asked of the server and not yet answered, and so is not asked again. */
+  asked: new Set(),
   redraw() {},
 };
 
@@ -30,15 +35,29 @@ export function setDraft(choices) {
   app.redraw();
 }
 
-/** @param {(() => VNode) | null} dialog */
-export function showDialog(dialog) {
-  app.dialog = dialog;
-  app.redraw();
+/**
+ * A dialog has a place in the history, so that Back closes it. `draft` is what is typed in it.
+ * @param {(() => VNode) | null} dialog
+ * @param {{ behind?: (() => VNode) | null, draft?: object }} [more]
+ */
+export function showDialog(dialog, { behind = null, draft } = {}) {
+  if (dialog && !history.state?.isDialog) history.pushState({ isDialog: true }, "");
+  Object.assign(app, { dialog, behind });
+  setDraft({ dialog: draft });
 }
 
-/** @type {(text: string, detail?: string) => void} */
-export function notify(text, detail) {
-  const notice = { text, detail };
+export const closeDialog = () => showDialog(app.behind);
+
+/** @param {() => VNode} dialog One that nobody has asked for. It waits its turn, and takes no tap by surprise. */
+export function bringUp(dialog) {
+  if (app.dialog) return;
+  pauseTaps();
+  showDialog(dialog);
+}
+
+/** @param {string} text */
+export function notify(text) {
+  const notice = { text };
   app.notice = notice;
   setTimeout(() => {
     if (app.notice === notice) app.notice = null;
@@ -47,46 +66,54 @@ export function notify(text, detail) {
   app.redraw();
 }
 
+/** @param {Refused} refusal Says why, and for a counter's entry in which deal and whose. */
+export function inWords({ code, values, entry }) {
+  const why = t(hasText(`error.${code}`) ? `error.${code}` : "error.invalid", values);
+  if (!entry?.number) return why;
+  return labelled(
+    [t(`${app.state.room.game}.number`, { n: entry.number }), entry.name].filter(Boolean).join(", "),
+    why,
+  );
+}
+
 /**
- * Waits for an answer. If it is a refusal, says why and gives null.
+ * Waits for an answer. If it is a refusal, says why and gives null. So it does at once if `what` is still under way.
  * @template Answer
- * @param {Promise<Answer> | undefined} asked
+ * @param {string} what
+ * @param {() => Promise<Answer> | undefined} ask
  * @returns {Promise<Answer | null>}
  */
-export async function attempt(asked) {
+export async function attempt(what, ask) {
+  const { asked } = app;
+  if (asked.has(what)) return null;
+  asked.add(what);
   try {
-    return (await asked) ?? null;
+    return (await ask()) ?? null;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (!["stale", "removed"].includes(error.code))
-      notify(t(`error.${error.code}`), error.code === "invalid" ? error.message : undefined);
+    if (!["stale", "removed"].includes(error.code)) notify(inWords(error));
     return null;
+  } finally {
+    asked.delete(what);
+    noteAnswer();
   }
 }
 
 /** @type {(type: string, more?: object) => Promise<any>} */
-export const send = (type, more) => attempt(app.connection?.send({ type, ...more }));
+export const send = (type, more) =>
+  attempt(more ? `${type} ${JSON.stringify(more)}` : type, () => app.connection?.send({ type, ...more }));
+
+/** @type {(type: string, more?: object) => Promise<any>} Sends what holds only in the position that is shown. */
+export const answer = (type, more) =>
+  attempt("answer", () => app.connection?.send({ type, step: app.state.deal.step, ...more }));
 
 /** @param {...string} moves */
-export async function play(...moves) {
-  if (app.isMoving) return;
-  app.isMoving = true;
-  await send("move", { step: app.state.deal.step, moves });
-  app.isMoving = false;
-}
-
-/**
- * In a counter, puts some entries in place of `count` from `at` on.
- * @type {(at: number, count: number, entries: any[]) => Promise<void>}
- */
-export async function enter(at, count, entries) {
-  if (await send("enter", { step: app.state.counter.step, at, count, entries })) showDialog(null);
-}
+export const play = (...moves) => answer("move", { moves });
 
 /** @param {string} path */
 export function go(path) {
-  history.pushState(null, "", path);
-  dispatchEvent(new PopStateEvent("popstate"));
+  history[history.state?.isDialog ? "replaceState" : "pushState"](null, "", path);
+  dispatchEvent(new Event("went"));
 }
 
 /**
@@ -94,17 +121,18 @@ export function go(path) {
  * @type {(kind: "tables" | "counters", body: object) => Promise<void>}
  */
 export async function openRoom(kind, body) {
-  const answer = await attempt(request(`/${kind}`, body));
-  if (!answer) return;
-  remember(`token ${answer.room}`, answer.token);
-  go(`/r/${answer.room}`);
+  const opened = await attempt("room", () => request(`/${kind}`, body));
+  if (!opened) return;
+  remember(`token ${opened.room}`, opened.token);
+  go(`/r/${opened.room}`);
 }
 
 /** @param {string} bot */
 export const botLabel = (bot) => (["easy", "medium", "hard"].includes(bot) ? t(`level.${bot}`) : bot);
 
+/** @param {Seat | null} seat */
+export const nameAt = (seat) =>
+  seat?.bot ? t("bot_name", { n: seat.name.slice(seat.bot.length + 1) }) : (seat?.name ?? "");
+
 /** @param {number} player */
-export function nameOf(player) {
-  const seat = app.state.room.seats[player];
-  return seat?.bot ? t("bot_name", { n: seat.name.slice(seat.bot.length + 1) }) : (seat?.name ?? "");
-}
+export const nameOf = (player) => nameAt(app.state.room.seats[player]);

@@ -3,18 +3,24 @@
 
 import { recall, remember } from "./memory.js";
 
-const PATIENCE = 6000; // milliseconds of silence after a ping
-const PING_EVERY = 10_000;
+const LATE = 2000; // milliseconds without an answer, after which the page says that the line is down
+const PATIENCE = 5000; // and after which it connects anew
+const PING_EVERY = 4000;
 const LONGEST_WAIT = 4000;
+const LONGEST_REQUEST = 30_000;
 
 /** What the server has refused. `code` names the text to show. */
 export class Refusal extends Error {
-  /** @param {{ code: string, error: string }} answer */
-  constructor(answer) {
-    super(answer.error);
-    this.code = answer.code;
+  /** @param {Refused} answer */
+  constructor({ code, values, entry }) {
+    super(code);
+    this.code = code;
+    this.values = values;
+    this.entry = entry;
   }
 }
+
+export const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 /**
  * Gets JSON, or with a `body` posts it.
@@ -22,16 +28,22 @@ export class Refusal extends Error {
  * @param {object} [body]
  */
 export async function request(path, body) {
-  const response = await fetch(path, body && { method: "POST", body: JSON.stringify(body) }).catch(() => null);
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), LONGEST_REQUEST);
+  const post = body && { method: "POST", body: JSON.stringify(body) };
+  const response = await fetch(path, { ...post, signal: patience.signal }).catch(() => null);
   const answer = await response?.json().catch(() => null);
-  if (!response?.ok || !answer) throw new Refusal(answer ?? { code: "offline", error: "" });
+  if (!response?.ok || !answer) throw new Refusal(answer ?? { code: "offline" });
   return answer;
 }
 
 export class Connection {
   isOnline = false;
   link = "";
-  isLocal = false;
+  /** @type {string | null} The command with which the server must be started for the link to work elsewhere. */
+  needs = null;
+  /** Whether the line has failed, or an answer is overdue. */
+  isCutOff = false;
   /** @type {Refusal | null} Why the room can't be entered. */
   refusal = null;
 
@@ -41,13 +53,14 @@ export class Connection {
   #unanswered = new Map();
   /** @type {any} The state as it was last sent. */
   #parts = {};
+  #isAwaiting = false;
   #failures = 0;
   #timer = 0;
   #listeners = new AbortController();
 
   /**
    * @param {string} room
-   * @param {(state: Partial<State>, news: News[]) => void} onChange Also called, with nothing, when the line changes.
+   * @param {(state: Partial<State>, news: News[]) => void} onChange Also called with nothing when the line changes.
    * @param {(refusal: Refusal) => void} onRefusal Called when the server ends the connection, with its reason.
    */
   constructor(room, onChange, onRefusal) {
@@ -58,6 +71,7 @@ export class Connection {
     // A phone that has slept still takes its dead socket for open.
     document.addEventListener("visibilitychange", () => document.hidden || this.#probe(), { signal });
     addEventListener("online", () => this.#probe(), { signal });
+    addEventListener("offline", () => this.#probe(), { signal });
     this.#connect();
   }
 
@@ -66,13 +80,11 @@ export class Connection {
    * @param {object} command
    * @returns {Promise<any>}
    */
-  send(command) {
-    const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  send(command, id = newId()) {
     const text = JSON.stringify({ id, ...command });
     return new Promise((resolve, reject) => {
       this.#unanswered.set(id, { text, resolve, reject });
-      if (this.isOnline) this.#socket?.send(text);
-      if (this.isOnline) this.#later(() => this.#probe(), PATIENCE / 3);
+      if (this.isOnline) this.#ask(text);
     });
   }
 
@@ -92,13 +104,35 @@ export class Connection {
     this.#timer = setTimeout(action, delay);
   }
 
+  /** @param {string} text */
+  #ask(text) {
+    this.#socket?.send(text);
+    this.#await();
+  }
+
+  #await() {
+    if (this.#isAwaiting) return;
+    this.#isAwaiting = true;
+    this.#later(() => {
+      this.#later(() => this.#retry(), PATIENCE - LATE);
+      this.#note(true);
+    }, LATE);
+  }
+
+  /** @param {boolean} isCutOff */
+  #note(isCutOff) {
+    if (isCutOff === this.isCutOff) return;
+    this.isCutOff = isCutOff;
+    this.onChange({}, []);
+  }
+
   #connect() {
     const socket = new WebSocket(`${location.origin.replace("http", "ws")}/r/${this.room}/socket`);
     this.#socket = socket;
     socket.onopen = () => socket.send(JSON.stringify({ token: recall(`token ${this.room}`) }));
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
     socket.onclose = () => this.#retry();
-    this.#later(() => this.#retry(), PATIENCE);
+    this.#await();
   }
 
   #drop() {
@@ -106,19 +140,19 @@ export class Connection {
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     this.#socket = null;
     this.isOnline = false;
+    this.#isAwaiting = false;
   }
 
   #retry() {
     this.#drop();
-    this.onChange({}, []);
+    this.#note(true);
     const wait = Math.min(200 * 2 ** this.#failures++, LONGEST_WAIT) * (0.5 + Math.random() / 2);
     if (!this.isGone) this.#later(() => this.#connect(), wait);
   }
 
   #probe() {
     if (!this.#socket) return this.#connect();
-    if (this.isOnline) this.#socket.send(JSON.stringify({ id: "", type: "ping" }));
-    this.#later(() => this.#retry(), PATIENCE);
+    if (this.isOnline) this.#ask(JSON.stringify({ id: "", type: "ping" }));
   }
 
   /**
@@ -135,12 +169,13 @@ export class Connection {
 
   /** @param {any} message */
   #receive(message) {
+    this.#isAwaiting = false;
     this.#later(() => this.#probe(), PING_EVERY);
     if (message.type === "welcome") {
       remember(`token ${this.room}`, message.token);
-      Object.assign(this, { isOnline: true, refusal: null, link: message.link, isLocal: message.is_local });
+      Object.assign(this, { isOnline: true, refusal: null, link: message.link, needs: message.needs });
       this.#failures = 0;
-      for (const { text } of this.#unanswered.values()) this.#socket?.send(text);
+      for (const { text } of this.#unanswered.values()) this.#ask(text);
     } else if (message.type === "state") {
       this.onChange(this.#completed(message), message.news);
     } else if (message.id === null) {
@@ -155,5 +190,6 @@ export class Connection {
       if (message.type === "ack") waiting?.resolve(message);
       else waiting?.reject(new Refusal(message));
     }
+    if (message.type !== "welcome" && message.id !== null) this.#note(false);
   }
 }

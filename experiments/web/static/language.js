@@ -39,9 +39,24 @@ export function t(key, values = {}) {
   }
   const forms = texts[key][CODES.indexOf(language)].split("|");
   const isOne = forms.length === 1 || new Intl.PluralRules(language).select(Number(values.n)) === "one";
-  const text = forms[isOne ? 0 : 1];
-  // French sets a space before these marks, and a line must not break there.
-  return text.replace(/ (?=[:;?!%»])|(?<=«) /g, "\u00a0").replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  // French sets a space before some marks, and a line must not break there.
+  const text = forms[isOne ? 0 : 1].replace(/ ([:;?!%»])/g, "\u00a0$1").replaceAll("« ", "«\u00a0");
+  return text.replace(/(\bde )?\{(\w+)\}/g, (_, of = "", name) => {
+    const value = typeof values[name] === "number" ? number(values[name], { useGrouping: false }) : values[name];
+    return (of && language === "fr" && /^[aeiouœ]/i.test(value.normalize("NFD")) ? "d’" : of) + value;
+  });
+}
+
+/** @type {(label: string, text: string | number) => string} */
+export const labelled = (label, text) => t("labelled", { label, text });
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {number} points An estimate, which is given no more exactly than it is known. */
+export function roughly(points) {
+  if (points < 3) return Math.round(10 * points) / 10;
+  return points < 20 ? Math.round(points) : 5 * Math.round(points / 5);
 }
 
 /** @type {(value: number, options?: Intl.NumberFormatOptions) => string} */
@@ -60,8 +75,5 @@ export const listed = (items) => new Intl.ListFormat(language).format(items);
  * Puts the working of a score into words. A line breaks only between its steps.
  * @param {Step[]} steps
  */
-export function working(steps) {
-  const inWords = (/** @type {Step} */ [pattern, ...numbers]) =>
-    t(`working.${pattern}`).replace(/#/g, () => numbers.shift()?.replace("-", "−") ?? "");
-  return steps.map((step) => inWords(step).replaceAll(" ", "\u00a0")).join(", ");
-}
+export const working = (steps) =>
+  steps.map(([code, values]) => t(`working.${code}`, values).replaceAll(" ", "\u00a0")).join(", ");

@@ -1,58 +1,52 @@
 // Chooses the screen by the address, and draws it whenever anything changes.
 
-import { app, attempt, notify } from "./app.js";
+import { app, closeDialog, inWords, notify } from "./app.js";
 import { Connection, request } from "./connection.js";
 import { h, render } from "./dom.js";
+import { forgetRoom, keptState, noteEvening } from "./evenings.js";
 import { language, loadTexts, t } from "./language.js";
-import { listRoom } from "./memory.js";
-import { counter, newCounter } from "./screens/counter.js";
+import { recall, remember } from "./memory.js";
+import { archive, openArchive } from "./screens/archive.js";
+import { counter, followCounter } from "./screens/counter.js";
 import { home } from "./screens/home.js";
+import { takePrivateLink } from "./screens/links.js";
 import { lobby } from "./screens/lobby.js";
+import { newCounter } from "./screens/new-counter.js";
 import { announce } from "./screens/news.js";
-import { followTable, table } from "./screens/table.js";
+import { followTable, isYourTurn, table } from "./screens/table.js";
+import { usesKeys, watchTaps } from "./taps.js";
 import { link, notice, page } from "./widgets.js";
 
-/** Whether the last input came from a keyboard or a screen reader, whose clicks have no count. */
-let usesKeys = false;
-addEventListener(
-  "keydown",
-  () => {
-    usesKeys = true;
-  },
-  true,
-);
-addEventListener(
-  "click",
-  (event) => {
-    usesKeys = event.detail === 0;
-  },
-  true,
-);
+const TRY_AGAIN_AFTER = 1000; // milliseconds
+
+/** The path that is shown, and what takes the place of its room while there is none to show. */
+let [path, trouble] = ["", ""];
 
 function screen() {
-  const { connection, state } = app;
-  if (!connection) return location.pathname === "/counter" ? newCounter() : home();
-  if (connection.refusal && (connection.isGone || !state.room)) {
-    return page(
-      h("h1", null, t(`error.${connection.refusal.code}`)),
-      link("/", t("home"), { class: "button primary" }),
-    );
-  }
-  if (!state.room) return page(h("h1", null, t("connecting")));
-  if (state.room.kind === "counter") return counter();
-  return state.room.stage === "lobby" ? lobby() : table();
+  const { room } = app.state;
+  if (!app.room) return path === "/counter" ? newCounter() : home();
+  if (trouble) return page(h("h1", null, trouble), link("/", t("home"), { class: "button primary" }));
+  if (!room) return page(h("h1", null, t(app.connection?.isCutOff ? "reconnecting" : "connecting")));
+  if (room.kind === "table") return room.stage === "lobby" ? lobby() : table();
+  return room.kind === "counter" ? counter() : archive();
+}
+
+function keepDraft() {
+  const isEmpty = Object.entries(app.draft).every(([name, value]) => name === "position" || value === undefined);
+  remember(`draft ${path}`, isEmpty ? null : app.draft);
 }
 
 function redraw() {
   const { connection, state } = app;
-  const isCutOff = state.room && !connection?.isOnline && !connection?.isGone;
+  const isCutOff = state.room?.kind === "table" && connection?.isCutOff && !trouble;
   document.documentElement.lang = language;
-  document.title = [state.deal?.legal.length && t("your_turn"), state.room && t(`game.${state.room.game}`), "tricklab"]
+  document.title = [isYourTurn() && t("your_turn"), state.room && t(`game.${state.room.game}`), "tricklab"]
     .filter(Boolean)
     .join(" · ");
+  keepDraft();
   render(/** @type {Element} */ (document.querySelector("#app")), [
     screen(),
-    app.dialog?.() ?? notice(),
+    (!trouble && app.dialog?.()) || notice(),
     h("div.offline", { role: "status" }, isCutOff && h("p", null, t("reconnecting"))),
   ]);
   // A keyboard's focus is lost with the control that had it. It goes to the next that is to be used.
@@ -63,44 +57,80 @@ function redraw() {
   }
 }
 
-/** @type {(state: Partial<State>) => string} */
-const positionOf = (state) => `${state.deal?.number} ${state.deal?.step} ${state.counter?.step}`;
-
 /** @type {(changed: Partial<State>, news: News[]) => void} */
 function onChange(changed, news) {
-  const [before, name] = [app.state, app.connection?.room ?? ""];
+  const before = app.state;
   app.state = { ...before, ...changed };
   const { room } = app.state;
-  if (positionOf(before) !== positionOf(app.state)) app.draft = {};
-  if (before.room?.stage !== room?.stage) scrollTo(0, 0);
-  if (app.connection?.isGone) listRoom(name);
-  if (changed.room && (room.leads || typeof room.you === "number")) {
-    const people = room.seats.flatMap((seat) => (seat && !seat.bot ? [seat.name] : []));
-    listRoom(name, room.stage === "over" ? undefined : { kind: room.kind, game: room.game, people });
-  }
-  if (room?.kind === "table" && Object.keys(changed).length) {
-    followTable(before);
-    announce(news, before);
+  if (Object.keys(changed).length) {
+    trouble = "";
+    if (before.room?.stage !== room.stage) scrollTo(0, 0);
+    if (changed.room || changed.sheet || changed.counter) noteEvening(app.room, app.state);
+    if (room.kind === "counter") followCounter();
+    else {
+      followTable(before);
+      announce(news, before);
+    }
   }
   redraw();
 }
 
-/** @param {{ code: string }} refusal */
-function onRefusal({ code }) {
-  if (app.state.room && !app.connection?.isGone) notify(t(`error.${code}`));
+/** @param {Refused} refusal */
+function onRefusal(refusal) {
+  if (app.connection?.isGone) forgetRoom(app.room);
+  if (app.state.room && !app.connection?.isGone) notify(inWords(refusal));
+  else showTrouble(refusal);
+}
+
+/** @param {Refused} refusal */
+function showTrouble(refusal) {
+  trouble = inWords(refusal);
+  redraw();
 }
 
 function route() {
   app.connection?.close();
-  const room = location.pathname.match(/^\/r\/(\w+)/)?.[1];
-  const connection = room ? new Connection(room, onChange, onRefusal) : null;
-  Object.assign(app, { connection, state: {}, draft: {}, dialog: null, notice: null, isMoving: false });
+  [path, trouble] = [location.pathname, ""];
+  const [, room = "", match] = path.match(/^\/r\/(\w+)(?:\/matches\/(\d+))?/) ?? [];
+  const draft = recall(`draft ${path}`) ?? {};
+  Object.assign(app, { room, connection: null, state: {}, draft, dialog: null, notice: null, asked: new Set() });
+  if (match) openArchive().catch(showTrouble);
+  else if (room) {
+    takePrivateLink();
+    app.connection = new Connection(room, onChange, onRefusal);
+    onChange(keptState(room) ?? {}, []);
+  }
   redraw();
   scrollTo(0, 0);
 }
 
-await loadTexts();
-app.menu = await attempt(request("/menu"));
-app.redraw = redraw;
-addEventListener("popstate", route);
-route();
+/** Back closes a dialog. Where that was closed already, it goes on to the page before. */
+function onHistory() {
+  if (location.pathname !== path || location.hash) route();
+  else if (app.dialog) closeDialog();
+  else if (!history.state?.isDialog) history.back();
+}
+
+function onOutbox() {
+  if (app.state.counter) followCounter();
+  redraw();
+}
+
+async function begin() {
+  try {
+    [app.menu] = await Promise.all([request("/menu"), loadTexts()]);
+  } catch {
+    return void setTimeout(begin, TRY_AGAIN_AFTER);
+  }
+  app.redraw = redraw;
+  watchTaps();
+  addEventListener("popstate", onHistory);
+  addEventListener("went", route);
+  addEventListener("input", keepDraft);
+  addEventListener("outbox", onOutbox);
+  addEventListener("storage", (event) => event.key?.includes("waiting") && onOutbox());
+  route();
+  navigator.serviceWorker?.register("/worker.js").catch(() => {}); // without one, only opening the page needs the server
+}
+
+begin();

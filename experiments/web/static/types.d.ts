@@ -2,8 +2,8 @@
 
 type Rules = Record<string, any>;
 type Played = [player: number, move: string];
-/** A step of a working: a pattern with # for its numbers, and then those. */
-type Step = string[];
+/** A step of a working. */
+type Step = [code: string, values: Record<string, number>];
 
 interface Seat {
   name: string;
@@ -14,7 +14,7 @@ interface Seat {
 }
 
 interface Room {
-  kind: "table" | "counter";
+  kind: "table" | "counter" | "match";
   game: string;
   rules: Rules;
   seats: (Seat | null)[];
@@ -24,6 +24,10 @@ interface Room {
   stage?: "lobby" | "playing" | "over";
   length?: number;
   is_solo?: boolean;
+  /** The figures of the rules page. */
+  guide: any;
+  /** The number of the table's latest match, from 1. */
+  match?: number;
   /** How many of the table's matches are over. */
   records?: number;
   /** A counter's: what its form needs to know of the rules. */
@@ -50,6 +54,8 @@ interface Deal {
   own: any;
   played_for?: number[];
   may_undo?: boolean;
+  /** Whether the last card shown will lose the deal, unless it is taken back. */
+  is_lost?: boolean;
   aside?: string[];
 }
 
@@ -57,8 +63,6 @@ interface SheetRow {
   scores: number[];
   totals: number[];
   dealer: number;
-  /** In a counter: the index of its first entry, and of the one after its last. */
-  entries: [number, number];
   [column: string]: any;
 }
 
@@ -68,21 +72,28 @@ interface Sheet {
   winners: number[];
 }
 
-interface Due {
-  asks: string;
-  number: number;
+/** How a deal of a counter begins, which the server says in advance. */
+interface Planned {
   cards: number;
   dealer: number;
   playing: number[];
   sitting_out: number[];
-  player: number | null;
-  bets: number[];
-  forbidden_bet: number | null;
-  weight: string | null;
   special: string[];
-  penalties: Record<number, number>;
-  /** The index of its round's first entry. */
-  first: number;
+  /** At Ascenseur: what the hook denies the dealer, by the sum of the others' bets. */
+  forbidden: (number | null)[];
+}
+
+/** A deal of a counter, with its entries so far. */
+interface Round extends Planned {
+  index: number;
+  /** The index of its first entry. */
+  from: number;
+  entries: any[];
+  isOver: boolean;
+  /** Whether the server has scored all that comes before it. */
+  isSettled: boolean;
+  /** Whether the server lacks some of its entries. */
+  isWaiting: boolean;
 }
 
 interface State {
@@ -90,7 +101,57 @@ interface State {
   deal: Deal;
   result: any;
   sheet: Sheet;
-  counter: { step: number; entries: any[]; next: Due | null };
+  counter: {
+    step: number;
+    entries: any[];
+    is_ended: boolean;
+    next: { special: string[]; weight: string | null; bock_rounds?: number } | null;
+  };
+  /** If there are fewer `rounds` than the `length`, they repeat. */
+  plan: { length: number; rounds: Planned[] };
+}
+
+interface Refused {
+  code: string;
+  values?: Record<string, string | number>;
+  /** In a counter: which entry it is, in which deal, and whose. */
+  entry?: { index: number; number: number | null; name: string | null };
+}
+
+// What the browser keeps.
+
+/** `entries` take the place of `count` from `at` on. */
+interface Change {
+  at: number;
+  count: number;
+  entries: any[];
+}
+
+interface Outbox {
+  version: 1;
+  /** The server's entries at its `step`, and what they should be. */
+  base: any[];
+  step: number;
+  entries: any[];
+  sent?: { id: string; change: Change; isAll?: boolean };
+  refusal?: Refused;
+  /** Whether the entries have changed since they were last sent. */
+  isChanged?: boolean;
+}
+
+/** Those of release 0.1 have only a name, a kind, a game and `people`. */
+interface Evening {
+  name: string;
+  kind: string;
+  game: string;
+  people?: string[];
+  match?: number;
+  seats?: Seat[];
+  totals?: number[];
+  played?: number;
+  isOver?: boolean;
+  isFollowed?: boolean;
+  date?: number;
 }
 
 interface News {
@@ -111,7 +172,7 @@ interface RuleOption {
 interface Menu {
   games: Record<
     string,
-    { options: RuleOption[]; paper_options: RuleOption[]; on_paper: [number, number]; usual: Rules }
+    { options: RuleOption[]; paper_options: RuleOption[]; on_paper: [number, number]; usual: Rules; guide: any }
   >;
   /** The games that each bot plays. */
   bots: Record<string, string[]>;
@@ -143,8 +204,12 @@ interface GamePages {
   emblem: string[];
   /** The options that a lobby shows at once. The others are its house rules. */
   basics: string[];
-  /** Changes the rules that depend on one which has just been set. */
-  settle(rules: Rules, changed: string): Rules;
+  /** Makes the options fit one another. */
+  settle(rules: Rules): Rules;
+  /** The changes that setting one option stands for. */
+  implied(name: string, value: any, rules: Rules): Rules;
+  /** Whether an option has a meaning beside the others. */
+  applies(name: string, rules: Rules): boolean;
   /** What an option is when it is not set. */
   usual(option: RuleOption, rules: Rules): any;
   /** The greatest value that an option may have. */
@@ -159,12 +224,30 @@ interface GamePages {
   seatNote(deal: Deal, player: number): Child;
   /** What lies in the middle before the first lead. */
   middle(deal: Deal): Child;
+  /** A line that explains what is special about a deal. */
+  remark(deal: Deal): Child;
   prompt(deal: Deal): string;
   controls(deal: Deal): Child;
   result(state: State, row: SheetRow): Child;
   rowLabel(row: SheetRow): Child;
   cellNote(row: SheetRow, player: number): Child;
-  /** The counter's form for what comes next, and for changing the row with an index. */
-  entryForm(due: Due): Child;
-  correction(index: number): Child;
+  /** The figures at the end of the rules page. */
+  guide(figures: any): Child;
+  counter: CounterPages;
+}
+
+/** A game's part of the counter. */
+interface CounterPages {
+  endsRound(entry: any): boolean;
+  /** Whether an entry changes the plan of the deals that follow. */
+  changesSeating(entry: any): boolean;
+  /** Whether a deal can be put in or taken out, so that those after it move. */
+  movesDeals: boolean;
+  heading(due: Round): Child;
+  entryForm(due: Round): Child;
+  forFollowers(due: Round): Child;
+  /** The form for a deal among the others. What is typed goes into `draft`. */
+  correction(round: Round, draft: any, save: (entries: any[]) => void): Child;
+  /** A deal's entries in a line. */
+  summary(round: Round): string;
 }

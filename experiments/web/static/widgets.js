@@ -1,6 +1,6 @@
 // The small parts that all screens are made of.
 
-import { app, go, notify, showDialog } from "./app.js";
+import { app, closeDialog, go } from "./app.js";
 import { h } from "./dom.js";
 import { LANGUAGES, language, setLanguage, t } from "./language.js";
 import { recall, remember } from "./memory.js";
@@ -17,6 +17,7 @@ const ICONS = {
   forward: "M9 6l6 6-6 6",
   last: "M7 6l6 6-6 6M17 6v12",
   edit: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
+  warning: "M12 4l9 16H3zM12 10v5M12 17.500v.500",
   share: "M12 15V3M8 7l4-4 4 4M5 12v8h14v-8",
   less: "M6 12h12",
   more: "M6 12h12M12 6v12",
@@ -28,7 +29,7 @@ export const icon = (name) =>
 
 /**
  * `id` names what the button does. It keeps the button apart from its siblings, and tests find it by that.
- * @type {(id: string, label: Child, onclick: () => void, props?: Record<string, any>) => VNode}
+ * @type {(id: string, label: Child, onclick: (event: Event) => void, props?: Record<string, any>) => VNode}
  */
 export const button = (id, label, onclick, props) =>
   h("button", { type: "button", key: id, "data-id": id, onclick, ...props }, label);
@@ -73,6 +74,7 @@ export function stepper(label, value, most, set) {
   const step = (id, to) =>
     iconButton(id, t(id, { what: label }), () => to >= 0 && to <= most && set(to), {
       "aria-disabled": to < 0 || to > most,
+      "data-repeats": true,
     });
   return h(
     "span.stepper",
@@ -98,7 +100,7 @@ export function link(path, label, props) {
 
 /** @type {(id: string, path: string, label: string) => VNode} */
 export const download = (id, path, label) =>
-  h("a.button", { href: `/r/${app.connection?.room}/${path}`, download: true, "data-id": id }, label);
+  h("a.button", { href: `/r/${app.room}/${path}`, download: true, "data-id": id }, label);
 
 export function languageSwitch() {
   const choose = (/** @type {string} */ code) => {
@@ -149,13 +151,11 @@ export function form(submit, ...content) {
   return h("form.stack", { onsubmit }, content);
 }
 
-/** Says what has gone wrong. The server's own words are English. */
-export const notice = () =>
-  h(
-    "div.notice",
-    { role: "alert" },
-    app.notice && h("p", null, app.notice.text, app.notice.detail && h("small", { lang: "en" }, app.notice.detail)),
-  );
+/** @type {(label: string, ...content: Child[]) => VNode} What may be wider than the screen, such as a large table. */
+export const scrolling = (label, ...content) =>
+  h("div.scrolling", { tabindex: 0, role: "group", "aria-label": label }, content);
+
+export const notice = () => h("div.notice", { role: "alert" }, app.notice && h("p", null, app.notice.text));
 
 /** @type {(id: string, title: string, ...content: Child[]) => VNode} */
 export const dialog = (id, title, ...content) =>
@@ -166,45 +166,10 @@ export const dialog = (id, title, ...content) =>
       "data-id": id,
       "aria-labelledby": "dialog-title",
       mounted: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
-      onclose: () => showDialog(null),
-      onclick: (/** @type {MouseEvent} */ event) => event.target === event.currentTarget && showDialog(null),
+      onclose: (/** @type {any} */ event) => event.target.isConnected && closeDialog(),
+      onclick: (/** @type {MouseEvent} */ event) => event.target === event.currentTarget && closeDialog(),
     },
-    h(
-      "div.dialog-head",
-      null,
-      h("h2", { id: "dialog-title" }, title),
-      iconButton("close", t("close"), () => showDialog(null)),
-    ),
+    h("div.dialog-head", null, h("h2", { id: "dialog-title" }, title), iconButton("close", t("close"), closeDialog)),
     h("div.dialog-body.stack", { tabindex: 0 }, content),
     notice(),
   );
-
-/** The room's link, to copy, to share or to scan. */
-export function invitation() {
-  const { link: url = "", isLocal, room } = app.connection ?? {};
-  const copy = async () => {
-    // Only a secure page has a clipboard. On a home network the field is selected, and copied the old way.
-    /** @type {HTMLInputElement | null} */ (document.querySelector(".invitation input"))?.select();
-    if (navigator.clipboard) await navigator.clipboard.writeText(url);
-    else document.execCommand("copy");
-    notify(t("copied"));
-  };
-  return h(
-    "div.invitation",
-    null,
-    h("img", { src: `/r/${room}/qr.svg`, alt: t("qr_code") }),
-    h(
-      "div.stack",
-      null,
-      h("input", { value: url, readonly: true, "aria-label": t("link"), "data-id": "link" }),
-      h(
-        "div.row",
-        null,
-        button("copy", t("copy"), copy),
-        "share" in navigator && button("share", t("share"), () => navigator.share({ url }).catch(() => {})),
-      ),
-    ),
-    isLocal &&
-      h("p.warning", { "data-id": "local" }, t("local_link"), " ", h("code", null, "tricklab serve --host 0.0.0.0")),
-  );
-}

@@ -11,7 +11,7 @@ from ...drawing.scene import SheetRow
 from ...model.internals import state_of
 from ...model.narrator import Narrator
 from .position import AscenseurDeal, AscenseurPosition
-from .sheet import round_row, working
+from .sheet import round_row, working_steps
 from .state import BETTING, DECK, FIRST_BET
 
 
@@ -46,7 +46,10 @@ class AscenseurNarrator(Narrator):
 
     def explanation(self, deal: AscenseurDeal, names: Sequence[str]) -> list[str]:
         calls = zip(names, deal.bets, deal.tricks, strict=True)
-        return [f"{name} bet {bet} and took {tricks}: {working(deal.game, bet, tricks)}" for name, bet, tricks in calls]
+        return [
+            f"{name} bet {bet} and took {tricks}: {', '.join(working_steps(deal.game, bet, tricks))}"
+            for name, bet, tricks in calls
+        ]
 
     def report(self, deal: AscenseurDeal) -> dict[str, Any]:
         return {"ended": "played", "bets": deal.bets, "tricks": deal.tricks}

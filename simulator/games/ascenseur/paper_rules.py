@@ -76,7 +76,8 @@ class PaperRules(Ascenseur):
 def check_table_size(players: int) -> None:
     """Refuse a table that is too small or too large."""
     if not FEWEST_ON_PAPER <= players <= MOST_ON_PAPER:
-        raise InvalidInput(f"a sheet of Ascenseur is for {FEWEST_ON_PAPER} to {MOST_ON_PAPER} players, not {players}")
+        message = f"a sheet of Ascenseur is for {FEWEST_ON_PAPER} to {MOST_ON_PAPER} players, not {players}"
+        raise InvalidInput.coded("table_size", message, low=FEWEST_ON_PAPER, high=MOST_ON_PAPER)
 
 
 def paper_rules(players: int, options: Mapping[str, Any]) -> PaperRules:

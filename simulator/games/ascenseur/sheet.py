@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...drawing.scene import SheetRow
 from ...model.internals import spec_of
+from ...support.phrases import Phrase
 from .engine import hook_bet, round_score
 from .state import NO_BET, as_rules
 
@@ -44,15 +45,27 @@ def forbidden_bet(game: "Ascenseur", cards: int, earlier_bets: int) -> int | Non
     return None if bet == NO_BET else bet
 
 
-def working(game: "Ascenseur", bet: int, tricks: int) -> str:
+def working_steps(game: "Ascenseur", bet: int, tricks: int) -> list[Phrase]:
     """Return how a round's score comes about, such as "10 + 3 = 13"."""
-    score = round_score(as_rules(game), bet, tricks)
-    if bet == tricks:
+    score, off = round_score(as_rules(game), bet, tricks), abs(bet - tricks)
+    if not off:
         bonus = game.exact_bonus if bet else game.zero_bonus
-        return f"{bonus} + {f'{game.per_trick} x ' * (game.per_trick != 1)}{bet} = {score}"
-    parts = [f"{tricks} taken x {game.per_trick_on_miss}"] * bool(tricks * game.per_trick_on_miss)
-    parts += [f"{abs(bet - tricks)} off x -{game.miss_penalty}"] * bool(game.miss_penalty)
-    return f"{', '.join(parts)} = {score}" if parts else "missed, so 0"
+        text = f"{bonus} + {f'{game.per_trick} x ' * (game.per_trick != 1)}{bet} = {score}"
+        return [
+            Phrase(
+                text,
+                "made" if game.per_trick == 1 else "made_times",
+                bonus=bonus,
+                n=bet,
+                by=game.per_trick,
+                value=score,
+            )
+        ]
+    parts = [("taken", tricks, game.per_trick_on_miss), ("off", off, -game.miss_penalty)]
+    steps = [Phrase(f"{n} {word} x {by}", word, n=n, by=by) for word, n, by in parts if n * by]
+    if not steps:
+        return [Phrase("missed, so 0", "missed")]
+    return [*steps[:-1], Phrase(f"{steps[-1]} = {score}", f"{steps[-1].code}_is", **steps[-1].values, value=score)]
 
 
 def round_columns(game: "Ascenseur", number: int, cards: int, dealer: str, bets: Sequence[int]) -> dict[str, Any]:

@@ -41,6 +41,11 @@ class _Position(NamedTuple):
         return sum(points for who, points in self.penalties if who == player)
 
 
+def _is_extra(entry: Any) -> bool:
+    """A player may be called "penalty", but their tricks are a number."""
+    return isinstance(entry, Mapping) and any(isinstance(entry.get(x), str | Mapping) for x in _EXTRAS)
+
+
 class AscenseurTally(Tally):
     """An entry is the next player's bet, or once all have bet, everyone's tricks: by name, or as a list by player.
 
@@ -62,10 +67,25 @@ class AscenseurTally(Tally):
     def names(self) -> tuple[str, ...]:
         return self.position.names
 
+    @property
+    def seating(self) -> Any:
+        return self.position[:3]
+
     def next_entry(self) -> NextEntry | None:
-        game, number, position = self.game, len(self.rows), self.position
-        if number == game.match_length:
-            return None
+        return None if len(self.rows) == self.game.match_length else self._entry_at(len(self.rows), self.position)
+
+    def plan(self) -> list[NextEntry]:
+        everyone = frozenset(range(len(self.names)))
+        # A finished round began as if its players sat in the order of their bets, and nobody else were there.
+        starts = [_Position(self.names, tuple(row.source), everyone - set(row.source)) for row in self.rows]
+        position = _Position(*self.position[:4])
+        while len(starts) < self.game.match_length:
+            starts.append(position)
+            position = position._replace(last_dealer=position.order[-1])
+        return [self._entry_at(number, start) for number, start in enumerate(starts)]
+
+    def _entry_at(self, number: int, position: _Position) -> NextEntry:
+        game = self.game
         playing, bets = tuple(self.names[player] for player in position.order), position.bets
         cards, left = game.cards_in(number, len(playing)), len(playing) - len(bets)
         special = {"no trumps": not game.cards_left(cards, len(playing)) or is_without_trumps(game, cards, number)}
@@ -87,25 +107,33 @@ class AscenseurTally(Tally):
 
     def take(self, entry: Any) -> None:
         due = self._due()
-        # A player may be called "penalty", but their tricks are a number.
-        if isinstance(entry, Mapping) and any(isinstance(entry.get(x), str | Mapping) for x in _EXTRAS):
+        if _is_extra(entry):
             self._take_extra(entry)
         elif due.player is not None:
             bet = whole_number(f"{due.player}'s bet", entry, 0, due.cards)
             if bet == due.forbidden_bet:
                 why = f"the dealer may not make the bets of round {due.number} add up to {due.cards}"
-                raise InvalidInput(f"a bet of {bet} is forbidden: {why}")
+                raise InvalidInput.coded("forbidden_bet", f"a bet of {bet} is forbidden: {why}", n=bet, cards=due.cards)
             self.position = self.position._replace(bets=(*self.position.bets, bet))
         else:
             tricks = self._by_player(entry, due.cards)
             if sum(tricks.values()) != due.cards:
                 each = ", ".join(f"{self.names[player]} {taken}" for player, taken in sorted(tricks.items()))
-                raise InvalidInput(
-                    f"the tricks of round {due.number} add up to {sum(tricks.values())}, not {due.cards} ({each})"
-                )
+                message = f"the tricks of round {due.number} add up to {sum(tricks.values())}, not {due.cards} ({each})"
+                raise InvalidInput.coded("tricks_sum", message, sum=sum(tricks.values()), n=due.cards)
             self._end_round(
                 due, tricks, {x: self.game.score(bet, tricks[x], due.cards) for x, bet in self._bets.items()}
             )
+
+    def renamed(self, entry: Any, names: Sequence[str]) -> Any:
+        def new(name: Any) -> str:
+            return names[find_name(str(name), self.names)]
+
+        if not isinstance(entry, Mapping):
+            return entry
+        if not _is_extra(entry):
+            return {new(name): tricks for name, tricks in entry.items()}
+        return {key: self.renamed(x, names) if key == "penalty" else x and new(x) for key, x in entry.items()}
 
     def take_scores(self, scores: Mapping[int, int]) -> None:
         """End a round whose tricks were not written down, if some way of taking them gives each player's score.
@@ -168,7 +196,8 @@ class AscenseurTally(Tally):
 
     def _due(self) -> NextEntry:
         if (due := self.next_entry()) is None:
-            raise InvalidInput(f"a match under these rules ends after round {self.game.match_length}")
+            last = self.game.match_length
+            raise InvalidInput.coded("ended", f"a match under these rules ends after round {last}", n=last)
         return due
 
     def _take_extra(self, entry: Mapping[Any, Any]) -> None:
@@ -181,7 +210,8 @@ class AscenseurTally(Tally):
         if kind == "penalty":
             changed = self._with_penalties(entry[kind])
         elif self.position.bets or not self.rows:
-            raise InvalidInput("a player can leave or join only after a round, and before the next one's first bet")
+            message = "a player can leave or join only after a round, and before the next one's first bet"
+            raise InvalidInput.coded("between_rounds", message)
         elif not isinstance(name := entry[kind], str):
             raise InvalidInput(f"{kind} takes a player's name, not {quoted(name)}")
         else:
@@ -201,19 +231,20 @@ class AscenseurTally(Tally):
 
     def _without(self, name: str) -> _Position:
         if (player := find_name(name, self.names)) in self.position.absent:
-            raise InvalidInput(f"{self.names[player]} has left already")
+            raise InvalidInput.coded("absent", f"{self.names[player]} has left already", name=self.names[player])
         return self.position._replace(absent=self.position.absent | {player})
 
     def _with(self, name: str, after: Any) -> _Position:
         position, keys = self.position, list(map(name_key, self.names))
         if name_key(name) in keys:
             if (player := keys.index(name_key(name))) not in position.absent:
-                raise InvalidInput(f"{self.names[player]} is at the table already")
+                raise InvalidInput.coded("same_name", f"{self.names[player]} is at the table already", name=name)
             if after is not None:
-                raise InvalidInput(f"{self.names[player]} comes back to their old place: leave out after")
+                message = f"{self.names[player]} comes back to their old place: leave out after"
+                raise InvalidInput.coded("same_name", message, name=name)
             return position._replace(absent=position.absent - {player})
         if len(keys) == MAX_NAMES:
-            raise InvalidInput(f"a sheet has room for {MAX_NAMES} names")
+            raise InvalidInput.coded("many_names", f"a sheet has room for {MAX_NAMES} names", n=MAX_NAMES)
         at = len(keys) if after is None else position.ring.index(find_name(str(after), self.names)) + 1
         ring = (*position.ring[:at], len(keys), *position.ring[at:])
         return position._replace(names=checked_names([*self.names, name]), ring=ring)
@@ -226,7 +257,8 @@ class AscenseurTally(Tally):
         if not isinstance(tricks, list | tuple) or len(tricks) != len(self.names):
             raise InvalidInput(f"the tricks are due: by name, or as a list of {len(self.names)}, not {quoted(tricks)}")
         for player in (player for player in self.position.absent if tricks[player] not in (0, None)):
-            raise InvalidInput(f"{self.names[player]} is not at the table, and can take no trick")
+            name = self.names[player]
+            raise InvalidInput.coded("absent", f"{name} is not at the table, and can take no trick", name=name)
         return {x: whole_number(f"{self.names[x]}'s tricks", tricks[x], 0, cards) for x in sorted(self.position.order)}
 
     def _end_round(self, due: NextEntry, tricks: Mapping[int, int], earned: Mapping[int, int]) -> None:

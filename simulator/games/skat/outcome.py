@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ...support.errors import InvalidInput, quoted, switch, whole_number
+from ...support.phrases import Phrase
 from .cards import KIND_NAMES, TOTAL_POINTS, is_null
 from .declarations import most_matadors, read_declaration, why_not_in_rules
 from .moves import HAND, OUVERT, SCHNEIDER, SCHWARZ, SKAT_SHOWN, SPITZE, declaration_words
@@ -78,35 +79,45 @@ class Outcome:
         counts = self.matadors, self.hand_matadors, self.bid, self.points, self.tricks
         return classic_score(rules, self.kind, self.terms, *counts, self.spitze_made)
 
-    def working(self, rules: Rules) -> list[str]:
+    def working(self, rules: Rules) -> list[Phrase]:
         """The steps to the classic score, such as "with 2", "game 3", "hand 4", "x 12 = 48"."""
         kind, terms, score = self.kind, self.terms, self.classic_score(rules)
         if self.was_given:
-            return [*_value_steps(rules, kind, terms, self.matadors), "given"]
+            return [*_value_steps(rules, kind, terms, self.matadors), Phrase("given", "given")]
         levels = terms | levels_reached(rules, terms, self.points, self.tricks)
         matadors = matadors_in_force(rules, kind, levels, self.matadors, self.hand_matadors, self.bid)
         steps = _value_steps(rules, kind, levels, matadors)
         if game_value(rules, kind, levels, matadors) < self.bid:
             base, owed = base_value(rules, kind, terms), overbid_value(rules, kind, terms, self.bid)
-            steps.append(f"overbid at {self.bid}: {owed // base} x {base} = {owed}")
+            text = f"overbid at {self.bid}: {owed // base} x {base} = {owed}"
+            steps.append(Phrase(text, "overbid", bid=self.bid, n=owed // base, by=base, value=owed))
         if score < 0:
-            steps.append(f"{'given up' if self.was_given_up else 'lost'} x {loss_factor(rules, terms)} = {score}")
+            steps.append(multiplied("given up" if self.was_given_up else "lost", loss_factor(rules, terms), score))
         return steps
 
 
-def _value_steps(rules: Rules, kind: int, levels: int, matadors: int) -> list[str]:
+def multiplied(why: str, by: int, value: int) -> Phrase:
+    """Return a step of a working such as "lost x 2 = -96"."""
+    return Phrase(f"{why} x {by} = {value}".strip(), f"{why} x".strip(), by=int(by), value=int(value))
+
+
+def _counted(word: str, n: int) -> Phrase:
+    return Phrase(f"{word} {n}", word, n=int(n))
+
+
+def _value_steps(rules: Rules, kind: int, levels: int, matadors: int) -> list[Phrase]:
     if is_null(kind):
-        return [f"fixed value {null_value(kind, levels)}"]
+        return [_counted("fixed value", null_value(kind, levels))]
     run, counted = counted_matadors(rules, matadors), counted_levels(rules, kind, levels)
     words = ["game", *(word for level, word in _LEVEL_WORDS.items() if counted & level)]
     value = base_value(rules, kind, levels) * (run + len(words))
-    steps = [f"{'with' if matadors > 0 else 'without'} {run}"]
-    steps += [f"{word} {multiplier}" for multiplier, word in enumerate(words, run + 1)]
-    steps.append(f"x {base_value(rules, kind, levels)} = {value}")
+    steps = [_counted("with" if matadors > 0 else "without", run)]
+    steps += [_counted(word, multiplier) for multiplier, word in enumerate(words, run + 1)]
+    steps.append(multiplied("", base_value(rules, kind, levels), value))
     for level in (SCHNEIDER_REACHED, SCHWARZ_REACHED):
         if levels & level and not counted & level:
             value *= 2
-            steps.append(f"{_LEVEL_WORDS[level]} x 2 = {value}")
+            steps.append(multiplied(_LEVEL_WORDS[level], 2, value))
     return steps
 
 
@@ -123,10 +134,10 @@ class WrittenOutcome:
         """Return the declarer's classic score, before Kontra and Bock."""
         return self.value if self.is_won else -loss_factor(rules, self.terms) * self.value
 
-    def working(self, rules: Rules) -> list[str]:
+    def working(self, rules: Rules) -> list[Phrase]:
         """Return the steps to the classic score."""
-        lost = [] if self.is_won else [f"lost x {loss_factor(rules, self.terms)} = {self.classic_score(rules)}"]
-        return [f"value {self.value}", *lost]
+        lost = [] if self.is_won else [multiplied("lost", loss_factor(rules, self.terms), self.classic_score(rules))]
+        return [_counted("value", self.value), *lost]
 
 
 @dataclass(frozen=True)
@@ -141,13 +152,24 @@ class RamschOutcome:
         """Return the score of each player with the most points."""
         return ramsch_score(rules, self.most_points, self.tricks, self.someone_took_none, doublings)
 
-    def working(self, rules: Rules) -> list[str]:
+    def working(self, rules: Rules) -> list[Phrase]:
         """Return the steps to that score, before pushes and Bock."""
         score = self.score(rules, 0)
         if score >= 0:
-            return [f"durchmarsch = {score}" if score else "40 points each"]
-        steps = [f"{self.most_points} points = {-self.most_points}"]
-        return [*steps, f"a player without a trick x 2 = {score}"] if self.someone_took_none else steps
+            return [
+                Phrase(f"durchmarsch = {score}", "durchmarsch", value=score)
+                if score
+                else Phrase("40 points each", "tie")
+            ]
+        steps = [
+            Phrase(
+                f"{self.most_points} points = {-self.most_points}",
+                "points",
+                n=self.most_points,
+                value=-self.most_points,
+            )
+        ]
+        return [*steps, multiplied("a player without a trick", 2, score)] if self.someone_took_none else steps
 
 
 def checked_game(rules: Rules, declaration: str) -> tuple[int, int]:
@@ -156,7 +178,7 @@ def checked_game(rules: Rules, declaration: str) -> tuple[int, int]:
         raise InvalidInput(f"a declaration is text such as 'clubs hand', not {quoted(declaration)}")
     kind, spoken = read_declaration(rules, declaration)
     if reason := why_not_in_rules(rules, kind, spoken):
-        raise InvalidInput(f"{declaration_words(kind, spoken)} cannot be declared: {reason}")
+        raise InvalidInput.coded("house_rule", f"{declaration_words(kind, spoken)} cannot be declared: {reason}")
     return kind, full_terms(rules, kind, spoken)
 
 

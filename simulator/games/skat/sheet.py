@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...drawing.scene import SheetRow
-from .outcome import Outcome, RamschOutcome, WrittenOutcome
-from .queue import is_bock, is_schieberamsch
+from ...support.phrases import Phrase
+from .outcome import Outcome, RamschOutcome, WrittenOutcome, multiplied
+from .queue import is_bock, is_schieberamsch, starts_bock
 from .state import Rules
 from .values import loss_factor, table_score
 
@@ -51,10 +52,10 @@ class ListEntry:
             steps = [classic // loss_factor(rules, self.outcome.terms) if classic < 0 else classic, classic]
         return [*steps, *(step << len(self._doublings(rules)) for step in steps), self.scores(rules)[self.scorers[0]]]
 
-    def working(self, rules: Rules) -> str:
+    def working_steps(self, rules: Rules) -> list[Phrase]:
         """Return how the score comes about, with every doubling and bonus."""
         if self.outcome is None:
-            return ""
+            return []
         steps = self.outcome.working(rules)
         value = (
             self.outcome.classic_score(rules)
@@ -63,12 +64,37 @@ class ListEntry:
         )
         for doubling in self._doublings(rules) if value else ():
             value *= 2
-            steps.append(f"{doubling} x 2 = {value}")
+            steps.append(multiplied(doubling, 2, value))
         if rules.seeger and isinstance(self.outcome, Outcome | WrittenOutcome):
             scores = self.scores(rules)
             own, others = scores[self.scorers[0]], scores[self.scorers[0] - 1]
-            steps.append(f"{own - value:+} = {own}" + (f", the others {others:+}" if others else ""))
-        return ", ".join(steps)
+            steps.append(
+                Phrase(
+                    f"{own - value:+} = {own}",
+                    "won_bonus" if own > value else "lost_bonus",
+                    n=abs(own - value),
+                    value=own,
+                )
+            )
+            steps += [Phrase(f"the others {others:+}", "others", n=others)] * bool(others)
+        return steps
+
+    def working(self, rules: Rules) -> str:
+        """Return those steps as one line."""
+        return ", ".join(self.working_steps(rules))
+
+    def bock_cause(self, rules: Rules) -> str | None:
+        """Return why the deal queues a Bock round under that house rule, or None if it doesn't."""
+        if not isinstance(outcome := self.outcome, Outcome | WrittenOutcome):
+            return None
+        points = outcome.points if isinstance(outcome, Outcome) else self.points or 0
+        alone = {  # each of the things that may do it, without the others
+            "split": (0, 0, points),
+            "re" if self.kontras == 2 else "kontra": (0, self.kontras, 0),
+            "grand hand": (outcome.terms, 0, 0),
+        }
+        score = outcome.classic_score(rules)
+        return next((cause for cause, facts in alone.items() if starts_bock(outcome.kind, *facts, score)), None)
 
     def row(self, rules: Rules, names: Sequence[str]) -> SheetRow:
         """Return the deal's line on the score sheet. `names` are by player."""
@@ -78,4 +104,4 @@ class ListEntry:
             about["round"] = "schieberamsch" if is_pushed else "bock" if self.is_bock(rules) else None
         about["player"] = " + ".join(names[player] for player in sorted(self.scorers)) or None
         about |= {"game": self.game, "points": self.points}
-        return SheetRow(about, self.scores(rules), working=self.working(rules))
+        return SheetRow(about, self.scores(rules), working=self.working(rules), source=self)

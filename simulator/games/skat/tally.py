@@ -6,6 +6,7 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from ...drawing.scene import SheetRow
 from ...model.internals import spec_of
 from ...model.sheet import NextEntry
 from ...model.spec import MAX_MATCH_LENGTH
@@ -14,13 +15,12 @@ from ...support.errors import InvalidInput, quoted, unknown, whole_number
 from ...support.names import find_name
 from ...support.typed_table import TypedRow
 from .game import Skat
-from .outcome import Outcome, WrittenOutcome
-from .queue import is_bock, is_schieberamsch, next_queue, starts_bock
+from .queue import is_bock, is_schieberamsch, next_queue
 from .sheet import ListEntry
 from .state import HAND_SIZE, as_rules
-from .typed_deal import FIELDS, TypedDeal
+from .typed_deal import FIELDS, PLAYED_AS, TypedDeal, players_named
 
-BIERLACHS_LIMIT = 501
+BIERLACHS_LIMIT, MOST_LIMIT = 501, 100_000
 
 
 class _Position(NamedTuple):
@@ -45,7 +45,7 @@ class SkatTally(Tally):
             raise InvalidInput(f"the rules say {options['players']} players, but the list has {len(names)}")
         rules, self.limit = {**options, "players": len(names)}, None
         if rules.get("scoring") == "bierlachs":
-            self.limit = whole_number("limit", rules.pop("limit", BIERLACHS_LIMIT), 1, 100_000)
+            self.limit = whole_number("limit", rules.pop("limit", BIERLACHS_LIMIT), 1, MOST_LIMIT)
             rules = {"length": MAX_MATCH_LENGTH} | rules | {"scoring": "classic"}
         elif "limit" in rules:
             raise InvalidInput("limit belongs to scoring=bierlachs")
@@ -67,8 +67,13 @@ class SkatTally(Tally):
             return None
         special = ["bock"] * is_bock(rules, queue) + ["schieberamsch"] * is_schieberamsch(rules, queue)
         due = NextEntry("result", number + 1, HAND_SIZE, None, special=tuple(special))
-        if not self.knows_order:
-            return due
+        return self._seated(due) if self.knows_order else due
+
+    def plan(self) -> list[NextEntry]:
+        return [self._seated(NextEntry("result", at + 1, HAND_SIZE, None)) for at in range(len(self.names))]
+
+    def _seated(self, due: NextEntry) -> NextEntry:
+        number = due.number - 1
         seated = tuple(self.names[player] for player in spec_of(self.game).players_in(number))
         dealer = self.names[(number - 1) % len(self.names)]
         return replace(due, dealer=dealer, playing=seated[: self.game.seats], sitting_out=seated[self.game.seats :])
@@ -90,12 +95,29 @@ class SkatTally(Tally):
             TypedRow(0, cells={name: str(value).strip() for name, value in fields.items() if value is not None})
         )
 
+    def as_played(self, entry: Any, row: SheetRow) -> Any:
+        if not self.game.bock_ramsch:
+            return entry
+        fields, was = {"game": entry} if isinstance(entry, str) else entry, row.about["round"] == "schieberamsch"
+        told = str(fields.get("extras") or "").split()
+        extras = [word for word in told if word not in PLAYED_AS]
+        extras += [PLAYED_AS[was]] * (was != is_schieberamsch(as_rules(self.game), self.position.queue))
+        return entry if extras == told else {**fields, "extras": " ".join(extras)}
+
+    def renamed(self, entry: Any, names: Sequence[str]) -> Any:
+        if isinstance(entry, str):
+            return entry
+        people = {key: players_named(str(entry[key]), self.names) for key in ("dealer", "player") if entry.get(key)}
+        return {**entry, **{key: " + ".join(names[x] for x in players) for key, players in people.items()}}
+
     def _read(self, row: TypedRow, bock: bool | None = None) -> ListEntry:
         """Check a row as the next deal, without entering it. `bock` overrules the queue."""
         if (due := self.next_entry()) is None:
             if self._is_at_limit:
-                raise InvalidInput(f"the list has ended, since a total has reached the limit of {self.limit}")
-            raise InvalidInput(f"the list ends after {len(self.rows)} deals; set the rule length for a longer one")
+                message = f"the list has ended, since a total has reached the limit of {self.limit}"
+                raise InvalidInput.coded("at_limit", message, n=self.limit)
+            message = f"the list ends after {len(self.rows)} deals; set the rule length for a longer one"
+            raise InvalidInput.coded("ended", message, n=len(self.rows))
         if due.dealer and row.text("dealer") and self.names[find_name(row.text("dealer"), self.names)] != due.dealer:
             raise InvalidInput(
                 f"{due.dealer} deals this one, not {quoted(row.text('dealer'))}; passed deals need a row too"
@@ -113,9 +135,9 @@ class SkatTally(Tally):
             line = replace(line, scores=self._minus_points(line.scores))
         if not self.knows_order:
             del line.about["dealer"]
-        self.rows.append(replace(line, source=entry))
+        self.rows.append(line)
         totals = tuple(map(operator.add, self.position.totals, line.scores))
-        self.position = _Position(next_queue(rules, self.position.queue, self._starts_bock(entry)), totals)
+        self.position = _Position(next_queue(rules, self.position.queue, bool(entry.bock_cause(rules))), totals)
 
     def typed_rows(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
         told = [{"game": entry} if isinstance(entry, str) else entry for entry in entries]
@@ -131,12 +153,3 @@ class SkatTally(Tally):
             return list(scores)
         playing = spec_of(self.game).players_in(len(self.rows))[: self.game.seats]
         return [-won if player in playing and score != won else 0 for player, score in enumerate(scores)]
-
-    def _starts_bock(self, entry: ListEntry) -> bool:
-        outcome = entry.outcome
-        if not isinstance(outcome, Outcome | WrittenOutcome):
-            return False
-        points = outcome.points if isinstance(outcome, Outcome) else entry.points or 0
-        return starts_bock(
-            outcome.kind, outcome.terms, entry.kontras, points, outcome.classic_score(as_rules(self.game))
-        )

@@ -20,7 +20,8 @@ from .values import ALL_TRICKS, POINTS_TO_WIN, base_value, levels_reached, loss_
 from .words import game_of, is_foreign, matadors_in, translated
 
 FIELDS = ("dealer", "player", "game", "matadors", "result", "bid", "tricks", "hand_matadors", "extras", "value")
-_EXTRAS = ("kontra", "re", "bock", "refused", "spitze-lost", "push", "maiden")
+PLAYED_AS = ("as-usual", "as-schieberamsch")  # for a deal that was played otherwise than the queue has it
+_EXTRAS = ("kontra", "re", "bock", "refused", "spitze-lost", "push", "maiden", *PLAYED_AS)
 _TERMS = ("hand", "ouvert", "rum", "spitze")
 # Card points and tricks that stand for a result which was not counted out.
 _RESULTS = {
@@ -38,6 +39,12 @@ class Contradiction(InvalidInput):
     """A game that is marked won or lost beside card points that say otherwise."""
 
 
+def players_named(typed: str, names: Sequence[str]) -> list[int]:
+    """Return the player whom a cell names, or those of a tie, which is written as A + B."""
+    is_one_name = name_key(typed) in map(name_key, names)
+    return sorted({find_name(name, names) for name in ([typed] if is_one_name else typed.split("+")) if name})
+
+
 class TypedDeal:
     """Reads the FIELDS of a row. `blank` is its place in the list, and `playing` are the players who have cards.
 
@@ -50,7 +57,6 @@ class TypedDeal:
     ) -> None:
         self.game, self.rules, self.names, self.playing = game, as_rules(game), names, playing
         self.row = row = replace(row, cells=dict(row.cells))
-        self.blank, self.is_schieberamsch = blank, is_schieberamsch(self.rules, blank.queue)
         self.declared: list[str] = []
         self.extras: list[str] = []
         self.reached: list[str] = []
@@ -58,8 +64,11 @@ class TypedDeal:
         self.points = as_number(row.text("result"))
         for name in ("game", "result", "extras"):
             self._sort_words(name, translated(row.text(name)) if name != "result" or self.points is None else [])
-        if "bock" in self.extras:
-            self.blank = replace(blank, bock=True)
+        for queue, word in enumerate(PLAYED_AS):  # a queue ends with its Schieberamsch, so 1 is the last of those
+            if word in self.extras and game.bock_ramsch:
+                blank, self.extras = replace(blank, queue=queue), [x for x in self.extras if x != word]
+        self.blank = replace(blank, bock=True) if "bock" in self.extras else blank
+        self.is_schieberamsch = is_schieberamsch(self.rules, blank.queue)
 
     def _sort_words(self, name: str, words: list[str]) -> None:
         is_ours = not is_foreign(f"{self.row.text('game')} {self.row.text('result')}")
@@ -95,33 +104,32 @@ class TypedDeal:
             return self._ramsch()
         return self._declared(game_of(self.declared, self.row.text("game")))
 
-    def _player(self, name: str) -> int:
-        if (player := find_name(name, self.names)) not in self.playing:
-            raise InvalidInput(f"{self.names[player]} sits this deal out")
+    def _with_cards(self, player: int) -> int:
+        if player not in self.playing:
+            raise InvalidInput.coded("sits_out", f"{self.names[player]} sits this deal out", name=self.names[player])
         return player
 
     def _allow_extras(self, allowed: Mapping[str, object]) -> None:
         for extra in (extra for extra in self.extras if extra != "bock" and not allowed.get(extra)):
             rule = {"re": "kontra", "refused": "schenken", "spitze-lost": "spitze", "push": "bock_ramsch"}
+            rule |= dict.fromkeys(PLAYED_AS, "bock_ramsch")
             needed = "ramsch" if extra == "maiden" else rule.get(extra, extra)
             why = "has no place in this deal" if getattr(self.game, needed) else f"needs the house rule {needed}"
-            raise InvalidInput(f"{extra} {why}")
+            raise InvalidInput.coded("no_place" if getattr(self.game, needed) else "house_rule", f"{extra} {why}")
 
     def _passed(self) -> ListEntry:
         self._allow_extras({})
         if self.game.ramsch or self.is_schieberamsch:
-            raise InvalidInput("under these rules a deal that nobody wants is played as a Ramsch")
+            raise InvalidInput.coded("is_ramsch", "under these rules a deal that nobody wants is played as a Ramsch")
         if self.row.text("player").strip("-") or self.verdict or self.points or self._value():
             raise InvalidInput("a passed deal has no player and no result")
         return self.blank
 
     def _ramsch(self) -> ListEntry:
         if not self.game.ramsch and not self.is_schieberamsch:
-            raise InvalidInput("a Ramsch needs the house rule ramsch")
+            raise InvalidInput.coded("no_ramsch", "a Ramsch needs the house rule ramsch")
         self._allow_extras({"maiden": True, "push": self.is_schieberamsch})
-        typed = self.row.text("player")
-        is_one_name = name_key(typed) in map(name_key, self.names)
-        losers = sorted({self._player(name) for name in ([typed] if is_one_name else typed.split("+")) if name})
+        losers = list(map(self._with_cards, players_named(self.row.text("player"), self.names)))
         is_sweep = "durchmarsch" in self.verdict
         swept = is_sweep or self.row.whole("tricks", 0, ALL_TRICKS) == ALL_TRICKS
         points = TOTAL_POINTS if is_sweep else self.points
@@ -132,11 +140,15 @@ class TypedDeal:
         maiden, pushes = swept or "maiden" in self.extras, self.extras.count("push")
         left = TOTAL_POINTS - points * len(losers)
         if points > 40 and not 0 <= left < max(points * (3 - len(losers) - maiden), 1):
-            raise InvalidInput(
-                f"{points} points can't be the most for {len(losers)} of the three; write a tie as A + B"
+            raise InvalidInput.coded(
+                "not_most",
+                f"{points} points can't be the most for {len(losers)} of the three; write a tie as A + B",
+                n=points,
             )
         if pushes > 3 or (swept and points < TOTAL_POINTS) or (maiden and points == 40):
-            raise InvalidInput("this can't be: a deal has at most 3 pushes, 120 points and 10 tricks")
+            raise InvalidInput.coded(
+                "not_most", "this can't be: a deal has at most 3 pushes, 120 points and 10 tricks", n=points
+            )
         outcome = RamschOutcome(points, ALL_TRICKS if swept else _SOME_TRICKS, maiden)
         return replace(self.blank, game="ramsch", outcome=outcome, scorers=losers, pushes=pushes, points=points)
 
@@ -145,18 +157,20 @@ class TypedDeal:
         if not is_named and self._value() is None:
             raise InvalidInput("game is empty: write a declaration such as clubs hand, or passed, or ramsch")
         kind, terms = checked_game(self.rules, declaration) if is_named else (None, HAND * ("hand" in self.declared))
-        declarer = self._player(self.row.text("player"))
+        declarer = self._with_cards(find_name(self.row.text("player"), self.names))
         kontras = 2 if "re" in self.extras else int("kontra" in self.extras)
         if self.is_schieberamsch and (kind, terms) != (GRAND, HAND):
-            raise InvalidInput("this deal is in a Schieberamsch round, so it is a ramsch or a grand hand")
+            raise InvalidInput.coded(
+                "is_schieberamsch", "this deal is in a Schieberamsch round, so it is a ramsch or a grand hand"
+            )
         offerable = kind is not None and may_be_offered(self.rules, kind, terms, kontras, self.blank.queue)
         was_given, kontra = "given" in self.verdict, self.game.kontra
         self._allow_extras(
             {"kontra": kontra, "re": kontra, "refused": offerable and not was_given, "spitze-lost": terms & SPITZE}
         )
         if was_given and not offerable:
-            raise InvalidInput(
-                "only a grand without Kontra or announcement can be given, under the house rule schenken"
+            raise InvalidInput.coded(
+                "not_given", "only a grand without Kontra or announcement can be given, under the house rule schenken"
             )
         game = "game" if kind is None else spoken_words(self.rules, kind, terms)
         entry = replace(self.blank, game=game, scorers=[declarer], kontras=kontras)

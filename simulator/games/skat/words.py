@@ -31,7 +31,7 @@ _WORDS = vocabulary(
         "maiden": "jungfrau, vierge",
         "spitze-lost": "spitze perdue, spitze verloren",
         **dict.fromkeys(["grand", "revolution", "ramsch", "schieberamsch", "durchmarsch", "rum", "re", "bock"], ""),
-        **dict.fromkeys(["schneider", "schwarz", "spitze"], ""),
+        **dict.fromkeys(["schneider", "schwarz", "spitze", "as-usual", "as-schieberamsch"], ""),
     }
 )
 _SIGNS = str.maketrans({"♣": " clubs ", "♠": " spades ", "♥": " hearts ", "♦": " diamonds "})

@@ -77,7 +77,10 @@ def test_a_lobby_is_the_hosts_to_arrange_and_its_link_gives_nobody_anothers_seat
     host = keep(server.open(game="skat", name="Anna"))
     for preview in (server.http.get, server.http.head):
         assert preview(f"/r/{host.room}", headers={"User-Agent": "WhatsApp"}).status_code == 200
-    assert (host.welcome["link"], host.welcome["is_local"]) == (f"{server.url}/r/{host.room}", True)
+    assert (host.welcome["link"], host.welcome["needs"][:29]) == (
+        f"{server.url}/r/{host.room}",
+        "tricklab serve --host 0.0.0.0",
+    )
     guest, third = keep(Client(server, host.room)), keep(Client(server, host.room))
     assert (guest.state["room"]["you"], guest.state["room"]["seats"][1:]) == (None, [None, None])
     refusals = [
@@ -96,6 +99,8 @@ def test_a_lobby_is_the_hosts_to_arrange_and_its_link_gives_nobody_anothers_seat
     third.do("join", name="Carl")
     host.do("configure", game="skat", rules={"players": 4})
     assert [seat["name"] for seat in host.state["room"]["seats"]] == ["Anna", "<b>Ben</b>", "hard 1", "Carl"]
+    assert host.ask("fill", player=3, bot="easy")["values"] == {"name": "Carl"}  # from a page that shows it free
+    assert guest.ask("take_over")["code"] == "not_host"
     late = keep(Client(server, host.room))
     assert late.ask("join", name="Dora")["code"] == "full"
     third.do("leave")
@@ -109,6 +114,16 @@ def test_a_lobby_is_the_hosts_to_arrange_and_its_link_gives_nobody_anothers_seat
     assert keep(Client(server, host.room, guest.token)).state["room"]["you"] == 1
     assert not any(host.token in json.dumps(message) for message in guest.received)
     assert not any(host.token.encode() in file.read_bytes() for file in server.folder.iterdir())
+
+
+def test_a_host_who_leaves_a_lobby_hands_it_on(server, keep):
+    host = keep(server.open(game="skat", name="Anna"))
+    assert host.ask("leave")["type"] == "error"
+    (guest := keep(Client(server, host.room))).do("join", name="Ben")
+    host.do("leave")
+    guest.do("fill", bot="easy")
+    guest.do("start")
+    assert server.stored_match(host.room).names == ("easy 1", "Ben", "easy 2")
 
 
 def test_a_move_that_is_sent_twice_counts_once_also_from_a_second_tab(server, keep):
@@ -147,12 +162,12 @@ def test_a_bot_plays_for_an_absent_player_until_they_are_back(server, keep):
 def test_hints_and_undo_are_for_one_person_among_bots_and_the_record_notes_them(server, keep):
     host, _ = seated(server, keep, Ascenseur(), people=2)
     assert "only against bots alone" in host.ask("hint")["error"]
-    assert "only against bots alone" in host.ask("undo")["error"]
+    assert "only against bots alone" in host.ask("undo", step=1)["error"]
     alone = keep(server.open(game="ascenseur", rules={"order": "down"}, name="Anna", bots="easy"))
     before = alone.turn()
-    alone.move(alone.do("hint")["grounds"]["best"])
+    alone.move(alone.do("hint")["best"][0])
     alone.turn()
-    alone.do("undo")
+    alone.do("undo", step=alone.state["deal"]["step"])
     assert alone.state["deal"] | {"step": 0} == before | {"step": 0}
     assert [aid.kind for aid in server.stored_match(alone.room).deal.aids] == ["hint", "undo"]
 
@@ -170,12 +185,16 @@ def test_a_slow_bot_holds_up_no_other_table_and_a_broken_one_gets_a_stand_in(ser
 def test_finished_matches_are_ordinary_records(server, keep, tmp_path):
     anna = keep(server.open(game="skat", rules={"length": 2, "ramsch": True}, name="Anna", bots="rules"))
     path = f"/r/{anna.room}"
-    assert [server.http.get(f"{path}/{part}").status_code for part in ("records/1", "deals/1", "sheet.csv")] == [
-        404
-    ] * 3
+    assert [
+        server.http.get(f"{path}/{part}").status_code
+        for part in ("records/1", "matches/1/sheet", "matches/1/deals/1", "sheet.csv")
+    ] == [404] * 4
     anna.finish()
-    totals, replay = anna.state["sheet"]["totals"], server.http.get(f"{path}/deals/2").json()
+    sheet, totals = anna.state["sheet"], anna.state["sheet"]["totals"]
     anna.do("rematch")
+    replay = server.http.get(f"{path}/matches/1/deals/2").json()
+    assert server.http.get(f"{path}/matches/1/sheet").json()["sheet"] == sheet
+    assert server.http.get(f"{path}/matches/2/deals/1/review").status_code == 404
     assert (anna.state["sheet"]["rows"], server.http.get(f"{path}/records/2").status_code) == ([], 404)
     (file := tmp_path / "own.jsonl").write_text(server.http.get(f"{path}/records/1").text)
     (match,) = read_records(file)

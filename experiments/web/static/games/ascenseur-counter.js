@@ -1,10 +1,11 @@
 // The counter's form for an Ascenseur round. Its entries are each bet in turn, and then a list of everyone's tricks.
 
-import { app, enter, nameOf, showDialog } from "../app.js";
+import { app, nameOf, showDialog } from "../app.js";
 import { h } from "../dom.js";
-import { t } from "../language.js";
+import { labelled, t } from "../language.js";
+import { append, enter, outbox } from "../outbox.js";
 import { button, dialog, group, range, stepper } from "../widgets.js";
-import { extras, penaltyEntries, penaltyFields } from "./ascenseur-extras.js";
+import { changesSeating, extras, penaltiesIn, penaltyEntries, penaltyFields, toldExtras } from "./ascenseur-extras.js";
 
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((total, own) => total + own, 0);
@@ -30,7 +31,7 @@ export const betPad = (cards, forbidden, choose) =>
 /** @type {(tricks: number[], cards: number) => VNode} */
 const trickCount = (tricks, cards) =>
   h(
-    "p",
+    "p.check",
     { role: "status", class: sum(tricks) !== cards && "warning" },
     t("asc.tricks_add_up", { sum: sum(tricks), n: cards }),
   );
@@ -49,76 +50,122 @@ export function roundTable(players, cells, columns = ["asc.bet", "asc.tricks"]) 
   return h("table.plain", null, h("thead", null, h("tr", null, head)), h("tbody", null, rows));
 }
 
-/** @type {(values: number[], player: number, what: string, most: number) => VNode} Changes `values` in place. */
-const counted = (values, player, what, most) =>
+/**
+ * Changes `values` in place.
+ * @type {(values: number[], player: number, what: string, most: number, then?: () => void) => VNode}
+ */
+const counted = (values, player, what, most, then) =>
   stepper(`${t(what)}, ${nameOf(player)}`, values[player], most, (value) => {
     values[player] = value;
+    then?.();
     app.redraw();
   });
 
-/** @param {Due} due */
-export function entryForm(due) {
-  const { entries } = app.state.counter;
-  const places = range(due.first, entries.length - 1).filter((at) => typeof entries[at] === "number");
-  /** @type {(player: number, turn: number) => Child} */
-  const bet = (player, turn) => {
-    const title = t("asc.bet_by", { name: nameOf(player) });
-    const forbidden = turn === due.playing.length - 1 ? due.forbidden_bet : null;
-    const pad = () =>
-      dialog(
-        "bet",
-        title,
-        betPad(due.cards, forbidden, (n) => enter(places[turn], 1, [n])),
-      );
-    return (
-      turn < due.bets.length &&
-      button(`change ${player}`, due.bets[turn], () => showDialog(pad), { "aria-label": `${title}: ${due.bets[turn]}` })
-    );
+/** @type {(round: Round) => number[]} In their order. */
+const betsOf = (round) => round.entries.filter((entry) => typeof entry === "number");
+
+/** @type {(round: Round, bets: number[]) => number | null} What the hook denies the player who follows these bets. */
+const forbiddenAfter = (round, bets) =>
+  bets.length === round.playing.length - 1 ? (round.forbidden[sum(bets)] ?? null) : null;
+
+/** @type {(due: Round, player: number, turn: number) => VNode} A bet that has been made, as a button to change it. */
+function madeBet(due, player, turn) {
+  const [bets, title] = [betsOf(due), t("asc.bet_by", { name: nameOf(player) })];
+  const place = due.entries.flatMap((entry, at) => (typeof entry === "number" ? [due.from + at] : []))[turn];
+  const change = (/** @type {number} */ bet) => {
+    showDialog(null);
+    enter(place, 1, [bet]);
   };
-  if (due.player !== null) {
+  const pad = () => dialog("bet", title, betPad(due.cards, forbiddenAfter(due, bets.slice(0, turn)), change));
+  const isMade = turn < bets.length;
+  const props = { "aria-label": labelled(title, bets[turn] ?? "–"), disabled: !isMade };
+  return button(`change ${player}`, bets[turn] ?? "–", () => showDialog(pad), props);
+}
+
+/** @param {Round} due */
+function entryForm(due) {
+  const bets = betsOf(due);
+  if (bets.length < due.playing.length) {
+    const name = nameOf(due.playing[bets.length]);
     return [
-      h("h3", { "aria-live": "polite" }, t("asc.bet_by", { name: nameOf(due.player) })),
-      betPad(due.cards, due.forbidden_bet, (n) => enter(entries.length, 0, [n])),
-      roundTable(due.playing, (player, turn) => [bet(player, turn)], ["asc.bet"]),
+      h("h3.two-lines", { "aria-live": "polite" }, t("asc.bet_by", { name })),
+      betPad(due.cards, forbiddenAfter(due, bets), append),
+      roundTable(due.playing, (player, turn) => [madeBet(due, player, turn)], ["asc.bet"]),
       extras(due),
     ];
   }
   // Most bets are made, so they are where the count begins.
-  app.draft.tricks ??= app.state.room.seats.map((_, player) => due.bets[due.playing.indexOf(player)] ?? 0);
-  const { tricks } = app.draft;
+  const kept = app.draft.tricks?.index === due.index && app.draft.tricks.counts.length === app.state.room.seats.length;
+  /** @type {number[]} */
+  const tricks = kept
+    ? app.draft.tricks.counts
+    : app.state.room.seats.map((_, player) => bets[due.playing.indexOf(player)] ?? 0);
+  const keep = () => Object.assign(app.draft, { tricks: { index: due.index, counts: tricks } });
+  const save = () => {
+    app.draft.tricks = undefined;
+    append(tricks.map((taken, player) => (due.playing.includes(player) ? taken : 0)));
+  };
+  const taken = due.playing.map((player) => tricks[player]);
   return [
-    roundTable(due.playing, (player, turn) => [bet(player, turn), counted(tricks, player, "asc.tricks", due.cards)]),
-    trickCount(tricks, due.cards),
-    button("enter", t("enter"), () => enter(entries.length, 0, [tricks]), {
-      class: "large primary",
-      disabled: sum(tricks) !== due.cards,
-    }),
+    roundTable(due.playing, (player, turn) => [
+      madeBet(due, player, turn),
+      counted(tricks, player, "asc.tricks", due.cards, keep),
+    ]),
+    trickCount(taken, due.cards),
+    button("enter", t("enter"), save, { class: "large primary", disabled: sum(taken) !== due.cards }),
     extras(due),
   ];
 }
 
-/** @param {number} index */
-export function correction(index) {
-  const [{ counter, sheet }, { draft }] = [app.state, app];
-  const row = sheet.rows[index];
-  if (draft.corrected?.index !== index) {
-    const penalties = row.bets.map((/** @type {any} */ _, /** @type {number} */ at) => -(row.penalties?.[at] ?? 0));
-    const tricks = row.tricks.map((/** @type {number | null} */ taken) => taken ?? 0);
-    draft.corrected = { index, bets: [...row.bets], tricks, penalties };
-  }
-  const [{ bets, tricks, penalties }, [from, to]] = [draft.corrected, row.entries];
-  const save = () => {
-    const changes = counter.entries.slice(from, to).filter((entry) => entry.leaves || entry.joins);
-    const calls = row.order.map((/** @type {number} */ player) => bets[player]);
-    enter(from, to - from, [...changes, ...penaltyEntries(penalties), ...calls, tricks]);
-  };
+/** @type {CounterPages["correction"]} */
+function correction(round, draft, save) {
+  const everyone = [...app.state.room.seats.keys()];
+  draft.bets ??= everyone.map((player) => betsOf(round)[round.playing.indexOf(player)] ?? 0);
+  draft.tricks ??= round.entries.at(-1).map((/** @type {number | null} */ taken) => taken ?? 0);
+  draft.penalties ??= penaltiesIn(round);
+  const { bets, tricks, penalties } = draft;
+  const calls = round.playing.map((player) => bets[player]);
+  const isHooked = forbiddenAfter(round, calls.slice(0, -1)) === calls.at(-1);
+  const saveAll = () => save([...round.entries.filter(changesSeating), ...penaltyEntries(penalties), ...calls, tricks]);
   return [
-    roundTable(row.order, (player) => [
-      counted(bets, player, "asc.bet", row.cards),
-      counted(tricks, player, "asc.tricks", row.cards),
+    roundTable(round.playing, (player) => [
+      counted(bets, player, "asc.bet", round.cards),
+      counted(tricks, player, "asc.tricks", round.cards),
     ]),
-    trickCount(tricks, row.cards),
-    h("details", null, h("summary", null, t("asc.penalty")), penaltyFields(row.order, penalties)),
-    button("enter", t("enter"), save, { class: "large primary", disabled: sum(tricks) !== row.cards }),
+    isHooked ? h("p.check.warning", { role: "status" }, t("asc.bets_add_up")) : trickCount(tricks, round.cards),
+    h("details", null, h("summary", null, t("asc.penalty")), penaltyFields(round.playing, penalties)),
+    button("enter", t("enter"), saveAll, { class: "large primary", disabled: isHooked || sum(tricks) !== round.cards }),
   ];
 }
+
+/** @param {Round} round Each bet so far, with its tricks once they are known. */
+function summary(round) {
+  const tricks = round.isOver && round.entries.at(-1);
+  const calls = betsOf(round).map((bet, turn) => {
+    const player = round.playing[turn];
+    return `${nameOf(player)}\u00a0${bet}${tricks ? `/${tricks[player]}` : ""}`;
+  });
+  return [...toldExtras(round), ...calls].join(", ");
+}
+
+/** @type {CounterPages} */
+export const counter = {
+  endsRound: Array.isArray,
+  changesSeating,
+  movesDeals: false,
+  heading(due) {
+    const marks = [...due.special, !outbox() && app.state.counter.next?.weight].filter(Boolean);
+    return [
+      t("ascenseur.upcoming", { number: due.index + 1, n: due.cards }),
+      h(
+        "span.marks",
+        null,
+        marks.map((mark) => h("span.tag", null, t(`asc.${mark}`))),
+      ),
+    ];
+  },
+  entryForm,
+  forFollowers: (due) => due.entries.length > 0 && h("p", null, labelled(t("ascenseur.calls"), summary(due))),
+  correction,
+  summary,
+};

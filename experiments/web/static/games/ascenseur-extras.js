@@ -1,14 +1,42 @@
 // The counter's entries for Ascenseur besides bets and tricks: penalties, and players who leave or join.
 
-import { app, enter, nameOf, showDialog } from "../app.js";
+import { app, nameOf, showDialog } from "../app.js";
 import { h } from "../dom.js";
-import { signed, t } from "../language.js";
+import { labelled, signed, t } from "../language.js";
+import { append } from "../outbox.js";
 import { button, dialog, form, select } from "../widgets.js";
 
 const MOST_PENALTY = 100_000;
 
+/** @param {any} entry */
+export const changesSeating = (entry) => [entry.leaves, entry.joins].some((name) => typeof name === "string");
+
+/** @type {(round: Round) => number[]} By player. */
+export const penaltiesIn = (round) =>
+  app.state.room.seats.map((_, player) =>
+    round.entries.reduce((sum, entry) => sum + (Number(entry.penalty?.[nameOf(player)]) || 0), 0),
+  );
+
+/** @type {(round: Round) => string[]} */
+function toldPenalties(round) {
+  const told = penaltiesIn(round).flatMap((points, player) => (points ? [`${nameOf(player)} ${signed(-points)}`] : []));
+  return told.length ? [labelled(t("asc.penalty"), told.join(", "))] : [];
+}
+
+/** @type {(round: Round) => string[]} */
+export const toldExtras = (round) => [
+  ...round.entries
+    .filter(changesSeating)
+    .map(({ leaves, joins }) => t(leaves ? "asc.leaves" : "asc.comes", { name: leaves ?? joins })),
+  ...toldPenalties(round),
+];
+
 /** @param {...object} entries */
-const append = (...entries) => enter(app.state.counter.entries.length, 0, entries);
+function save(...entries) {
+  Object.assign(app.draft, { penalties: undefined, newcomer: undefined });
+  showDialog(null);
+  append(...entries);
+}
 
 /** @param {number[]} points By player. */
 export function penaltyEntries(points) {
@@ -38,7 +66,7 @@ export const penaltyFields = (players, points) =>
     ),
   );
 
-/** @param {Due} due */
+/** @param {Round} due */
 function penaltyDialog(due) {
   app.draft.penalties ??= app.state.room.seats.map(() => 0);
   const { penalties } = app.draft;
@@ -47,20 +75,20 @@ function penaltyDialog(due) {
     t("asc.penalty"),
     h("p", null, t("asc.penalty_about")),
     form(
-      () => append(...penaltyEntries(penalties)),
+      () => save(...penaltyEntries(penalties)),
       penaltyFields(due.playing, penalties),
       h("button.large.primary", { "data-id": "enter" }, t("enter")),
     ),
   );
 }
 
-/** @param {Due} due */
+/** @param {Round} due */
 function playersDialog(due) {
   app.draft.newcomer ??= { name: "", after: due.dealer };
   const { newcomer } = app.draft;
   /** @type {(kind: "leaves" | "joins", player: number) => VNode} */
   const change = (kind, player) =>
-    button(`${kind} ${player}`, t(`asc.${kind}`, { name: nameOf(player) }), () => append({ [kind]: nameOf(player) }));
+    button(`${kind} ${player}`, t(`asc.${kind}`, { name: nameOf(player) }), () => save({ [kind]: nameOf(player) }));
   const name = h("input", {
     name: "newcomer",
     required: true,
@@ -81,7 +109,7 @@ function playersDialog(due) {
     due.playing.map((player) => change("leaves", player)),
     due.sitting_out.map((player) => change("joins", player)),
     form(
-      () => append({ joins: newcomer.name.trim(), after: nameOf(newcomer.after) }),
+      () => save({ joins: newcomer.name.trim(), after: nameOf(newcomer.after) }),
       h("label.field", null, t("asc.newcomer"), name),
       h("label.field", null, t("asc.sits_after"), after),
       h("button.large.primary", { "data-id": "join" }, t("asc.join")),
@@ -89,18 +117,18 @@ function playersDialog(due) {
   );
 }
 
-/** @param {Due} due */
+/** @param {Round} due */
 export function extras(due) {
-  const penalties = Object.entries(due.penalties).map(([player, n]) => `${nameOf(Number(player))} ${signed(-n)}`);
+  const hasBets = due.entries.some((entry) => typeof entry === "number");
   return [
-    penalties.length > 0 && h("p", { "data-id": "penalties" }, `${t("asc.penalty")}: ${penalties.join(", ")}`),
+    toldPenalties(due).map((text) => h("p", { "data-id": "penalties" }, text)),
     h(
       "div.row",
       { key: "extras" },
       button("penalty", t("asc.penalty"), () => showDialog(() => penaltyDialog(due)), { class: "quiet" }),
       button("players", t("asc.change_players"), () => showDialog(() => playersDialog(due)), {
         class: "quiet",
-        disabled: due.bets.length > 0 || due.number === 1,
+        disabled: hasBets || due.index === 0,
       }),
     ),
   ];

@@ -1,10 +1,10 @@
 // Ascenseur at the table.
 
 import { app, play } from "../app.js";
-import { cardName, face, isCard, sign } from "../cards.js";
+import { cardName, face, isCard, sign, suitName } from "../cards.js";
 import { h } from "../dom.js";
 import { signed, t, working } from "../language.js";
-import { betPad, correction, entryForm, roundTable } from "./ascenseur-counter.js";
+import { betPad, counter, roundTable } from "./ascenseur-counter.js";
 
 /** @param {string} move */
 const say = (move) => (isCard(move) ? cardName(move) : t("asc.bet_of", { n: move }));
@@ -17,7 +17,7 @@ const contract = ({ facts }) => [
   h(
     "strong",
     null,
-    facts.trump ? [sign(facts.trump), t("asc.trump", { suit: t(`suit.${facts.trump}`) })] : t("asc.no trumps"),
+    facts.trump ? [sign(facts.trump), t("asc.trump", { suit: suitName(facts.trump) })] : t("asc.no trumps"),
   ),
   facts.weight ? h("span.tag", null, t(`asc.${facts.weight}`)) : h("span", null, t("asc.cards", { n: facts.cards })),
 ];
@@ -32,7 +32,10 @@ function seatNote({ facts, seats, phase }, player) {
     role: "img",
     "aria-label": t("asc.tally", { n: tricks, bet }),
   };
-  return h("span.tally", about, `${tricks} / ${bet}`, tricks === bet ? " ✓" : tricks > bet && " ✗");
+  return [
+    h("span.tally", about, `${bet}/${tricks}`, tricks === bet ? " ✓" : tricks > bet && " ✗"),
+    player === (app.state.room.you ?? 0) && h("span.status", { "aria-hidden": true }, t("asc.bet_and_tricks")),
+  ];
 }
 
 /** @param {Deal} deal */
@@ -68,6 +71,20 @@ function result({ room, result: { workings } }, row) {
   ];
 }
 
+/** @param {{ cards: number, scores: number[][] }} guide */
+function guide({ cards, scores }) {
+  const head = ["asc.bet", "asc.tricks", "score"].map((key) => h("th", { scope: "col" }, t(key)));
+  const rows = scores.map(([bet, tricks, score]) =>
+    h("tr", null, h("td", null, bet), h("td", null, tricks), h("td", null, signed(score))),
+  );
+  return h(
+    "section",
+    { "data-id": "guide" },
+    h("h3", null, t("asc.examples", { n: cards })),
+    h("table.plain", null, h("thead", null, h("tr", null, head)), h("tbody", null, rows)),
+  );
+}
+
 /** @type {GamePages} */
 export const ascenseur = {
   emblem: ["D2", "S5", "H9", "CA"],
@@ -80,6 +97,8 @@ export const ascenseur = {
     );
     return { ...rules, max_cards: most, no_trump_rounds };
   },
+  implied: (name, value) => ({ [name]: value }),
+  applies: () => true,
   usual: ({ name, default: usual }, rules) =>
     name === "max_cards" ? largestHand(rules) : name === "zero_bonus" ? (rules.exact_bonus ?? 10) : usual,
   most: (option, rules) => (option.name === "max_cards" ? largestHand(rules) : (option.range?.[1] ?? 0)),
@@ -89,6 +108,7 @@ export const ascenseur = {
   contract,
   seatNote,
   middle,
+  remark: () => null,
   prompt,
   controls: ({ phase, facts }) =>
     phase === "bet" && betPad(facts.cards, facts.forbidden_bet, (bet) => play(String(bet))),
@@ -96,8 +116,8 @@ export const ascenseur = {
   rowLabel: (row) => [h("span", null, t("asc.cards", { n: row.cards })), h("small", null, t(`asc.${row.weight}`))],
   cellNote(row, player) {
     const penalty = row.penalties?.[player] ? ` (${signed(row.penalties[player])})` : "";
-    return typeof row.bets[player] === "number" ? `${row.tricks[player]}/${row.bets[player]}${penalty}` : penalty;
+    return typeof row.bets[player] === "number" ? `${row.bets[player]}/${row.tricks[player]}${penalty}` : penalty;
   },
-  entryForm,
-  correction,
+  guide,
+  counter,
 };

@@ -1,107 +1,55 @@
-// The counter's form for a Skat deal. An entry is a row of a typed list: see docs/score-sheets.md.
+// The counter's form for a Skat deal.
 
-import { app, enter, nameOf } from "../app.js";
-import { Refusal } from "../connection.js";
+import { app, nameOf, inWords as refusalInWords } from "../app.js";
 import { h } from "../dom.js";
 import { signed, t, working } from "../language.js";
+import { append, outbox } from "../outbox.js";
 import { button, chip, question, range, select, stepper } from "../widgets.js";
-import { declarationPicker } from "./skat-declarations.js";
+import { declarationPicker, inWords } from "./skat-declarations.js";
+import { bockCause } from "./skat-guide.js";
+import { declarationOf, entryOf, isSchieberamsch, nothingTold, offeredFor, toldBy } from "./skat-told.js";
 
-/**
- * A deal as it is being told.
- * @typedef {object} Told
- * @property {string} [game] A declaration, "ramsch" or "passed".
- * @property {number[]} players
- * @property {boolean} [isRum]
- * @property {number} sign 1 for "with", and -1 for "without".
- * @property {number} [matadors]
- * @property {string | number} [result]
- * @property {number} [bid]
- * @property {number} [hand_matadors]
- * @property {string[]} extras
- * @property {{ row?: SheetRow, refusal?: Refusal }} [preview]
- */
-
-/** @type {(told: Told) => Declaration | undefined} */
-const declarationOf = (told) =>
-  app.state.room.facts.declarations.find((/** @type {Declaration} */ x) => x.move === told.game);
-
-/**
- * Returns the entry, or null while something is missing.
- * @param {Told} told
- */
-function entryOf(told) {
-  const [declaration, { game, result, bid, hand_matadors }] = [declarationOf(told), told];
-  if (game === "passed") return { game };
-  const isTie = game === "ramsch" && result === 40;
-  if (!game || !result || (!told.players.length && !isTie) || (declaration?.most_matadors && !told.matadors))
-    return null;
-  const player = told.players.map(nameOf).join(" + ");
-  const entry = { player, game: told.isRum ? `${game} rum` : game, result, extras: told.extras.join(" ") || undefined };
-  return declaration?.most_matadors
-    ? { ...entry, matadors: told.sign * (told.matadors ?? 0), bid, hand_matadors }
-    : entry;
-}
-
-/** @type {(entry: any, row: SheetRow) => Told} */
-const toldBy = (entry, row) => ({
-  ...entry,
-  game: entry.game.replace(" rum", ""),
-  isRum: entry.game.includes(" rum"),
-  players: row.players,
-  sign: entry.matadors < 0 ? -1 : 1,
-  matadors: entry.matadors && Math.abs(entry.matadors),
-  extras: entry.extras?.split(" ") ?? [],
-});
-
+/** @typedef {import("./skat-told.js").Told} Told */
 /** @typedef {(changes: Partial<Told>) => void} Tell */
 
-/** @type {(told: Told, tell: Tell, word: string, excludes?: string) => VNode} */
-function extra(told, tell, word, excludes) {
-  const isOn = told.extras.includes(word);
-  const others = told.extras.filter((own) => own !== word && own !== excludes);
+/** @type {Map<string, { row?: SheetRow, refusal?: Refused }>} What the server has said of entries before they are made. */
+const previews = new Map();
+const PREVIEWS_KEPT = 20;
+
+/** @type {(told: Told, tell: Tell, word: string) => VNode} */
+function extra(told, tell, word) {
+  const [isOn, excluded] = [told.extras.includes(word), { kontra: "re", re: "kontra" }[word]];
+  const others = told.extras.filter((own) => own !== word && own !== excluded);
   return chip(`extra ${word}`, t(`skat.${word}`), isOn, () => tell({ extras: isOn ? others : [...others, word] }));
 }
 
-/** @type {(told: Told, tell: Tell, due: Due) => Child} */
-function ramschQuestions(told, tell, due) {
-  const [pushes, isSweep] = [told.extras.filter((word) => word === "push").length, told.result === "durchmarsch"];
+/** @type {(told: Told, tell: Tell, round: Round) => Child} */
+function ramschQuestions(told, tell, round) {
+  const [pushes, isSweep] = [told.extras.filter((word) => word === "push").length, told.points === "durchmarsch"];
   const setPushes = (/** @type {number} */ n) =>
     tell({ extras: [...told.extras.filter((x) => x !== "push"), ...Array(n).fill("push")] });
-  const oninput = (/** @type {any} */ event) =>
-    tell({ result: event.target.validity.valid ? Number(event.target.value) : undefined });
-  const points = {
-    type: "number",
-    min: 40,
-    max: 120,
-    inputmode: "numeric",
-    "data-id": "points",
-    "aria-label": t("skat.card_points"),
-  };
+  const oninput = (/** @type {any} */ event) => tell({ points: Number(event.target.value) || undefined });
+  const points = { type: "number", min: 40, max: 120, inputmode: "numeric", "aria-label": t("skat.card_points") };
   return [
     question(
       t("skat.card_points"),
-      h("input", { ...points, value: isSweep ? "" : String(told.result ?? ""), oninput }),
+      h("input", { ...points, "data-id": "points", value: isSweep ? "" : String(told.points ?? ""), oninput }),
       extra(told, tell, "maiden"),
       chip("result durchmarsch", t("skat.all_tricks"), isSweep, () =>
-        tell({ result: isSweep ? undefined : "durchmarsch" }),
+        tell({ points: isSweep ? undefined : "durchmarsch" }),
       ),
     ),
-    due.special.includes("schieberamsch") &&
-      question(t("skat.pushes"), stepper(t("skat.pushes"), pushes, 3, setPushes)),
+    isSchieberamsch(round) !== false && question(t("skat.pushes"), stepper(t("skat.pushes"), pushes, 3, setPushes)),
   ];
 }
 
 /** @type {(told: Told, tell: Tell, game: Declaration) => Child} */
 function gameQuestions(told, tell, game) {
-  const { rules, facts } = app.state.room;
-  const [most, isHand] = [game.most_matadors ?? 0, game.terms.includes("hand")];
-  const mayBeGiven = rules.schenken && game.kind === "grand" && game.terms.every((term) => term === "hand");
-  const [verdict, level] = String(told.result ?? "").split(" ");
-  const verdicts = ["won", "lost", most > 0 && rules.bock && 60, mayBeGiven && "given"].filter(Boolean);
-  const levels = most > 0 && (verdict === "won" || verdict === "lost") ? ["schneider", "schwarz"] : [];
-  /** @type {(name: "bid" | "hand_matadors", values: number[]) => VNode} */
+  const [most, offered] = [game.most_matadors ?? 0, offeredFor(game)];
+  const hasLevels = told.verdict === undefined || told.verdict === "won" || told.verdict === "lost";
+  /** @type {(name: "bid" | "hand_matadors", values: number[]) => Child} */
   const optional = (name, values) =>
+    offered.fields.includes(name) &&
     h(
       "label.field.inline",
       { key: name },
@@ -114,13 +62,15 @@ function gameQuestions(told, tell, game) {
       ),
     );
   const extras = [
-    rules.kontra && [extra(told, tell, "kontra", "re"), extra(told, tell, "re", "kontra")],
-    rules.rum && !isHand && chip("extra rum", t("skat.rum"), Boolean(told.isRum), () => tell({ isRum: !told.isRum })),
-    game.terms.includes("spitze") && extra(told, tell, "spitze-lost"),
-    mayBeGiven && extra(told, tell, "refused"),
-    most > 0 && optional("bid", facts.bids),
-    most > 0 && rules.hand_no_overbid && isHand && optional("hand_matadors", range(-most, most).filter(Boolean)),
+    ...offered.extras.map((word) => extra(told, tell, word)),
+    optional("bid", app.state.room.facts.bids),
+    optional("hand_matadors", range(-most, most).filter(Boolean)),
   ];
+  const level = (/** @type {string} */ own) => {
+    const isOn = hasLevels && told.level === own;
+    const props = { disabled: !hasLevels };
+    return chip(`level ${own}`, t(`skat.result.${own}`), isOn, () => tell({ level: isOn ? undefined : own }), props);
+  };
   return [
     most > 0 &&
       question(
@@ -131,113 +81,125 @@ function gameQuestions(told, tell, game) {
       ),
     question(
       t("skat.result"),
-      verdicts.map((result) =>
-        chip(`result ${result}`, t(`skat.result.${result}`), verdict === String(result), () => tell({ result })),
+      offered.verdicts.map((verdict) =>
+        chip(`result ${verdict}`, t(`skat.result.${verdict}`), told.verdict === verdict, () => tell({ verdict })),
       ),
-      levels.length > 0 && h("span.break"),
-      levels.map((own) =>
-        chip(`level ${own}`, t(`skat.result.${own}`), level === own, () =>
-          tell({ result: level === own ? verdict : `${verdict} ${own}` }),
-        ),
-      ),
+      most > 0 && [h("span.break"), level("schneider"), level("schwarz")],
     ),
     extras.some(Boolean) && question(t("skat.extras"), extras),
   ];
 }
 
-/** @param {Told} told */
-function preview({ preview: { row, refusal } = {} }) {
-  const scores = row?.scores.flatMap((score, player) => (score ? [`${nameOf(player)} ${signed(score)}`] : []));
-  return h(
-    "p.working",
-    { role: "status", "data-id": "working", class: refusal && "warning" },
-    row && [working(row.working), h("strong", null, scores?.join(" · "))],
-    refusal && [t("error.invalid"), h("small", { lang: "en" }, refusal.message.replace(/^entry \d+: /, ""))],
-  );
+/** @type {(entry: object | null, round: Round) => { row?: SheetRow, refusal?: Refused }} Empty without the server. */
+function previewOf(entry, { from, isSettled }) {
+  const { connection, state } = app;
+  if (!entry || !isSettled || !connection?.isOnline || outbox()?.sent) return {};
+  const command = { type: "preview", step: state.counter.step, at: from, entries: [entry] };
+  const key = JSON.stringify([app.room, state.room.rules, command]);
+  if (!previews.has(key)) {
+    if (previews.size > PREVIEWS_KEPT) previews.clear();
+    previews.set(key, {});
+    connection
+      .send(command)
+      .then(
+        ({ row }) => previews.set(key, { row }),
+        (refusal) => refusal.entry && previews.set(key, { refusal }),
+      )
+      .then(app.redraw);
+  }
+  return previews.get(key) ?? {};
 }
 
-/** @type {(told: Told, due: Due) => Child} */
-function dealForm(told, due) {
-  const [{ room, counter }, at] = [app.state, due.number - 1];
+/** @type {(told: Told, round: Round, save: (entries: any[]) => void) => Child} */
+function dealForm(told, round, save) {
   /** @type {Tell} */
   const tell = (changes) => {
-    /** @type {Told["preview"]} */
-    const pending = {};
-    const entry = entryOf(Object.assign(told, changes, { preview: pending }));
+    Object.assign(told, changes);
     app.redraw();
-    if (!entry) return;
-    app.connection
-      ?.send({ type: "preview", step: counter.step, at, entries: [entry] })
-      .then(({ row }) => (pending.row = row))
-      .catch((error) => (pending.refusal = error instanceof Refusal ? error : undefined))
-      .finally(app.redraw);
   };
-  if (!told.preview) queueMicrotask(() => tell({}));
-
-  const [isPushed, isRamsch, chosen] = [
-    due.special.includes("schieberamsch"),
-    told.game === "ramsch",
-    declarationOf(told),
-  ];
+  const [{ room }, isPushed, isRamsch] = [app.state, isSchieberamsch(round), told.game === "ramsch"];
   const games = room.facts.declarations.filter(
-    (/** @type {Declaration} */ game) => !isPushed || game.move === "grand hand",
+    (/** @type {Declaration} */ game) => !isPushed || game.move === "grand hand" || game.move === told.game,
   );
-  const nobody = isPushed || room.rules.ramsch ? "ramsch" : "passed";
-  const anew = { result: undefined, extras: [], isRum: false };
+  const nobody = [!room.rules.ramsch && !isPushed && "passed", (room.rules.ramsch || isPushed !== false) && "ramsch"];
+  const [chosen, entry] = [declarationOf(told), entryOf(told, round)];
   const choosePlayer = (/** @type {number} */ player) => {
     const others = told.players.filter((own) => own !== player);
     if (isRamsch) tell({ players: told.players.includes(player) ? others : [...others, player] });
     else tell({ players: [player], game: chosen?.move });
   };
-  const chooseGame = (/** @type {Declaration} */ game) => {
-    const fits = (told.matadors ?? 0) <= (game.most_matadors ?? 0);
-    tell({
-      ...(game.kind !== chosen?.kind && anew),
-      isRum: false,
-      game: game.move,
-      matadors: fits ? told.matadors : undefined,
-    });
-  };
-  const entry = entryOf(told);
+  const withoutDeclarer = (/** @type {string} */ game) =>
+    chip(game, t(`skat.${game}`), told.game === game, () =>
+      tell({ players: [], game: told.game === game ? undefined : game }),
+    );
+  const { row, refusal } = previewOf(entry, round);
+  const scores = row?.scores.flatMap((score, player) => (score ? [`${nameOf(player)} ${signed(score)}`] : []));
+  // What the server says comes late, so it stands under the button.
   return [
     question(
       t(isRamsch ? "skat.most_points" : "skat.declarer"),
-      due.playing.map((player) =>
+      round.playing.map((player) =>
         chip(`player ${player}`, nameOf(player), told.players.includes(player), () => choosePlayer(player)),
       ),
-      chip(nobody, t(`skat.${nobody}`), told.game === nobody, () =>
-        tell({ ...anew, players: [], game: told.game === nobody ? undefined : nobody }),
-      ),
+      nobody.filter(Boolean).map(withoutDeclarer),
     ),
-    isRamsch && ramschQuestions(told, tell, due),
+    isRamsch && ramschQuestions(told, tell, round),
     !isRamsch &&
       told.players.length > 0 &&
-      h("fieldset.question", null, h("legend", null, t("skat.game")), declarationPicker(games, chosen, chooseGame)),
+      h(
+        "fieldset.question",
+        null,
+        h("legend", null, t("skat.game")),
+        declarationPicker(games, chosen, (game) => tell({ game: game.move })),
+      ),
     chosen && gameQuestions(told, tell, chosen),
-    preview(told),
-    button("enter", t("enter"), () => enter(at, 1, [entry]), {
-      class: "large primary",
-      disabled: !entry || Boolean(told.preview?.refusal),
-    }),
+    button("enter", t("enter"), () => save([entry]), { class: "large primary", disabled: !entry || Boolean(refusal) }),
+    h(
+      "p.working.preview",
+      { role: "status", "data-id": "working", class: refusal && "warning" },
+      row && [working(row.working), h("strong", null, scores?.join(" · "))],
+      refusal && refusalInWords({ ...refusal, entry: undefined }),
+    ),
   ];
 }
 
-/** @param {Due} due */
-export function entryForm(due) {
-  app.draft.told ??= { players: [], sign: 1, extras: [] };
-  return dealForm(app.draft.told, due);
+/** @param {Round} round */
+function summary({ entries: [entry] }) {
+  const { game = "passed", players, sign, matadors, verdict, level, points, extras } = toldBy(entry);
+  const parts = [
+    players.map(nameOf).join(" + "),
+    inWords(game),
+    matadors && t(sign > 0 ? "skat.with" : "skat.without", { n: matadors }),
+    ...[verdict, level].map((word) => word && t(`skat.result.${word}`)),
+    points && (points === "durchmarsch" ? t("skat.all_tricks") : t("skat.points", { n: points })),
+    ...extras.map((word) => !word.startsWith("as-") && t(`skat.${word}`)),
+  ];
+  return parts.filter(Boolean).join(", ");
 }
 
-/** @param {number} index */
-export function correction(index) {
-  const [{ counter, sheet }, { draft }] = [app.state, app];
-  if (draft.corrected?.index !== index) {
-    const corrected = { index, told: toldBy(counter.entries[index], sheet.rows[index]), due: null };
-    draft.corrected = corrected;
-    app.connection?.send({ type: "preview", step: counter.step, at: index, entries: [] }).then(({ next }) => {
-      corrected.due = next;
-      app.redraw();
-    }, app.redraw);
-  }
-  return draft.corrected.due && dealForm(draft.corrected.told, draft.corrected.due);
-}
+/** @type {CounterPages} */
+export const counter = {
+  endsRound: () => true,
+  changesSeating: () => false,
+  movesDeals: true,
+  heading({ index, isSettled }) {
+    const { special = [], bock_rounds = 0 } =
+      (isSettled && index === app.state.sheet.rows.length && app.state.counter.next) || {};
+    const marks = special.map((mark) => h("span.tag", null, t(`skat.${mark}`)));
+    const cause = h("small", { "data-id": "remark" }, bockCause(index, bock_rounds));
+    return [t("skat.number", { n: index + 1 }), marks, app.state.room.rules.bock && h("span.marks", null, cause)];
+  },
+  entryForm(due) {
+    app.draft.told ??= nothingTold();
+    return dealForm(app.draft.told, due, (entries) => {
+      app.draft.told = undefined;
+      append(...entries);
+    });
+  },
+  forFollowers: () => null,
+  correction(round, draft, save) {
+    draft.told ??= round.isOver ? toldBy(round.entries[0]) : nothingTold();
+    return dealForm(draft.told, round, save);
+  },
+  summary,
+};

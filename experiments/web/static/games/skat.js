@@ -3,10 +3,11 @@
 import { app, nameOf, play, setDraft } from "../app.js";
 import { cardName, fan, isCard } from "../cards.js";
 import { h } from "../dom.js";
-import { listed, t, working } from "../language.js";
+import { labelled, listed, t, working } from "../language.js";
 import { button, select } from "../widgets.js";
-import { correction, entryForm } from "./skat-counter.js";
+import { counter } from "./skat-counter.js";
 import { declarationPicker, inWords, withSign } from "./skat-declarations.js";
+import { bockCause, guide } from "./skat-guide.js";
 
 /** @type {Record<string, string>} What a pass means outside the auction. */
 const PASSES = { kontra: "no_kontra", re: "no_re", offer: "no_offer", "grand hand": "no_grand" };
@@ -25,8 +26,12 @@ const moveButton = (move, phase, isPrimary) =>
     "data-next": isPrimary,
   });
 
+/** @type {(bid: number, own: any) => VNode} It stands above the buttons, and so doesn't move them. */
+const bidWarning = (bid, { most_worth: n }) =>
+  h("p.worth", { role: "status", class: bid > n && "warning" }, bid > n && t("skat.above_worth", { bid, n }));
+
 /** @param {Deal} deal */
-function bidding({ legal, phase }) {
+function bidding({ legal, phase, own }) {
   const bids = legal.filter((move) => move !== "pass");
   const bid = app.draft.bid ?? bids[0];
   /** @type {[string, string][]} */
@@ -36,13 +41,17 @@ function bidding({ legal, phase }) {
     title: t("skat.jump"),
     "data-id": "jump",
   });
-  return h(
-    "div.row",
-    null,
-    moveButton("pass", phase, false),
-    bid && button("bid", t("skat.bid", { n: bid }), () => play(bid), { class: "large primary", "data-next": true }),
-    bids.length > 1 && jump,
-  );
+  const props = { class: "large primary", "data-next": true };
+  return [
+    bidWarning(Number(bid), own),
+    h(
+      "div.row.even",
+      null,
+      moveButton("pass", phase, false),
+      bid && button("bid", t("skat.bid", { n: bid }), () => play(bid), props),
+      bids.length > 1 && jump,
+    ),
+  ];
 }
 
 /** @param {Deal} deal */
@@ -53,24 +62,22 @@ function declaring({ own, facts, phase }) {
     chosen?.matadors && t(chosen.matadors > 0 ? "skat.with" : "skat.without", { n: Math.abs(chosen.matadors) });
   const worth = chosen && [matadors, t("skat.worth", { n: chosen.value ?? 0 })].filter(Boolean).join(", ");
   return [
-    declarationPicker(own.declarations, chosen, (game) => setDraft({ game: game.move })),
     h(
       "p.worth",
       { role: "status", class: chosen?.is_overbid && "warning" },
-      chosen && `${worth}. `,
+      chosen && `${labelled(say(chosen.move), worth ?? "")}. `,
       chosen?.is_overbid && t("skat.overbid", { n: facts.bid }),
       Boolean(matadors) && phase === "pickup" && ` ${t("skat.may_change")}`,
     ),
+    declarationPicker(own.declarations, chosen, (game) => setDraft({ game: game.move })),
     h(
-      "div.row",
+      "div.row.even",
       null,
       phase === "pickup" && button("back", t("back"), () => setDraft({ isHand: false, game: null })),
-      button(
-        "declare",
-        chosen ? t("skat.declare", { game: say(chosen.move) }) : t("skat.choose_game"),
-        () => chosen && play(chosen.move),
-        { class: "large primary", disabled: !chosen },
-      ),
+      button("declare", t("skat.declare"), () => chosen && play(chosen.move), {
+        class: "large primary",
+        disabled: !chosen,
+      }),
     ),
   ];
 }
@@ -84,7 +91,7 @@ function controls(deal) {
     const takes = legal.filter((move) => move === "pickup" || move === "rum");
     const hand = button("hand", t("skat.play_hand"), () => setDraft({ isHand: true }), { class: "large" });
     return h(
-      "div.row",
+      "div.row.even",
       null,
       takes.map((move) => moveButton(move, phase, move === "pickup")),
       hand,
@@ -98,14 +105,9 @@ function controls(deal) {
       disabled: picked.length !== own.to_pick,
     });
   }
-  return (
-    phase !== "play" &&
-    h(
-      "div.row",
-      null,
-      legal.map((move, at) => moveButton(move, phase, at === (phase === "hold" ? 1 : 0))),
-    )
-  );
+  if (phase === "play") return null;
+  const moves = legal.map((move, at) => moveButton(move, phase, at === (phase === "hold" ? 1 : 0)));
+  return [phase === "hold" && bidWarning(deal.facts.bid, own), h("div.row.even", null, moves)];
 }
 
 /** @param {Deal} deal */
@@ -139,6 +141,9 @@ function seatNote(deal, player) {
     isPlayed && player === app.state.room.you && !["null", "revolution"].includes(deal.facts.kind) && deal.own.points;
   return [
     deal.facts.declarer === player && h("span.tag", null, t("skat.declarer")),
+    deal.facts.declarer === player &&
+      deal.facts.is_open &&
+      h("span.tag", { "data-id": "open" }, t(player === app.state.room.you ? "skat.yours_are_open" : "skat.ouvert")),
     isPlayed
       ? h("span", null, t("tricks", { n: deal.seats[at].tricks }))
       : deal.facts.declarer !== player && h("span", null, t(`skat.seat${at}`)),
@@ -148,15 +153,19 @@ function seatNote(deal, player) {
 
 /** @param {Deal} deal */
 function middle({ facts, own, phase }) {
-  const isHeld = phase === "discard" || phase === "pool";
-  const known = facts.shown_skat.length
-    ? facts.shown_skat
-    : phase !== "pool" && own.laid_down?.length === 2 && own.laid_down;
-  const cards = known || (isHeld ? [] : [null, null]);
-  return (
-    cards.length > 0 &&
-    h("figure", null, fan(cards), h("figcaption", null, t(facts.shown_skat.length ? "skat.shown" : "skat.skat")))
-  );
+  /** @type {(cards: (string | null)[], caption: string) => VNode} */
+  const pile = (cards, caption) => h("figure", { key: caption }, fan(cards), h("figcaption", null, t(caption)));
+  if (phase === "discard" || phase === "pool") return null; // the two cards are in somebody's hand
+  // In a Schieberamsch the next player may have changed the cards that one has passed on.
+  if (own.laid_down?.length === 2)
+    return pile(own.laid_down, facts.is_schieberamsch ? "skat.passed_on" : "skat.discards");
+  return facts.shown_skat.length ? pile(facts.shown_skat, "skat.shown") : pile([null, null], "skat.skat");
+}
+
+/** @param {Deal} deal */
+function remark({ facts, number }) {
+  const cause = bockCause(number - 1, facts.bock_rounds);
+  return cause && h("p.remark", { "data-id": "remark" }, cause);
 }
 
 /** @type {(row: SheetRow) => string} */
@@ -164,7 +173,10 @@ function verdict(row) {
   const [name, score] = [listed(row.players.map(nameOf)), row.scores[row.players[0]]];
   if (row.game === "passed") return t("skat.all_passed");
   if (row.game === "ramsch")
-    return t(score > 0 ? "skat.swept" : score ? "skat.ramsch_lost" : "skat.ramsch_tied", { name });
+    return t(score > 0 ? "skat.swept" : score ? "skat.ramsch_lost" : "skat.ramsch_tied", {
+      name,
+      n: row.players.length,
+    });
   return t(score > 0 ? "skat.won_by" : "skat.lost_by", { name, game: say(row.game) });
 }
 
@@ -172,7 +184,7 @@ function verdict(row) {
 function result({ result: { dealt_skat, discards, points } }, row) {
   /** @type {(cards: string[], caption: string) => Child} */
   const pile = (cards, caption) => cards.length > 0 && h("figure", null, fan(cards), h("figcaption", null, t(caption)));
-  const counted = Object.entries(points).map(([player, n]) => `${nameOf(Number(player))}: ${n}`);
+  const counted = Object.entries(points).map(([player, n]) => labelled(nameOf(Number(player)), Number(n)));
   return [
     h("p.verdict", null, verdict(row)),
     row.points !== null &&
@@ -191,15 +203,20 @@ function result({ result: { dealt_skat, discards, points } }, row) {
 /** @type {GamePages} */
 export const skat = {
   emblem: ["CJ", "SJ", "HJ", "DJ"],
-  basics: ["players", "length", "scoring"],
-  settle(rules, changed) {
+  basics: ["players", "scoring", "length", "limit"],
+  settle(rules) {
     const settled = { ...rules };
-    if (changed === "bock_ramsch" && rules.bock_ramsch) settled.bock = true;
-    if (changed === "durchmarsch" && rules.durchmarsch && !rules.bock_ramsch) settled.ramsch = true;
     if (!settled.bock) delete settled.bock_ramsch;
     if (!settled.ramsch && !settled.bock_ramsch) delete settled.durchmarsch;
+    delete settled[settled.scoring === "bierlachs" ? "length" : "limit"];
     return settled;
   },
+  implied: (name, value, rules) => ({
+    [name]: value,
+    ...(name === "bock_ramsch" && value && { bock: true }),
+    ...(name === "durchmarsch" && value && !rules.bock_ramsch && { ramsch: true }),
+  }),
+  applies: (name, rules) => name !== (rules.scoring === "bierlachs" ? "length" : "limit"),
   usual: (option, rules) => (option.name === "length" ? 12 * (rules.players ?? 3) : option.default),
   most: (option) => option.range?.[1] ?? 0,
   say,
@@ -208,6 +225,7 @@ export const skat = {
   contract,
   seatNote,
   middle,
+  remark,
   prompt,
   controls,
   result,
@@ -216,6 +234,6 @@ export const skat = {
     h("small", null, working(row.working)),
   ],
   cellNote: () => null,
-  entryForm,
-  correction,
+  guide,
+  counter,
 };

@@ -1,89 +1,22 @@
 // The score counter, for real cards.
 
-import { app, enter, nameOf, openRoom, setDraft, showDialog } from "../app.js";
+import { app, nameOf, showDialog } from "../app.js";
 import { h } from "../dom.js";
-import { GAMES, game } from "../games/index.js";
+import { game } from "../games/index.js";
 import { listed, t } from "../language.js";
-import { button, chip, dialog, download, form, group, icon, iconButton, invitation, page } from "../widgets.js";
-import { removeButton } from "./remove.js";
-import { standings } from "./result.js";
-import { howToPlay, rulesForm } from "./rules.js";
-import { scoreSheet } from "./sheet.js";
+import { enter, entries, flush } from "../outbox.js";
+import { isMatchOver, needsServer, rounds } from "../rounds.js";
+import { button, dialog, download, icon, iconButton, page } from "../widgets.js";
+import { correctButton, correctionDialog } from "./correction.js";
+import { counterMenu, goOnButton } from "./counter-menu.js";
+import { invitation, privateLinkButton } from "./links.js";
+import { scoreSheet, standings } from "./sheet.js";
+import { bringUpTrouble, statusLine, waitingList } from "./waiting.js";
 
-export function newCounter() {
-  const { game: name = "ascenseur", rules = {} } = app.draft;
-  app.draft.names ??= Array(4).fill("");
-  /** @type {string[]} */
-  const names = app.draft.names;
-  const [fewest, most] = app.menu.games[name].on_paper;
-  const filled = () =>
-    names
-      .slice(0, most)
-      .map((own) => own.trim())
-      .filter(Boolean);
-  const settled = () => GAMES[name].settle({ ...rules, players: Math.max(filled().length, fewest) }, "players");
-  const field = (/** @type {string} */ value, /** @type {number} */ at) =>
-    h("input", {
-      key: at,
-      value,
-      name: `player${at}`,
-      required: at < fewest,
-      maxlength: app.menu.longest_name,
-      autocomplete: "off",
-      placeholder: t("player_n", { n: at + 1 }),
-      "aria-label": t("player_n", { n: at + 1 }),
-      oninput: (/** @type {any} */ event) => {
-        names[at] = event.target.value;
-        if (names.every(Boolean) && names.length < most) names.push("");
-        app.redraw();
-      },
-    });
-  /** @param {Rules} changed What was only settled is not kept, so that it still follows the number of players. */
-  const change = (changed) =>
-    setDraft({
-      rules: { ...changed, ...(changed.max_cards === settled().max_cards && { max_cards: rules.max_cards }) },
-    });
-  return page(
-    h("h1", null, t("counter"), h("small", null, t("counter_pitch"))),
-    form(
-      () => openRoom("counters", { game: name, names: filled(), rules: settled() }),
-      group(
-        t("which_game"),
-        Object.keys(GAMES).map((own) =>
-          chip(`game ${own}`, t(`game.${own}`), own === name, () => setDraft({ game: own, rules: {} }), {
-            class: "chip grow",
-          }),
-        ),
-      ),
-      h(
-        "div.columns",
-        null,
-        h(
-          "section.panel.stack",
-          { key: "names" },
-          h("h2", null, t("players")),
-          h("p", null, t("names_order", { n: fewest })),
-          names.slice(0, most).map(field),
-        ),
-        h("section.panel.stack", { key: "rules" }, h("h2", null, t("rules")), rulesForm(name, settled(), change)),
-      ),
-      h("button.large.primary", { "data-id": "start" }, t("keep_score")),
-    ),
-  );
-}
-
-/** @type {(room: Room, due: Due) => Child} */
-function upcoming(room, due) {
-  const words = room.game === "skat" ? "skat" : "asc";
-  const marks = [...due.special, due.weight].filter(Boolean);
-  const bets = due.bets.map((bet, turn) => `${nameOf(due.playing[turn])} ${bet}`);
+/** @param {Round} due */
+function upcoming(due) {
+  if (needsServer()) return h("p.warning", { "data-id": "needs server" }, t("needs_server"));
   return [
-    h(
-      "h2",
-      null,
-      t(`${room.game}.upcoming`, { number: due.number, n: due.cards }),
-      marks.map((mark) => h("span.tag", null, t(`${words}.${mark}`))),
-    ),
     h(
       "p",
       { "data-id": "dealer" },
@@ -91,52 +24,68 @@ function upcoming(room, due) {
       due.sitting_out.length > 0 &&
         ` ${t("sitting_out", { name: listed(due.sitting_out.map(nameOf)), n: due.sitting_out.length })}`,
     ),
-    room.leads ? game().entryForm(due) : bets.length > 0 && h("p", null, `${t("ascenseur.calls")}: ${bets.join(", ")}`),
+    app.state.room.leads ? game().counter.entryForm(due) : game().counter.forFollowers(due),
   ];
 }
 
-/** @param {number} index */
-function correct(index) {
-  delete app.draft.corrected;
-  showDialog(() =>
-    dialog("correct", t("correct", { n: index + 1 }), index < app.state.sheet.rows.length && game().correction(index)),
+/** Undo stands above the form, where no entry moves it. @param {Round} due */
+function entryPanel(due) {
+  const [{ room, counter }, { length }, isOver] = [app.state, entries(), isMatchOver(due)];
+  const undo = () => enter(length - 1, 1, []);
+  return h(
+    "section.panel.stack",
+    { key: "entry", "data-step": counter.step },
+    h(
+      "div.panel-head",
+      null,
+      h("h2", null, isOver ? t("match_over") : game().counter.heading(due)),
+      room.leads && iconButton("undo", t("undo_entry"), undo, { disabled: !length || counter.is_ended }),
+    ),
+    statusLine(),
+    isOver ? [counter.next === null && standings(), goOnButton()] : upcoming(due),
   );
 }
 
 export function counter() {
-  const { room, counter: progress } = app.state;
-  const { length } = progress.entries;
-  const edit = (/** @type {number} */ index) =>
-    iconButton("edit", t("correct", { n: index + 1 }), () => correct(index), { "data-id": `correct ${index + 1}` });
+  const [{ room }, all] = [app.state, rounds()];
+  // A row whose deal has moved or changed on this device is corrected in the list of what waits.
+  const edit = (/** @type {number} */ at) =>
+    all[at]?.isOver && all[at].isSettled && !all[at].isWaiting && correctButton(at);
+  const invite = () => dialog("invite", t("let_others_follow"), h("p", null, t("read_only")), invitation());
   return page(
-    h("h1", null, t(`game.${room.game}`), h("small", null, t(room.leads ? "counter" : "following"))),
+    h(
+      "div.panel-head",
+      null,
+      h("h1", null, t(`game.${room.game}`), h("small", null, t(room.leads ? "counter" : "following"))),
+      iconButton("menu", t("menu"), () => showDialog(counterMenu)),
+    ),
     h(
       "div.columns",
       null,
-      h(
-        "section.panel.stack",
-        { key: "entry", "data-step": progress.step },
-        progress.next ? upcoming(room, progress.next) : [h("h2", null, t("match_over")), standings()],
-        room.leads &&
-          length > 0 &&
-          button("undo", [icon("undo"), t("undo_entry")], () => enter(length - 1, 1, []), { class: "quiet" }),
-      ),
+      entryPanel(all[all.length - 1]),
       h(
         "section.panel.stack",
         { key: "sheet" },
         h("h2", null, t("sheet")),
+        waitingList(all),
         scoreSheet(room.leads ? edit : null),
         h(
           "div.row",
           null,
-          button("invite", [icon("share"), t("let_others_follow")], () =>
-            showDialog(() => dialog("invite", t("let_others_follow"), h("p", null, t("read_only")), invitation())),
-          ),
-          length > 0 && download("download", "sheet.csv", t("download_sheet")),
-          button("rules", t("how_to_play"), () => showDialog(() => howToPlay(room.game, room.rules))),
-          removeButton(),
+          button("invite", [icon("share"), t("let_others_follow")], () => showDialog(invite)),
+          privateLinkButton(),
+          app.state.counter.entries.length > 0 && download("download", "sheet.csv", t("download_sheet")),
         ),
       ),
     ),
   );
+}
+
+/** Sends what waits, shows what has gone wrong with it, and after a reload brings a correction back. */
+export function followCounter() {
+  if (!app.state.room.leads) return;
+  if (!app.dialog && app.draft.dialog?.corrects !== undefined)
+    showDialog(correctionDialog, { draft: app.draft.dialog });
+  flush();
+  bringUpTrouble();
 }

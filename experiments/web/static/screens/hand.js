@@ -1,7 +1,7 @@
 // One's own cards.
 
 import { app, play, setDraft } from "../app.js";
-import { cardName, face, isCard } from "../cards.js";
+import { cardName, face, isCard, sorted } from "../cards.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
 
@@ -30,8 +30,8 @@ function choose({ own, legal }, card) {
 /** @type {(deal: Deal, cards: (string | null)[]) => VNode} */
 export function hand(deal, cards) {
   const isToChoose = deal.legal.some(isCard);
-  const hinted = app.draft.hint?.grounds.best.split(" ") ?? [];
-  const buttons = cards.map((card) => {
+  const hinted = app.draft.hint?.best ?? [];
+  const buttons = sorted(cards, deal.own.trumps).map((card) => {
     const isLegal = card !== null && deal.legal.includes(card);
     const props = {
       type: "button",
@@ -49,12 +49,15 @@ export function hand(deal, cards) {
     };
     return h("button", props, face(card, { "aria-hidden": true }));
   });
-  const isLong = cards.length > MOST_IN_A_ROW && matchMedia("(max-width: 640px)").matches;
+  // It keeps the rows that it began with, so that nothing above it moves.
+  const dealt = cards.length + deal.seats.reduce((sum, seat) => sum + seat.tricks, 0);
+  const hasPlayed = deal.trick.some(([player]) => player === app.state.room.you);
+  const isLong = dealt + Number(hasPlayed) > MOST_IN_A_ROW && matchMedia("(max-width: 640px)").matches;
   const half = Math.ceil(cards.length / 2);
   const rows = isLong ? [buttons.slice(0, half), buttons.slice(half)] : [buttons];
   return h(
     "div.hand",
-    { key: deal.number, role: "group", "aria-label": t("your_hand"), onkeydown: moveFocus },
+    { key: deal.number, class: isLong && "long", role: "group", "aria-label": t("your_hand"), onkeydown: moveFocus },
     rows.map((row) => h("div.hand-row", null, row)),
   );
 }

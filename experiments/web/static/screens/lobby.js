@@ -1,25 +1,42 @@
 // A table before its match begins.
 
-import { app, botLabel, nameOf, send, showDialog } from "../app.js";
+import { app, attempt, botLabel, nameOf, send, showDialog } from "../app.js";
+import { newId } from "../connection.js";
 import { h } from "../dom.js";
+import { GAMES } from "../games/index.js";
 import { t } from "../language.js";
-import {
-  button,
-  chip,
-  dialog,
-  download,
-  form,
-  group,
-  iconButton,
-  invitation,
-  nameField,
-  ownName,
-  page,
-  select,
-} from "../widgets.js";
+import { button, chip, dialog, form, group, iconButton, nameField, ownName, page, select } from "../widgets.js";
+import { earlierMatches } from "./archive.js";
+import { invitation, privateLinkButton } from "./links.js";
 import { removeButton } from "./remove.js";
-import { botsFor, howToPlay, rulesForm, rulesInForce } from "./rules.js";
+import { botsFor, howToPlay, rulesInForce } from "./rules.js";
+import { rulesForm, withTyped } from "./rules-form.js";
 import { avatar } from "./seats.js";
+
+/** @type {{ room: string, game: string, rules: Rules } | null} What is on its way, and what the next change builds on. */
+let underWay = null;
+
+const wanted = () => (underWay?.room === app.room ? underWay : app.state.room);
+
+/** @type {(game: string, rules: Rules) => Promise<boolean>} */
+async function configure(game, rules) {
+  const own = { room: app.room, game, rules: GAMES[game].settle(rules) };
+  underWay = own;
+  app.redraw();
+  const answer = await attempt(newId(), () => app.connection?.send({ type: "configure", game, rules: own.rules }));
+  if (underWay === own) underWay = null;
+  app.redraw();
+  return Boolean(answer);
+}
+
+/** @param {Rules} changes */
+const change = (changes) => configure(wanted().game, { ...wanted().rules, ...changes });
+
+async function start() {
+  if (!document.querySelector(".rules")?.closest("form")?.reportValidity()) return;
+  const typed = withTyped(wanted().game);
+  if ((!underWay && !Object.keys(typed).length) || (await change(typed))) send("start");
+}
 
 function renameDialog() {
   const rename = async () => (await send("join", { name: ownName() })) && showDialog(null);
@@ -28,7 +45,7 @@ function renameDialog() {
 
 /** @type {(room: Room, seat: Seat | null, player: number) => VNode} */
 function seatRow(room, seat, player) {
-  const fill = (/** @type {string | null} */ bot) => send("fill", { player, bot: bot || null });
+  const fill = (/** @type {string | null} */ bot) => send("fill", { player, bot: bot || null, name: seat?.name });
   if (room.leads && !(seat && !seat.bot)) {
     /** @type {[string, string][]} */
     const bots = botsFor(room.game).map((bot) => [bot, t("bot_at", { level: botLabel(bot) })]);
@@ -41,38 +58,49 @@ function seatRow(room, seat, player) {
     );
   }
   const name = seat?.bot ? t("bot_at", { level: botLabel(seat.bot) }) : seat ? nameOf(player) : t("free_seat");
+  const mayLeave = room.seats.some((other) => other && other !== seat && !other.bot);
   const tags = [player === room.you && "you", seat?.is_host && "host", seat && !seat.is_online && "offline"];
   return h(
     "li",
     { key: player, class: !seat && "free" },
     avatar(player),
-    h("span.name", null, name),
-    tags.map((tag) => tag && h("span.tag.soft", null, t(tag))),
+    h(
+      "span.row.grow",
+      null,
+      h("span.name", null, name),
+      tags.map((tag) => tag && h("span.tag.soft", null, t(tag))),
+    ),
     player === room.you && iconButton("edit", t("your_name"), () => showDialog(renameDialog)),
     room.leads && !seat?.is_host && iconButton("close", t("remove", { name }), () => fill(null)),
-    player === room.you && !seat?.is_host && button("leave", t("leave"), () => send("leave")),
+    player === room.you && mayLeave && iconButton("close", t("leave"), () => send("leave"), { "data-id": "leave" }),
   );
 }
 
 /** @param {Room} room */
 function nextStep(room) {
   const free = room.seats.filter((seat) => !seat).length;
+  if (typeof room.you === "number" && room.seats.some((seat) => seat?.is_host && !seat.is_online))
+    return [
+      h("p", { role: "status" }, t("host_is_gone")),
+      button("take over", t("take_over"), () => send("take_over")),
+    ];
   if (!room.leads)
     return h("p", { role: "status" }, t(room.you === null && !free ? "watching_full" : "waiting_for_host"));
   return [
     free > 0 && h("p", { role: "status" }, t("free_seats", { n: free })),
-    button("start", t("start"), () => send("start"), { class: "large primary", disabled: free > 0 }),
+    button("start", t("start"), start, { class: "large primary", disabled: free > 0 }),
   ];
 }
 
 /** @param {Room} room */
-function settings({ game, rules, seats }) {
-  const configure = (/** @type {object} */ changes) => send("configure", { game, rules, ...changes }).then(app.redraw);
+function settings({ seats }) {
+  const { game, rules } = wanted();
   const switchTo = (/** @type {string} */ other) => {
     const { usual, options } = app.menu.games[other];
     const sizes = options.find(({ name }) => name === "players")?.choices ?? [];
-    if (other !== game)
-      configure({ game: other, rules: { ...usual, players: Math.min(seats.length, Math.max(...sizes)) } });
+    if (other === game) return;
+    app.draft.typed = undefined;
+    configure(other, { ...usual, players: Math.min(seats.length, Math.max(...sizes)) });
   };
   return [
     group(
@@ -81,7 +109,7 @@ function settings({ game, rules, seats }) {
         chip(`game ${own}`, t(`game.${own}`), own === game, () => switchTo(own), { class: "chip grow" }),
       ),
     ),
-    rulesForm(game, rules, (changed) => configure({ rules: changed })),
+    form(() => {}, rulesForm(game, rules, change)),
   ];
 }
 
@@ -129,8 +157,9 @@ export function lobby() {
         null,
         h("h2", null, t("rules")),
         room.leads ? settings(room) : rulesInForce(room.game, room.rules),
-        button("rules", t("how_to_play"), () => showDialog(() => howToPlay(room.game)), { class: "quiet" }),
-        Boolean(room.records) && download("record", `records/${room.records}`, t("last_record")),
+        button("rules", t("how_to_play"), () => showDialog(() => howToPlay(room.game, room.rules)), { class: "quiet" }),
+        earlierMatches(),
+        privateLinkButton(),
         removeButton(),
       ),
     ),

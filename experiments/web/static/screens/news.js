@@ -2,7 +2,7 @@
 
 import { app, nameOf } from "../app.js";
 import { game } from "../games/index.js";
-import { t } from "../language.js";
+import { labelled, t } from "../language.js";
 
 const LINES_KEPT = 20;
 
@@ -11,7 +11,7 @@ export function announce(news, before) {
   const { deal } = app.state;
   const lines = news.map(({ kind, player, move }) => {
     const name = nameOf(player);
-    if (kind === "move") return `${name}: ${game().say(move ?? "??", before.deal?.phase)}`;
+    if (kind === "move") return labelled(name, game().say(move ?? "??", before.deal?.phase));
     return t(kind === "trick" ? "takes_trick" : `news.${kind}`, { name });
   });
   if (deal?.legal.length && (deal.step !== before.deal?.step || !before.deal.legal.length))

@@ -2,12 +2,11 @@
 
 import { app, attempt, nameOf, showDialog } from "../app.js";
 import { cardName, face, fan } from "../cards.js";
-import { request } from "../connection.js";
+import { newId, request } from "../connection.js";
 import { h } from "../dom.js";
 import { game } from "../games/index.js";
-import { number, t } from "../language.js";
+import { labelled, roughly, t } from "../language.js";
 import { button, dialog, iconButton } from "../widgets.js";
-import { resultDialog } from "./result.js";
 
 /**
  * @typedef {{ number: number, better: string, loss: number }} Mistake
@@ -22,7 +21,7 @@ function describe({ moves, steps }, { number: at, better, loss }) {
     name: nameOf(player),
     move: made,
     better: instead,
-    n: number(loss, { maximumFractionDigits: 1 }),
+    n: roughly(loss),
   });
 }
 
@@ -71,7 +70,7 @@ function replayDialog(replay) {
         face(played, {
           key: played,
           class: ["played", !deal.trick.length && "old"],
-          "aria-label": `${t("trick")}: ${cardName(played)}`,
+          "aria-label": labelled(t("trick"), cardName(played)),
         }),
     );
   };
@@ -89,7 +88,7 @@ function replayDialog(replay) {
     oninput: (/** @type {any} */ event) => goTo(replay, Number(event.target.value)),
   };
   /** @type {(id: string, to: number) => VNode} */
-  const step = (id, to) => iconButton(id, t(`step.${id}`), () => goTo(replay, to));
+  const step = (id, to) => iconButton(id, t(`step.${id}`), () => goTo(replay, to), { "data-repeats": true });
   return dialog(
     "replay",
     t("replay_deal", { n: deal.number }),
@@ -104,39 +103,43 @@ function replayDialog(replay) {
       ),
       h("ul", null, deal.seats.map(row)),
     ),
-    h("p.caption", { role: "status", class: mistake && "warning", "data-id": "caption" }, caption),
-    h(
-      "div.transport",
-      null,
-      step("first", 0),
-      step("back", at - 1),
-      h(
-        "div.track",
-        null,
-        h("input", slider),
-        mistakes?.map((own) => h("i", { style: { "--at": (own.number - 1) / moves.length } })),
-      ),
-      step("forward", at + 1),
-      step("last", moves.length),
-    ),
     h("section.stack", { "data-id": "review" }, h("h3", null, t("costliest")), review(replay)),
-    app.state.result &&
+    h(
+      "div.footer",
+      null,
+      h("p.caption", { role: "status", class: mistake && "warning", "data-id": "caption" }, caption),
       h(
-        "div.row.footer",
+        "div.transport",
         null,
-        button("result", t("back_to_result"), () => showDialog(resultDialog), { class: "grow" }),
+        step("first", 0),
+        step("back", at - 1),
+        h(
+          "div.track",
+          null,
+          h("input", slider),
+          mistakes?.map((own) => h("i", { style: { "--at": (own.number - 1) / moves.length } })),
+        ),
+        step("forward", at + 1),
+        step("last", moves.length),
       ),
+    ),
   );
 }
 
-/** @param {number} deal Its number. */
+/** @param {number} deal Its number. Closing the replay leads back to the dialog from which it was opened. */
 export async function openReplay(deal) {
-  const path = `/r/${app.connection?.room}/deals/${deal}`;
-  const found = await attempt(request(path));
+  const path = `/r/${app.room}/matches/${app.state.room.match}/deals/${deal}`;
+  const found = await attempt(path, () => request(path));
   if (!found) return;
   /** @type {Replay} */
   const replay = { ...found, at: 0 };
-  showDialog(() => replayDialog(replay));
-  replay.mistakes = await attempt(request(`${path}/review`));
+  showDialog(() => replayDialog(replay), { behind: app.dialog });
+  replay.mistakes = await attempt(newId(), () => request(`${path}/review`));
   app.redraw();
 }
+
+/** @param {number} index */
+export const replayButton = (index) =>
+  iconButton("forward", t("replay_deal", { n: index + 1 }), () => openReplay(index + 1), {
+    "data-id": `replay ${index + 1}`,
+  });

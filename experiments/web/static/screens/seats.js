@@ -4,42 +4,17 @@ import { app, botLabel, nameOf } from "../app.js";
 import { cardName, face, fan, isCard } from "../cards.js";
 import { h } from "../dom.js";
 import { game } from "../games/index.js";
-import { number, t } from "../language.js";
+import { labelled, number, t } from "../language.js";
 
-/** By the number of other players: where each sits, clockwise from one's left, as shares of the width and height. */
+/** By the number of other players: where each sits, clockwise from one's left. table.css has these areas. */
 const PLACES = [
   [],
-  [],
-  [
-    [0, 0.12],
-    [1, 0.12],
-  ],
-  [
-    [0, 0.42],
-    [0.5, 0],
-    [1, 0.42],
-  ],
-  [
-    [0, 0.62],
-    [0.18, 0],
-    [0.82, 0],
-    [1, 0.62],
-  ],
-  [
-    [0, 0.72],
-    [0, 0.14],
-    [0.5, 0],
-    [1, 0.14],
-    [1, 0.72],
-  ],
-  [
-    [0, 0.9],
-    [0, 0.42],
-    [0.2, 0],
-    [0.8, 0],
-    [1, 0.42],
-    [1, 0.9],
-  ],
+  ["top"],
+  ["top-left", "top-right"],
+  ["left", "top", "right"],
+  ["left", "top-left", "top-right", "right"],
+  ["left", "top-left", "top", "top-right", "right"],
+  ["near-left", "left", "top-left", "top-right", "right", "near-right"],
 ];
 
 /** @param {number} player */
@@ -91,7 +66,7 @@ export function plate(deal, player) {
     : seat?.bot
       ? room.seats.length < 6 && botLabel(seat.bot)
       : !seat?.is_online && t("offline");
-  const [x, y] = PLACES[room.seats.length - 1][stepsLeft(player) - 1] ?? [];
+  const place = PLACES[room.seats.length - 1][stepsLeft(player) - 1];
   const hidden = player === room.you ? [] : (held?.cards.filter((card) => !card) ?? []);
   const backs = hidden.map((_, at) => h("i", { style: { "--at": at } }));
   const isOnForehead = held?.cards.length === 1 && held.cards[0] && player !== room.you;
@@ -100,7 +75,7 @@ export function plate(deal, player) {
     {
       key: player,
       class: [deal.to_move === player && "to-move", !held && "sits-out"],
-      style: { "--x": x, "--y": y },
+      style: { "--place": place },
       role: "group",
       "aria-label": nameOf(player),
       "aria-current": deal.to_move === player,
@@ -140,7 +115,7 @@ function trick(deal) {
   const [toX, toY] = taken ? direction(taken.winner) : [];
   const cards = (taken?.cards ?? deal.trick).map(([player, card]) => {
     const [x, y] = direction(player);
-    const label = `${nameOf(player)}: ${cardName(card)}`;
+    const label = labelled(nameOf(player), cardName(card));
     return face(card, {
       key: card,
       // Those to the right and below lie on top, so that no card's corner is covered.
@@ -181,7 +156,7 @@ export function felt(deal) {
         "figure.open-hand",
         { key: player },
         fan(cards),
-        h("figcaption", null, t("open_hand", { name: nameOf(player) })),
+        h("figcaption.tag", null, t("open_hand", { name: nameOf(player) })),
       ),
     ),
     h(

@@ -3,9 +3,11 @@
 import { app, nameOf, setDraft } from "../app.js";
 import { h } from "../dom.js";
 import { game } from "../games/index.js";
-import { number, signed, t } from "../language.js";
-import { button } from "../widgets.js";
+import { listed, number, signed, t } from "../language.js";
+import { button, scrolling } from "../widgets.js";
+import { avatar } from "./seats.js";
 
+const PLAYERS_THAT_FIT = 5; // on a phone. With more, the sheet scrolls sideways and the totals also stand above it
 const DEALS_SHOWN = 48; // at first, so that a long sheet is drawn as quickly as a short one
 
 /**
@@ -38,7 +40,7 @@ export function scoreSheet(action) {
         h(
           "th",
           { colspan: players.length, scope: "rowgroup" },
-          h("div.deal-label", null, h("b", null, index + 1), h("div", null, game().rowLabel(row)), action?.(index)),
+          h("div.deal-label", null, action?.(index), h("b", null, index + 1), h("div", null, game().rowLabel(row))),
         ),
       ),
       h(
@@ -56,14 +58,50 @@ export function scoreSheet(action) {
       h("span.name", null, nameOf(player)),
       h("strong", { "data-id": `total ${player}` }, number(sheet.totals[player])),
     );
+  const total = (/** @type {number} */ player) =>
+    h("li", null, h("span.name", null, nameOf(player)), h("strong", null, number(sheet.totals[player])));
   // The latest deal comes first, under the totals.
   return [
-    h(
-      "table.sheet",
-      { "aria-label": t("sheet"), class: players.length > 5 && "wide" },
-      h("thead", null, h("tr", null, players.map(head))),
-      deals.toReversed(),
+    players.length > PLAYERS_THAT_FIT && h("ul.totals", null, players.map(total)),
+    scrolling(
+      t("sheet"),
+      h(
+        "table.sheet",
+        { style: { "--players": players.length } },
+        h("thead", null, h("tr", null, players.map(head))),
+        deals.reverse(),
+      ),
     ),
+    deals.length > 0 && h("small", { "data-id": "legend" }, t(`${room.game}.legend`)),
     hidden > 0 && button("all deals", t("show_earlier"), () => setDraft({ showsAllDeals: true }), { class: "quiet" }),
   ];
+}
+
+/** The winner, and everyone by their totals. */
+export function standings() {
+  const { room, sheet } = app.state;
+  const order = sheet.totals.map((_, player) => player).sort((a, b) => sheet.totals[b] - sheet.totals[a]);
+  const isYours = sheet.winners.length === 1 && sheet.winners[0] === room.you;
+  const named = room.counts_losses ? order.filter((x) => sheet.totals[x] === Math.min(...sheet.totals)) : sheet.winners;
+  const title = isYours
+    ? t("you_win")
+    : t(room.counts_losses ? "loser" : "winner", { name: listed(named.map(nameOf)), n: named.length });
+  return h(
+    "div.standings",
+    null,
+    h("p.verdict", { "data-id": "winner" }, title),
+    h(
+      "ol.seat-list",
+      null,
+      order.map((player) =>
+        h(
+          "li",
+          { class: sheet.winners.includes(player) && "first" },
+          avatar(player),
+          h("span.name", null, nameOf(player)),
+          h("strong", null, number(sheet.totals[player])),
+        ),
+      ),
+    ),
+  );
 }

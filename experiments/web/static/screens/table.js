@@ -1,131 +1,24 @@
 // A match in progress.
 
-import { app, nameOf, send, setDraft, showDialog } from "../app.js";
+import { answer, app, bringUp, nameOf, send, showDialog } from "../app.js";
 import { fan } from "../cards.js";
 import { h } from "../dom.js";
 import { game } from "../games/index.js";
-import { number, percent, t } from "../language.js";
-import { button, dialog, iconButton, invitation, languageSwitch, link } from "../widgets.js";
+import { t } from "../language.js";
+import { button, dialog, iconButton } from "../widgets.js";
 import { hand } from "./hand.js";
-import { removeButton } from "./remove.js";
-import { openReplay } from "./replay.js";
+import { askHint, hintText } from "./hint.js";
+import { replayButton } from "./replay.js";
 import { nextButton, resultDialog } from "./result.js";
-import { howToPlay } from "./rules.js";
 import { felt, plate } from "./seats.js";
 import { scoreSheet } from "./sheet.js";
+import { handOver, historyDialog, menuDialog } from "./table-menu.js";
 
 const LAST_TRICK_LIES = 1500; // milliseconds, before the result covers it
 
-/** @param {string} move As a hint names it, which for a discard is "C7 C8 away and grand". */
-function sayHinted(move) {
-  const [, cards, then] = move.match(/(.*) away and (.*)/) ?? [];
-  const { say } = game();
-  return cards
-    ? t("skat.away", {
-        cards: cards
-          .split(" ")
-          .map((card) => say(card))
-          .join(" + "),
-        game: say(then),
-      })
-    : say(move, app.state.deal.phase);
-}
+const sheetDialog = () => dialog("sheet", t("sheet"), scoreSheet(replayButton));
 
-/** @param {any} hint */
-function hintText({ grounds: { aim, best, success, second, second_success, cost, takes, ruffed }, limit }) {
-  const other = second !== null && {
-    move: sayHinted(second),
-    share: percent(second_success),
-    n: number(cost ?? 0, { maximumFractionDigits: 1 }),
-  };
-  const sentences = [
-    t(`hint.${aim}`, { share: percent(success) }),
-    other && t(cost === null ? "hint.close" : "hint.costs", other),
-    takes !== null && t("hint.takes", { share: percent(takes) }),
-    ruffed !== null && t("hint.ruffed", { share: percent(ruffed) }),
-    limit > 0 && t("hint.limit", { n: limit }),
-  ];
-  return [h("strong", null, sayHinted(best), ". "), sentences.filter(Boolean).join(" ")];
-}
-
-async function askHint() {
-  const { draft } = app;
-  setDraft({ isThinking: true });
-  Object.assign(draft, { hint: await send("hint"), isThinking: false });
-  app.redraw();
-}
-
-function sheetDialog() {
-  const replay = (/** @type {number} */ index) =>
-    iconButton("forward", t("replay_deal", { n: index + 1 }), () => openReplay(index + 1), {
-      "data-id": `replay ${index + 1}`,
-    });
-  return dialog("sheet", t("sheet"), scoreSheet(replay));
-}
-
-function historyDialog() {
-  const { calls, last_trick: last } = app.state.deal;
-  const told = calls.map(([player, move]) => h("li", null, h("strong", null, nameOf(player)), " ", game().show(move)));
-  return dialog(
-    "history",
-    t("so_far"),
-    last &&
-      h(
-        "section",
-        null,
-        h("h3", null, t("last_trick")),
-        h(
-          "div.row.piles",
-          null,
-          last.cards.map(([player, card]) => h("figure", null, fan([card]), h("figcaption", null, nameOf(player)))),
-        ),
-        h("p", null, t("takes_trick", { name: nameOf(last.winner) })),
-      ),
-    h(
-      "section",
-      null,
-      h("h3", null, t(`${app.state.room.game}.calls`)),
-      told.length ? h("ol.calls", null, told) : h("p", null, t("nothing_yet")),
-    ),
-  );
-}
-
-/** @type {(id: string, label: string, type: string, more?: object) => VNode} */
-const command = (id, label, type, more) =>
-  button(id, label, () => {
-    showDialog(null);
-    send(type, more);
-  });
-
-const giveUpDialog = () =>
-  dialog("give up", t("give_up"), h("p", null, t("give_up_warning")), command("confirm", t("give_up"), "give_up"));
-
-/** @type {(player: number) => VNode} */
-const handOver = (player) =>
-  command(`hand over ${player}`, t("hand_over", { name: nameOf(player) }), "hand_over", { player });
-
-function menuDialog() {
-  const { room, deal, result } = app.state;
-  const isPlaying =
-    !result && deal.seats.some(({ player }) => player === room.you && !deal.played_for?.includes(player));
-  const others = room.seats.flatMap((seat, player) =>
-    seat?.bot || seat?.is_away || player === room.you ? [] : [player],
-  );
-  return dialog(
-    "menu",
-    t("menu"),
-    button("history", t("so_far"), () => showDialog(historyDialog)),
-    button("rules", t("how_to_play"), () => showDialog(() => howToPlay(room.game, room.rules))),
-    isPlaying && command("play out", t("play_out"), "play_out"),
-    isPlaying && deal.own.may_give_up && button("give up", t("give_up"), () => showDialog(giveUpDialog)),
-    room.leads && room.stage === "playing" && others.map(handOver),
-    button("invite", t("invite_to_watch"), () =>
-      showDialog(() => dialog("invite", t("invite_to_watch"), invitation())),
-    ),
-    removeButton(),
-    h("div.row", null, languageSwitch(), link("/", t("home"), { class: "button grow" })),
-  );
-}
+export const isYourTurn = () => Boolean(app.state.deal?.legal.length || app.state.result?.is_awaited);
 
 /** What is asked of this person, or whom the table waits for. */
 function actions() {
@@ -147,19 +40,30 @@ function actions() {
   }
   if (result)
     return panel(
-      t(room.stage === "over" ? "match_over" : "deal_over"),
+      t(room.stage === "over" ? "match_over" : result.is_awaited ? "awaited" : "deal_over"),
       h(
         "div.row",
         null,
-        button("result", t("result"), () => showDialog(resultDialog)),
+        button("result", t("result"), () => showDialog(resultDialog), { "data-next": room.stage === "over" }),
         nextButton(),
       ),
     );
+  if (deal.is_lost && room.you !== null) {
+    const accept = button("accept", t("result"), () => answer("accept"), { class: "primary", "data-next": true });
+    return panel(
+      t("card_loses"),
+      h(
+        "div.row",
+        null,
+        button("take card back", t("undo"), () => answer("undo")),
+        accept,
+      ),
+    );
+  }
   if (deal.legal.length) {
-    const hint = app.draft.isThinking ? t("thinking") : app.draft.hint && hintText(app.draft.hint);
     return panel(
       game().prompt(deal),
-      h("p.hint", { role: "status", "data-id": "hint text" }, hint),
+      h("p.hint", { role: "status", "data-id": "hint text" }, hintText()),
       game().controls(deal),
     );
   }
@@ -195,7 +99,8 @@ export function table() {
     h(
       "main",
       null,
-      felt(deal),
+      h("div.scene", { tabindex: 0, role: "group", "aria-label": t("the_table") }, game().remark(deal), felt(deal)),
+      actions(),
       h(
         "div.own-row",
         null,
@@ -206,10 +111,10 @@ export function table() {
             "aria-label": t("last_trick"),
             title: t("last_trick"),
           }),
-        hasAids && iconButton("undo", t("undo"), () => send("undo"), { disabled: !deal.may_undo }),
+        hasAids && iconButton("undo", t("undo"), () => answer("undo"), { disabled: !deal.may_undo }),
         hasAids && iconButton("hint", t("hint"), askHint, { disabled: !deal.legal.length }),
       ),
-      h("div.near", null, actions(), cards && hand(deal, cards)),
+      cards && hand(deal, cards),
     ),
   );
 }
@@ -220,10 +125,12 @@ export function table() {
  */
 export function followTable(before) {
   const { room, result, deal } = app.state;
-  if (room.stage === "lobby" ? before.deal : !before.deal || (!result && app.dialog === resultDialog))
-    app.dialog = null;
+  const position = `${room.match} ${deal?.number} ${deal?.step}`;
+  if (app.draft.position !== position) app.draft = { position };
+  if (before.room && Boolean(before.deal) !== Boolean(deal)) app.dialog = null;
+  if (!result && app.dialog === resultDialog) app.dialog = null;
+  if (!result && app.behind === resultDialog) app.behind = null;
   if (!result || (before.result && before.deal?.number === deal.number)) return;
-  const open = () =>
-    app.state.result && app.state.deal.number === deal.number && !app.dialog && showDialog(resultDialog);
+  const open = () => app.state.result && app.state.deal.number === deal.number && bringUp(resultDialog);
   setTimeout(open, before.deal && deal.last_trick ? LAST_TRICK_LIES : 0);
 }

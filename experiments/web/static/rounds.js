@@ -1,0 +1,40 @@
+// A counter's entries, with those that wait, as the deals that they belong to.
+// The server has said in advance how each deal begins, so no rule of a game is needed here.
+
+import { app } from "./app.js";
+import { game } from "./games/index.js";
+import { entries, isSame, outbox, waiting } from "./outbox.js";
+
+/**
+ * Returns the finished deals and then the one that is due, which may be past the end of the match.
+ * @returns {Round[]}
+ */
+export function rounds() {
+  const [all, box, { plan, sheet }] = [entries(), outbox(), app.state];
+  const change = box ? waiting(box) : { at: Infinity, entries: [] };
+  const ends = all.flatMap((entry, at) => (game().counter.endsRound(entry) ? [at + 1] : []));
+  return [...ends, all.length].map((to, index) => {
+    const from = ends[index - 1] ?? 0;
+    return {
+      ...plan.rounds[index % plan.rounds.length],
+      index,
+      from,
+      entries: all.slice(from, to),
+      isOver: index < ends.length,
+      isSettled: from <= change.at && index <= sheet.rows.length,
+      isWaiting: to > Math.max(from, change.at) && from < change.at + change.entries.length,
+    };
+  });
+}
+
+/** Tells whether the plan is out of date, because a change of the players is waiting. */
+export function needsServer() {
+  const changes = (/** @type {any[]} */ list) => list.filter(game().counter.changesSeating);
+  return !isSame(changes(entries()), changes(app.state.counter.entries));
+}
+
+/** @param {Round} due */
+export function isMatchOver(due) {
+  const { counter, plan } = app.state;
+  return outbox() ? counter.is_ended || due.index >= plan.length : !counter.next;
+}
