@@ -34,8 +34,16 @@ FLAWS = """() => {
     while (walker.nextNode()) {
         const [text, range] = [walker.currentNode, document.createRange()];
         range.selectNode(text);
-        if (text.data.trim() && text.parentElement.checkVisibility() && !text.parentElement.closest("select"))
-            add(text.parentElement, text.data, range.getClientRects());
+        const element = text.parentElement;
+        if (!text.data.trim() || !range.getClientRects().length || element.closest("select, details:not([open]) > :not(summary)"))
+            continue;
+        add(element, text.data, range.getClientRects());
+        for (const { index, 0: word } of text.data.matchAll(/\\p{L}+/gu)) {
+            range.setStart(text, index);
+            range.setEnd(text, index + word.length);
+            const lines = new Set([...range.getClientRects()].map((rect) => rect.top));
+            if (lines.size > 1 && !element.closest(".name, .plain tbody th")) flaws.push(`${word} is broken`);
+        }
     }
     for (const element of root.querySelectorAll("button, input, select, .trick .card, .middle .fan, .hand, .forehead"))
         if (element.checkVisibility() && !element.closest(".hand button"))

@@ -74,7 +74,8 @@ class Counter(Room):
 
     def state_for(self, key: str) -> Json:
         state, tally = self.state, self._ledger.tally
-        room = {"kind": self.kind, "game": state.game, "rules": state.rules, "leads": key == state.host}
+        rules = state.rules | {"players": len(state.names)}
+        room = {"kind": self.kind, "game": state.game, "rules": rules, "leads": key == state.host}
         room |= {"seats": [{"name": name} for name in tally.names], **self._about}
         room |= {"counts_losses": tally.counts_losses, "may_remove": self.may_remove(key)}
         progress = self._progress | {"step": state.step, "is_ended": state.is_ended}

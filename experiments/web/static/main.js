@@ -13,7 +13,7 @@ import { takePrivateLink } from "./screens/links.js";
 import { lobby } from "./screens/lobby.js";
 import { newCounter } from "./screens/new-counter.js";
 import { announce } from "./screens/news.js";
-import { followTable, isYourTurn, table } from "./screens/table.js";
+import { fitScene, followTable, isYourTurn, table } from "./screens/table.js";
 import { usesKeys, watchTaps } from "./taps.js";
 import { link, notice, page } from "./widgets.js";
 
@@ -36,7 +36,20 @@ function keepDraft() {
   remember(`draft ${path}`, isEmpty ? null : app.draft);
 }
 
+let isDrawing = false;
+
 function redraw() {
+  // A field that is taken away in mid-drawing reports its change, and that asks for another.
+  if (isDrawing) return queueMicrotask(redraw);
+  isDrawing = true;
+  try {
+    draw();
+  } finally {
+    isDrawing = false;
+  }
+}
+
+function draw() {
   const { connection, state } = app;
   const isCutOff = state.room?.kind === "table" && connection?.isCutOff && !trouble;
   document.documentElement.lang = language;
@@ -49,6 +62,7 @@ function redraw() {
     (!trouble && app.dialog?.()) || notice(),
     h("div.offline", { role: "status" }, isCutOff && h("p", null, t("reconnecting"))),
   ]);
+  fitScene();
   // A keyboard's focus is lost with the control that had it. It goes to the next that is to be used.
   if (usesKeys && document.activeElement === document.body) {
     /** @type {HTMLElement | null} */ (document.querySelector("[data-next], .hand [aria-disabled=false]"))?.focus({
@@ -125,6 +139,7 @@ async function begin() {
   app.redraw = redraw;
   watchTaps();
   addEventListener("popstate", onHistory);
+  addEventListener("resize", redraw);
   addEventListener("went", route);
   addEventListener("input", keepDraft);
   addEventListener("outbox", onOutbox);

@@ -35,7 +35,7 @@ def look(locale):
                 page.screenshot(path=f"{folder}/{where}.png", full_page=not page.locator("dialog").count())
 
     yield at
-    assert flaws == []
+    assert not flaws, "\n".join(flaws)
 
 
 def dialogs(page, look, *paths):

@@ -1,12 +1,14 @@
 """A match of each game and a counter in Firefox, and in WebKit, on which Safari is built."""
 
+import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from subprocess import DEVNULL
 
 import httpx2
 import pytest
@@ -33,7 +35,17 @@ def program(name):
 
 
 class Page:
-    """The little that these tests need of a browser. `run` takes an expression."""
+    """The little that these tests need of a browser."""
+
+    def open(self, url):
+        self.ask("Navigate", url=url)
+
+    def run(self, expression):
+        return self.ask("ExecuteScript", script=f"return {expression}", args=[], sandbox=None)
+
+    def click(self, selector):
+        (element,) = self.ask("FindElement", using="css selector", value=selector).values()
+        self.ask("ElementClick", id=element)
 
     def until(self, holds):
         deadline = time.monotonic() + PATIENCE
@@ -57,65 +69,78 @@ class Page:
 
 
 class Firefox(Page):
-    def __init__(self, page):
-        self.open, self.run, self._page = page.goto, page.evaluate, page
+    """Speaks Marionette, Firefox's own form of WebDriver: JSON with its length in front."""
 
-    def click(self, selector):
-        self._page.click(selector)
+    def __init__(self, stream):
+        self._stream = stream
+        self._read()
+        self.ask("NewSession")
+
+    def _read(self):
+        length = b"".join(iter(lambda: self._stream.read(1) or b":", b":"))
+        return json.loads(self._stream.read(int(length)))
+
+    def ask(self, command, **body):
+        message = json.dumps([0, 1, f"WebDriver:{command}", body]).encode()
+        self._stream.write(b"%d:%b" % (len(message), message))
+        self._stream.flush()
+        *_, error, answer = self._read()
+        assert error is None, error
+        return answer.get("value")
 
 
 class WebKit(Page):
-    """Speaks the W3C's WebDriver protocol."""
+    """Speaks the W3C's WebDriver over HTTP."""
 
     def __init__(self, http):
-        self._http, options = http, {"webkitgtk:browserOptions": {"args": ["--automation"]}}
-        self._session = "/session/" + self._post("/session", capabilities={"alwaysMatch": options})["sessionId"]
+        options = {"alwaysMatch": {"webkitgtk:browserOptions": {"args": ["--automation"]}}}
+        self._http, self._session = http, http.post("/session", json={"capabilities": options}).json()["value"]
 
-    def _post(self, path, **body):
-        answer = self._http.post(path, json=body)
+    def ask(self, command, **body):
+        paths = {"Navigate": "url", "ExecuteScript": "execute/sync", "FindElement": "element"}
+        path = paths.get(command) or f"element/{body.pop('id')}/click"
+        answer = self._http.post(f"/session/{self._session['sessionId']}/{path}", json=body)
         assert answer.is_success, answer.text
         return answer.json()["value"]
 
-    def open(self, url):
-        self._post(f"{self._session}/url", url=url)
-
-    def run(self, expression):
-        return self._post(f"{self._session}/execute/sync", script=f"return {expression}", args=[])
-
-    def click(self, selector):
-        (element,) = self._post(f"{self._session}/element", using="css selector", value=selector).values()
-        self._post(f"{self._session}/element/{element}/click")
-
 
 @contextmanager
-def webkit():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [program("xvfb-run"), "-a", "-s", "-screen 0 1280x1000x24", program("WebKitWebDriver"), f"--port={port}"]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, start_new_session=True, **quiet) as driver:
+def listening(command, port):
+    """Run a program with all its children for the time of a block, which begins once it listens."""
+    with subprocess.Popen(command, start_new_session=True, stdout=DEVNULL, stderr=DEVNULL) as process:
         try:
-            with httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=PATIENCE) as http:
-                for _ in range(10 * PATIENCE):
-                    with suppress(httpx2.TransportError):
-                        if http.get("/status").is_success:
-                            break
-                    time.sleep(0.1)
-                yield WebKit(http)
+            for _ in range(10 * PATIENCE):
+                with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.1)
+            yield
         finally:
-            os.killpg(driver.pid, signal.SIGTERM)
+            os.killpg(process.pid, signal.SIGTERM)
 
 
 @pytest.fixture(scope="module", params=["firefox", "webkit"])
-def page(request, playwright):
+def page(request, tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
     if request.param == "webkit":
-        with webkit() as own:
-            yield own
+        command = [
+            program("xvfb-run"),
+            "-a",
+            "-s",
+            "-screen 0 1280x1000x24",
+            program("WebKitWebDriver"),
+            f"--port={port}",
+        ]
+        address = f"http://127.0.0.1:{port}"
+        with listening(command, port), httpx2.Client(base_url=address, trust_env=False, timeout=PATIENCE) as http:
+            yield WebKit(http)
     else:
-        with closing(
-            playwright.firefox.launch(channel="moz-firefox", executable_path=program("firefox-esr"))
-        ) as firefox:
-            yield Firefox(firefox.new_page())
+        profile, settings = tmp_path_factory.mktemp("firefox"), {"marionette.port": port, "network.dns.disabled": True}
+        lines = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in settings.items())
+        (profile / "user.js").write_text("".join(lines))
+        command = [program("firefox-esr"), "--headless", "--marionette", "--no-remote", "--profile", profile]
+        with listening(command, port), socket.create_connection(("127.0.0.1", port), PATIENCE) as connection:
+            yield Firefox(connection.makefile("rwb"))
 
 
 @pytest.mark.parametrize("game", [Skat(length=1), Ascenseur(max_cards=2)], ids=["skat", "ascenseur"])
@@ -136,7 +161,7 @@ def test_a_match(game, page, server):
     assert page.until(lambda: page.text("total 0")) == str(match.totals[0]).replace("-", "\N{MINUS SIGN}")
     page.press("replay")
     page.until(lambda: page.text("caption"))
-    assert page.run("document.querySelector('dialog .card use').getBBox().width") == pytest.approx(60, abs=2)
+    page.until(lambda: page.run("document.querySelector('dialog .card use').getBBox().width") > 58)  # it is drawn
     assert page.run("getComputedStyle(document.body).backgroundColor") == "rgb(244, 240, 230)"
     assert page.run("window.faults") == []
 

@@ -99,7 +99,7 @@ export function plate(deal, player) {
     h(
       "div.notes",
       null,
-      held ? game().seatNote(deal, player) : t("sits_out"),
+      held ? game().seatNote(deal, player) : h("span", null, t("sits_out")),
       status && h("span.status", null, status),
     ),
     bubble(deal, player),

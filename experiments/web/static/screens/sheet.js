@@ -7,7 +7,7 @@ import { listed, number, signed, t } from "../language.js";
 import { button, scrolling } from "../widgets.js";
 import { avatar } from "./seats.js";
 
-const PLAYERS_THAT_FIT = 5; // on a phone. With more, the sheet scrolls sideways and the totals also stand above it
+const PLAYERS_THAT_FIT = 4; // on a phone. With more, the sheet scrolls sideways and the totals also stand above it
 const DEALS_SHOWN = 48; // at first, so that a long sheet is drawn as quickly as a short one
 
 /**
@@ -60,6 +60,7 @@ export function scoreSheet(action) {
     );
   const total = (/** @type {number} */ player) =>
     h("li", null, h("span.name", null, nameOf(player)), h("strong", null, number(sheet.totals[player])));
+  const digits = Math.max(...sheet.totals.map((own) => number(own).length));
   // The latest deal comes first, under the totals.
   return [
     players.length > PLAYERS_THAT_FIT && h("ul.totals", null, players.map(total)),
@@ -67,7 +68,7 @@ export function scoreSheet(action) {
       t("sheet"),
       h(
         "table.sheet",
-        { style: { "--players": players.length } },
+        { style: { "--players": players.length, "--digits": digits } },
         h("thead", null, h("tr", null, players.map(head))),
         deals.reverse(),
       ),

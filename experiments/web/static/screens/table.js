@@ -134,3 +134,13 @@ export function followTable(before) {
   const open = () => app.state.result && app.state.deal.number === deal.number && bringUp(resultDialog);
   setTimeout(open, before.deal && deal.last_trick ? LAST_TRICK_LIES : 0);
 }
+
+/** Draws the players smaller once they don't fit. That stays for the deal, so that the scene doesn't flicker. */
+export function fitScene() {
+  /** @type {HTMLElement[]} */
+  const [scene, felt] = /** @type {any} */ (document.querySelectorAll(".scene, .felt"));
+  const occasion = `${app.state.deal?.number} ${innerWidth} ${innerHeight}`;
+  if (!felt || scene.dataset.crowded === occasion) return;
+  delete scene.dataset.crowded;
+  if (felt.offsetTop + felt.offsetHeight > scene.clientHeight + 1) scene.dataset.crowded = occasion;
+}
