@@ -37,13 +37,14 @@ ORDER = {
         "studies",
         "table",
         "web",
+        "iss",
         "benchmarks",
         "cli",
     ),
 }
 LAYERS = list(ORDER)
 REGISTRIES = {("simulator",), ("simulator", "games", "registry"), ("agents",), ("agents", "games")}
-OTHER_NAMES = {"skat": ["solver"]}  # the solver is Skat's alone
+OTHER_NAMES = {"skat": ["solver", "iss"]}  # the solver and the International Skat Server are Skat's alone
 
 Module = tuple[str, ...]
 

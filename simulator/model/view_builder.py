@@ -69,7 +69,7 @@ class ViewBuilder:
 
     def _play(self, move: int) -> None:
         self.state.viewer = NOBODY
-        self.deal.play(self.game.move_words[move])
+        spec_of(self.game).play_recorded(self.deal, self.game.move_words[move])
         self._settle()
 
     def _settle(self) -> None:

@@ -10,9 +10,12 @@ from .cards import DECK, NULL
 from .moves import (
     BIDS,
     DECLARATION_MOVE,
+    DECLARATIONS,
     FIRST_BID,
+    FIRST_DECLARATION,
     HAND,
     HOLD,
+    MOVE_WORDS,
     OUVERT,
     PASS,
     PICKUP,
@@ -25,6 +28,8 @@ from .state import HAND_SIZE, SKAT, SKAT_SIZE
 KIND_LETTERS = {"D": 0, "H": 1, "S": 2, "C": 3, "G": 4, "N": NULL}
 TERM_LETTERS = {"O": OUVERT, "H": HAND, "S": SCHNEIDER, "Z": SCHWARZ}
 CALL_LETTERS = {"p": PASS, "y": HOLD, "s": PICKUP}
+LETTER_OF_CALL = {MOVE_WORDS[move]: letter for letter, move in CALL_LETTERS.items()}
+_LETTER_OF_KIND = {kind: letter for letter, kind in KIND_LETTERS.items()}
 _SERVERS_BID_LIMIT = 500
 
 # A step packs a seat, a move and the move's place in the record into one number. The server lets any number be
@@ -41,6 +46,31 @@ _DECLARATIONS = {
     for terms in permutations(TERM_LETTERS, size)
 }
 _BID_MOVES = {value: move for move, value in enumerate(BIDS, FIRST_BID)}
+
+
+def is_declaration(letters: str) -> bool:
+    """Tell whether the head of a move, such as "CH", declares a game."""
+    return letters in _DECLARATIONS
+
+
+def declared_move(letters: str, is_picked_up: bool) -> int:
+    """Return our move for a declaration in the server's letters."""
+    kind, terms = _DECLARATIONS[letters]
+    if kind == NULL and terms & (SCHNEIDER | SCHWARZ):
+        raise InvalidInput("a null has no schneider or schwarz")
+    if kind != NULL and terms & OUVERT:
+        terms = OUVERT | HAND
+    terms &= ~SCHNEIDER if terms & SCHWARZ else -1
+    if (move := DECLARATION_MOVE.get((kind, terms if is_picked_up else terms | HAND))) is None:
+        raise InvalidInput(f"{letters} is no game")
+    return move
+
+
+def letters_of(move: int) -> str:
+    """Return a declaration in the server's letters."""
+    kind, spoken = DECLARATIONS[move - FIRST_DECLARATION]
+    said = OUVERT if kind != NULL and spoken & OUVERT else spoken | SCHNEIDER * bool(spoken & SCHWARZ)
+    return _LETTER_OF_KIND[kind] + "".join(letter for letter, term in TERM_LETTERS.items() if said & term)
 
 
 def move_of(step: int) -> int | None:
@@ -123,7 +153,7 @@ class IssMoves:
             self._declarer, self._picked_up = who, True
             self.steps.append(place | _SEATS[who] | PICKUP)
         elif head in _DECLARATIONS:
-            self._declarer, self._declaration = who, place | _SEATS[who] | self._declared(*_DECLARATIONS[head])
+            self._declarer, self._declaration = who, place | _SEATS[who] | declared_move(head, self._picked_up)
             if rest or not self._picked_up:
                 self._finish_declaration(place | _SEATS[who], rest)
         elif self._declaration is not None:
@@ -139,14 +169,6 @@ class IssMoves:
             raise InvalidInput("the server only deals, shows the skat after a pickup, and ends games")
         elif DECK.read([head, *rest], "the skat") != self.hands[SKAT]:
             raise InvalidInput(f"the skat that was dealt is {DECK.text(self.hands[SKAT])}")
-
-    def _declared(self, kind: int, terms: int) -> int:
-        if kind == NULL and terms & (SCHNEIDER | SCHWARZ):
-            raise InvalidInput("a null has no schneider or schwarz")
-        if kind != NULL and terms & OUVERT:
-            terms = OUVERT | HAND
-        terms &= ~SCHNEIDER if terms & SCHWARZ else -1
-        return DECLARATION_MOVE[kind, terms if self._picked_up else terms | HAND]
 
     def _finish_declaration(self, step: int, names: list[str]) -> None:
         """Take the discards that are due. Open cards may follow, which the server doesn't check, and so nor do we."""

@@ -9,8 +9,7 @@ from ...model.position import Deal
 from ...support.errors import InvalidInput, quoted
 from ...support.names import checked_names
 from .cards import DECK, NULL
-from .iss_moves import CALL_LETTERS, KIND_LETTERS, TERM_LETTERS
-from .moves import DECLARATIONS, FIRST_DECLARATION, MOVE_WORDS, OUVERT
+from .iss_moves import LETTER_OF_CALL, letters_of
 from .outcome import Outcome
 from .position import SkatDeal
 from .scoring import announcement_has_failed
@@ -18,8 +17,6 @@ from .state import GIVEN_UP, SEAT_NAMES, SKAT, as_rules
 from .values import SCHNEIDER_REACHED, SCHWARZ_REACHED, game_value, levels_reached
 
 _LIST_OPTIONS = {"players", "scoring", "length"}  # they don't change a deal or its classic score
-_LETTER_OF_CALL = {MOVE_WORDS[move]: letter for letter, move in CALL_LETTERS.items()}
-_LETTER_OF_KIND = {kind: letter for letter, kind in KIND_LETTERS.items()}
 
 
 def to_iss(deal: Deal, names: Sequence[str] = SEAT_NAMES, game_id: int = 0) -> str:
@@ -63,11 +60,8 @@ def _moves(deal: SkatDeal) -> str:
     discards: list[str] = []
     for seat, word in history:
         if word == deal.declaration:
-            kind, terms = DECLARATIONS[state.declaration - FIRST_DECLARATION]
-            said = OUVERT if kind != NULL and terms & OUVERT else int(state.terms)
-            letters = "".join(letter for letter, term in TERM_LETTERS.items() if said & term)
-            word = ".".join([_LETTER_OF_KIND[kind] + letters, *discards])
-        tokens += [str(seat), _LETTER_OF_CALL.get(word, word)]
+            word = ".".join([letters_of(int(state.declaration)), *discards])
+        tokens += [str(seat), LETTER_OF_CALL.get(word, word)]
         if word == "pickup":
             tokens += ["w", ".".join(DECK.words(state.dealt[SKAT]))]
             discards = [next(history)[1], next(history)[1]]

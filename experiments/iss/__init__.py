@@ -1,0 +1,1 @@
+"""A client that seats an agent on an International Skat Server."""
