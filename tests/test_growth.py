@@ -12,7 +12,7 @@ from tricklab.agents import load_agent
 from tricklab.experiments import TableSession
 from tricklab.experiments.table.terminal import Terminal
 from tricklab.experiments.web.bots import Bots
-from tricklab.experiments.web.commands import Enter, Move
+from tricklab.experiments.web.commands import Change, Enter, Move, Preview
 from tricklab.experiments.web.counter import Counter, CounterState
 from tricklab.experiments.web.limits import Limits
 from tricklab.experiments.web.lobby import Seat, TableState
@@ -67,9 +67,9 @@ def test_an_entry_late_in_a_counter_costs_what_an_early_one_does(tmp_path):
         return room
 
     def commands(room, deal):
-        for kind in ("preview", "enter"):
-            words = {"step": deal - 1, "at": deal - 1, "entries": [{"player": "Ida", "value": 18}]}
-            yield "host", Enter(id=f"{deal:03}", type=kind, **words)
+        at, entry = deal - 1, {"player": "Ida", "value": 18}
+        yield "host", Preview(id=f"{deal:03}", type="preview", step=at, at=at, entry=entry)
+        yield "host", Enter(id=f"{deal:03}", type="enter", step=at, changes=[Change(at=at, entries=[entry])])
 
     for early, late in costs_in_a_room(tmp_path, counter, commands):
         assert 0 < late < 1.2 * early

@@ -129,6 +129,12 @@ class Client:
             self.receive()
         return self.state
 
+    def enter(self, *entries, at=None, count=0):
+        """Change a counter, by default at its end, and return the answer."""
+        counter = self.state["counter"]
+        change = {"at": len(counter["entries"]) if at is None else at, "count": count, "entries": entries}
+        return self.ask("enter", step=counter["step"], changes=[change])
+
     def move(self, *moves):
         return self.do("move", step=self.state["deal"]["step"], moves=list(moves))
 

@@ -11,7 +11,7 @@ import typer
 
 from .common import ending_in_order
 
-_USUAL_PORT, _USUAL_DATA = 8000, "tricklab-data"
+_USUAL_PORT = 8000
 
 
 def _announce(own: str, addresses: Any) -> None:
@@ -19,20 +19,22 @@ def _announce(own: str, addresses: Any) -> None:
     if others := addresses.public or addresses.network:
         print(f"Others can join at {others}")
     else:
-        print(f"That works only on this computer. For friends on your network, start it as: {addresses.for_friends}")
+        print(
+            f"That works only on this computer. For friends on your network, add --host, as in: {addresses.for_friends}"
+        )
     print("Ctrl-C stops the server. Every table goes on when it is started again.", flush=True)
 
 
-def _for_friends(port: int, has_more_options: bool) -> str:
+def _for_friends(port: int) -> str:
     """Return this command with the network let in. A lobby shows it, so it names none of the operator's files."""
-    words = "--host 0.0.0.0" + f" --port {port}" * (port != _USUAL_PORT) + " ..." * has_more_options
+    words = "--host 0.0.0.0" + f" --port {port}" * (port not in (0, _USUAL_PORT))
     return f'make play ARGS="{words}"' if os.environ.get("TRICKLAB_MAKE") else f"tricklab serve {words}"
 
 
 def serve(
     host: Annotated[str, typer.Option(metavar="H", help="To listen on. 0.0.0.0 lets your network in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="P", help="0 takes any that is free.")] = _USUAL_PORT,
-    data: Annotated[str, typer.Option(metavar="DIR", help="Where the tables are kept.")] = _USUAL_DATA,
+    data: Annotated[str, typer.Option(metavar="DIR", help="Where the tables are kept.")] = "tricklab-data",
     url: Annotated[str | None, typer.Option(metavar="PUBLIC", help="Its address behind a proxy, for links.")] = None,
     agent: Annotated[
         list[str] | None, typer.Option(metavar="NAME=SPEC", help="A bot of your own to offer. May be repeated.")
@@ -81,8 +83,7 @@ def serve(
     from ..web.limits import USUAL_PACE
 
     sys.path.append("")  # for module:Class
-    for_friends = _for_friends(port, bool(data != _USUAL_DATA or agent or pace is not None))
     pace = USUAL_PACE if pace is None else real_number("pace", pace, 0, 60)
     with suppress(KeyboardInterrupt), ending_in_order():
-        app.serve(host, port, as_path(data), url, agent or [], pace, _announce, for_friends)
+        app.serve(host, port, as_path(data), url, agent or [], pace, _announce, _for_friends(port))
     return None

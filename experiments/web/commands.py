@@ -159,16 +159,32 @@ class Rename(Command):
     name: Name
 
 
-class Enter(Command):
-    """In a counter, put `entries` in place of the `count` from `at` on; or only "preview" that."""
+class Change(Body):
+    """Some `entries` of a counter in place of the `count` from `at` on."""
 
-    type: Literal["enter", "preview"]
-    step: Index
     at: Index
     count: Index = 0
     entries: list[Any]
 
 
+class Enter(Command):
+    """Make changes to a counter, all or none. They come in order, and each counts its place in the list as it was."""
+
+    type: Literal["enter"]
+    step: Index
+    changes: Annotated[list[Change], Field(min_length=1)]
+
+
+class Preview(Command):
+    """Ask what an entry would score at a place of a counter."""
+
+    type: Literal["preview"]
+    step: Index
+    at: Index
+    entry: Any
+
+
 AnyCommand = Annotated[
-    Plain | Join | Configure | Fill | Move | AtStep | Next | HandOver | Rename | Enter, Field(discriminator="type")
+    Plain | Join | Configure | Fill | Move | AtStep | Next | HandOver | Rename | Enter | Preview,
+    Field(discriminator="type"),
 ]

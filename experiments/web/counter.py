@@ -11,7 +11,7 @@ from tricklab.simulator.records.keeper import ledger_as_csv, new_ledger
 from tricklab.simulator.support.errors import one_of
 from tricklab.simulator.support.names import checked_names
 
-from .commands import Configure, Enter, Plain, Rename
+from .commands import Change, Configure, Enter, Plain, Preview, Rename
 from .face import Json
 from .games import FACES
 from .limits import MAX_DEALS, Refusal
@@ -20,6 +20,12 @@ from .sheets import SheetPicture
 from .store import Statement, entry_changes
 
 _LONGEST_ENTRY = 500  # characters
+
+
+def _short(entry: Any) -> Any:
+    if len(str(entry)) > _LONGEST_ENTRY:
+        raise Refusal("invalid", f"a counter takes entries of up to {_LONGEST_ENTRY} characters")
+    return entry
 
 
 class CounterState(RoomState):
@@ -35,6 +41,7 @@ class Counter(Room):
     kind, state_type, queries = "counter", CounterState, ("preview",)
     state: CounterState
     _ledger: Ledger
+    _seating: Any  # for which the plan was made
 
     async def open(self) -> None:
         self._face, entries = (
@@ -49,13 +56,13 @@ class Counter(Room):
         if key != state.host:
             raise Refusal("not_host", "this link only follows the score")
         match command:
-            case Enter(entries=entries) if all(len(str(entry)) <= _LONGEST_ENTRY for entry in entries):
-                self.check_step(command.step)
-                at = min(command.at, len(self._ledger.entries))
-                if command.type == "preview":
-                    return self._preview(at, entries[:1])
-                await work(lambda: self._rewrite(at, chain(entries, self._ledger.after(at + command.count))))
+            case Enter(step=step, changes=changes):
+                self.check_step(step)
+                await work(lambda: self._rewrite(changes))
                 state.step, state.is_used = state.step + 1, bool(self._ledger.entries)
+            case Preview(step=step, at=at, entry=entry):
+                self.check_step(step)
+                return self._preview(min(at, len(self._ledger.entries)), _short(entry))
             case Rename(player=player, name=name) if player < len(self._ledger.tally.names):
                 await work(lambda: self._rename(player, name))
                 state.step += 1
@@ -65,7 +72,7 @@ class Counter(Room):
                 state.is_ended = command.type == "end"
                 self._show(len(self._ledger.tally.rows))
             case _:
-                raise Refusal("invalid", f"a counter takes entries of up to {_LONGEST_ENTRY} characters, and not this")
+                raise Refusal("invalid", "a counter has no such command")
         return None
 
     def changes(self) -> list[Statement]:
@@ -100,12 +107,19 @@ class Counter(Room):
         entries = [tally.renamed(entry, names) for entry in self._ledger.entries]
         self._begin_anew(names[: len(self.state.names)], self.state.rules, entries)
 
-    def _rewrite(self, at: int, entries: Iterable[Any]) -> None:
-        ledger, tally = self._ledger, self._ledger.tally
-        kept = ledger.marks[at].rows if at < len(ledger.marks) else len(tally.rows)
-        with ledger.trying(at, entries, keep=True):
+    def _rewrite(self, changes: Sequence[Change]) -> None:
+        ledger, tally, parts = self._ledger, self._ledger.tally, list[Iterable[Any]]()
+        at, length = changes[0].at, len(ledger.entries)
+        for change, end in zip(changes, [*(own.at for own in changes[1:]), length], strict=True):
+            if change.at + change.count > end:
+                raise Refusal("invalid", "the changes overlap, or go beyond the last entry")
+            parts += [map(_short, change.entries), ledger.after(change.at + change.count, end)]
+        kept = ledger.marks[at].rows if at < length else len(tally.rows)
+        with ledger.trying(at, chain(*parts), keep=True):
             if len(tally.rows) > MAX_DEALS:
                 raise Refusal("ended", f"a sheet here has at most {MAX_DEALS} deals", n=MAX_DEALS)
+        if (at, len(ledger.entries)) != (length, length + 1):  # a player may have left and come back in between
+            self._seating = None
         self._stored = min(self._stored, at)
         self._show(kept)
 
@@ -127,7 +141,7 @@ class Counter(Room):
         found = {"dealer": tally.names.index(start.dealer), "cards": start.cards, "special": start.special}
         return people | found | self._face.planned(tally.game, start)
 
-    def _preview(self, at: int, entries: list[Any]) -> Json:
+    def _preview(self, at: int, entry: Any) -> Json:
         tally = self._ledger.tally
-        with self._ledger.trying(at, entries):
+        with self._ledger.trying(at, [entry]):
             return {"row": self._sheet.row(tally.rows[-1], tally.names) if tally.rows else None}

@@ -21,7 +21,7 @@ class Refusal(InvalidInput):
 
     def __init__(self, code: str, message: str, status: int = 400, **values: Any) -> None:
         super().__init__(Phrase(message, code, **values))
-        self.status = status
+        self.code, self.status = code, status
 
 
 def refusal_of(error: InvalidInput) -> dict[str, Any]:
@@ -30,11 +30,7 @@ def refusal_of(error: InvalidInput) -> dict[str, Any]:
     why = why if isinstance(why, Phrase) else Phrase(why, "invalid")
     found: dict[str, Any] = {"error": str(error), "code": why.code} | ({"values": why.values} if why.values else {})
     if isinstance(error, RefusedEntry):
-        found["entry"] = {
-            "index": error.index,
-            "number": error.due and error.due.number,
-            "name": error.due and error.due.player,
-        }
+        found["entry"] = {"index": error.index, "number": error.due and error.due.number}
     return json.loads(
         json.dumps(found, ensure_ascii=False).encode(errors="replace")
     )  # it may quote half of a surrogate pair

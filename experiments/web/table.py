@@ -48,7 +48,8 @@ class Table(Room):
 
     def may_remove(self, key: str) -> bool:
         is_playing = self._session is not None and not self._session.match.is_over
-        return key == (self.state.owner or self.state.host) and (self._is_solo or not is_playing)
+        is_alone = self._is_solo and self.state.player_of(key) is not None
+        return key == (self.state.owner or self.state.host) and (is_alone or not is_playing)
 
     @property
     def finished_matches(self) -> int:

@@ -39,12 +39,12 @@ class Ledger:
         with self.trying(at, entries, keep=True):
             pass
 
-    def after(self, at: int) -> Iterator[Any]:
-        """Return the entries from an index on, to be taken again behind a correction, each as it was played."""
+    def after(self, at: int, end: int | None = None) -> Iterator[Any]:
+        """Return the entries between two indices, to be taken again behind a correction, each as it was played."""
         rows = self.tally.rows
         later = [
             (entry, rows[mark.rows : mark.rows + 1])
-            for entry, mark in zip(self.entries[at:], self.marks[at:], strict=True)
+            for entry, mark in zip(self.entries[at:end], self.marks[at:end], strict=True)
         ]
         return (self.tally.as_played(entry, *row) if row else entry for entry, row in later)
 

@@ -80,7 +80,7 @@ def _store_server(folder):
             ("skat", [{"player": "Bo", "game": "hearts", "matadors": -1, "result": "won"}, "passed"]),
         ):
             clients.append(server.open("counters", game=game, names=["Anaïs", "Bo", "Cy"]))
-            clients[-1].do("enter", step=0, at=0, entries=entries)
+            clients[-1].do("enter", step=0, changes=[{"at": 0, "entries": entries}])
         found = {client.room: {"token": client.token, "state": client.state} for client in clients}
         found[finished.room]["record"] = server.http.get(f"/r/{finished.room}/records/1").text
         for client in clients:

@@ -66,14 +66,10 @@ export function notify(text) {
   app.redraw();
 }
 
-/** @param {Refused} refusal Says why, and for a counter's entry in which deal and whose. */
+/** @param {Refused} refusal Says why, and for a counter's entry in which deal. */
 export function inWords({ code, values, entry }) {
   const why = t(hasText(`error.${code}`) ? `error.${code}` : "error.invalid", values);
-  if (!entry?.number) return why;
-  return labelled(
-    [t(`${app.state.room.game}.number`, { n: entry.number }), entry.name].filter(Boolean).join(", "),
-    why,
-  );
+  return entry?.number ? labelled(t(`${app.state.room.game}.number`, { n: entry.number }), why) : why;
 }
 
 /**

@@ -1,7 +1,7 @@
 // A counter's entries that the server doesn't have yet. They are kept on the device before they are shown.
 //
-// What is kept is the list as it should be, beside the server's list from which it was made. Their difference is sent,
-// one command at a time. That command is kept too, so that after a reload it is repeated under its id and counts once.
+// What is kept is the list as it should be, beside the server's list from which it was made. The changes are sent
+// in one command at a time. That command is kept too, so that after a reload it is repeated under its id and counts once.
 
 import { app } from "./app.js";
 import { newId, Refusal } from "./connection.js";
@@ -18,13 +18,18 @@ export const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 /** @type {(list: any[], change: Change) => any[]} */
 const changed = (list, { at, count, entries }) => [...list.slice(0, at), ...entries, ...list.slice(at + count)];
 
-/** @type {(from: any[], to: any[]) => Change} */
-function difference(from, to) {
-  const most = Math.min(from.length, to.length);
-  let [at, end] = [0, 0];
-  while (at < most && isSame(from[at], to[at])) at++;
-  while (at + end < most && isSame(from.at(-1 - end), to.at(-1 - end))) end++;
-  return { at, count: from.length - at - end, entries: to.slice(at, to.length - end) };
+/** @type {(box: Outbox) => Change[]} What turns the server's list into this device's. */
+export function waiting({ base, entries, origins }) {
+  const changes = [];
+  let [at, added] = [0, /** @type {any[]} */ ([])];
+  for (const [place, origin] of [...origins, base.length].entries()) {
+    if (typeof origin === "string") added.push(entries[place]);
+    else {
+      if (origin > at || added.length) changes.push({ at, count: origin - at, entries: added });
+      [at, added] = [origin + 1, []];
+    }
+  }
+  return changes;
 }
 
 /** @type {() => Outbox | null} Another tab may have changed it. */
@@ -36,9 +41,6 @@ const keep = (box) => remember(key(), box.sent || !isSame(box.base, box.entries)
 /** @type {() => any[]} All entries, with those that wait. */
 export const entries = () => outbox()?.entries ?? app.state.counter.entries;
 
-/** @type {(box: Outbox) => Change} */
-export const waiting = (box) => difference(box.base, box.entries);
-
 export const isKeptSafely = () => isSaved(key());
 
 /** @param {Outbox} box Tells whether another device has changed the sheet since these entries were made. */
@@ -47,8 +49,9 @@ export const isOvertaken = (box) => !box.sent && box.step !== app.state.counter.
 /** @type {(at: number, count: number, entries: any[]) => void} Puts some entries in place of `count` from `at` on. */
 export function enter(at, count, entries) {
   const { step, entries: base } = app.state.counter;
-  const box = outbox() ?? { version: 1, step, base, entries: base };
-  keep({ ...box, entries: changed(box.entries, { at, count, entries }), isChanged: true });
+  const box = outbox() ?? { version: 1, step, base, entries: base, origins: [...base.keys()] };
+  const origins = changed(box.origins, { at, count, entries: entries.map(newId) });
+  keep({ ...box, entries: changed(box.entries, { at, count, entries }), origins, isChanged: true });
   flush();
   app.redraw();
 }
@@ -61,34 +64,42 @@ export function discard() {
   app.redraw();
 }
 
-/** Makes the waiting change to the sheet as it is now. What was only added goes to its end. */
+/** Makes the waiting changes to the sheet as it is now. What was only added at the end goes to its new end. */
 export function enterAnyway() {
   const box = outbox();
-  if (!box) return;
-  const change = waiting(box);
   remember(key(), null);
-  if (change.at === box.base.length) append(...change.entries);
-  else enter(change.at, change.count, change.entries);
+  for (const { at, count, entries } of box ? waiting(box).reverse() : []) {
+    if (at === box?.base.length) append(...entries);
+    else enter(at, count, entries);
+  }
 }
 
-/** @type {(box: Outbox) => Outbox["sent"]} Until a refused entry is corrected, only those before it can go. */
+/** @type {(box: Outbox) => Outbox["sent"]} Until a refused entry at the end is corrected, only those before it can go. */
 function nextCommand(box) {
-  const change = waiting(box);
-  if (!box.refusal || box.isChanged) return { id: newId(), change, isAll: true };
-  const good = change.at === box.base.length ? (box.refusal.entry?.index ?? 0) - change.at : 0;
-  return good > 0 ? { id: newId(), change: { ...change, entries: change.entries.slice(0, good) } } : undefined;
+  let { origins } = box;
+  if (box.refusal && !box.isChanged) {
+    const index = box.refusal.entry?.index ?? 0;
+    if (!box.refusal.entry || origins.slice(index).some((origin) => typeof origin === "number")) return undefined;
+    origins = origins.slice(0, index);
+  }
+  const changes = waiting({ ...box, origins });
+  // A refused entry that replaces one of the server's must not take that along.
+  const dropsOne = origins !== box.origins && changes.some(({ at, count }) => count && at + count === box.base.length);
+  return changes.length && !dropsOne ? { id: newId(), changes, origins } : undefined;
 }
 
-/** @type {(box: Outbox, refusal: Refusal | null) => Outbox} */
-function answered({ sent, ...box }, refusal) {
-  const [{ counter }, expected] = [app.state, sent ? changed(box.base, sent.change) : []];
+/** @type {(box: Outbox, sent: NonNullable<Outbox["sent"]>, refusal: Refusal | null) => Outbox} */
+function answered(box, sent, refusal) {
+  const [{ counter }, expected] = [app.state, sent.changes.reduceRight(changed, box.base)];
   if (refusal?.code === "stale" && !isSame(counter.entries, expected)) return box;
   if (refusal && refusal.code !== "stale") return { ...box, refusal: { ...refusal } };
   // Behind a correction the server may have added to the entries, so that they stay as they were played.
   const isUpToDate = Boolean(refusal) || counter.step === box.step + 1;
   const [step, base] = isUpToDate ? [counter.step, counter.entries] : [box.step + 1, expected];
-  const rest = changed(base, difference(expected, box.entries));
-  return { ...box, step, base, entries: rest, refusal: sent?.isAll ? undefined : box.refusal };
+  const places = new Map(sent.origins.map((origin, place) => [origin, place]));
+  const origins = box.origins.map((origin) => places.get(origin) ?? origin);
+  const entries = origins.map((origin, at) => (typeof origin === "number" ? base[origin] : box.entries[at]));
+  return { ...box, step, base, entries, origins };
 }
 
 /** Sends what waits, if it can be sent. */
@@ -97,17 +108,17 @@ export async function flush() {
   if (!box || !connection?.isOnline || !app.state.room?.leads || asked.has("entries") || isOvertaken(box)) return;
   const sent = box.sent ?? nextCommand(box);
   if (!sent) return;
-  if (!box.sent) keep({ ...box, sent, isChanged: false });
+  if (!box.sent) keep({ ...box, sent, refusal: box.isChanged ? undefined : box.refusal, isChanged: false });
   asked.add("entries");
   /** @type {Refusal | null} */
-  const refusal = await connection.send({ type: "enter", step: box.step, ...sent.change }, sent.id).then(
+  const refusal = await connection.send({ type: "enter", step: box.step, changes: sent.changes }, sent.id).then(
     () => null,
     (error) => (error instanceof Refusal ? error : Promise.reject(error)),
   );
   asked.delete("entries");
   if (refusal && PASSING.includes(refusal.code)) return void setTimeout(flush, TRY_AGAIN_AFTER);
   const now = outbox();
-  if (now?.sent?.id === sent.id) keep(answered(now, refusal));
+  if (now?.sent?.id === sent.id) keep(answered({ ...now, sent: undefined }, sent, refusal));
   flush();
   dispatchEvent(new Event("outbox"));
 }

@@ -11,7 +11,7 @@ import { entries, isSame, outbox, waiting } from "./outbox.js";
  */
 export function rounds() {
   const [all, box, { plan, sheet }] = [entries(), outbox(), app.state];
-  const change = box ? waiting(box) : { at: Infinity, entries: [] };
+  const [origins, firstChange] = [box?.origins ?? [...all.keys()], (box && waiting(box)[0]?.at) ?? Infinity];
   const ends = all.flatMap((entry, at) => (game().counter.endsRound(entry) ? [at + 1] : []));
   return [...ends, all.length].map((to, index) => {
     const from = ends[index - 1] ?? 0;
@@ -21,8 +21,9 @@ export function rounds() {
       from,
       entries: all.slice(from, to),
       isOver: index < ends.length,
-      isSettled: from <= change.at && index <= sheet.rows.length,
-      isWaiting: to > Math.max(from, change.at) && from < change.at + change.entries.length,
+      isSettled: from <= firstChange && index <= sheet.rows.length,
+      isWaiting: origins.slice(from, to).some((origin) => typeof origin === "string"),
+      isOnSheet: index < ends.length && origins.slice(from, to).every((origin, at) => origin === from + at),
     };
   });
 }

@@ -1,7 +1,8 @@
 // Drops the second tap of a double tap, wherever it lands. Taps elsewhere are never slowed down.
 
-const DOUBLE_TAP = 350; // milliseconds
+const DOUBLE_TAP = 250; // milliseconds
 const TO_SEE_A_CHANGE = 150;
+const TO_STOP_A_FINGER = 400;
 const FINGER = 24; // pixels
 const CONTROLS = "button, a, summary, [type=checkbox]";
 
@@ -14,7 +15,7 @@ export let usesKeys = false;
 
 /** Ignores all taps for a moment, since something has come up by itself under a finger that was on its way. */
 export function pauseTaps() {
-  pausedUntil = performance.now() + DOUBLE_TAP;
+  pausedUntil = performance.now() + TO_STOP_A_FINGER;
 }
 
 /** On a slow line the page changes long after a tap, and an impatient second one may come just then. */

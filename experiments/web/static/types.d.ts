@@ -94,6 +94,8 @@ interface Round extends Planned {
   isSettled: boolean;
   /** Whether the server lacks some of its entries. */
   isWaiting: boolean;
+  /** Whether the row with its index on the server's sheet is this deal. */
+  isOnSheet: boolean;
 }
 
 interface State {
@@ -114,8 +116,8 @@ interface State {
 interface Refused {
   code: string;
   values?: Record<string, string | number>;
-  /** In a counter: which entry it is, in which deal, and whose. */
-  entry?: { index: number; number: number | null; name: string | null };
+  /** In a counter: which entry it is, and in which deal. */
+  entry?: { index: number; number: number | null };
 }
 
 // What the browser keeps.
@@ -133,7 +135,10 @@ interface Outbox {
   base: any[];
   step: number;
   entries: any[];
-  sent?: { id: string; change: Change; isAll?: boolean };
+  /** For each of those its index in `base`, or if it is new a name of its own. */
+  origins: (number | string)[];
+  /** The command that is on its way, with the origins of the list that it makes. */
+  sent?: { id: string; changes: Change[]; origins: (number | string)[] };
   refusal?: Refused;
   /** Whether the entries have changed since they were last sent. */
   isChanged?: boolean;

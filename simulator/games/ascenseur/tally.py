@@ -113,7 +113,9 @@ class AscenseurTally(Tally):
             bet = whole_number(f"{due.player}'s bet", entry, 0, due.cards)
             if bet == due.forbidden_bet:
                 why = f"the dealer may not make the bets of round {due.number} add up to {due.cards}"
-                raise InvalidInput.coded("forbidden_bet", f"a bet of {bet} is forbidden: {why}", n=bet, cards=due.cards)
+                raise InvalidInput.coded(
+                    "forbidden_bet", f"a bet of {bet} is forbidden: {why}", name=due.player, n=bet, cards=due.cards
+                )
             self.position = self.position._replace(bets=(*self.position.bets, bet))
         else:
             tricks = self._by_player(entry, due.cards)

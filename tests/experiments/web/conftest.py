@@ -56,7 +56,6 @@ def browser(chromium, server):
         looks = {"locale": locale, "viewport": size, "color_scheme": scheme, "reduced_motion": "reduce"}
         context = chromium.new_context(**looks, service_workers="allow" if line else "block")
         stack.callback(context.close)
-        context.set_default_timeout(int(__import__("os").environ.get("TO", 30_000)))
         context.add_init_script(CLOCK)
         url = (line or server).url
         context.on("page", watch)

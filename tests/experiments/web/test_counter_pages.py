@@ -137,7 +137,7 @@ def test_the_counter_scores_as_other_tables_do_and_can_be_deleted(browser, serve
 def opened(browser, server, game="skat", names=NAMES, entries=(), locale="en", line=None, **rules):
     """The host's page of a counter with some entries, and a client that has the same rights."""
     host = server.open("counters", game=game, names=names, rules=rules)
-    host.do("enter", step=0, at=0, entries=list(entries))
+    assert host.enter(*entries)["type"] == "ack"
     page = browser(f"/r/{host.room}#{host.token}", locale, line=line)
     is_saved(page)
     return page, host
@@ -209,7 +209,7 @@ def test_what_waits_is_not_written_over_another_phones_entries_unasked(browser, 
     page, host = opened(browser, server, line=line)
     line.set("down")
     press(page, "player 0", *NULL)
-    host.do("enter", step=1, at=0, entries=[won("Ben")])
+    assert host.enter(won("Ben"))["type"] == "ack"
     line.set("up")
     expect(find(page, "why")).to_contain_text("changed on another device")
     assert stored(host) == [won("Ben")]
@@ -291,6 +291,8 @@ def test_a_player_is_renamed_a_deal_inserted_the_limit_set_and_the_evening_ended
     expect(page.get_by_role("dialog")).to_have_count(0)
     press(page, "menu", "rename")
     page.fill("[name=player0]", "Ännchen")
+    page.reload()
+    expect(page.locator("[name=player0]")).to_have_value("Ännchen")
     audit(page)
     enter(page, "save")
     enter(page, "correct 1", "take out", "confirm")
@@ -303,9 +305,41 @@ def test_a_player_is_renamed_a_deal_inserted_the_limit_set_and_the_evening_ended
     expect(find(page, "player 0")).to_have_attribute("aria-pressed", "true")
 
 
-def test_a_refusal_names_the_round_and_the_player(browser, server):
-    page, _ = opened(browser, server, "ascenseur", entries=[1, 1, 0], locale="de")
-    press(page, "change 0", "bet 0")
-    expect(find(page, "why")).to_have_text("Runde 1, Carl: Der Geber darf nicht 0 sagen, sonst ergäben die Ansagen 1.")
+def test_corrections_and_new_deals_that_wait_together_leave_the_deals_between_them_alone(browser, server, line):
+    ramsch = {"player": "Carl", "game": "ramsch", "result": 70}
+    entries = [won("Anna", "grand hand"), *[won("Ben")] * 3, ramsch]
+    page, host = opened(browser, server, entries=entries, line=line, bock=True, bock_ramsch=True)
+    line.set("down")
+    press(page, "correct 1", "term hand", "enter", "player 0", *NULL)
+    expect(find(page, "status")).to_contain_text("2 entries are waiting")
+    host.enter(won("Ben", matadors=4), at=1, count=1)
+    host.enter(ramsch)
+    line.set("up")
+    enter(page, "anyway")
+    marked = ramsch | {"extras": "as-schieberamsch"}
+    null = {"player": "Anna", "game": "null", "result": "won"}
+    assert stored(host) == [won("Anna", "grand"), won("Ben", matadors=4), *entries[2:4], marked, marked, null]
+
+
+def test_undoing_a_players_absence_restores_the_order_and_the_hook_asks_the_dealer_again(browser, server, line):
+    entries = [1, 1, 0, [1, 0, 0], {"leaves": "Ben"}, 0, 0, [1, 0, 1], {"joins": "Ben"}]
+    page, host = opened(browser, server, "ascenseur", entries=entries, line=line)
+    line.set("down")
+    press(page, *["undo"] * 5)
+    line.set("up")
+    is_saved(page)
+    expect(page.locator("h3").first).to_have_text("The bet of Ben")
+    press(page, "bet 1", "bet 0", "bet 0", "change 1", "bet 2")
+    expect(page.locator("h3").first).to_have_text("The bet of Anna")
+    is_saved(page)
+    assert stored(host)[4:] == [2, 0]
+
+
+def test_a_refusal_names_the_round_in_the_readers_language(browser, server):
+    page, host = opened(browser, server, "ascenseur", NAMES[:2], entries=[1, 1, [1, 0]], locale="de")
+    refusal = host.enter(0, 2)
+    assert (refusal["entry"], refusal["values"]) == ({"index": 4, "number": 2}, {"name": "Anna", "n": 2, "cards": 2})
+    press(page, "players", "leaves 0")
+    expect(find(page, "why")).to_have_text("Runde 2: Am Tisch müssen 2 bis 10 Spieler sitzen.")
     press(page, "discard")
-    expect(find(page, "change 0")).to_have_text("1")
+    expect(find(page, "bet 0")).to_be_visible()

@@ -34,7 +34,7 @@ def rooms(tmp_path):
         with visit(client, **found["begun"]) as own:
             ask(own, type="move", step=1, moves=["1"])
         with visit(client, **found["counter"]) as own:
-            ask(own, type="enter", step=0, at=0, entries=[1, 1, [1, 0]])
+            ask(own, type="enter", step=0, changes=[{"at": 0, "entries": [1, 1, [1, 0]]}])
     with closing(sqlite3.connect(folder / FILE)) as database, database:
         database.execute("UPDATE rooms SET changed = changed - 365 * 86400")
     return folder, found
@@ -121,7 +121,7 @@ def test_a_damaged_database_or_room_gets_one_message(rooms, tmp_path, caplog):
 
 def test_after_sigterm_the_file_alone_has_every_entry(tmp_path):
     with Server(tmp_path / "data") as server, server.open("counters", **COUNTER) as host:
-        host.do("enter", step=0, at=0, entries=[1, 1, [1, 0]])
+        host.enter(1, 1, [1, 0])
         server.process.send_signal(signal.SIGTERM)
         server.process.wait()
     with closing(sqlite3.connect(shutil.copy(tmp_path / "data" / FILE, tmp_path))) as copy:

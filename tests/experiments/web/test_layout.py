@@ -114,7 +114,7 @@ def test_the_counter(locale, look, browser, server, line):
     press(page := browser("/counter", locale), "house rules")
     look(page, "new counter")
     with server.open("counters", game="ascenseur", names=LONG_NAMES, rules={"order": "down", "made": "1200"}) as host:
-        host.do("enter", step=0, at=0, entries=[*[1] * 10, [1] * 5 + [0] * 5, {"penalty": {LONG_NAMES[2]: 1500}}, 1, 0])
+        assert host.enter(*[1] * 10, [1] * 5 + [0] * 5, {"penalty": {LONG_NAMES[2]: 1500}}, 1, 0)["type"] == "ack"
     is_saved(page := browser(f"/r/{host.room}", locale, token=host.token, line=line))
     look(page, "bets")
     dialogs(page, look, "correct 1", "penalty", "menu", "menu, rename", "menu, change rules", "invite")
@@ -125,7 +125,7 @@ def test_the_counter(locale, look, browser, server, line):
     rules = dict.fromkeys(["kontra", "bock", "ramsch", "rum", "spitze", "revolution", "saxon_spitze"], True)
     with server.open("counters", game="skat", names=LONG_NAMES[:6], rules=rules | {"scoring": "seeger"}) as host:
         lost = {"player": LONG_NAMES[0], "game": "grand ouvert", "matadors": 4, "result": "lost", "extras": "re"}
-        host.do("enter", step=0, at=0, entries=[lost])
+        assert host.enter(lost)["type"] == "ack"
     is_saved(page := browser(f"/r/{host.room}", locale, token=host.token))
     press(page, "player 1", "kind diamonds", "matadors 11", "result won")
     look(page, "skat deal")

@@ -126,6 +126,17 @@ def test_a_host_who_leaves_a_lobby_hands_it_on(server, keep):
     assert server.stored_match(host.room).names == ("easy 1", "Ben", "easy 2")
 
 
+def test_a_host_who_has_lost_their_seat_cannot_delete_the_match_of_the_next(server, keep):
+    with server.open(game="skat", name="Anna") as host:
+        (guest := keep(Client(server, host.room))).do("join", name="Ben")
+    guest.until(lambda state: not state["room"]["seats"][0]["is_online"])
+    guest.do("take_over")
+    guest.do("fill", player=0, name="Anna", bot=None)
+    guest.do("fill", bot="easy")
+    guest.do("start")
+    assert keep(Client(server, host.room, host.token)).ask("remove")["code"] == "not_host"
+
+
 def test_a_move_that_is_sent_twice_counts_once_also_from_a_second_tab(server, keep):
     room, tokens = server.plant(Ascenseur(players=3).match(1))
     first, tab, second = (keep(Client(server, room, tokens[player])) for player in (0, 0, 1))
@@ -321,14 +332,12 @@ def test_a_counter_is_corrected_followed_and_downloaded(server, keep, tmp_path):
     host = keep(server.open("counters", game="ascenseur", names=names, rules=rules))
     follower = keep(Client(server, host.room))
 
-    def enter(client, at, *entries, count=0):
-        return client.ask("enter", step=client.state["counter"]["step"], at=at, count=count, entries=entries)
-
-    assert enter(follower, 0, 1)["code"] == "not_host"
-    assert "forbidden" in enter(host, 0, 1, 0, 0)["error"]
-    assert "add up to 2, not 1" in enter(host, 0, 1, 0, 1, [1, 1, 0])["error"]
-    enter(host, 0, 1, 0, 1, [1, 0, 0], 2)
-    enter(host, 1, 1, count=1)
+    assert follower.enter(1)["code"] == "not_host"
+    assert "forbidden" in host.enter(1, 0, 0)["error"]
+    assert "add up to 2, not 1" in host.enter(1, 0, 1, [1, 1, 0])["error"]
+    assert "beyond the last entry" in host.enter(1, at=1)["error"]
+    host.enter(1, 0, 1, [1, 0, 0], 2)
+    host.enter(1, at=1, count=1)
     assert follower.until(lambda state: state["counter"]["step"] == 2)["sheet"]["totals"] == [11, -1, -1]
     (file := tmp_path / "sheet.csv").write_bytes(server.http.get(f"/r/{host.room}/sheet.csv").content)
     sheet = read_sheet("ascenseur", file)

@@ -148,7 +148,7 @@ def test_what_is_typed_in_a_lobby_stays_and_start_heeds_it(browser, server):
 
 def test_a_friend_takes_over_from_a_host_who_is_gone_and_a_private_link_gives_the_seat_back(browser, server):
     anna, room = lobby(browser, server)
-    expect(find(anna, "local")).to_contain_text("tricklab serve --host 0.0.0.0 --port")
+    expect(find(anna, "local")).to_contain_text("tricklab serve --host 0.0.0.0")
     press(anna, "private")
     link = anna.locator('dialog [data-id="link"]').input_value()
     ben = browser(f"/r/{room}")

@@ -33,7 +33,7 @@ const trickCount = (tricks, cards) =>
   h(
     "p.check",
     { role: "status", class: sum(tricks) !== cards && "warning" },
-    t("asc.tricks_add_up", { sum: sum(tricks), n: cards }),
+    t(`asc.tricks${Math.sign(sum(tricks) - cards)}`, { n: Math.abs(sum(tricks) - cards) }),
   );
 
 /**
@@ -71,10 +71,13 @@ const forbiddenAfter = (round, bets) =>
 /** @type {(due: Round, player: number, turn: number) => VNode} A bet that has been made, as a button to change it. */
 function madeBet(due, player, turn) {
   const [bets, title] = [betsOf(due), t("asc.bet_by", { name: nameOf(player) })];
-  const place = due.entries.flatMap((entry, at) => (typeof entry === "number" ? [due.from + at] : []))[turn];
+  const places = due.entries.flatMap((entry, at) => (typeof entry === "number" ? [due.from + at] : []));
   const change = (/** @type {number} */ bet) => {
     showDialog(null);
-    enter(place, 1, [bet]);
+    const changed = bets.map((own, at) => (at === turn ? bet : own));
+    // If the hook now forbids the dealer's bet, that is asked for again.
+    if (forbiddenAfter(due, changed.slice(0, -1)) === changed.at(-1)) enter(places[bets.length - 1], 1, []);
+    enter(places[turn], 1, [bet]);
   };
   const pad = () => dialog("bet", title, betPad(due.cards, forbiddenAfter(due, bets.slice(0, turn)), change));
   const isMade = turn < bets.length;
@@ -104,6 +107,7 @@ function entryForm(due) {
   const save = () => {
     app.draft.tricks = undefined;
     append(tricks.map((taken, player) => (due.playing.includes(player) ? taken : 0)));
+    scrollTo(0, 0);
   };
   const taken = due.playing.map((player) => tricks[player]);
   return [

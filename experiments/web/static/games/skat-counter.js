@@ -94,7 +94,7 @@ function gameQuestions(told, tell, game) {
 function previewOf(entry, { from, isSettled }) {
   const { connection, state } = app;
   if (!entry || !isSettled || !connection?.isOnline || outbox()?.sent) return {};
-  const command = { type: "preview", step: state.counter.step, at: from, entries: [entry] };
+  const command = { type: "preview", step: state.counter.step, at: from, entry };
   const key = JSON.stringify([app.room, state.room.rules, command]);
   if (!previews.has(key)) {
     if (previews.size > PREVIEWS_KEPT) previews.clear();
@@ -194,6 +194,7 @@ export const counter = {
     return dealForm(app.draft.told, due, (entries) => {
       app.draft.told = undefined;
       append(...entries);
+      scrollTo(0, 0);
     });
   },
   forFollowers: () => null,

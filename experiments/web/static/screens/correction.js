@@ -9,7 +9,8 @@ import { rounds } from "../rounds.js";
 import { button, dialog, iconButton } from "../widgets.js";
 
 /** @type {(index: number, isNew?: boolean) => void} */
-export const correct = (index, isNew = false) => showDialog(correctionDialog, { draft: { corrects: index, isNew } });
+export const correct = (index, isNew = false) =>
+  showDialog(correctionDialog, { draft: { name: "correction", corrects: index, isNew } });
 
 export function correctionDialog() {
   const { corrects: index, isNew } = app.draft.dialog;

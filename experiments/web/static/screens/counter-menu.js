@@ -11,7 +11,7 @@ import { removeButton } from "./remove.js";
 import { howToPlay } from "./rules.js";
 import { rulesForm, withTyped } from "./rules-form.js";
 
-function namesDialog() {
+export function namesDialog() {
   const { names } = app.draft.dialog;
   const save = async () => {
     for (const [player, name] of names.entries())
@@ -36,7 +36,7 @@ function namesDialog() {
   );
 }
 
-function rulesDialog() {
+export function rulesDialog() {
   const [{ room }, { changes }] = [app.state, app.draft.dialog];
   const change = (/** @type {Rules} */ more) => {
     Object.assign(changes, more);
@@ -66,10 +66,11 @@ export function counterMenu() {
   const { room, counter } = app.state;
   const disabled = !app.connection?.isOnline || app.connection.isCutOff;
   const onceSent = { disabled: disabled || Boolean(outbox()) };
-  const rename = () => showDialog(namesDialog, { draft: { names: room.seats.map((_, player) => nameOf(player)) } });
+  const rename = () =>
+    showDialog(namesDialog, { draft: { name: "names", names: room.seats.map((_, player) => nameOf(player)) } });
   const changeRules = () => {
     app.draft.typed = undefined;
-    showDialog(rulesDialog, { draft: { changes: {} } });
+    showDialog(rulesDialog, { draft: { name: "rules", changes: {} } });
   };
   const end = () => {
     showDialog(null);

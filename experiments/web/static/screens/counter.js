@@ -8,10 +8,13 @@ import { enter, entries, flush } from "../outbox.js";
 import { isMatchOver, needsServer, rounds } from "../rounds.js";
 import { button, dialog, download, icon, iconButton, page } from "../widgets.js";
 import { correctButton, correctionDialog } from "./correction.js";
-import { counterMenu, goOnButton } from "./counter-menu.js";
+import { counterMenu, goOnButton, namesDialog, rulesDialog } from "./counter-menu.js";
 import { invitation, privateLinkButton } from "./links.js";
 import { scoreSheet, standings } from "./sheet.js";
 import { bringUpTrouble, statusLine, waitingList } from "./waiting.js";
+
+/** @type {Record<string, () => VNode>} The dialogs in which something is typed, by the name in their draft. */
+const WITH_DRAFTS = { correction: correctionDialog, names: namesDialog, rules: rulesDialog };
 
 /** @param {Round} due */
 function upcoming(due) {
@@ -49,8 +52,7 @@ function entryPanel(due) {
 export function counter() {
   const [{ room }, all] = [app.state, rounds()];
   // A row whose deal has moved or changed on this device is corrected in the list of what waits.
-  const edit = (/** @type {number} */ at) =>
-    all[at]?.isOver && all[at].isSettled && !all[at].isWaiting && correctButton(at);
+  const edit = (/** @type {number} */ at) => all[at]?.isOnSheet && correctButton(at);
   const invite = () => dialog("invite", t("let_others_follow"), h("p", null, t("read_only")), invitation());
   return page(
     h(
@@ -81,11 +83,11 @@ export function counter() {
   );
 }
 
-/** Sends what waits, shows what has gone wrong with it, and after a reload brings a correction back. */
+/** Sends what waits, shows what has gone wrong with it, and after a reload brings back what was being typed. */
 export function followCounter() {
   if (!app.state.room.leads) return;
-  if (!app.dialog && app.draft.dialog?.corrects !== undefined)
-    showDialog(correctionDialog, { draft: app.draft.dialog });
+  const { dialog: draft } = app.draft;
+  if (!app.dialog && draft) showDialog(WITH_DRAFTS[draft.name], { draft });
   flush();
   bringUpTrouble();
 }

@@ -13,10 +13,7 @@ import { correct, correctButton } from "./correction.js";
 let shown = "";
 
 /** @param {Outbox} box */
-function countOf(box) {
-  const { count, entries } = waiting(box);
-  return Math.max(count, entries.length);
-}
+const countOf = (box) => waiting(box).reduce((sum, { count, entries }) => sum + Math.max(count, entries.length), 0);
 
 /** @type {(box: Outbox) => string | null} */
 function troubleWith(box) {
