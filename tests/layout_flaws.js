@@ -25,7 +25,7 @@
     }
   }
   for (const element of root.querySelectorAll("button, input, select, .trick .card, .middle .fan, .hand, .forehead"))
-    if (element.checkVisibility() && !element.closest(".hand button"))
+    if (element.checkVisibility({ opacityProperty: true }) && !element.closest(".hand button"))
       add(element, element.dataset.id ?? element.getAttribute("class"), [element.getBoundingClientRect()]);
   boxes.forEach(({ element, label, rect }, at) => {
     const frame = (

@@ -1,11 +1,12 @@
 """Skat, for the pages."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar
 
 from tricklab.simulator import Skat
 from tricklab.simulator.drawing.scene import SheetRow
-from tricklab.simulator.games.skat.cards import CLUBS, DECK, GRAND, KIND_NAMES, NULL, TRUMPS, is_null
+from tricklab.simulator.games.skat.cards import CLUBS, DECK, GRAND, KIND_NAMES, NULL, REVOLUTION, TRUMPS, is_null
 from tricklab.simulator.games.skat.declarations import declarations_in_use, most_matadors
 from tricklab.simulator.games.skat.moves import (
     DECLARATIONS,
@@ -56,10 +57,20 @@ def _valued(view: SkatView, kind: int, spoken: int) -> Json:
     return _described(view.game, kind, spoken) | {"matadors": matadors, "value": value, "is_overbid": value < view.bid}
 
 
+@lru_cache(maxsize=256)
+def _dearest_games(game: Skat) -> list[tuple[int, int]]:
+    """Return each kind of game at its highest value without announcements."""
+    games = declarations_in_use(as_rules(game))
+    return [
+        (kind, terms)
+        for kind, terms in games
+        if terms == (HAND | OUVERT if kind == NULL else HAND) or kind == REVOLUTION
+    ]
+
+
 def _most_worth(view: SkatView) -> int:
     """Return the highest value of a game without announcements, as far as a hand's own cards tell."""
-    games = declarations_in_use(as_rules(view.game))
-    return max(_valued(view, kind, terms)["value"] for kind, terms in games if is_null(kind) or not terms & ~HAND)
+    return max(_valued(view, *game)["value"] for game in _dearest_games(view.game))
 
 
 def _bock_rounds(game: Skat, queue: int) -> int:

@@ -45,6 +45,7 @@ class Table(Room):
         self._sheet = SheetPicture(state.rule_set)
         self._driver: asyncio.Task[None] | None = None
         self._moved_at = time.monotonic()
+        self._undo_check: tuple[Any, bool] = None, False  # the last occasion, and whether a move could be undone then
 
     def may_remove(self, key: str) -> bool:
         is_playing = self._session is not None and not self._session.match.is_over
@@ -309,15 +310,21 @@ class Table(Room):
             deal = pictures.deal_in_progress(session.snapshot(player), match.deal)
             deal = pictures.with_losing_card(deal, self.state.held) if self.state.held else deal
             played_for = [x for x in session.people if self._has_stand_in(x) or session.has_handed_over(x)]
-            has_played = bool(deal["last_trick"])  # and so nearly always chosen a card; to be sure would take a replay
-            deal["may_undo"] = (
-                self._is_solo
-                and player is not None
-                and (has_played or bool(self.state.held) or session.may_undo(player))
-            )
+            deal["may_undo"] = self._is_solo and player is not None and self._may_undo(session, player, deal)
             deal |= {"played_for": played_for} | ({"legal": []} if player in played_for else {})
         room = self._room_for(key, match.game)
         return {"room": room, "deal": deal | {"step": self.state.step}, "result": result, "sheet": self._sheet.shown}
+
+    def _may_undo(self, session: TableSession, player: int, deal: Json) -> bool:
+        """To be sure takes a replay, which is too slow for every move of every bot."""
+        if deal["last_trick"] or self.state.held:  # the player has then nearly always chosen a card
+            return True
+        own = [made for made in (*deal["calls"], *deal["trick"]) if made[0] == player]
+        if own and self._undo_check[0] != (
+            occasion := (self.state.matches, deal["number"], deal["phase"] == "play", own)
+        ):
+            self._undo_check = occasion, session.may_undo(player)
+        return bool(own) and self._undo_check[1]
 
     def _is_present(self, player: int | None) -> TypeGuard[int]:
         return player is not None and not self._seat(player).is_away

@@ -113,13 +113,14 @@ export function go(path) {
 }
 
 /**
- * Opens a table or a counter, and goes there.
- * @type {(kind: "tables" | "counters", body: object) => Promise<void>}
+ * Opens a table or a counter, and goes there. `prepare` is given its name first.
+ * @type {(kind: "tables" | "counters", body: object, prepare?: (room: string) => void) => Promise<void>}
  */
-export async function openRoom(kind, body) {
+export async function openRoom(kind, body, prepare) {
   const opened = await attempt("room", () => request(`/${kind}`, body));
   if (!opened) return;
   remember(`token ${opened.room}`, opened.token);
+  prepare?.(opened.room);
   go(`/r/${opened.room}`);
 }
 

@@ -6,6 +6,7 @@ import { h, render } from "./dom.js";
 import { forgetRoom, keptState, noteEvening } from "./evenings.js";
 import { language, loadTexts, t } from "./language.js";
 import { recall, remember } from "./memory.js";
+import { discard, outbox } from "./outbox.js";
 import { archive, openArchive } from "./screens/archive.js";
 import { counter, followCounter } from "./screens/counter.js";
 import { home } from "./screens/home.js";
@@ -14,6 +15,7 @@ import { lobby } from "./screens/lobby.js";
 import { newCounter } from "./screens/new-counter.js";
 import { announce } from "./screens/news.js";
 import { fitScene, followTable, isYourTurn, table } from "./screens/table.js";
+import { rescue } from "./screens/waiting.js";
 import { usesKeys, watchTaps } from "./taps.js";
 import { link, notice, page } from "./widgets.js";
 
@@ -25,7 +27,7 @@ let [path, trouble] = ["", ""];
 function screen() {
   const { room } = app.state;
   if (!app.room) return path === "/counter" ? newCounter() : home();
-  if (trouble) return page(h("h1", null, trouble), link("/", t("home"), { class: "button primary" }));
+  if (trouble) return page(h("h1", null, trouble), rescue(), link("/", t("home"), { class: "button" }));
   if (!room) return page(h("h1", null, t(app.connection?.isCutOff ? "reconnecting" : "connecting")));
   if (room.kind === "table") return room.stage === "lobby" ? lobby() : table();
   return room.kind === "counter" ? counter() : archive();
@@ -91,7 +93,8 @@ function onChange(changed, news) {
 
 /** @param {Refused} refusal */
 function onRefusal(refusal) {
-  if (app.connection?.isGone) forgetRoom(app.room);
+  if (refusal.code === "removed") discard();
+  if (app.connection?.isGone && !outbox()) forgetRoom(app.room);
   if (app.state.room && !app.connection?.isGone) notify(inWords(refusal));
   else showTrouble(refusal);
 }

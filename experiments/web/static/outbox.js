@@ -64,6 +64,13 @@ export function discard() {
   app.redraw();
 }
 
+/** @param {string} room A new counter, which is to get all entries of this one. */
+export function moveTo(room) {
+  const { entries = [] } = outbox() ?? {};
+  remember(`waiting ${room}`, { version: 1, step: 0, base: [], entries, origins: entries.map(newId) });
+  remember(key(), null);
+}
+
 /** Makes the waiting changes to the sheet as it is now. What was only added at the end goes to its new end. */
 export function enterAnyway() {
   const box = outbox();

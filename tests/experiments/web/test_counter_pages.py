@@ -217,6 +217,19 @@ def test_what_waits_is_not_written_over_another_phones_entries_unasked(browser, 
     assert [entry["player"] for entry in stored(host)] == ["Ben", "Anna"]
 
 
+def test_entries_that_wait_for_a_counter_that_is_gone_get_a_new_one(browser, server, line):
+    page, host = opened(browser, server, line=line, kontra=True)
+    line.set("down")
+    press(page, "player 0", "kind null", "extra kontra", "result won", "enter")
+    host.socket.send('{"id": "last", "type": "remove"}')
+    assert host.receive()["code"] == "removed"
+    line.set("up")
+    find(page, "rescue").wait_for()
+    page.reload()
+    press(page, "rescue")
+    expect(find(page, "total 0")).to_have_text("46")
+
+
 def test_a_private_link_hands_the_counter_over_whatever_the_address(browser, server):
     page, host = opened(browser, server)
     assert "#" not in page.url

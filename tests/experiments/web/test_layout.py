@@ -77,6 +77,10 @@ def test_a_hint_the_results_and_the_replay(locale, look, browser, server):
     press(page := browser(f"/r/{room}", locale, token=token), "hint")
     expect(page.locator(".hinted")).to_have_count(2)
     look(page, "hint")
+    tricks = [*WON_AT_30, "grand hand", "CA", "CT", "C7"]
+    room, tokens = server.plant(dealt(HANDS, tricks, [LONG_NAMES[0], "medium 1", "medium 2"]), bots=(1, 2))
+    find(page := browser(f"/r/{room}", locale, token=tokens[0]), "history").wait_for()
+    look(page, "against bots")
     skat = dealt(HANDS, [*WON_AT_30, "diamonds hand"], LONG_NAMES[:3], length=1)
     for match in (skat, Ascenseur(players=7, order=[2, 3]).match(1, LONG_NAMES[:7])):
         while not match.is_over:

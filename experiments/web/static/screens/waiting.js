@@ -1,10 +1,11 @@
 // What a counter says of its entries that are not yet on the server.
 
-import { app, bringUp, inWords, showDialog } from "../app.js";
+import { app, bringUp, inWords, openRoom, showDialog } from "../app.js";
 import { h } from "../dom.js";
+import { forgetRoom } from "../evenings.js";
 import { game } from "../games/index.js";
 import { t } from "../language.js";
-import { discard, enterAnyway, isKeptSafely, isOvertaken, outbox, waiting } from "../outbox.js";
+import { discard, enterAnyway, isKeptSafely, isOvertaken, moveTo, outbox, waiting } from "../outbox.js";
 import { rounds } from "../rounds.js";
 import { button, dialog, icon } from "../widgets.js";
 import { correct, correctButton } from "./correction.js";
@@ -97,4 +98,17 @@ export function waitingList(all) {
   const box = outbox();
   if (!box || !app.state.room.leads || !(app.connection?.isCutOff || troubleWith(box))) return null;
   return h("div.warning", { "data-id": "waiting" }, h("h3", null, t("not_in_totals")), listOf(all, correctButton));
+}
+
+/** The server deletes a counter that stays empty for a day, and its whole evening may be waiting on this device. */
+export function rescue() {
+  const [box, { room }] = [outbox(), app.state];
+  if (!box || !room || !app.connection?.isGone) return null;
+  const names = room.seats.slice(0, room.rules.players).map((seat) => seat?.name);
+  const move = (/** @type {string} */ name) => {
+    moveTo(name);
+    forgetRoom(app.room);
+  };
+  const anew = () => openRoom("counters", { game: room.game, names, rules: room.rules }, move);
+  return [h("p", null, t("waiting", { n: countOf(box) })), button("rescue", t("rescue"), anew, { class: "primary" })];
 }
