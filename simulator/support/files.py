@@ -1,6 +1,7 @@
 """Opening users' files, however they were saved, and writing files without losing the old ones."""
 
 import bz2
+import codecs
 import gzip
 import io
 import os
@@ -59,6 +60,8 @@ def as_text(content: bytes) -> str:
     """Decode UTF-8, Windows-1252, or UTF-16 with its byte order mark. Every reader of users' text calls this."""
     from bs4.dammit import UnicodeDammit  # slow to import, and most runs read no file
 
+    if content in (b"", codecs.BOM_UTF8):  # the library would log that it can't decode these
+        return ""
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

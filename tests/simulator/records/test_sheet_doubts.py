@@ -152,3 +152,10 @@ def test_no_name_becomes_a_formula_wherever_a_spreadsheet_splits(delimiter, tmp_
         cells = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
         assert not [cell for cell in cells if cell.lstrip(' "').startswith(("=", "+", "-", "@"))]
     assert read_sheet("ascenseur", tmp_path / "kept.csv").totals == keeper.sheet.totals
+
+
+@pytest.mark.parametrize("text", ["", "\ufeff"])
+def test_an_empty_file_gets_one_message(keep, text, caplog):
+    with pytest.raises(InvalidInput, match="there is no header"):
+        keep("skat", text)
+    assert caplog.text == ""
