@@ -115,7 +115,7 @@ class SkatSpec(GameSpec):
         """The International Skat Server lets a forehand who is left alone name more than 18."""
         state = state_of(deal)
         is_alone = state.phase == BIDDING and state.listener == NOBODY
-        if is_alone and self.game.move_words[code := code_in(deal, move)] in map(str, self.ladder):
+        if is_alone and self.game.move_words[code := code_in(deal, move)] in map(str, self.ladder[1:]):
             return name_any_bid(states_of(deal), int(code))
         return deal.play(move)
 
