@@ -59,9 +59,9 @@ class Feed(NamedTuple):
 
 def feed_of(network: OnnxNetwork, game: Game, views: Array) -> Feed:
     """Return the inputs of an ONNX network for some views, in each of which the viewer is to move."""
-    shown = copy_records(views)
+    shown = views
     if network.met_random_jumps:
-        _hide_jumps(shown)
+        _hide_jumps(shown := copy_records(views))
     observations, masks, orders = encoded = Encoding(type(game), network.encoding).encode(shown)
     inputs = {"observations": observations.astype(np.float32)}
     if network.has_features:

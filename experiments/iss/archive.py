@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tricklab.simulator import InvalidInput, replay
-from tricklab.simulator.support.files import claimed_file
+from tricklab.simulator.support.files import claimed_file, explained
 
 
 @contextmanager
@@ -19,15 +19,12 @@ def appending(path: Path) -> Iterator[Callable[[str], None]]:
             next(replay(path), None)  # it refuses a file of another kind
 
         def append(text: str) -> None:
-            try:
-                with path.open("a+b") as file:
-                    file.seek(max(file.tell() - 1, 0))
-                    is_cut = file.read() not in (b"", b"\n")  # as by a crash in mid-line
-                    file.write(b"\n" * is_cut + text.encode())
-                    file.flush()
-                    os.fsync(file.fileno())
-            except OSError as error:
-                raise InvalidInput(f"cannot write {path}: {error.strerror}") from None
+            with explained("write", path), path.open("a+b") as file:
+                file.seek(max(file.tell() - 1, 0))
+                is_cut = file.read() not in (b"", b"\n")  # as by a crash in mid-line
+                file.write(b"\n" * is_cut + text.encode())
+                file.flush()
+                os.fsync(file.fileno())
 
         append("")  # to fail before the first game, and not after it
         yield lambda record: append("".join(filter(str.isprintable, record)) + "\n")

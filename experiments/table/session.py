@@ -149,10 +149,10 @@ class TableSession:
 
     def loses_at_once(self, player: int, move: str) -> bool:
         """Tell whether the next move, whoever makes it, would end the deal early with a loss for a player."""
-        trial = self.match.deal.copy()
-        if trial.phase != "play" or move not in trial.legal_moves():
+        deal = self.match.deal
+        if deal.phase != "play" or move not in deal.legal_moves():
             return False
-        trial.play(move)
+        (trial := deal.copy()).play(move)
         is_early = trial.is_over and any(trial.hands[: trial.game.seats])
         return is_early and dict(zip(trial.players, trial.scores, strict=False)).get(player, 0) < 0
 

@@ -35,7 +35,8 @@ class DamagedFile(InvalidInput):
 
 
 @contextmanager
-def _explained(action: str, path: FilePath) -> Iterator[None]:
+def explained(action: str, path: FilePath) -> Iterator[None]:
+    """Turn an OSError within a block into InvalidInput that names the file."""
     try:
         yield
     except OSError as error:
@@ -49,7 +50,7 @@ def as_path(path: FilePath) -> Path:
 
 def read_bytes(path: FilePath, max_bytes: int) -> bytes:
     """Return a small file's content, or raise InvalidInput."""
-    with _explained("read", path), as_path(path).open("rb") as file:
+    with explained("read", path), as_path(path).open("rb") as file:
         content = file.read(max_bytes + 1)
     if len(content) > max_bytes:
         raise InvalidInput(f"{os.fspath(path)} is larger than the limit of {max_bytes:,} bytes")
@@ -95,7 +96,7 @@ def read_lines(path: FilePath) -> Iterator[tuple[int, str | None]]:
     from bs4.dammit import EncodingDetector
 
     with ExitStack() as stack:
-        with _explained("read", path):
+        with explained("read", path):
             stream: Any = stack.enter_context(as_path(path).open("rb"))
         number = 0
         try:
@@ -135,7 +136,7 @@ def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
     """
     target = Path(os.path.realpath(path := as_path(path)))
     pack = _PACKERS.get(target.suffix, nullcontext)
-    with _explained("write", path):
+    with explained("write", path):
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
             with path.open("wb") as file, pack(file) as packed:
                 packed.writelines(chunks)
@@ -168,7 +169,7 @@ def _locked(lock_file: Path, what: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(lock_file, blocking=False)
-    with _explained("write", what):
+    with explained("write", what):
         try:
             lock.acquire()
         except Timeout:
@@ -182,7 +183,7 @@ def _locked(lock_file: Path, what: Path) -> Iterator[None]:
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Make a folder, and lock other processes out of it."""
-    with _explained("write", folder):
+    with explained("write", folder):
         folder.mkdir(parents=True, exist_ok=True)
     with _locked(folder / ".lock", folder):
         yield
@@ -193,7 +194,7 @@ def claimed_file(file: Path) -> Iterator[None]:
     """Keep others who claim a file from doing so meanwhile. The lock is a file beside it, since saving replaces it."""
     target = Path(os.path.realpath(as_path(file)))
     lock_file = target.with_name(f".{target.name[:200]}.lock")
-    with _explained("write", file):
+    with explained("write", file):
         target.parent.stat()  # the lock would make a folder that is missing
     with _locked(lock_file, file):
         try:

@@ -14,15 +14,6 @@ CLIMB_TOTALS = {"Anaïs": 31, "Bruno": 32, "Chloé": 10, "Didier": 21}
 LIST = (DATA / "skat.csv").read_text(encoding="utf-8")
 
 
-@pytest.fixture
-def keep(tmp_path):
-    def run(game, content, **options):
-        (tmp_path / "typed.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_sheet(game, tmp_path / "typed.csv", **options)
-
-    return run
-
-
 @pytest.mark.parametrize(
     "content",
     [

@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -15,12 +16,8 @@ HEAD = "cards,Ida bet,Ida tricks,Max bet,Max tricks,Uwe bet,Uwe tricks\n"
 
 
 @pytest.fixture
-def keep(tmp_path):
-    def run(text, **options):
-        (tmp_path / "typed.csv").write_text(text, encoding="utf-8")
-        return read_sheet("ascenseur", tmp_path / "typed.csv", **options)
-
-    return run
+def keep(keep):
+    return partial(keep, "ascenseur")
 
 
 @pytest.mark.parametrize(

@@ -15,15 +15,6 @@ GAMES = "Geber;Spieler;Spiel;Spitzen;{}\nUwe;Ida;Pik;mit 2;{}\nIda;Max;Karo;ohne
 ROUND = [["round", "player", "bet", "tricks"], [1, "Ida", 0, 0], [1, "Max", 1, 1], [1, "Uwe", 1, 0]]
 
 
-@pytest.fixture
-def keep(tmp_path):
-    def run(game, text, **options):
-        (tmp_path / "typed.csv").write_text(text, encoding="utf-8")
-        return read_sheet(game, tmp_path / "typed.csv", **options)
-
-    return run
-
-
 @pytest.mark.parametrize(
     ("cells", "totals"),
     [

@@ -15,15 +15,6 @@ NAMES = ["Anaïs", "Jörg", "Jean-Luc", "Chloé", "O'Neill", "Anne Marie", "Œdi
 LIST = "dealer,player,game,matadors,result{}\nUwe,Ida,hearts,2,{}\nIda,Max,spades,1,won\nMax,Uwe,null,,won\n"
 
 
-@pytest.fixture
-def keep(tmp_path):
-    def run(game, text, **options):
-        (tmp_path / "typed.csv").write_text(text, encoding="utf-8")
-        return read_sheet(game, tmp_path / "typed.csv", **options)
-
-    return run
-
-
 @settings(max_examples=250, deadline=None, derandomize=True, database=None)
 @given(st.data())
 def test_a_match_reads_back_in_every_layout_language_and_type_of_file(tmp_path_factory, data):
