@@ -23,7 +23,7 @@ from .search.ismcts import ISMCTS
 from .search.monte_carlo import MonteCarlo
 from .yardsticks import YARDSTICKS
 
-BUILT_IN: dict[str, type[Agent]] = {
+_FOR_ANY_GAME: dict[str, type[Agent]] = {
     "random": Random,
     "uniform": Uniform,
     "heuristic": Heuristic,
@@ -34,11 +34,15 @@ BUILT_IN: dict[str, type[Agent]] = {
     "hard": Hard,
     "net": Net,
     **YARDSTICKS,
-    **{name: agent for support in SUPPORTED.values() for name, agent in support.agents.items()},
 }
 
 _LABELLED = re.compile(r"(?P<label>[^:=]*)=(?P<spec>.*)", re.DOTALL)
 _USERS_CLASS = re.compile(r"(?P<module>\w[\w.]*):(?P<name>\w+)(:(?P<options>.*))?", re.DOTALL)
+
+
+def built_in_agents() -> dict[str, type[Agent]]:
+    """Return the built-in agents by name, with those of every game that has been registered so far."""
+    return _FOR_ANY_GAME | {name: agent for support in SUPPORTED.values() for name, agent in support.agents.items()}
 
 
 def label_of(spec: str | Agent, agent: Agent | None = None) -> str:
@@ -47,7 +51,7 @@ def label_of(spec: str | Agent, agent: Agent | None = None) -> str:
     `agent` is the one that was built from a spec in words.
     """
     if not isinstance(spec, str):
-        name = next((name for name, built_in in BUILT_IN.items() if type(spec) is built_in), type(spec).__name__)
+        name = next((name for name, kind in built_in_agents().items() if type(spec) is kind), type(spec).__name__)
         return str(getattr(spec, "label", None) or name)
     labelled = _LABELLED.fullmatch(spec)
     return (labelled["label"] if labelled else str(getattr(agent, "label", None) or spec)).strip()
@@ -109,8 +113,8 @@ def _build(spec: str) -> Agent:
     name, _, options = spec.partition(":")
     if name == "exec":
         return External(options)
-    if name.lower() in BUILT_IN:
-        return _construct(name, BUILT_IN[name.lower()], options)
+    if name.lower() in (built_in := built_in_agents()):
+        return _construct(name, built_in[name.lower()], options)
     path, has_options, options = spec.rpartition(":")
     if spec and os.path.exists(as_path(spec)):  # noqa: PTH110 (Path's raises on a name that is too long)
         return Learned(spec)
@@ -123,7 +127,7 @@ def _build(spec: str) -> Agent:
             unknown(
                 "agent",
                 name if "=" in options else spec,
-                [*BUILT_IN, "module:Class", "exec:COMMAND", "a trained run's folder"],
+                [*built_in, "module:Class", "exec:COMMAND", "a trained run's folder"],
             )
         )
     return _construct(users["name"], _import_class(users["module"], users["name"]), users["options"] or "")

@@ -1,43 +1,35 @@
 """The course of an episode, in compiled code: deal, let the agents move, stop where the learner decides."""
 
-import numpy as np
-
-from tricklab.agents.core.contract import margin
 from tricklab.agents.core.weights import Weights
 from tricklab.agents.heuristic.agents import NOT_INLINE, make_inline_move
 from tricklab.simulator.compiled.bits import count, has, lowest
 from tricklab.simulator.compiled.jit import inlined, inner
 from tricklab.simulator.compiled.rng import Rng, fold_in, random_below
-from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, reserve, scratch
+from tricklab.simulator.compiled.struct import Array, assign, clone, reserve, scratch
 from tricklab.simulator.core.compact import steps_left
-from tricklab.simulator.core.contract import apply, legal_word, move_words, outcome, score, situation
-from tricklab.simulator.core.generic import continue_match, deal_from_template, lead_given_total, rng_key_at
+from tricklab.simulator.core.contract import apply, legal_word, move_words, situation
+from tricklab.simulator.core.generic import continue_match, deal_from_template, rng_key_at
 from tricklab.simulator.core.state import MAX_PLAYERS, NOBODY, State
 
+from .rewards import CALLED, Payout, write_payout
 from .state import (
     ASKING,
-    CALLED,
     DEALING,
     DECIDING,
     DRAWN,
     ENDED,
     EVERYONE,
-    LEAD,
+    GIVEN_CARDS,
     PLAYING,
-    SCORE,
     SCORED,
     SCORING,
     STUCK,
-    WIN,
+    USUAL,
     Setup,
     Table,
 )
 
 GIVEN_TRIES = 100  # only the seat and the agents' dice can change
-
-
-class _Scores(Struct):
-    by_seat: Array = field(np.int64, MAX_PLAYERS)
 
 
 @inner
@@ -46,11 +38,14 @@ def _begin(state: State, table: Table, templates: Array, given: Array, setup: Se
     table.playing += 1
     rng = scratch(Rng)
     rng.key = fold_in(fold_in(table.card_key, table.index), -1)  # no deal of a match has this number
-    if table.is_given:
+    if table.start == GIVEN_CARDS:
         assign(state, given[0])
+    elif table.start == USUAL:
+        template = templates[setup.first_deal if setup.by_matches else random_below(rng, len(templates))]
+        deal_from_template(state, template, table.card_key, table.index, template.number)
     else:
-        table.template = 0 if setup.by_matches else random_below(rng, len(templates))
-        deal_from_template(state, templates[table.template], table.card_key, table.index, 0)
+        template = given[random_below(rng, len(given))]
+        deal_from_template(state, template, table.card_key, table.index, template.number)
     for player in range(MAX_PLAYERS):
         table.earned[player] = table.scores[player] = 0
     table.status, table.learner = PLAYING, EVERYONE
@@ -69,32 +64,16 @@ def _begin(state: State, table: Table, templates: Array, given: Array, setup: Se
 @inner
 def _settle(state: State, table: Table, setup: Setup) -> None:
     """Credit the players with a finished deal."""
-    best, table.has_earned = -(1 << 62), True
-    scores, total = reserve(_Scores).by_seat, 0
-    for seat in range(state.players):
-        scores[seat] = score(state, seat)
-        total += scores[seat]
-    for seat in range(state.players):
-        player, points = state.player_at[seat], scores[seat]
-        table.scores[player] += points
-        best = max(best, table.scores[player])
-        if table.learner != EVERYONE and table.learner != player:
-            continue
-        if setup.reward == LEAD:
-            shaped = setup.shaping * margin(state, seat) if setup.shaping else 0.0
-            table.earned[player] += lead_given_total(points, total, state.players) + shaped
-        elif setup.reward == SCORE:
-            table.earned[player] += points
-        elif setup.reward == WIN and not setup.by_matches:
-            table.earned[player] += outcome(state, seat)
-    if setup.reward == WIN and setup.by_matches and state.number + 1 == state.length:
-        for player in range(state.players):
-            table.earned[player] = 1 if table.scores[player] == best else -1
+    payout, table.has_earned = reserve(Payout), True
+    write_payout(state, setup.reward, setup.by_matches, payout)
+    for player in range(state.players):
+        table.scores[player] += payout.scores[player]
+        table.earned[player] += payout.rewards[player]
 
 
 @inner
 def _after_deal(state: State, table: Table, templates: Array, setup: Setup) -> None:
-    is_last = state.number + 1 == state.length
+    is_last = not setup.by_matches or state.number + 1 == state.length
     if is_last and not table.has_decision:
         table.status = DEALING
     elif setup.reward == CALLED and table.status != SCORED:
@@ -110,8 +89,8 @@ def _after_deal(state: State, table: Table, templates: Array, setup: Setup) -> N
 
 
 @inner
-def _forced_move(state: State) -> int:
-    """The only legal move, or -1."""
+def only_move(state: State) -> int:
+    """Return the only legal move, or -1."""
     move, legal = -1, 0
     for word in range(move_words(state)):
         moves = legal_word(state, word)
@@ -148,7 +127,7 @@ def _next_move(state: State, table: Table, setup: Setup, weights: Weights) -> No
     elif setup.situations != -1 and not has(setup.situations, situation(state, state.to_move)):
         table.status = DEALING
     else:
-        forced = _forced_move(state) if setup.skips_forced else -1
+        forced = only_move(state) if setup.skips_forced else -1
         if forced >= 0:
             apply(state, forced)
         else:
@@ -164,10 +143,10 @@ def advance(state: State, table: Table, templates: Array, given: Array, setup: S
                 _after_deal(state, table, templates, setup)
             else:
                 _next_move(state, table, setup, weights)
-        elif table.tries < (GIVEN_TRIES if table.is_given else setup.most_tries):
+        elif table.tries < (GIVEN_TRIES if table.start == GIVEN_CARDS else setup.most_tries):
             table.tries += 1
             _begin(state, table, templates, given, setup)
         else:
             table.status = STUCK
     if table.status >= DECIDING:
-        table.tries, table.is_given = 0, False
+        table.tries, table.start = 0, USUAL

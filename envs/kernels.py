@@ -1,12 +1,13 @@
 """The kernels through which Python calls the environments' compiled loop."""
 
 from tricklab.agents.core.weights import Weights
-from tricklab.simulator.compiled.bits import has, lowest, without_lowest
+from tricklab.simulator.compiled.bits import has
+from tricklab.simulator.compiled.flags import FlagBits, put_row, spread
 from tricklab.simulator.compiled.jit import inlined, kernel, outlined
-from tricklab.simulator.compiled.struct import Array, clone, overlay
+from tricklab.simulator.compiled.struct import Array, clone, overlay, scratch
 from tricklab.simulator.core.compact import steps_left
-from tricklab.simulator.core.contract import apply, hide
-from tricklab.simulator.core.encoding import encode, fill, to_action, to_move
+from tricklab.simulator.core.contract import actions_of, apply, hide
+from tricklab.simulator.core.encoding import AS_PRINTED, encode, fill, to_move
 from tricklab.simulator.core.generic import is_legal, rng_key_at, take_view
 from tricklab.simulator.core.state import State
 
@@ -159,13 +160,20 @@ def gather_views(states: Array, tables: Array, rows: Array, views: Array, keys: 
         keys[place] = rng_key_at(state, table.rng_key, table.index)
 
 
+@inlined
+def put_hidden_cards(state: State, order: int, cards: int, flags: FlagBits) -> None:
+    """Set a row of `cards` flags for each place. Seats are counted from the mover, and the skat or stock comes last."""
+    for place in range(len(state.hands)):
+        step, held = steps_left(state.seats, state.to_move, place), state.hands[place]
+        if held:
+            held = held if order == AS_PRINTED else actions_of(state, order, held)
+            put_row(flags, (0, cards), step if place < state.seats else place, held)
+
+
 @kernel
-def mark_hidden_cards(states: Array, orders: Array, cards: Array) -> None:
-    """Set [row, place, card] in zeros. Seats are counted from the mover, and the last place is the skat or stock."""
+def mark_hidden_cards(states: Array, orders: Array, cards: int, rows: Array) -> None:
+    """Write those flags for each state, as a row of bytes."""
     for row in range(len(states)):
-        state = states[row]
-        for place in range(len(state.hands)):
-            step, held = steps_left(state.seats, state.to_move, place), state.hands[place]
-            while held:
-                cards[row, step if place < state.seats else place, to_action(state, orders[row], lowest(held))] = 1
-                held = without_lowest(held)
+        flags = scratch(FlagBits)
+        put_hidden_cards(states[row], orders[row], cards, flags)
+        spread(flags, rows.shape[1], rows[row])

@@ -8,13 +8,13 @@ import numpy as np
 from tricklab.agents import Agent
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import Game, InvalidInput, ViewBatch
-from tricklab.simulator.compiled.struct import Array, copy_records
+from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.encoding import translated
 from tricklab.simulator.model.internals import spec_of, states_of
 from tricklab.simulator.support.errors import whole_numbers
 
 from . import kernels
-from .settings import LearnerSettings, Settings
+from .settings import Settings
 from .tables import Frame, Tables
 
 
@@ -38,7 +38,8 @@ class SelfPlay:
     Args:
         game: A rule set, or a game's name.
         size: How many tables, up to a million.
-        **options: The game's, and `observation`, `reward`, `episode`, `cards` and `skip_forced` as in the environments.
+        **options: The game's, and `observation`, `reward`, `episode`, `cards`, `standings`, `deals_left` and
+            `skip_forced` as in the environments.
 
     Example:
         >>> tables = SelfPlay("skat", 8, observation="compact")
@@ -50,9 +51,7 @@ class SelfPlay:
     def __init__(self, game: Game | str, size: int, **options: Any) -> None:
         if options.pop("on_illegal", "raise") != "raise":
             raise InvalidInput("in self-play an illegal action always raises, so on_illegal can't be chosen")
-        self._set_up(Settings(game, on_illegal="raise", **options), size)
-
-    def _set_up(self, settings: Settings, size: int) -> None:
+        settings = Settings(game, on_illegal="raise", **options)
         settings.setups["resets_at_once"] = True
         self.game = settings.game
         self.observation_space, self.action_space = settings.observation_space(), settings.action_space()
@@ -115,47 +114,6 @@ class SelfPlay:
         return SelfPlayStep(self._tables.observations(frame), frame.masks, players, frame.rewards, ended)
 
 
-class MixedSelfPlay(SelfPlay):
-    """Self-play for our trainer. Each deal is drawn from `templates`, which may differ in rules and table size.
-
-    With an `opponent` that agent moves all seats but one, whose player is then always told as 0.
-    """
-
-    def __init__(
-        self, game: Game, templates: Array, size: int, observation: str, opponent: Agent | None = None
-    ) -> None:
-        options: dict[str, Any] = {"observation": observation, "skip_forced": True, "on_illegal": "raise"}
-        settings = (
-            Settings(game, **options) if opponent is None else LearnerSettings(game, opponents=opponent, **options)
-        )
-        settings.templates = templates
-        self._set_up(settings, size)
-
-    def _observed(self, frame: Frame) -> SelfPlayStep:
-        step = super()._observed(frame)
-        return step if frame.rewards.shape[1] > 1 else step._replace(players=np.zeros_like(step.players))
-
-    def templates_in_use(self) -> Array:
-        """Return the index of the template that each table's deal began from."""
-        return self._tables.rows["template"].copy()
-
-    def states(self, rows: Array | None = None) -> Array:
-        """Return a copy of the deals at some tables or at all, with all their cards."""
-        return copy_records(self._tables.states) if rows is None else self._tables.states.take(rows)
-
-    def orders(self) -> Array:
-        """Return the order of the suits in each table's observation."""
-        return self._tables.rows["order"].copy()
-
-    def is_in(self, phases: int) -> Array:
-        """Tell for each table whether its phase is in a set of phases."""
-        return phases >> self._tables.states["phase"].astype(np.int64) & 1 == 1
-
-    def shape_rewards(self, weight: float) -> None:
-        """Add so much of the game's `margin` to every reward from now on."""
-        self._tables.settings.setups["shaping"] = weight
-
-
 def hidden_cards_shape(game: Game) -> tuple[int, int]:
     """Return the numbers of places and of cards in `SelfPlay.hidden_cards`."""
     return spec_of(game).state_type.dtype["hands"].shape[0], len(spec_of(game).deck.names)
@@ -163,6 +121,6 @@ def hidden_cards_shape(game: Game) -> tuple[int, int]:
 
 def hidden_cards_of(game: Game, states: Array, orders: Array) -> Array:
     """Return `SelfPlay.hidden_cards` for some deals, given the orders of the suits in their movers' observations."""
-    cards = np.zeros((len(states), *hidden_cards_shape(game)), np.int8)
-    kernels.mark_hidden_cards(states, orders, cards)
-    return cards
+    places, cards = hidden_cards_shape(game)
+    kernels.mark_hidden_cards(states, orders, cards, rows := np.empty((len(states), places * cards), np.int8))
+    return rows.reshape(-1, places, cards)

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -15,21 +15,21 @@ from tricklab.agents.core.decisions import phases_of
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.agents.heuristic.agents import NOT_INLINE, inline_policy_of
 from tricklab.agents.loading import label_of
-from tricklab.simulator import Deal, Game, InvalidInput
+from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.bits import set_of
 from tricklab.simulator.core.encoding import FULL
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.encoding import Encoding
 from tricklab.simulator.model.internals import spec_of, statistics_of
+from tricklab.simulator.model.spec import MatchEntry
 from tricklab.simulator.support.errors import one_of, quoted, unknown, whole_number
 from tricklab.simulator.support.options import UnknownOption
 
-from .state import CALLED, DRAWN, EVERYONE, LEAD, SCORE, WIN, Setup
+from .rewards import SCORE, WIN, Reward, is_by_matches, reward_code
+from .state import DRAWN, EVERYONE, Setup
 
-Reward = str | Callable[[Deal, int], float]
 AgentSpec = str | Agent
 
-_REWARDS = {"lead": LEAD, "score": SCORE, "win": WIN}
 _QUICK_TRIES, _SLOW_TRIES = 500_000, 10_000
 
 
@@ -58,6 +58,8 @@ class Settings:
         reward: Reward = "lead",
         episode: str = "deal",
         cards: int | None = None,
+        standings: Sequence[int] | None = None,
+        deals_left: int | None = None,
         skip_forced: bool = False,
         on_illegal: str = "end",
         illegal_reward: float | None = None,
@@ -65,16 +67,23 @@ class Settings:
     ) -> None:
         self.game = game = checked_game(game, rules)
         self.encoding = Encoding(type(game), observation)
-        self.by_matches = one_of("episode", episode, ("deal", "match")) == "match"
+        self.by_matches = is_by_matches(episode)
+        self.cards, self.place = cards, self.place_in_match(standings, deals_left)
         self.templates = spec_of(game).templates(self.by_matches, cards)
+        first = spec_of(game).templates_at(self.place, cards)
+        first_deal = int(first["number"][0])
+        if not self.by_matches:
+            self.templates = first
+        elif self.place is not None:
+            self.templates[first_deal : first_deal + 1] = first
         self.reward_function = reward if callable(reward) else None
         self.seat = EVERYONE
         self.agents: list[AgentRunner] = []
 
         self.setups = np.zeros(1, Setup.dtype)
         setup = self.setups[0]
-        setup.reward = CALLED if callable(reward) else _REWARDS[one_of("reward", reward, list(_REWARDS))]
-        setup.by_matches, setup.encoding = self.by_matches, self.encoding.code
+        setup.reward = reward_code(reward)
+        setup.by_matches, setup.first_deal, setup.encoding = self.by_matches, first_deal, self.encoding.code
         setup.is_strict = one_of("on_illegal", on_illegal, ("end", "raise")) == "raise"
         if skip_forced not in (True, False):
             raise InvalidInput(f"skip_forced must be true or false, not {quoted(skip_forced)}")
@@ -102,6 +111,12 @@ class Settings:
     def action_space(self) -> spaces.Discrete[np.int64]:
         """Return a new space of the actions."""
         return spaces.Discrete(self.encoding.actions)
+
+    def place_in_match(self, standings: Any, deals_left: Any) -> MatchEntry | None:
+        """Check a user's standings. Without `deals_left` a match begins with its first deal."""
+        if self.by_matches and standings is not None and deals_left is None:
+            deals_left = self.game.match_length - 1
+        return spec_of(self.game).place_in_match(standings, deals_left)
 
     def checked_seat(self, seat: Any) -> int:
         """Check a user's seat. None becomes DRAWN."""

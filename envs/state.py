@@ -6,7 +6,8 @@ from tricklab.simulator.compiled.struct import Array, Struct, field
 from tricklab.simulator.core.state import MAX_PLAYERS
 
 DRAWN, EVERYONE = -1, -2  # in place of the learner's seat
-LEAD, SCORE, WIN, CALLED = range(4)  # kinds of reward; the last is a user's function
+
+USUAL, GIVEN_CARDS, GIVEN_STANDINGS = range(3)  # how an episode begins
 
 # What a table is doing. The compiled loop moves it on from the first three.
 DEALING, PLAYING, SCORED, ASKING, SCORING, STUCK, DECIDING, ENDED = range(8)
@@ -16,12 +17,12 @@ class Setup(Struct):
     """What all tables of an environment share."""
 
     by_matches: bool = field(np.bool_)
+    first_deal: int = field(np.int16)  # of a match, from 0
     encoding: int = field(np.int8)
     is_strict: bool = field(np.bool_)  # an illegal action is refused, and doesn't end the episode
     resets_at_once: bool = field(np.bool_)  # an episode that ends is followed by the next within the same step
     skips_forced: bool = field(np.bool_)
     reward: int = field(np.int8)
-    shaping: float = field(np.float64)  # the weight of a seat's `margin` beside its lead
     illegal_reward: float = field(np.float64)
     phases: int = field(np.int64)  # the set in which the learner decides
     situations: int = field(np.int64)  # the set that the filters let through
@@ -36,7 +37,6 @@ class Table(Struct):
     card_key: int = field(np.int64)
     rng_key: int = field(np.int64)
     index: int = field(np.int64)  # of this episode among those of its seed
-    template: int = field(np.int64)  # that it was dealt from
     playing: int = field(np.int64)  # changes with every deal
     status: int = field(np.int8)
     is_stale: bool = field(np.bool_)  # its observation has still to be written
@@ -44,7 +44,7 @@ class Table(Struct):
     first_actions: int = field(np.int64)  # the legal ones below 64, as bits
     is_legal: bool = field(np.bool_)  # the last action
 
-    is_given: bool = field(np.bool_)  # the episode begins with the cards that `reset` was given
+    start: int = field(np.int8)  # USUAL, or what `reset` was given for this episode
     wanted_seat: int = field(np.int8)
     tries: int = field(np.int64)
     learner: int = field(np.int8)  # a player, or EVERYONE

@@ -1,12 +1,10 @@
 """Many tables, each at its own point of an episode. Every kind of environment is a thin face of this."""
 
 import inspect
-import math
 import operator
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,9 +23,24 @@ from tricklab.simulator.model.moves import play_all, refusal, split_moves
 from tricklab.simulator.support.errors import quoted, unknown, whole_number, whole_numbers
 
 from . import kernels
+from .rewards import called_reward
 from .seeding import folded_seed
 from .settings import Settings
-from .state import ASKING, DEALING, ENDED, EVERYONE, PLAYING, SCORED, SCORING, STUCK, Report, Table
+from .state import (
+    ASKING,
+    DEALING,
+    ENDED,
+    EVERYONE,
+    GIVEN_CARDS,
+    GIVEN_STANDINGS,
+    PLAYING,
+    SCORED,
+    SCORING,
+    STUCK,
+    USUAL,
+    Report,
+    Table,
+)
 
 MAX_TABLES = 1_000_000
 _NO_ACTIONS = np.empty(0, np.int64)
@@ -84,7 +97,7 @@ class Tables:
         self, seeds: Sequence[int | None], options: Mapping[str, Any] | None, chosen: Array | None = None
     ) -> Frame:
         """Begin new episodes, in the `chosen` rows or in all. A row without a seed goes on with its last one."""
-        given, seat = self._read_options({} if options is None else options)
+        start, given, seat = self._read_options({} if options is None else options)
         seeds = [None if seed is None else checked_seed(folded_seed(seed)) for seed in seeds]
         if chosen is not None:
             self.check_ready()
@@ -93,9 +106,9 @@ class Tables:
                 table, seed = self.rows[row], checked_seed(seeds[row])
                 table["card_key"], table["rng_key"] = root_key(seed, "cards"), root_key(seed, "dice")
                 table["index"], self._is_seeded[row] = -1, True
-        self._given = self._given if given is None else states_of(given)
+        self._given = self._given if start == USUAL else given
         rows: Any = slice(None) if chosen is None else chosen
-        for name, value in (("status", DEALING), ("tries", 0), ("is_given", given is not None), ("wanted_seat", seat)):
+        for name, value in (("status", DEALING), ("tries", 0), ("start", start), ("wanted_seat", seat)):
             self.rows[name][rows] = value
         self.rows["is_stale"] = True
         frame = self._run(_NO_ACTIONS, self._new_frame())
@@ -199,7 +212,7 @@ class Tables:
             status[row] = SCORED
         if len(stuck := np.flatnonzero(status == STUCK)):
             table = self.rows[stuck[0]]
-            tried = "with these cards" if table["is_given"] else f"in {table['tries']:,} episodes"
+            tried = "with these cards" if table["start"] == GIVEN_CARDS else f"in {table['tries']:,} episodes"
             raise InvalidInput(f"{tried} the learner never had a decision: try another seat, filter or agent")
 
     def _call_reward(self, row: int) -> None:
@@ -207,9 +220,7 @@ class Tables:
         assert settings.reward_function is not None
         for seat, player in enumerate(deal.players[: self.game.seats]):
             if table["learner"] in (EVERYONE, player):
-                reward = settings.reward_function(deal, seat)
-                if not isinstance(reward, Real | np.bool_) or not math.isfinite(reward):
-                    raise InvalidInput(f"the reward function must return a number, not {quoted(reward)}")
+                reward = called_reward(settings.reward_function, deal, seat)
                 if not settings.setups["is_strict"][0] and reward * settings.deals_each < settings.illegal_reward:
                     warnings.warn(
                         "an illegal action may pay better than your reward: lower illegal_reward", stacklevel=1
@@ -225,30 +236,31 @@ class Tables:
         why = refusal(self.deal(row), move) if move >= 0 else "it stands for no card now"
         return IllegalMove(f"{place}action {action} is masked: {why}")
 
-    def _read_options(self, options: Mapping[str, Any]) -> tuple[Deal | None, int]:
-        """The deal to begin with, if one is given, and the seat."""
+    def _read_options(self, options: Mapping[str, Any]) -> tuple[int, Array, int]:
+        """Return how the episode begins, the deal or the templates that are given for it, and the seat."""
         game, settings = self.game, self.settings
         if not isinstance(options, Mapping):
             raise InvalidInput(f"options must be a dict, not {quoted(options)}")
         if not options:
-            return None, settings.seat
+            return USUAL, self._given, settings.seat
         shuffle: Any = game.deal  # type: ignore[attr-defined]
         known = [name for name in inspect.signature(shuffle).parameters if name not in ("seed", "cards")]
         known += ["moves"] + ["seat"] * (settings.seat != EVERYONE)
         for name in options:
             if name not in known:
                 raise InvalidInput(unknown("option of reset", name, known))
-        cards = {name: value for name, value in options.items() if name not in ("seat", "moves")}
         seat = settings.checked_seat(options["seat"]) if "seat" in options else settings.seat
-        if cards.get("hands") is None and cards.get("deck") is None:
-            if others := [name for name in options if name != "seat"]:
+        spec, place = spec_of(game), settings.place_in_match(options.get("standings"), options.get("deals_left"))
+        others = [name for name in options if name not in ("seat", "standings", "deals_left")]
+        if options.get("hands") is None and options.get("deck") is None:
+            if others:
                 raise InvalidInput(f"{others[0]} can only be given together with hands")
-            return None, seat
-        deal = shuffle(**cards)
-        if settings.by_matches:
-            first = {"deal": 1, "deals": game.match_length}
-            deal = spec_of(game).build_deal(
-                spec_of(deal.game).dealt_cards(deal), spec_of(deal.game).match_entry(deal) | first
-            )
+            if place is None:
+                return USUAL, self._given, seat
+            return GIVEN_STANDINGS, spec.templates_at(place, settings.cards), seat
+        deal = shuffle(**{name: options[name] for name in others if name != "moves"})
+        first = spec.place_in_match(None, game.match_length - 1) if settings.by_matches else None
+        if place := place or settings.place or first:
+            deal = spec.build_deal(spec.dealt_cards(deal), spec.match_entry(deal) | dict(place))
         play_all(deal, split_moves(game, options.get("moves", "")))
-        return deal, seat
+        return GIVEN_CARDS, states_of(deal), seat

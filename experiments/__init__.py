@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from .data.archive import load_archive
     from .data.decisions import DecisionBatch, decisions
     from .data.moves import load_moves
+    from .sweeps.result import SweepResult
+    from .sweeps.run import sweep
     from .table.session import TableSession
     from .tournaments.files import run_experiment
     from .tournaments.result import TournamentResult
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Advice",
     "DecisionBatch",
+    "SweepResult",
     "TableSession",
     "TournamentResult",
     "advise",
@@ -32,6 +35,7 @@ __all__ = [
     "load_tournament",
     "review",
     "run_experiment",
+    "sweep",
     "tournament",
     "train",
 ]
@@ -44,6 +48,8 @@ __getattr__ = lazy_names(
         ".data.archive": "load_archive",
         ".data.decisions": "DecisionBatch decisions",
         ".data.moves": "load_moves",
+        ".sweeps.result": "SweepResult",
+        ".sweeps.run": "sweep",
         ".table.session": "TableSession",
         ".tournaments.files": "run_experiment",
         ".tournaments.result": "TournamentResult",

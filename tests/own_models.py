@@ -61,7 +61,7 @@ class Listing(Plain):
 
 class Mistyped(Algorithm):
     def loss(self, batch, schedule):
-        return batch.log_probs.mean()
+        return batch.log_porb.mean()
 
 
 class Diverging(Algorithm):

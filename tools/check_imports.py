@@ -35,6 +35,7 @@ ORDER = {
         "training",
         "analysis",
         "studies",
+        "sweeps",
         "table",
         "web",
         "iss",

@@ -16,6 +16,8 @@ from tricklab.simulator.support.errors import one_of, quoted, whole_number, whol
 from ..core.agent import Agent
 from ..core.decisions import DECISIONS, phases_of
 from ..loading import load_agent
+from ..neural.agent import checked_temperature
+from ..neural.inference import Manner
 from ..neural.outside_evaluators import AgentEvaluator, by_move, checked_logits, finite_logits
 from ..neural.search import MAX_WORLDS, MOST_SEARCHES, search_rows
 
@@ -26,11 +28,12 @@ class PolicyAgent(Agent):
     Args:
         policy: `policy(observations, masks)` gets a row of each for every view. It returns their actions, or floats
             by [view, action] as logits, of which the highest legal one is played.
-        observation: The encoding that it was trained on, "full", "compact" or "extended".
+        observation: The encoding that it was trained on, such as "full" or "compact".
         decides: "all", or "bids" or "cards" to make only the decisions of the environments of that name.
         helper: The agent that makes the other decisions.
         label: What results call it.
         worlds: For a policy that returns logits: search with it as `hard` does, in up to so many sampled deals.
+        temperature: For such a policy: above 0 its moves are drawn, by the softmax of the logits divided by this.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -48,6 +51,7 @@ class PolicyAgent(Agent):
         helper: str | Agent = "heuristic",
         label: str | None = None,
         worlds: int = 0,
+        temperature: float = 0.0,
     ) -> None:
         if not callable(policy):
             raise InvalidInput(f"policy must be a function of observations and masks, not {quoted(policy)}")
@@ -55,6 +59,7 @@ class PolicyAgent(Agent):
         self._observation = one_of("observation", observation, ENCODINGS)
         self._decides = one_of("decides", decides, DECISIONS)
         self._worlds = whole_number("worlds", worlds, 0, MAX_WORLDS)
+        self._temperature = checked_temperature(temperature, self._worlds)
         self._most_views = MOST_SEARCHES if self._worlds else None
         self._helpers: dict[Game, Agent] = {}
 
@@ -113,9 +118,11 @@ class PolicyAgent(Agent):
         return encoded, self._policy(encoded.observations, encoded.masks.copy())
 
     def _own_moves(self, game: Game, views: Array, keys: Array) -> Array:
-        if self._worlds:
+        if self._worlds or self._temperature:
             evaluator = AgentEvaluator(game, self.logits)
-            search_rows(evaluator, views, keys, self._worlds, moves := evaluator.choose(views, keys, 0.0))
+            moves = evaluator.choose(views, keys, Manner(temperature=self._temperature))
+            if self._worlds:
+                search_rows(evaluator, views, keys, self._worlds, moves)
             return moves
         (_, masks, orders), answer = self._ask_policy(game, views)
         if np.ndim(answer) == 2:

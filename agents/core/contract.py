@@ -4,12 +4,15 @@ The functions that choose moves are also run on whole deals, in rollouts, where 
 cost time. They read nothing that the mover's view lacks, and a test holds them to that.
 """
 
+from typing import Any
+
 from tricklab.simulator.compiled.jit import per_game, per_game_or_default
 from tricklab.simulator.core.contract import legal_word, move_words
 from tricklab.simulator.core.generic import lead_over_table
 from tricklab.simulator.core.state import State
 
 from .move_list import MoveList, add_moves
+from .training_spec import Appraisal
 from .weights import Weights
 
 
@@ -117,3 +120,14 @@ def is_settled(state: State, seat: int) -> bool:
 def margin(state: State, seat: int) -> float:
     """Return how well a seat did in a finished deal, in finer steps than its score. It is the shaping reward."""
     return 0.0
+
+
+@per_game_or_default
+def caution(view: State, move: int) -> float:
+    """Return what a timid player adds to a move's logit. A wild one subtracts it."""
+    return 0.0
+
+
+@per_game_or_default
+def appraise(state: State, order: int, most_tricks: int, solver: Any, appraisal: Appraisal) -> None:
+    """Fill in an appraisal of zeros, and solve a deal with at most so many tricks to come. No agent may use it."""

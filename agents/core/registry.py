@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 
 from .agent import Agent, CompiledAgent
+from .search_spec import SearchSpec
 from .training_spec import TrainingSpec
 from .weights import Weights, weights_from
 
@@ -18,9 +20,12 @@ from .weights import Weights, weights_from
 class GameSupport:
     """What goes with a game's implementation of the agents' compiled `contract`."""
 
-    weights: Callable[[], Weights] = Weights.zeroed
+    weights: Callable[[], Weights] = lambda: weights_from(np.zeros(1), 1)
     """Returns the heuristic's current weights."""
-    training: TrainingSpec | None = None
+    training: TrainingSpec = field(default_factory=TrainingSpec)
+    search: SearchSpec = field(default_factory=SearchSpec)
+    first_weights: Path | None = None
+    """The heuristic's rows at version 1 as a NumPy file, once they differ from the current ones."""
     agents: Mapping[str, type[Agent]] = field(default_factory=dict)
     """Built-in agents for this game alone, by name."""
     open_card_leads: Callable[[Deal], Array | None] = lambda deal: None
@@ -51,15 +56,19 @@ def heuristic_weights(game: str) -> Weights:
 
 def training_spec_of(game: str) -> TrainingSpec:
     """Return what a trainer and a network need to know of a game, or raise InvalidInput."""
-    if (spec := support_of(game).training) is None:
-        raise InvalidInput(f"there are no networks for {game}")
-    return spec
+    return support_of(game).training
+
+
+def search_spec_of(game: str) -> SearchSpec:
+    """Return what a search with a network needs to know of a game, or raise InvalidInput."""
+    return support_of(game).search
 
 
 @cache
 def first_weights(game: str) -> Weights:
     """Return the weights of a game's heuristic at version 1, which never change."""
-    return weights_from(np.load(training_spec_of(game).first_weights), 1)
+    file = support_of(game).first_weights
+    return heuristic_weights(game) if file is None else weights_from(np.load(file), 1)
 
 
 class HeuristicBased(CompiledAgent):

@@ -1,70 +1,57 @@
-"""What a trainer and a trained agent need to know of a game, beyond the compiled contract."""
+"""What a trainer and a trained network need to know of a game, beyond the compiled contract."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from tricklab.simulator import Game
-from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.compiled.flags import FlagBits
+from tricklab.simulator.compiled.struct import Array, Struct
+from tricklab.simulator.compiled.struct import field as number
+from tricklab.simulator.model.internals import spec_of
 
 
-class Appraisal(NamedTuple):
-    """What a trainer can tell of some decisions from all the cards. It is for critics and labels alone."""
+class Appraisal(Struct):
+    """What a trainer can tell of a decision from all the cards. It is for critics and labels alone."""
 
-    features: Array  # small integers, for the critic
-    regrets: Array  # by a card's action: how far it falls short of the best card under perfect play, in score
+    flags: FlagBits = number(FlagBits)  # the critic's features, but for the last
+    estimate: int = number(np.int64)  # its last feature, which is a small number
+    regrets: Array = number(np.float32, 64)  # by card: its loss to the best card in perfect play, in score
 
 
 @dataclass(frozen=True)
 class TrainingSpec:
-    """A game's side of training, of a network's levels, and of search with a network."""
+    """A game's side of training. The defaults serve a game without an auction or house rules."""
 
-    outputs: int
-    """How many a network has. The last stands for the lowest legal action from that number on, so it never jumps."""
-    decision_flags: Sequence[int]
+    first_bid: int | None = None
+    """In a game with an auction, the action of the lowest bid. All later actions are higher bids."""
+    decision_flags: Sequence[int] = ()
     """The places in the compact observation that tell kinds of decision apart. A network notes those it has met."""
-    jump_flags: Sequence[int]
+    jump_flags: Sequence[int] = ()
     """The places in the extended observation that show a jump in an auction."""
-    first_weights: Path
-    """The heuristic's rows at version 1, as a NumPy file: for networks and runs whose files don't hold their own."""
-    caution: Array
-    """By output: what a timid opponent in training adds to its logit."""
-    score_scale: Callable[[Array], Array]
-    """Returns the size of a typical score for each of some states. Rewards and thresholds are in this unit."""
-    has_met_scoring: Callable[[Any, Any], bool]
+    has_met_scoring: Callable[[Any, Any], bool] = lambda trained, game: True
     """Tells whether a network that was trained under one rule set knows how another scores. If not, it searches."""
-    templates: Callable[[Any], Array]
+    templates: Callable[[Any], Array] = lambda game: spec_of(game).lone_templates(None)
     """Returns every kind of lone deal that a rule set has, each as often as a trainer should meet it."""
-    other_tables: Callable[[Any], list[Game]]
+    other_tables: Callable[[Any], list[Game]] = lambda game: []
     """Returns the same rules at tables of other sizes, where those play differently."""
-    random_rules: Callable[[np.random.Generator], Game]
+    random_rules: Callable[[np.random.Generator], Game] | None = None
     """Draws a rule set, for training a network that is to play them all."""
-    worlds: int
-    """How many determinizations `hard` searches in, which takes it up to 20 ms a move."""
-    is_worth_searching: Callable[[Array], Array]
-    """Tells for each of some views whether a search is worth its time."""
-    sure_cards: Callable[[Array], int]
-    """Takes every layout that fits a view. Returns the set of the cards that succeed in all, against any play."""
-    appraise: Callable[[Array, Array, int], Appraisal]
-    """Takes whole deals, the orders of their movers' suits, and the most tricks to come that it may solve."""
-    critic_features: int
-    """How many `features` an appraisal has."""
-    encoding: str
-    """What a new network of ours reads: the one that learns more in equal time."""
-    recipe: Mapping[str, Any]
+    critic_features: int = 0
+    """How many features the contract's `appraise` gives."""
+    solver: Callable[[], Any] = lambda: 0
+    """Returns what `appraise` needs in order to solve a deal in this thread."""
+    recipe: Mapping[str, Any] = field(default_factory=dict)
     """The trainer's settings that differ from its defaults."""
-    dmc_recipe: Mapping[str, Any]
+    dmc_recipe: Mapping[str, Any] = field(default_factory=dict)
     """Those that differ again for Deep Monte Carlo."""
-    gaps: Mapping[str, float]
+    encoding: str = "compact"
+    """What a new network of ours reads: the one that learns more in equal time."""
+    gaps: Mapping[str, float] = field(default_factory=lambda: {"easy": -0.1, "medium": 0.0})
     """The leads over `heuristic` that the weaker levels aim for."""
-    network_share: Callable[[Array], float] = lambda view: 0.5
-    """Takes an array of one view. Returns the prior share of the worlds in which the network plays the others."""
-    opponents_blur: Callable[[Array], float] = lambda view: 0.0
-    """Takes an array of one view. Returns how much the network misjudges where it plays the others in a search."""
-    solver_share: Callable[[Array], float] = lambda view: 0.0
-    """Takes an array of one view. Returns how much of a move's payoff in a search is the solver's."""
-    solved_payoffs: Callable[[Array, Array], Array] = lambda worlds, cards: np.zeros((len(cards), len(worlds)))
-    """Takes worlds and cards. Returns the mover's lead by [card, world], under perfect play with open cards."""
+
+    def shared_output(self, game: Game | type[Game]) -> int:
+        """Return the output of our network that stands for the next bid. Without an auction it is simply the last."""
+        return len(game.move_words) - 1 if self.first_bid is None else self.first_bid

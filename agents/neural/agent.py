@@ -17,7 +17,7 @@ from ..core.agent import Agent, CompiledAgent, batch_limit_of, checksum_of
 from ..core.registry import training_spec_of
 from ..search.monte_carlo import MonteCarlo
 from .evaluator import Evaluator
-from .inference import NOT_LEARNED
+from .inference import NOT_LEARNED, Manner
 from .kinds import evaluator_of, load_network
 from .levels import LEVELS, read_level
 from .network import StoredNetwork
@@ -26,6 +26,13 @@ from .search import MAX_WORLDS, MOST_SEARCHES, SEARCH_VERSION, compile_search, s
 _SHIPPED = Path(__file__).with_name("bots")
 SHIPPED_NETWORKS = "net", "net@1", "net@2", "dmc@1"
 _WORLDS_UNDER_NEW_SCORING = 64
+
+
+def checked_temperature(temperature: float, worlds: int = 0) -> float:
+    """Check a user's temperature for a policy that searches in so many worlds."""
+    if real_number("temperature", temperature, 0, 1000) and worlds:
+        raise InvalidInput("an agent that searches can't have a temperature, since it doesn't play by its policy")
+    return float(temperature)
 
 
 class Learned(CompiledAgent):
@@ -40,6 +47,7 @@ class Learned(CompiledAgent):
         blur: From 0 to 1: how much it forgets and misjudges.
         worlds: Search in up to so many sampled deals.
         sensible: Whether the network alone is to avoid plain blunders. With a level or a blur it always does.
+        temperature: Above 0 it draws its moves, by the softmax of the logits divided by this. 1 is as in training.
 
     Raises:
         InvalidInput: The file is missing or damaged, or the folder has no levels.
@@ -52,6 +60,7 @@ class Learned(CompiledAgent):
         blur: float | None = None,
         worlds: int | None = None,
         sensible: bool = False,
+        temperature: float = 0.0,
     ) -> None:
         if (level is not None) + (blur is not None) + (worlds is not None) > 1:
             raise InvalidInput("give just one of level, blur and worlds")
@@ -63,6 +72,8 @@ class Learned(CompiledAgent):
         self.version = self.network.sha256[:12] + f"+blur{self.blur:g}" * (self.blur > 0)
         self.sensible = switch("sensible", sensible) or level is not None or self.blur > 0
         self.version += f"+worlds{self.worlds}+search{SEARCH_VERSION}" if self.worlds else "+sensible" * self.sensible
+        self.temperature = checked_temperature(temperature, self.worlds)
+        self.version += f"+temperature{self.temperature:g}" * (self.temperature > 0)
         self._sha256 = self.network.sha256
         self._most_views = MOST_SEARCHES if self.worlds else None
         self._rules = self.network.rules
@@ -94,10 +105,10 @@ class Learned(CompiledAgent):
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         evaluator = self._evaluator(game)
-        moves[:] = evaluator.choose(views, keys, self.blur, self.sensible)
+        moves[:] = evaluator.choose(views, keys, Manner(self.blur, self.temperature, sensible=self.sensible))
         if not self._knows_scoring(game):
-            # Every level searches then. A weak one keeps its slips: the moves that the blur has changed.
-            is_sharp = moves == evaluator.choose(views, keys, 0.0, self.sensible)
+            # Every level searches then. A weak one keeps its slips: the moves that its manner has changed.
+            is_sharp = moves == evaluator.choose(views, keys, Manner(sensible=self.sensible))
             search_rows(evaluator, views, keys, max(self.worlds, _WORLDS_UNDER_NEW_SCORING), moves, is_sharp)
         elif self.worlds:
             search_rows(evaluator, views, keys, self.worlds, moves)
@@ -107,7 +118,12 @@ class Learned(CompiledAgent):
 
 @cache
 def shipped(
-    game: str, level: str | None = None, worlds: int | None = None, name: str = "net", sees_jumps: bool = False
+    game: str,
+    level: str | None = None,
+    worlds: int | None = None,
+    name: str = "net",
+    sees_jumps: bool = False,
+    temperature: float = 0.0,
 ) -> Learned:
     """Return one of the bots that come with tricklab. Without a level or worlds it is the network alone.
 
@@ -115,7 +131,8 @@ def shipped(
     """
     if not (_SHIPPED / game).is_dir():
         raise InvalidInput(f"tricklab comes with no networks for {game}")
-    bot = Learned(_SHIPPED / game / ("" if name == "net" else f"{name}.safetensors"), level, worlds=worlds)
+    path = _SHIPPED / game / ("" if name == "net" else f"{name}.safetensors")
+    bot = Learned(path, level, worlds=worlds, temperature=temperature)
     if sees_jumps:
         bot.network = replace(bot.network, facts={**bot.network.facts, "random_jumps": False})
     return bot
@@ -137,16 +154,21 @@ def network_of(agent: Agent, game: Game) -> StoredNetwork | None:
 
 
 class Shipped(CompiledAgent):
-    """A bot that comes with tricklab, for whichever game it is asked to play."""
+    """A bot that comes with tricklab, for whichever game it is asked to play. `temperature` is as for `Learned`."""
 
     _name = "net"
     _level: str | None = None
     _worlds: int | None = None
     _sees_jumps = False
+    _temperature = 0.0
+
+    def __init__(self, temperature: float = 0.0) -> None:
+        if checked_temperature(temperature):
+            self._temperature = float(temperature)
 
     def bot_for(self, game: Game) -> Learned:
         """Return the agent that plays a game for it."""
-        bot = shipped(game.name, self._level, self._worlds, self._name, self._sees_jumps)
+        bot = shipped(game.name, self._level, self._worlds, self._name, self._sees_jumps, self._temperature)
         self.version, self._sha256, self._most_views = bot.version, checksum_of(bot), batch_limit_of(bot)
         return bot
 

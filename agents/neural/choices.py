@@ -54,14 +54,21 @@ def _place_of(move: int, moves: Array, listed: int) -> int:
 
 
 @inner
-def list_choices(view: State, order: int, mask: Array, outputs: int, weights: Weights, choices: Choices) -> None:
-    """Fill in the choices from a view's compact mask. Actions from the last output's number on share that output."""
-    listed, hinted = 0, reserve(MoveList)
+def list_choices(
+    view: State, order: int, mask: Array, shared: int, outputs: int, weights: Weights, choices: Choices
+) -> None:
+    """Fill in the choices from a view's compact mask.
+
+    The next bid always has the output `shared`. A jump has its action's, if the network has so many `outputs`, and
+    is otherwise left out. It gets the features of the next bid, which describe the hand.
+    """
+    listed, hinted, next_bid = 0, reserve(MoveList), MAX_CHOICES
     for start in range(0, 64 * move_words(view), 64):
         actions = gather(mask, start)
-        while actions and not (listed and choices.outputs[listed - 1] == outputs - 1):
+        while actions and (listed <= next_bid or outputs > shared + 1):
             action, actions = start + lowest(actions), without_lowest(actions)
-            choices.actions[listed], choices.outputs[listed] = action, min(action, outputs - 1)
+            next_bid = min(next_bid, listed) if action >= shared else next_bid
+            choices.actions[listed], choices.outputs[listed] = action, shared if listed == next_bid else action
             choices.moves[listed] = to_move(view, order, action)
             listed += 1
     hinted.listed, hinted.row = 0, -1
@@ -70,7 +77,8 @@ def list_choices(view: State, order: int, mask: Array, outputs: int, weights: We
     # Only differences count, so features that come with merits are measured from the heuristic's move.
     base = _place_of(default, hinted.moves, hinted.listed) if hinted.row >= 0 else -1
     for place in range(listed):
-        features, option = choices.features[place], _place_of(choices.moves[place], hinted.moves, hinted.listed)
+        features = choices.features[place]
+        option = _place_of(choices.moves[min(place, next_bid)], hinted.moves, hinted.listed)
         for feature in range(FEATURES):
             features[feature] = 0
         if option >= 0 and base >= 0:

@@ -25,7 +25,7 @@ from ..core.contract import heuristic_move
 from .choices import Choices
 from .evaluator import Evaluator, move_probability, passive_move, search_payoff
 from .forward import Layers, Workspace, layers_of, new_workspace
-from .inference import NOT_LEARNED, choose_moves, compute_logits, forced_move, rollout_choice
+from .inference import NOT_LEARNED, Manner, choose_moves, compute_logits, forced_move, rollout_choice
 from .network import Network
 
 _FLOOR = 2.0  # times the mean odds: a world below that plays Russian roulette
@@ -141,10 +141,10 @@ class NetworkEvaluator(Evaluator):
         _write_logits(views, *self._network, logits)
         return logits
 
-    def choose(self, views: Array, keys: Array, blur: float, sensible: bool = False) -> Array:
+    def choose(self, views: Array, keys: Array, manner: Manner) -> Array:
         """Like `Evaluator.choose`, in one kernel."""
         (layers, workspace), moves = self._network, np.empty(len(views), np.int64)
-        choose_moves(views, keys, layers, blur, sensible, new_sampler(), workspace, moves)
+        choose_moves(views, keys, layers, manner, new_sampler(), workspace, moves)
         return moves
 
     def weigh(self, pool: Array, seat: int, odds: Array) -> None:

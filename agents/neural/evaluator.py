@@ -19,12 +19,12 @@ from tricklab.simulator.core.kernels import draw_worlds
 from tricklab.simulator.core.sampling import Sampler, new_sampler
 from tricklab.simulator.core.state import NOBODY, State
 
-from ..core.contract import final_value, foolish_moves, heuristic_move, payoff
+from ..core.contract import final_value, heuristic_move, payoff
 from ..core.registry import training_spec_of
 from ..core.weights import Weights
 from ..search.beliefs import resample_worlds
 from .choices import MAX_CHOICES, Choices
-from .inference import NOT_LEARNED, best_choice, forced_move, misjudge, misremember, rollout_choice, rule_out
+from .inference import NOT_LEARNED, Manner, choice_in_manner, forced_move, misremember, rollout_choice
 
 # Opponents are modelled as the policy at a higher temperature, with a share epsilon of uniformly random moves.
 _INVERSE_TEMPERATURE, _EPSILON = 0.5, 0.1
@@ -97,16 +97,14 @@ def _forget(views: Array, keys: Array, blur: float, sampler: Sampler) -> None:
 
 
 @kernel
-def _pick(views: Array, logits: Array, keys: Array, outputs: int, blur: float, sensible: bool, moves: Array) -> None:
+def _pick(views: Array, logits: Array, keys: Array, outputs: int, manner: Manner, moves: Array) -> None:
     choices = reserve(Choices)
     for row in range(len(views)):
         rng, moves[row] = scratch(Rng), forced_move(views[row])
         if moves[row] < 0:
             rng.key = ~keys[row]
             _read_choices(logits[row], outputs, choices)
-            misjudge(choices, blur, rng)
-            rule_out(choices, foolish_moves(views[row]) if sensible else 0)
-            moves[row] = best_choice(choices)
+            moves[row] = choice_in_manner(views[row], choices, manner, rng)
 
 
 @kernel
@@ -192,12 +190,13 @@ class Evaluator(ABC):
         moves = moves[np.argsort(-logits[moves], kind="stable")]
         return moves, logits[moves] - logits[moves[:1]]
 
-    def choose(self, views: Array, keys: Array, blur: float, sensible: bool = False) -> Array:
-        """Return the likeliest move for each view, weakened by `blur`, or NOT_LEARNED. `keys` seed the blur."""
+    def choose(self, views: Array, keys: Array, manner: Manner) -> Array:
+        """Return the policy's move for each view, or NOT_LEARNED. `keys` seed all that is random in its manner."""
         remembered, moves = copy_records(views), np.empty(len(views), np.int64)
-        if blur > 0:
-            _forget(remembered, keys, blur, new_sampler())
-        _pick(views, self.logits(remembered), keys, training_spec_of(self.game.name).outputs, blur, sensible, moves)
+        if manner.blur > 0:
+            _forget(remembered, keys, manner.blur, new_sampler())
+        outputs = training_spec_of(self.game.name).shared_output(self.game) + 1
+        _pick(views, self.logits(remembered), keys, outputs, manner, moves)
         return moves
 
     def worlds(self, view: Array, key: int, wanted: int, reads_moves: bool = True) -> Array:

@@ -5,6 +5,7 @@ first layer's sums are kept for each seat, and only the inputs that have changed
 column is scaled so that no input can overflow its sum, so a move never depends on a batch or a machine.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -35,6 +36,7 @@ class Layers(NamedTuple):
     biases: Array
     width: int  # of the hidden layers, with padding
     known_outputs: Array
+    shared_output: int  # that of the next bid
     untrained_inputs: Array  # the places of flags that mean a kind of decision that the network has never met
     heuristic: Weights
     encoding: int
@@ -46,6 +48,7 @@ class Workspace(NamedTuple):
     """Scratch arrays for one network's forward pass. Each thread needs its own."""
 
     observation: Array
+    inputs: Array  # the observation as bits
     mask: Array
     last_inputs: Array  # by seat, as bits
     first_sums: Array  # by seat: the first layer's, for those inputs
@@ -55,6 +58,11 @@ class Workspace(NamedTuple):
     rows: Array  # two lists of those that are to be summed
     activations: Array
     factors: Array  # those as integers
+
+
+def words_for(flags: int) -> int:
+    """Return how many words of 64 bits hold so many flags."""
+    return -(-flags // 64)
 
 
 def _padded(length: int) -> int:
@@ -86,26 +94,26 @@ def layers_of(network: Network) -> Layers:
     return _QUANTISED[network]
 
 
-def _quantise(network: Network) -> Layers:
-    tensors = network.tensors
-    matrices = [tensors["first"], *tensors["hidden"], tensors["head"]]
-    width, outputs = map(_padded, tensors["head"].shape)
-    columns = max(width, outputs)
-    inputs = len(matrices[0])
+def quantised(matrices: Sequence[Array], biases: Sequence[Array]) -> tuple[Array, Array, Array, Array, int]:
+    """Return the first five fields of `Layers` for some matrices, each by input and output."""
+    width = _padded(max(len(matrix) for matrix in matrices[1:]))
+    inputs, columns = len(matrices[0]), max(width, _padded(max(matrix.shape[1] for matrix in matrices)))
     rows = _aligned_zeros(inputs + (len(matrices) - 1) * width, columns)
     first, later = rows[:inputs], rows[inputs:].reshape(-1, width, columns)
-    scales = np.empty((len(matrices), columns), np.float32)
-    for depth, (matrix, integers) in enumerate(zip(matrices, (first, *later), strict=True)):
-        wide = np.pad(matrix.astype(np.float64), ((0, 0), (0, columns - matrix.shape[1])))
-        scales[depth] = _scales_of(wide, depth == 0)
-        integers[: len(matrix)] = np.rint(wide / scales[depth])
+    scales, padded_biases = np.zeros((2, len(matrices), columns), np.float32)
+    for depth, (matrix, integers, bias) in enumerate(zip(matrices, (first, *later), biases, strict=True)):
+        exact, used = matrix.astype(np.float64, order="C"), slice(matrix.shape[1])
+        scales[depth, used], padded_biases[depth, used] = _scales_of(exact, depth == 0), bias
+        integers[: len(matrix), used] = np.rint(exact / scales[depth, used])
+    return first, later, scales, padded_biases, width
+
+
+def _quantise(network: Network) -> Layers:
+    tensors = network.tensors
     return Layers(
-        first,
-        later,
-        scales,
-        np.stack([np.pad(bias, (0, columns - len(bias))) for bias in (*tensors["biases"], tensors["head_bias"])]),
-        width,
+        *quantised([tensors["first"], *tensors["hidden"], tensors["head"]], [*tensors["biases"], tensors["head_bias"]]),
         tensors["known_outputs"],
+        network.shared_output,
         network.untrained_inputs,
         network.heuristic,
         ENCODINGS.index(network.encoding),
@@ -119,8 +127,9 @@ def new_workspace(layers: Layers, actions: int) -> Workspace:
     inputs, columns = layers.first.shape
     return Workspace(
         observation=np.zeros(inputs, np.int8),
+        inputs=np.zeros(words_for(inputs), np.int64),
         mask=np.zeros(actions, np.int8),
-        last_inputs=np.zeros((MAX_PLAYERS, -(-inputs // 64)), np.int64),
+        last_inputs=np.zeros((MAX_PLAYERS, words_for(inputs)), np.int64),
         first_sums=np.zeros((MAX_PLAYERS, columns), np.int16),
         totals=np.zeros(columns, np.int16),
         sums=np.zeros(columns, np.float32),
@@ -132,18 +141,24 @@ def new_workspace(layers: Layers, actions: int) -> Workspace:
 
 
 @inlined
+def read_flags(observation: Array, words: Array) -> None:
+    """Turn a row of flags into words of bits."""
+    for word in range(len(words)):
+        words[word] = gather(observation, 64 * word)
+
+
+@inlined
 def _update_first_layer(layers: Layers, workspace: Workspace, seat: int) -> None:
-    """Bring a seat's sums up to date with the observation, or begin again where that is less work."""
+    """Bring a seat's sums up to date with the inputs, or begin again where that is less work."""
     last, sums, saved = workspace.last_inputs[seat], workspace.first_sums[seat], 0
     for word in range(len(last)):
-        inputs = gather(workspace.observation, 64 * word)
-        saved += count(inputs) - count(inputs ^ last[word])
+        saved += count(workspace.inputs[word]) - count(workspace.inputs[word] ^ last[word])
     if saved < 0:
         for column in range(layers.width):
             sums[column] = 0
     gained = lost = 0
     for word in range(len(last)):
-        inputs, before = gather(workspace.observation, 64 * word), last[word] * (saved >= 0)
+        inputs, before = workspace.inputs[word], last[word] * (saved >= 0)
         gained = list_bits(inputs & ~before, 64 * word, workspace.rows[0], gained)
         lost = list_bits(before & ~inputs, 64 * word, workspace.rows[1], lost)
         last[word] = inputs
@@ -181,19 +196,28 @@ def _activate(width: int, workspace: Workspace) -> Any:
     return np.float32(1) / steps
 
 
+@inlined
+def first_layer(layers: Layers, workspace: Workspace, seat: int) -> None:
+    """Write the first layer's `sums` for the workspace's `inputs`, which are `seat`'s."""
+    _update_first_layer(layers, workspace, seat)
+    _rescale(workspace.first_sums[seat], np.float32(0), np.float32(1), layers, 0, layers.width, workspace)
+
+
+@inlined
+def next_layer(layers: Layers, workspace: Workspace, depth: int, columns: int) -> None:
+    """Apply the ReLU to the `sums`, and replace them by the first `columns` of the layer at this depth."""
+    unit, listed = _activate(layers.width, workspace) * np.float32(1 << 16), 0
+    for start in range(0, layers.width, 64):
+        listed = list_bits(gather(workspace.is_active, start), start, workspace.rows[0], listed)
+    for column in range(0, columns, COLUMNS):
+        multiply_rows(workspace.totals, layers.later[depth - 1], workspace.rows[0], workspace.factors, listed, column)
+    _rescale(workspace.totals, np.float32(listed / 2), unit, layers, depth, columns, workspace)
+
+
 @outlined
 def forward(layers: Layers, workspace: Workspace, seat: int, outputs: int) -> None:
     """Run the network on the workspace's observation, which is `seat`'s. `sums` gets the head's first `outputs`."""
-    _update_first_layer(layers, workspace, seat)
-    _rescale(workspace.first_sums[seat], np.float32(0), np.float32(1), layers, 0, layers.width, workspace)
+    read_flags(workspace.observation, workspace.inputs)
+    first_layer(layers, workspace, seat)
     for depth in range(1, len(layers.scales)):
-        unit = _activate(layers.width, workspace) * np.float32(1 << 16)
-        listed = 0
-        for start in range(0, layers.width, 64):
-            listed = list_bits(gather(workspace.is_active, start), start, workspace.rows[0], listed)
-        columns = outputs + 31 & -32 if depth == len(layers.later) else layers.width
-        for column in range(0, columns, COLUMNS):
-            multiply_rows(
-                workspace.totals, layers.later[depth - 1], workspace.rows[0], workspace.factors, listed, column
-            )
-        _rescale(workspace.totals, np.float32(listed / 2), unit, layers, depth, columns, workspace)
+        next_layer(layers, workspace, depth, outputs + 31 & -32 if depth == len(layers.later) else layers.width)

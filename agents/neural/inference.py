@@ -1,5 +1,8 @@
 """A network's moves, in compiled code."""
 
+import math
+from typing import NamedTuple
+
 from tricklab.simulator.compiled.bits import bit, has, highest, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
 from tricklab.simulator.compiled.rng import Rng, fold_in, random_fraction
@@ -9,7 +12,7 @@ from tricklab.simulator.core.encoding import encode
 from tricklab.simulator.core.sampling import Sampler
 from tricklab.simulator.core.state import State
 
-from ..core.contract import foolish_moves, hide_jumps, is_out_of_distribution
+from ..core.contract import caution, foolish_moves, hide_jumps, is_out_of_distribution
 from .choices import FEATURES, Choices, is_offered, list_choices, logit_of
 from .forward import Layers, Workspace, forward
 
@@ -18,6 +21,15 @@ NOT_LEARNED = -1
 # What a blur of 1 does: the chance of forgetting each thing, and in logits the misjudgement.
 _FORGETTING, _MISJUDGING = 1.0, 30.0
 _FAR_BEHIND = 1e6
+
+
+class Manner(NamedTuple):
+    """How a network departs from its likeliest move."""
+
+    blur: float = 0.0  # from 0 to 1: how much it forgets and misjudges
+    temperature: float = 0.0  # at 1 it draws its moves as its policy says
+    oddness: float = 0.0  # the most `caution` or its opposite that it takes on for a deal, in logits
+    sensible: bool = False  # it avoids the game's `foolish_moves`
 
 
 @inlined
@@ -40,14 +52,16 @@ def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: C
     for place in layers.untrained_inputs:
         if workspace.observation[place]:
             return
-    list_choices(view, order, workspace.mask, len(layers.known_outputs), layers.heuristic, choices)
+    shared = layers.shared_output
+    list_choices(view, order, workspace.mask, shared, len(layers.known_outputs), layers.heuristic, choices)
     forward(layers, workspace, view.viewer, FEATURES + choices.outputs[choices.listed - 1] + 1)
     is_bound = not layers.answers_jumps and is_out_of_distribution(view)
     for place in range(choices.listed):
         output = choices.outputs[place]
         choices.logits[kept] = logit_of(output, choices.features[place], workspace.sums)
-        choices.moves[kept], choices.outputs[kept] = choices.moves[place], output
-        kept += is_offered(choices, place, layers.known_outputs, is_bound)
+        is_kept = is_offered(choices, place, layers.known_outputs, is_bound)
+        choices.moves[kept], choices.outputs[kept] = choices.moves[place], min(output, shared)
+        kept += is_kept
     choices.listed = kept
 
 
@@ -80,7 +94,7 @@ def misremember(view: State, sampler: Sampler, blur: float, rng: Rng) -> None:
 
 
 @inlined
-def misjudge(choices: Choices, blur: float, rng: Rng) -> None:
+def _misjudge(choices: Choices, blur: float, rng: Rng) -> None:
     """Add noise to the logits.
 
     The noise is bounded, so a move far worse than the best is never made. A jump in an auction gets none:
@@ -106,33 +120,41 @@ def rollout_choice(view: State, choices: Choices, blur: float) -> int:
 
 
 @inlined
-def rule_out(choices: Choices, moves: int) -> None:
+def _rule_out(choices: Choices, moves: int) -> None:
     """Put a set of moves below 64 behind all other choices."""
     for place in range(choices.listed):
         choices.logits[place] -= _FAR_BEHIND * (choices.moves[place] < 64 and has(moves, choices.moves[place]))
 
 
+@inlined
+def choice_in_manner(view: State, choices: Choices, manner: Manner, rng: Rng) -> int:
+    """Return the move that a network makes of some logits, or NOT_LEARNED."""
+    _misjudge(choices, manner.blur, rng)
+    if manner.oddness > 0:
+        mood = scratch(Rng)  # from the cards that it sees, so that it lasts through an auction
+        for place in range(view.seats):
+            mood.key = fold_in(mood.key, view.hands[place])
+        timidity = manner.oddness * (random_fraction(mood) - random_fraction(mood))
+        for place in range(choices.listed):
+            choices.logits[place] += timidity * caution(view, choices.moves[place])
+    for place in range(choices.listed if manner.temperature > 0 else 0):  # the Gumbel-max trick
+        choices.logits[place] -= manner.temperature * math.log(1e-300 - math.log(1 - random_fraction(rng)))
+    _rule_out(choices, foolish_moves(view) if manner.sensible else 0)
+    return best_choice(choices)
+
+
 @kernel
 def choose_moves(
-    views: Array,
-    keys: Array,
-    layers: Layers,
-    blur: float,
-    sensible: bool,
-    sampler: Sampler,
-    workspace: Workspace,
-    moves: Array,
+    views: Array, keys: Array, layers: Layers, manner: Manner, sampler: Sampler, workspace: Workspace, moves: Array
 ) -> None:
-    """Fill in the network's move for each view, weakened by `blur`."""
+    """Fill in the network's move for each view."""
     choices = reserve(Choices)
     for row in range(len(views)):
         view, rng = clone(views[row]), scratch(Rng)
         rng.key, moves[row] = keys[row], forced_move(view)
         if moves[row] >= 0:
             continue
-        if blur > 0:
-            misremember(view, sampler, blur, rng)
+        if manner.blur > 0:
+            misremember(view, sampler, manner.blur, rng)
         compute_logits(view, layers, workspace, choices)
-        misjudge(choices, blur, rng)
-        rule_out(choices, foolish_moves(views[row]) if sensible else 0)
-        moves[row] = best_choice(choices)
+        moves[row] = choice_in_manner(views[row], choices, manner, rng)

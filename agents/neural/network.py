@@ -30,7 +30,7 @@ from .migration import migrated_header
 NETWORK_FORMAT = Format("tricklab-network", 3)
 CHECKPOINT = "checkpoint.safetensors"  # marks a folder as a run's
 MAX_FILE_BYTES = 2_000_000_000
-OUR_ENCODINGS = "compact", "extended"
+OUR_ENCODINGS = "compact", "extended", "standings"  # each begins with the one before
 TRAINING = "training/"  # before the names of the tensors that only a later run reads
 
 
@@ -130,6 +130,11 @@ class StoredNetwork(ABC):
         return kinds[self.tensors["known_inputs"][kinds] == 0]
 
     @property
+    def shared_output(self) -> int:
+        """The output of a network of ours that stands for the next bid. If it has later ones, it may jump."""
+        return training_spec_of(self.game).shared_output(game_class(self.game))
+
+    @property
     def met_random_jumps(self) -> bool:
         """Whether it has trained against bidders who jumped at random, and so takes a jump for a weak player's mark.
 
@@ -149,7 +154,7 @@ class StoredNetwork(ABC):
 
 
 class Network(StoredNetwork):
-    """Our own network: a stack of ReLU layers over the compact or the extended observation.
+    """Our own network: a stack of ReLU layers over an observation of flags.
 
     Its tensors are `first`, `hidden`, `biases`, `head` and `head_bias`, with each matrix by input and then output;
     `heuristic`; and the flags `known_inputs` and `known_outputs`. Tensors under `training/` only serve a run that
@@ -204,9 +209,15 @@ def check_tensors(network: StoredNetwork, shapes: Mapping[str, tuple[int, ...]])
             raise InvalidInput(f"its tensor {name} holds numbers that are not finite")
 
 
+def outputs_of(network: StoredNetwork) -> int:
+    """Return how many outputs a network of ours must have: one for each action if it jumps, and else fewer."""
+    actions = len(network.rules.move_words)
+    return actions if np.shape(network.tensors.get("known_outputs", ())) == (actions,) else network.shared_output + 1
+
+
 def _check(network: Network) -> None:
     """Refuse tensors that compiled code could not safely read."""
-    inputs, outputs = Encoding(type(network.rules), network.encoding).length, training_spec_of(network.game).outputs
+    inputs, outputs = Encoding(type(network.rules), network.encoding).length, outputs_of(network)
     biases = network.tensors.get("biases", np.empty(0))
     depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
     shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}

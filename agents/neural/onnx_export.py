@@ -34,7 +34,21 @@ def as_onnx(network: StoredNetwork) -> OnnxNetwork:
     for depth, layer in enumerate(zip([own["first"], *own["hidden"]], own["biases"], strict=True)):
         nodes.append(helper.make_node("Relu", [linear(last, f"layer{depth}", *layer)], [last := f"hidden{depth}"]))
     columns = FEATURES + np.minimum(np.arange(encoding.actions), len(own["known_outputs"]) - 1)
-    linear(last, "own", own["head"][:, columns], own["head_bias"][columns])
+    jumps = len(own["known_outputs"]) > network.shared_output + 1
+    linear(last, "by_action" if jumps else "own", own["head"][:, columns], own["head_bias"][columns])
+    if jumps:  # the lowest bid that is not left out has the shared output
+        is_bid = np.arange(encoding.actions) >= network.shared_output
+        tensors |= {"is_bid": is_bid.astype(np.float32), "one": np.ones((), np.float32), "across": np.array(1)}
+        tensors |= {"mark": np.array(FEATURES), "shared": np.array([network.shared_output])}
+        nodes += [
+            helper.make_node("Gather", ["features", "mark"], ["left_out"], axis=2),
+            helper.make_node("Sub", ["one", "left_out"], ["offered"]),
+            helper.make_node("Mul", ["offered", "is_bid"], ["bids"]),
+            helper.make_node("CumSum", ["bids", "across"], ["bids_so_far"]),
+            helper.make_node("Equal", ["bids_so_far", "one"], ["is_next_bid"]),
+            helper.make_node("Gather", ["by_action", "shared"], ["next_bid"], axis=1),
+            helper.make_node("Where", ["is_next_bid", "next_bid", "by_action"], ["own"]),
+        ]
     # One more feature than in training marks the actions that are left out. Its weight is a constant.
     bias = np.append(own["head_bias"][:FEATURES], np.float32(LEFT_OUT))
     linear(last, "feature_weights", np.pad(own["head"][:, :FEATURES], ((0, 0), (0, 1))), bias)

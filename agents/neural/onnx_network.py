@@ -21,10 +21,9 @@ from tricklab.simulator.model.encoding import ENCODINGS, Encoding
 from tricklab.simulator.support.files import FilePath, as_path, read_bytes, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, parse_json
 
-from ..core.registry import training_spec_of
 from .choices import FEATURES
 from .migration import migrated_header
-from .network import MAX_FILE_BYTES, StoredNetwork, check_tensors, digest_of, read_header
+from .network import MAX_FILE_BYTES, StoredNetwork, check_tensors, digest_of, outputs_of, read_header
 
 ONNX_FORMAT = Format("tricklab-onnx", 2)
 OPSET = 18
@@ -133,7 +132,7 @@ def _check(network: OnnxNetwork) -> None:
     inputs = {"observations": np.zeros((2, encoding.length), np.float32)}
     if network.has_features:
         inputs["features"] = np.zeros((2, encoding.actions, FEATURES + 1), np.float32)
-    outputs = training_spec_of(network.game).outputs if network.has_features else encoding.actions
+    outputs = outputs_of(network) if network.has_features else encoding.actions
     check_tensors(network, {"known_outputs": (outputs,)})
     if (shape := network.run(inputs).shape) != (2, encoding.actions):
         raise InvalidInput(f"its logits for two rows must be of shape {(2, encoding.actions)}, and are of {shape}")

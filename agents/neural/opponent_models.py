@@ -12,7 +12,7 @@ import numpy as np
 
 from tricklab.simulator.compiled.struct import Array
 
-from ..core.registry import training_spec_of
+from ..core.registry import search_spec_of
 from ..search.beliefs import Weigh, odds_of_layouts, weigh_by_heuristic, weighted_pool
 from .evaluator import Evaluator, distinct
 
@@ -51,7 +51,7 @@ def _likelihoods(evaluator: Evaluator) -> tuple[_Likelihood, _Likelihood]:
 
 
 def _network_share(evaluator: Evaluator, view: Array, network: _Likelihood, heuristic: _Likelihood) -> float:
-    prior = training_spec_of(evaluator.game.name).network_share(view)
+    prior = search_spec_of(evaluator.game.name).network_share(view)
     odds = prior / (1 - prior) * np.exp(_EVIDENCE_WEIGHT * (network.log_evidence - heuristic.log_evidence))
     return float(np.clip(odds / (1 + odds), _LEAST_SHARE, 1 - _LEAST_SHARE))
 

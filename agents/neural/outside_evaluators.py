@@ -27,6 +27,7 @@ def _write_features(
     views: Array,
     orders: Array,
     masks: Array,
+    shared: int,
     known_outputs: Array,
     answers_jumps: bool,
     weights: Weights,
@@ -34,7 +35,7 @@ def _write_features(
 ) -> None:
     choices = reserve(Choices)
     for row in range(len(views)):
-        list_choices(views[row], orders[row], masks[row], len(known_outputs), weights, choices)
+        list_choices(views[row], orders[row], masks[row], shared, len(known_outputs), weights, choices)
         is_bound = not answers_jumps and is_out_of_distribution(views[row])
         for place in range(choices.listed):
             own = features[row, choices.actions[place]]
@@ -67,7 +68,7 @@ def feed_of(network: OnnxNetwork, game: Game, views: Array) -> Feed:
     if network.has_features:
         features = inputs["features"] = np.zeros((*masks.shape, FEATURES + 1), np.float32)
         features[:, :, FEATURES] = 1
-        known = network.tensors["known_outputs"], network.answers_jumps
+        known = network.shared_output, network.tensors["known_outputs"], network.answers_jumps
         _write_features(views, orders, masks, *known, network.heuristic, features)
         masks[features[:, :, FEATURES] == 1] = 0
     else:

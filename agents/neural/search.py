@@ -18,10 +18,11 @@ import numpy as np
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.core.enumeration import all_worlds
+from tricklab.simulator.core.kernels import typical_scores
 from tricklab.simulator.model.internals import states_of
 
 from ..core.contract import foolish_moves
-from ..core.registry import training_spec_of
+from ..core.registry import search_spec_of
 from .evaluator import Evaluator
 from .inference import NOT_LEARNED
 from .opponent_models import Sample, drawn_samples, listed_samples
@@ -47,8 +48,8 @@ def search_rows(
 
     With `doubted`, search just where that is set, and without trusting the prior.
     """
-    spec = training_spec_of(evaluator.game.name)
-    scales, wanted = spec.score_scale(views), spec.is_worth_searching(views) if doubted is None else doubted
+    spec = search_spec_of(evaluator.game.name)
+    scales, wanted = typical_scores(views), spec.is_worth_searching(views) if doubted is None else doubted
     for row in np.flatnonzero(wanted & (moves != NOT_LEARNED)):
         moves[row] = search(evaluator, views[row : row + 1], int(keys[row]), worlds, scales[row], doubted is None)
 
@@ -65,7 +66,7 @@ def search(evaluator: Evaluator, view: Array, key: int, worlds: int, scale: floa
     if len(moves) < 2:
         return moves[0] if len(moves) else NOT_LEARNED
     layouts = all_worlds(view, key, _MOST_LAYOUTS)
-    sure = training_spec_of(evaluator.game.name).sure_cards(layouts) if len(layouts) else 0
+    sure = search_spec_of(evaluator.game.name).sure_cards(layouts) if len(layouts) else 0
     moves, logits = _entrants(moves, logits, sure, _foolish_moves(view), trusts_prior)
     left, is_listed = np.arange(len(moves)), 0 < 2 * len(layouts) <= worlds
     if len(left) > 1 and worlds > _PRELIMINARY_WORLDS and not is_listed:
@@ -110,7 +111,7 @@ def _race(
 ) -> Array:
     """Play rounds until one move is left or the worlds run out. Return the survivors' indices, the best first."""
     left, payoffs, counts = np.arange(len(moves)), np.empty((len(moves), 0)), np.empty(0)
-    spec = training_spec_of(evaluator.game.name)
+    spec = search_spec_of(evaluator.game.name)
     share, blur = spec.solver_share(view), spec.opponents_blur(view)
     for samples in rounds:
         for sample in samples:
@@ -148,11 +149,12 @@ def _paired_differences(payoffs: Array, counts: Array, baseline: int) -> tuple[A
 
 def compile_search(evaluator: Evaluator) -> None:
     """Run each kernel of a search once."""
-    spec, view = training_spec_of(evaluator.game.name), states_of(evaluator.game.batch(1, seed=0).waiting().views)
+    spec, view = search_spec_of(evaluator.game.name), states_of(evaluator.game.batch(1, seed=0).waiting().views)
     worlds = evaluator.worlds(view, 0, 1)
     evaluator.roll_out(worlds, evaluator.policy(view)[0][:1])
     all_worlds(view, 0, 0)
     listed_samples(evaluator, view, worlds, 1)
     _foolish_moves(view)
+    typical_scores(view)
     spec.sure_cards(worlds)
     spec.solved_payoffs(worlds[:0], np.empty(0, np.int64))

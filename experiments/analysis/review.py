@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tricklab.agents.core.agent import Agent
-from tricklab.agents.core.registry import support_of, training_spec_of
+from tricklab.agents.core.registry import support_of
 from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.core.kernels import typical_scores
 from tricklab.simulator.model.aids import STAND_IN, stand_in_moves
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of, state_of, states_of
@@ -105,7 +106,7 @@ class Reviewer:
         game = deal.game
         known = evaluator.policy(states_of(view))[0].tolist() or [game.move_code(word) for word in view.legal_moves]
         others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
-        scale = float(training_spec_of(game.name).score_scale(states_of(view))[0])
+        scale = float(typical_scores(states_of(view))[0])
         found: dict[str, Any] = {"loss": 0.0, "open_loss": 0.0}
         if not len(others):
             return found

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from tricklab.agents.core.agent import Agent
-from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.loading import load_agent
 from tricklab.agents.neural.agent import network_named, network_of
 from tricklab.agents.neural.evaluator import Evaluator, distinct, results_of
@@ -48,7 +47,7 @@ def unseen_reach(view: View, worlds: int) -> float:
 
     By the rule of three its chance is under 3 in `worlds`. It might turn a typical win into a loss.
     """
-    return 3 / worlds * 2 * float(training_spec_of(view.game.name).score_scale(states_of(view))[0])
+    return 3 / worlds * 2 * float(kernels.typical_scores(states_of(view))[0])
 
 
 def interval(by_batch: Array, reach: float, confidence: float = CONFIDENCE) -> tuple[float, float, float]:

@@ -22,6 +22,7 @@ from . import (
     serve,
     sheet,
     solve,
+    sweep,
     tournament,
     train,
 )
@@ -48,6 +49,7 @@ for _verb in (
     sheet.sheet,
     solve.solve,
     train.train,
+    sweep.sweep,
     calibrate.calibrate,
     exploit.exploit,
     export.export,

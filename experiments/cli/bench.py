@@ -30,7 +30,7 @@ _TITLES = {
     Suite.NETWORK: "Decisions a second on one core, forced moves left out. The baseline is the heuristic.",
     Suite.MOVES: "Milliseconds for one call of act in a bot's self-play, on one core.",
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
-    Suite.TRAINING: "Decisions or deals a second on all cores, and where the time goes. The baseline is MaskablePPO.",
+    Suite.TRAINING: "Decisions or deals a second on all cores, beside MaskablePPO or one core, and the time's shares.",
     Suite.ISMCTS: "The lead over OpenSpiel's ISMCTS in points a round of Ascenseur, and milliseconds a move.",
     Suite.STRANGERS: "The leads of net and hard, each alone at a table of the rival, in points a deal.",
     Suite.WEB: "The server on all cores, which its load shares. Each table has one person, who takes a second to move.",
@@ -43,6 +43,10 @@ def bench(
     """Measure speeds, or the strength of hard, beside their baselines in the same run."""
     from ..support.terminal import show, table
 
+    if suite is Suite.TRAINING:
+        from ..training.start import require_torch
+
+        require_torch()
     rows = getattr(import_module(f"tricklab.experiments.benchmarks.{suite}"), f"bench_{suite}")()
     if as_json:
         print(json.dumps({"rows": rows}))

@@ -31,7 +31,9 @@ Network = Annotated[
 ]
 RunFolder = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder, which is then an agent's name.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of the trainer's settings.")]
-Device = Annotated[str, typer.Option(metavar="NAME", help="cpu or cuda.")]
+Device = Annotated[
+    str, typer.Option(metavar="NAME", help="Where the network learns: cpu, cuda, mps or another of torch.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the results alone, as JSON.")]
 
 

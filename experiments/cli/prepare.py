@@ -35,7 +35,7 @@ def prepare(
                     if step in STEPS:
                         compile_steps(rules, [step])
                     else:
-                        from ..training.rollout import compile_kernels
+                        from ..training.compiling import compile_kernels
 
                         compile_kernels(rules)
     print(f"Ready. The compiled code is in {cache.folder}")

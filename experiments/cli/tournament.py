@@ -30,6 +30,9 @@ def tournament(
     rivals: Annotated[
         int | None, typer.Option(metavar="K", help="How many others each agent meets.  [default: all, or 6 if over 10]")
     ] = None,
+    seating: Annotated[
+        str, typer.Option(metavar="WAY", help="pairs seats two agents at a table, and mixed as many as it has seats.")
+    ] = "pairs",
     until_decided: Annotated[
         bool, typer.Option("--until-decided", help="Stop once each pair has a better agent, or no gap of interest.")
     ] = False,

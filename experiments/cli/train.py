@@ -30,11 +30,24 @@ def train(
     observation: Annotated[
         str | None, typer.Option(metavar="NAME", help="The encoding to read.  [default: the game's, or that of --from]")
     ] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AGENT", help="Give it all the seats but one. If repeated, those agents share them equally."
+        ),
+    ] = None,
+    reward: Annotated[
+        str | None, typer.Option(metavar="NAME", help="lead, score, win or MODULE:FUNCTION.  [default: lead]")
+    ] = None,
+    episode: Annotated[str | None, typer.Option(metavar="NAME", help="deal or match.  [default: deal]")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print each setting's value and where it comes from, and train nothing.")
+    ] = False,
     device: Device = "cpu",
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Train a bot by self-play or imitation. After Ctrl-C or a kill, the same command goes on."""
+    """Train a bot by playing or by imitation. After Ctrl-C or a kill, the same command goes on."""
     from ..support.terminal import show, table
     from ..training import start as training
 
@@ -52,9 +65,20 @@ def train(
             algorithm=algorithm,
             data=data,
             observation=observation,
+            opponents=against or None,
+            reward=reward,
+            episode=episode,
+            dry_run=dry_run,
             device=device,
             workers=workers,
         )
+    if dry_run:
+        if as_json:
+            print(json.dumps({"settings": curve.to_dict("records")}))
+        else:
+            rows = [[name, x if isinstance(x, str) else json.dumps(x), source] for name, x, source in curve.to_numpy()]
+            show(table("The run's settings", ["setting", "value", "from"], rows, 3))
+        return
     if as_json:
         print(json.dumps({"curve": curve.to_dict("records"), **curve.attrs}))
         return

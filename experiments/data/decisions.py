@@ -132,7 +132,7 @@ def decisions(
 
     Args:
         source: A file of ISS records or ours, or a tournament's folder.
-        observation: The encoding, "compact", "extended" or "full".
+        observation: The encoding: "compact", "extended", "standings" or "full".
         player: Only the moves of this name, or of these. In a tournament they are the agents' labels.
         min_rating: Only those of players whom an ISS record rates at least so high.
         phase: Only those of this phase, or of these, such as "bid" or "play".

@@ -11,6 +11,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 from PIL import Image
 
 from ..support.bands import draw_band
+from ..tournaments.ratings import margins
 from .estimates import check_columns
 
 _PANEL, _MOST_LABELS_ACROSS = 4.4, 30  # inches, and letters
@@ -97,15 +98,36 @@ def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
     return figure
 
 
+def _over_runs(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return one run's curve as it is. Of several, return the mean with its interval, as far as all have got."""
+    apart = rows.seed if "seed" in rows else (rows.deals.diff() <= 0).cumsum()
+    runs = [run.sort_values("deals") for _, run in rows.groupby(apart.to_numpy())]
+    if len(runs) == 1:
+        return runs[0]
+    end = min(run.deals.max() for run in runs)
+    deals = np.linspace(min(max(run.deals.min() for run in runs), end), end, min(map(len, runs)))
+    leads = np.array([np.interp(deals, run.deals, run.lead) for run in runs])
+    lead, margin = leads.mean(axis=0), margins(leads.var(axis=0, ddof=1), len(runs))
+    return pd.DataFrame({"deals": deals, "lead": lead, "low": lead - margin, "high": lead + margin})
+
+
 def plot_curve(curve: pd.DataFrame, marks: pd.DataFrame | None = None) -> Figure:
-    """Return a figure of the learning curve that `train` gives. `marks` are estimates to draw across it."""
+    """Return a figure of the learning curve that `train` gives, or of several that `pandas.concat` has joined.
+
+    Several runs are drawn as their mean, with a band over the runs. A column `seed` tells them apart, and otherwise
+    each begins where the deals start again. A column `run` gives a line to each of its values. `marks` are estimates
+    to draw across the figure.
+    """
     check_columns(curve, ["deals", "rival", "lead", "low", "high"])
     figure = _Plot((7, 3.8), layout="constrained")
     axes = figure.add_subplot(xlabel="deals of training", ylabel="lead in points a deal")
-    for number, (rival, rows) in enumerate(curve.groupby("rival", sort=False)):
-        axes.plot(rows.deals, rows.lead, f"o-C{number}", markersize=4, label=f"the run, over {_plain(rival)}")
+    lines = (curve if "run" in curve else curve.assign(run="the run")).groupby(["run", "rival"], sort=False)
+    for number, ((run, rival), runs) in enumerate(lines):
+        rows = _over_runs(runs)
+        label = "the mean" if len(rows) < len(runs) and "run" not in curve else _plain(run)
+        axes.plot(rows.deals, rows.lead, "o-", color=f"C{number}", markersize=4, label=f"{label}, over {_plain(rival)}")
         draw_band(axes, rows.deals, rows.low, rows.high, number)
-    for number, (name, mark) in enumerate(() if marks is None else marks.iterrows(), curve.rival.nunique()):
+    for number, (name, mark) in enumerate(() if marks is None else marks.iterrows(), len(lines)):
         ends = [curve.deals.min(), curve.deals.max()]
         axes.plot(ends, [mark["mean"]] * 2, color=f"C{number}", linewidth=1, label=_plain(name))
         draw_band(axes, ends, [mark.low] * 2, [mark.high] * 2, number)

@@ -18,6 +18,7 @@ from tricklab.agents.core.registry import heuristic_weights, support_of
 from tricklab.agents.heuristic.agents import inline_policy_of, take_turns
 from tricklab.agents.neural.agent import network_named
 from tricklab.agents.neural.evaluator import results_of
+from tricklab.agents.neural.inference import Manner
 from tricklab.agents.neural.kinds import evaluator_of
 from tricklab.agents.neural.outside_evaluators import AgentEvaluator
 from tricklab.agents.search.beliefs import believed_worlds
@@ -80,7 +81,7 @@ def _advice(game: Game) -> None:
 def _logits(game: Game) -> None:
     evaluator = AgentEvaluator(game, lambda views: np.zeros((len(views), len(game.move_words))))
     view = states_of(game.batch(1, seed=0).waiting().views)
-    evaluator.choose(view, np.zeros(1, np.int64), 0.5)
+    evaluator.choose(view, np.zeros(1, np.int64), Manner(blur=0.5))
     evaluator.roll_out(evaluator.worlds(view, 0, 1), np.array([-1]))
 
 

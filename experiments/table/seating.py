@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tricklab.agents import Agent, load_agent
-from tricklab.agents.loading import BUILT_IN
+from tricklab.agents.loading import built_in_agents
 from tricklab.simulator import Game, InvalidInput, Match, read_records
 from tricklab.simulator.support.errors import quoted
 
-# A record keeps only names, so a bot's name says what plays. Only a built-in one is ever loaded on a file's word.
-_BOTS_NAME = re.compile(rf"({'|'.join(BUILT_IN)}|bot) \d")
 _USUAL_LEVEL, _USUAL_NAME = "medium", "You"
 
 
@@ -40,13 +38,18 @@ def usual_file(game: str) -> Path:
     return next(file for file in files if (match := _saved_match(file)) is None or not match.is_over)
 
 
+def _as_bots_name(name: str) -> re.Match[str] | None:
+    """A record keeps only names, so a bot's name says what plays. Only a built-in one is loaded on a file's word."""
+    return re.fullmatch(rf"({'|'.join(built_in_agents())}|bot) \d", name)
+
+
 def _names(game: Game, people: Sequence[str], levels: Sequence[str]) -> list[str]:
     free = game.players - len(people)
     if free < 0 or len(levels) > max(free, 1):
         raise InvalidInput(f"a table of {game.players} has no room for so many: --rule players=N sets its size")
-    for name in filter(_BOTS_NAME.fullmatch, map(str.strip, people)):
+    for name in filter(_as_bots_name, map(str.strip, people)):
         raise InvalidInput(f"{quoted(name)} is a name for a bot: choose another")
-    kinds = (level if level in BUILT_IN else "bot" for level in cycle(levels or [_USUAL_LEVEL]))
+    kinds = (level if level in built_in_agents() else "bot" for level in cycle(levels or [_USUAL_LEVEL]))
     return [*people, *(f"{kind} {number}" for number, kind in zip(range(1, free + 1), kinds, strict=False))]
 
 
@@ -61,7 +64,7 @@ def seat_everyone(
     """Begin a match, or go on with a saved one. Whatever is asked for must then agree with it."""
     game = kind(**options)
     match = _saved_match(file) or game.match(seed, _names(game, people or [_USUAL_NAME], levels))
-    kinds = {player: bot[1] for player, name in enumerate(match.names) if (bot := _BOTS_NAME.fullmatch(name))}
+    kinds = {player: bot[1] for player, name in enumerate(match.names) if (bot := _as_bots_name(name))}
     seated = [name for player, name in enumerate(match.names) if player not in kinds]
     if type(match.game) is not kind:
         raise InvalidInput(f"{file} holds a match of {match.game.name}, not of {kind.name}")

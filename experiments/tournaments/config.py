@@ -37,8 +37,15 @@ class TournamentConfig:
         for name, value in plan.game.options.items():
             text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
             words += ["--rule", f"{name}={text}"]
-        options = {"matches" if plan.by_matches else "deals": plan.observations, "seed": plan.seed, "cards": plan.cards}
-        options |= {"rivals": None if self.rivals == usual_rivals(len(self.agents)) else self.rivals}
+        options: dict[str, Any] = {
+            "matches" if plan.by_matches else "deals": plan.observations,
+            "seed": plan.seed,
+            "cards": plan.cards,
+        }
+        if plan.seating == "mixed":
+            options["seating"] = plan.seating
+        elif self.rivals != usual_rivals(len(self.agents)):
+            options["rivals"] = self.rivals
         others = {"anchor": self.anchor, "precision": asked.precision, "timeout": self.timeout}
         others |= {"on-fault": "forfeit" if plan.forfeits else None}
         if asked.gap is not None:

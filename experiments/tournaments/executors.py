@@ -1,23 +1,20 @@
 """Who plays the shards: threads, processes of this machine, or a Dask cluster. All give the same results."""
 
-import asyncio
 import hashlib
-import logging
 import sys
 import sysconfig
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import ExitStack, closing
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
 from importlib.metadata import version
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
 from tricklab.simulator import InvalidInput
-from tricklab.simulator.support.errors import quoted
 
+from ..support.cluster import dask_client
 from ..support.workers import in_order, process_pool, results_in_order
 from .entrants import Entrant, enter
 from .plan import Plan
@@ -26,7 +23,6 @@ from .summary import Summary, summarise
 
 Finished = tuple[Played, Summary]
 _SECONDS_WORTH_PROCESSES = 6  # of work that is left; they take about two to start
-_SECONDS_TO_CONNECT = 15
 
 
 def _finish(plan: Plan, *how: Any) -> Finished:
@@ -73,41 +69,13 @@ def on_cluster(
     plan: Plan, entrants: Sequence[Entrant], shards: Iterator[range], cluster: Any, advance: Callable[[int], None]
 ) -> Generator[Finished, None, None]:
     """Yield the shards in order, played on a Dask cluster."""
-    if find_spec("distributed") is None:
-        raise InvalidInput("a cluster needs Dask: install tricklab with its extra [cluster]")
-    from distributed import Client, KilledWorker
-
-    with ExitStack() as stack:
-        if isinstance(cluster, str):
-            # These would print tracebacks for a scheduler that has gone.
-            for quiet in (logging.getLogger(f"distributed.{name}") for name in ("client", "batched")):
-                stack.callback(quiet.setLevel, quiet.level)
-                quiet.setLevel(logging.CRITICAL)
-            try:
-                cluster = stack.enter_context(Client(cluster, timeout=_SECONDS_TO_CONNECT, set_as_default=False))
-            except (OSError, ValueError) as error:
-                raise InvalidInput(f"cannot reach a Dask scheduler at {quoted(cluster)}: {error}") from None
-        elif not isinstance(cluster, Client):
-            raise InvalidInput(f"cluster must be a scheduler's address or a Dask client, not {quoted(cluster)}")
+    with dask_client(cluster, "shard", resumes=plan.keeps_moves) as client:
 
         def submit(shard: range) -> Any:
-            return cluster.submit(_play_payload, payload, shard, pure=False, priority=-shard.start)
+            return client.submit(_play_payload, payload, shard, pure=False, priority=-shard.start)
 
-        try:
-            if not cluster.nthreads():
-                print("tricklab: waiting for the cluster's first worker", file=sys.stderr)
-            payload = cluster.submit(bytes, _payload(plan, entrants))  # a task, so it outlives the loss of a worker
-            yield from _in_turn(submit, shards, lambda: sum(cluster.nthreads().values()), plan, advance)
-        except KilledWorker as error:
-            raise InvalidInput(f"one shard has ended several workers, perhaps in an agent's code: {error}") from None
-        except (Exception, asyncio.CancelledError) as error:
-            is_lost = (
-                isinstance(error, OSError | CancelledError | asyncio.CancelledError) or cluster.status != "running"
-            )
-            if isinstance(error, InvalidInput) or not is_lost:
-                raise
-            remedy = "; the same command goes on from the shards that are done" * plan.keeps_moves
-            raise InvalidInput(f"the Dask scheduler has gone away{remedy}") from None
+        payload = client.submit(bytes, _payload(plan, entrants))  # a task, so it outlives the loss of a worker
+        yield from _in_turn(submit, shards, lambda: sum(client.nthreads().values()), plan, advance)
 
 
 def _in_turn(
@@ -120,7 +88,7 @@ def _in_turn(
     """Yield submitted shards in order. `workers` is asked again and again, since a cluster grows and shrinks."""
     with closing(results_in_order(submit, shards, lambda: 2 * workers() + 1)) as results:
         for played, summary in results:
-            advance(len(played.shard) * plan.deals_each * len(plan.pairs))
+            advance(len(played.shard) * plan.deals_each * len(plan.groups))
             yield played, summary
 
 

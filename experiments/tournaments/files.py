@@ -1,16 +1,17 @@
 """Experiment files: a tournament, several, or a sweep over rules and agents, in TOML."""
 
-from collections.abc import Iterator, Mapping
-from itertools import islice, product
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.games.registry import game_class
-from tricklab.simulator.support.errors import quoted, unknown
+from tricklab.simulator.support.errors import unknown
 from tricklab.simulator.support.files import FilePath, read_toml
 from tricklab.simulator.support.formats import Format, check_format
 
+from ..support.combinations import checked_table, combinations_in, merged
 from .result import TournamentResult
 from .run import EXECUTION_KEYWORDS, KEYWORDS, check_tournament, tournament
 
@@ -19,26 +20,8 @@ MAX_TOURNAMENTS = 1000
 _SETTINGS = ("rules", *(name for name in KEYWORDS if name not in EXECUTION_KEYWORDS))
 
 
-def _table(name: str, value: Any) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping):
-        raise InvalidInput(f"{name} must be a table, not {quoted(value)}")
-    return value
-
-
-def _merged(*parts: Mapping[str, Any]) -> dict[str, Any]:
-    rules = {name: value for part in parts for name, value in _table("rules", part.get("rules", {})).items()}
-    return {name: value for part in parts for name, value in part.items()} | {"rules": rules}
-
-
 def _swept(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    sweep = _merged(_table("sweep", settings.pop("sweep", {})))
-    rules = sweep.pop("rules")
-    for name, values in (*sweep.items(), *rules.items()):
-        if not isinstance(values, list) or not values:
-            raise InvalidInput(f"in a sweep, {name} must be a list of the values to try, not {quoted(values)}")
-    choices = [[{name: value} for value in values] for name, values in sweep.items()]
-    choices += [[{"rules": {name: value}} for value in values] for name, values in rules.items()]
-    return (_merged(settings, *chosen) for chosen in product(*choices))
+    return (merged(settings, chosen) for chosen in combinations_in(settings.pop("sweep", {})))
 
 
 def _arguments(settings: dict[str, Any]) -> dict[str, Any]:
@@ -61,8 +44,8 @@ def read_experiment(path: FilePath) -> list[dict[str, Any]]:
         stamp = {name: content.pop(name, usual) for name, usual in EXPERIMENT_FORMAT.stamp().items()}
         check_format(stamp, EXPERIMENT_FORMAT)
         listed = content.pop("tournament", [{}])
-        tables = [_table("tournament", table) for table in (listed if isinstance(listed, list) else [listed])]
-        found = list(islice((x for table in tables for x in _swept(_merged(content, table))), MAX_TOURNAMENTS + 1))
+        tables = [checked_table("tournament", table) for table in (listed if isinstance(listed, list) else [listed])]
+        found = list(islice((x for table in tables for x in _swept(merged(content, table))), MAX_TOURNAMENTS + 1))
         if not 0 < len(found) <= MAX_TOURNAMENTS:
             raise InvalidInput(f"it must describe from 1 to {MAX_TOURNAMENTS:,} tournaments")
         return [_arguments(settings) for settings in found]

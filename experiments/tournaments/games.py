@@ -29,12 +29,12 @@ def words_of(plan: Plan) -> dict[str, Sequence[str]]:
 def places(plan: Plan, shard: range) -> dict[str, Any]:
     """The columns that follow from the plan."""
     observation, deal, pair, table = (
-        part.ravel() for part in np.indices((len(shard), plan.deals_each, len(plan.pairs), len(plan.tables)), np.int32)
+        part.ravel() for part in np.indices((len(shard), plan.deals_each, len(plan.groups), len(plan.tables)), np.int32)
     )
     observation += shard.start
     columns = {"match": observation, "deal": deal} if plan.by_matches else {"deal": observation}
     agents = {f"agent_{seat}": np.tile(codes, len(shard)) for seat, codes in enumerate(plan.agents)}
-    return columns | {"pair": pair.astype(np.int16), "table": table.astype(np.int8)} | agents
+    return columns | {"pair": pair.astype(np.int16), "table": table.astype(np.int16)} | agents
 
 
 def as_arrow(plan: Plan, played: Played) -> Any:

@@ -50,7 +50,8 @@ def _section(table: Table) -> str:
     return f"<h3>{escape(table.title)}</h3>{_grid(_cells('th', table.header, table.labels), rows)}"
 
 
-def _picture(figure: Figure, description: str) -> str:
+def picture_in_html(figure: Figure, description: str) -> str:
+    """Return a figure as an image that needs no other file."""
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
@@ -77,7 +78,7 @@ def _ratings_plot(result: TournamentResult) -> str:
     )
     axes.set_yticks(range(len(ratings)), [_plotted(name) for name in ratings.agent])
     axes.set(ylim=(len(ratings) - 0.5, -0.5), xlabel="points per deal, with 95% intervals")
-    return _picture(figure, "The ratings with their intervals")
+    return picture_in_html(figure, "The ratings with their intervals")
 
 
 def _convergence_plot(result: TournamentResult) -> str:
@@ -93,7 +94,7 @@ def _convergence_plot(result: TournamentResult) -> str:
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_minor_formatter("")
     figure.legend(lines, [_plotted(name) for name in shown], loc="outside right upper", frameon=False)
-    return _picture(figure, "The ratings after more and more deals")
+    return picture_in_html(figure, "The ratings after more and more deals")
 
 
 def _matrix(found: dict[str, Any]) -> str:
@@ -160,8 +161,8 @@ def as_fragment(result: TournamentResult) -> str:
     return _STYLE + _article(result, in_full=False)
 
 
-def as_page(results: Sequence[TournamentResult]) -> str:
-    """Return some results in full, as one HTML document."""
-    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>tricklab tournament</title>'
-    body = "".join(_article(result, in_full=True) for result in results)
+def as_page(results: Sequence[TournamentResult], title: str = "tournament", before: str = "") -> str:
+    """Return some results in full, as one HTML document. `before` is HTML that comes first."""
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>tricklab {title}</title>'
+    body = before + "".join(_article(result, in_full=True) for result in results)
     return f'<!doctype html>\n<html lang="en"><head>{head}{_STYLE}</head><body>{body}</body></html>\n'

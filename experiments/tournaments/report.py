@@ -8,7 +8,6 @@ from rich.text import Text
 from tricklab.simulator import Game
 
 from ..support.terminal import table
-from .plan import seatings
 
 
 class Table(NamedTuple):
@@ -31,7 +30,8 @@ def heading(game: Game, found: dict[str, Any]) -> str:
     if found["matches"]:
         deals = f"{found['matches']:,} match{'es' * (found['matches'] > 1)}, {deals} in all"
     cards = f" of {found['cards']} card{'s' * (found['cards'] > 1)}" if found["cards"] else ""
-    return f"{game!r}: {deals}{cards}, each at {len(seatings(game.players))} tables a pair, seed {found['seed']}"
+    tables = "mixed tables" if found["seating"] == "mixed" else "tables a pair"
+    return f"{game!r}: {deals}{cards}, each at {found['tables']:,} {tables}, seed {found['seed']}"
 
 
 def notes(found: dict[str, Any]) -> list[str]:

@@ -95,7 +95,7 @@ class TournamentResult:
 
     @cached_property
     def line_ups(self) -> pd.DataFrame:
-        """The same leads by how many seats each agent has, such as one against two."""
+        """The same leads by how many seats each agent has, such as one against two. Mixed tables have none."""
         return _frame(self._standings.line_up_rows())
 
     @cached_property
@@ -137,6 +137,7 @@ class TournamentResult:
         """Return what `--json` prints. A figure that doesn't exist, such as a share of nothing, is None."""
         plan = self._plan
         found = {"game": self.game.name, "rules": self.game.options, "seed": plan.seed, "cards": plan.cards}
+        found |= {"seating": plan.seating, "tables": len(plan.tables) * (len(plan.groups) if plan.sides > 2 else 1)}
         found |= {name: getattr(self, name) for name in ("deals", "matches", "stopped", "unmet", "versions", "faults")}
         tables = {
             "ratings": self._standings.rating_rows(),

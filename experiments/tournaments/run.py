@@ -26,7 +26,7 @@ from ..support.workers import checked_workers
 from .config import MAX_AGENTS, MAX_DEALS, TournamentConfig
 from .entrants import Entrant, enter
 from .executors import Finished, on_cluster, on_this_machine
-from .plan import Plan, pairings, usual_rivals
+from .plan import SEATINGS, Plan, pairings, usual_rivals
 from .result import TournamentResult
 from .standings import Standings
 from .stopping import Stopping
@@ -48,6 +48,7 @@ def tournament(
     cards: int | None = None,
     anchor: str | None = None,
     rivals: int | None = None,
+    seating: str = "pairs",
     until_decided: bool = False,
     gap: float | None = None,
     alpha: float | None = None,
@@ -73,6 +74,7 @@ def tournament(
         cards: In Ascenseur, one size of hand for all deals.
         anchor: The label of the agent whose rating is 0. Otherwise the ratings' mean is.
         rivals: How many others each agent meets; by default all, or 6 in a field of over 10.
+        seating: With "pairs" two agents share each table. With "mixed" every seat has another, as far as they go.
         until_decided: Stop once each pair has a better agent, or no gap of interest.
         gap: For that, the smallest lead of interest; 1 point by default.
         alpha: For that, the chance of a false winner; 0.05 by default.
@@ -101,11 +103,14 @@ def tournament(
 def lead_of(agent: str | Agent, rival: str | Agent, *, is_alone: bool = False, **arguments: Any) -> dict[str, float]:
     """Return an agent's `lead` over a rival, with its `low` and `high`. The arguments are those of `tournament`.
 
-    If it `is_alone`, the rival has all the other seats of every table.
+    If it `is_alone`, the rival has all the other seats of every table. With `matches` there are `match_wins` too.
     """
     found = _play(_with_defaults(agents=[agent, rival], **arguments), is_alone).to_dict()
     (row,) = found["line_ups" if is_alone else "pairs"]
-    return {"lead": row["diff"], "low": row["low"], "high": row["high"]}
+    lead = {"lead": row["diff"], "low": row["low"], "high": row["high"]}
+    if arguments.get("matches"):
+        lead["match_wins"] = next(own["match_wins"] for own in found["ratings"] if own["agent"] == row["a"])
+    return lead
 
 
 def _play(asked: SimpleNamespace, is_alone: bool = False) -> TournamentResult:
@@ -154,6 +159,8 @@ def _set_up(stack: ExitStack, asked: SimpleNamespace) -> tuple[TournamentConfig,
     observations, by_matches = _observations(game, asked.deals, asked.matches, stopping)
     seed = whole_number("seed", asked.seed, 0, MAX_SEED)
     forfeits = one_of("on_fault", asked.on_fault, ("stop", "forfeit")) == "forfeit"
+    if (seating := one_of("seating", asked.seating, SEATINGS)) == "mixed" and asked.rivals is not None:
+        raise InvalidInput("at mixed tables every agent meets all others, so rivals can't be chosen")
     if (cards := asked.cards) is not None:
         spec_of(game).templates(by_matches, cards)  # refuses a size that can't be played
         cards = int(cards)
@@ -164,10 +171,10 @@ def _set_up(stack: ExitStack, asked: SimpleNamespace) -> tuple[TournamentConfig,
     for entrant in entrants:
         if isinstance(entrant.agent, External):
             stack.callback(entrant.agent.close)
-    labels, rivals = tuple(entrant.label for entrant in entrants), _rivals(len(entrants), asked.rivals)
-    plan = Plan(
-        game, labels, pairings(len(labels), rivals), seed, observations, by_matches, cards, forfeits, keeps_moves
-    )
+    labels = tuple(entrant.label for entrant in entrants)
+    rivals = len(labels) - 1 if seating == "mixed" else _rivals(len(labels), asked.rivals)
+    pairs = pairings(len(labels), rivals)
+    plan = Plan(game, labels, pairs, seed, observations, by_matches, cards, forfeits, keeps_moves, seating=seating)
     facts = [entrant.facts for entrant in entrants]
     by_spec = (
         x.label for x in entrants if asked.anchor not in labels and x.spec is not None and x.spec == asked.anchor
@@ -240,7 +247,7 @@ def _gather(
     with ExitStack() as stack:
         while shard := next(shards, None):
             if played := store and store.read(shard):
-                advance(len(shard) * plan.deals_each * len(plan.pairs))
+                advance(len(shard) * plan.deals_each * len(plan.groups))
                 yield played, summarise(plan, played)
                 continue
             if finishing is None:

@@ -1,4 +1,4 @@
-"""Plays one shard: every pair, at each of its tables, on the same cards."""
+"""Plays one shard: every group of agents, at each of its tables, on the same cards."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ class Stopped(Exception):
 
 @dataclass
 class Played:
-    """Columns with a row for each playing, by observation, then deal of the match, then pair, then table."""
+    """Columns with a row for each playing, by observation, then deal of the match, then group, then table."""
 
     shard: range
     numbers: dict[str, Array]
@@ -34,12 +34,12 @@ class Played:
 def play_shard(
     plan: Plan, entrants: Sequence[Entrant], shard: range, stop: threading.Event, advance: Callable[[int], None]
 ) -> Played:
-    """Play some observations for every pair. Raise Stopped if `stop` is set meanwhile."""
+    """Play some observations for every group. Raise Stopped if `stop` is set meanwhile."""
     played = Played(shard, {}, np.zeros(len(entrants)), np.zeros(len(entrants)))
-    sides = np.stack([plan.tables == side for side in (0, 1)])  # [side, table, player]
+    sides = np.stack([plan.tables == side for side in range(plan.sides)])  # [side, table, player]
     player_bits = np.tile(sides @ (1 << np.arange(plan.game.players)), len(shard))
     numbers, texts, caches = [], [], [entrant.new_cache() for entrant in entrants]
-    for members in plan.pairs:
+    for members in plan.groups:
         batch = plan.batch(shard)
         faults = np.zeros((len(batch), plan.game.players), np.bool_) if plan.forfeits else None
         seated = [
@@ -55,7 +55,7 @@ def play_shard(
         for agent, side in zip(members, seated, strict=True):
             played.seconds[agent] += side.seconds
             played.moves[agent] += side.moves
-    order: Array = np.arange(len(shard) * plan.rows_each).reshape(len(plan.pairs), plan.deals_each, len(shard), -1)
+    order: Array = np.arange(len(shard) * plan.rows_each).reshape(len(plan.groups), plan.deals_each, len(shard), -1)
     order = order.transpose(2, 1, 0, 3).ravel()
     played.numbers = {name: np.concatenate([part[name] for part in numbers])[order] for name in numbers[0]}
     if plan.keeps_moves:

@@ -52,7 +52,7 @@ class Standings:
         design, diffs = self._design, summary.scores[:, :, 0] - summary.scores[:, :, 1]
         self._diffs.add(diffs)
         self._parts.add(summary.parts)
-        self._line_ups.add(summary.line_ups.reshape(len(diffs), -1))
+        self._line_ups.add(summary.line_ups.reshape(len(diffs), len(self._line_ups.means)))
         self._ratings.add(design.ratings(diffs))
         self._surpluses.add(design.surpluses(diffs))
         self._scores.add(design.by_agent(summary.scores))

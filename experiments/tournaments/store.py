@@ -18,17 +18,19 @@ from tricklab.agents.identity import HASH_MARK
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.support.errors import quoted, whole_number
+from tricklab.simulator.support.errors import one_of, quoted, whole_number
 from tricklab.simulator.support.files import read_text, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
 from .config import MAX_AGENTS, MAX_DEALS, TournamentConfig
 from .games import as_arrow, places, words_of
-from .plan import Plan, pairings
+from .plan import SEATINGS, Plan, pairings
 from .shard import Played
 from .stopping import Stopping
 
-FOLDER_FORMAT = Format("tricklab-tournament-folder", 2)  # version 1 lacks the agents' settings and code
+FOLDER_FORMAT = Format(
+    "tricklab-tournament-folder", 2
+)  # version 1 lacks the agents' settings and code, and the seating
 MANIFEST, GAMES_FOLDER = "manifest.json", "games"
 _MAX_MANIFEST_BYTES = 10_000_000
 _MAY_CHANGE = ("version", "observations", "anchor", "stopping", "timeout", "software")
@@ -39,7 +41,7 @@ _DEALS_PLAYED_AGAIN = 96
 def _manifest(config: TournamentConfig) -> dict[str, Any]:
     plan = config.plan
     found = {"game": plan.game.name, "rules": plan.game.options, "seed": plan.seed, "cards": plan.cards}
-    found |= {"agents": config.agents, "rivals": config.rivals, "by_matches": plan.by_matches}
+    found |= {"agents": config.agents, "rivals": config.rivals, "seating": plan.seating, "by_matches": plan.by_matches}
     found |= {"on_fault": "forfeit" if plan.forfeits else "stop", "observations": plan.observations}
     found |= {"anchor": config.anchor, "stopping": dataclasses.asdict(config.stopping), "timeout": config.timeout}
     software = {name: version(name) for name in ("tricklab", "numpy", "numba", "pyarrow")}
@@ -54,7 +56,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
         check_format(stored, FOLDER_FORMAT)
     except InvalidInput as error:
         raise InvalidInput(f"cannot use {folder / MANIFEST}: {error}") from None
-    return stored
+    return {"seating": "pairs"} | stored
 
 
 def _differences(stored: Mapping[str, Any], wanted: Mapping[str, Any], is_upgraded: bool) -> Iterator[str]:
@@ -92,7 +94,16 @@ def stored_config(folder: Path) -> TournamentConfig:
         seed = whole_number("seed", stored.get("seed"), 0, MAX_SEED)
         observations = whole_number("observations", stored.get("observations"), 1, MAX_DEALS)
         kind = bool(stored["by_matches"]), stored["cards"], stored["on_fault"] == "forfeit"
-        plan = Plan(game, labels, pairings(len(labels), rivals), seed, observations, *kind, keeps_moves=True)
+        plan = Plan(
+            game,
+            labels,
+            pairings(len(labels), rivals),
+            seed,
+            observations,
+            *kind,
+            keeps_moves=True,
+            seating=one_of("seating", stored["seating"], SEATINGS),
+        )
         asked = entry(stored, "stopping", dict)
         rates = (None, None) if asked["gap"] is None else (asked["alpha"], asked["beta"])
         stopping = Stopping.checked(asked["gap"] is not None, asked["gap"], rates[0], rates[1], asked["precision"])

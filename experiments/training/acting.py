@@ -1,64 +1,99 @@
-"""Runs a policy and its critic while a rollout is played, without gradients."""
+"""Our network and its critic as the tables run them: compiled, in integers, and without gradients."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
-from tricklab.agents.neural.choices import FEATURES
-from tricklab.agents.neural.forward import Layers, Workspace, forward, new_workspace
-from tricklab.simulator.compiled.jit import kernel
+from tricklab.agents.core.move_list import MAX_FEATURES, dot
+from tricklab.agents.neural.choices import FEATURES, logit_of
+from tricklab.agents.neural.forward import Layers, Workspace, first_layer, forward, new_workspace, next_layer, quantised
+from tricklab.simulator.compiled.jit import inlined, outlined
 from tricklab.simulator.compiled.struct import Array
 
-from .model import ActorCritic, Forward
+from .buffer import RolloutBuffer
+from .interface import Interface
 
-_ROUND_SIZE = 32  # torch prepares a routine for each size of batch
-
-
-@kernel
-def run_layers(
-    observations: Array,
-    rows: Array,
-    decisions: Array,
-    choices: Array,
-    layers: Layers,
-    workspace: Workspace,
-    heads: Array,
-    embeddings: Array,
-) -> None:
-    """Write the last hidden layer for each of some rows, and as much of the head as its choices read."""
-    for number in range(len(rows)):
-        observation, decision = observations[rows[number]], decisions[rows[number]]
-        for place in range(len(observation)):
-            workspace.observation[place] = observation[place]
-        outputs = FEATURES + choices[decision.first + decision.listed - 1].output + 1
-        forward(layers, workspace, 0, outputs)
-        for column in range(outputs):
-            heads[number, column] = workspace.sums[column]
-        for column in range(embeddings.shape[1]):
-            embeddings[number, column] = workspace.activations[column]
+Stack = tuple[Sequence[Array], Sequence[Array]]
+"""Some matrices, each by input and output, and their biases."""
 
 
-class Acting:
-    """A model for one thread's rollout.
+class Networks(NamedTuple):
+    """The policy and the critic in integers, which threads may share."""
 
-    Args:
-        layers: Our network in integers. Its compiled forward pass skips the zeros, which torch can't.
-    """
+    policy: Layers
+    critic: Layers  # its matrices are those from the hidden cards and from the policy's last layer, and the hidden one
+    value_head: Array  # the critic's last weights as floats, with zeros up to its `width`, and then their bias
 
-    def __init__(self, model: ActorCritic, layers: Layers | None) -> None:
-        self._model, self._layers = model, layers
-        self._workspace = None if layers is None else new_workspace(layers, 0)
-
-    def forward(self, observations: Array, rows: Array, decisions: Array, choices: Array) -> Forward:
-        """Run the policy on some rows, and on `padded` ones after them."""
-        if self._layers is None or self._workspace is None:
-            return self._model.act(observations[padded(rows)])
-        size, policy = len(padded(rows)), self._model.policy
-        heads = np.zeros((size, FEATURES + len(policy.known_outputs)), np.float32)
-        embeddings = np.zeros((size, policy.embedding_width), np.float32)
-        run_layers(observations, rows, decisions, choices, self._layers, self._workspace, heads, embeddings)
-        return Forward(torch.from_numpy(heads), torch.from_numpy(embeddings), {})
+    @classmethod
+    def of(cls, interface: Interface, policy: Stack | None, critic: Stack | None) -> "Networks":
+        """None gives a blank, which is never run. The critic's head is its last matrix."""
+        layers = _in_integers(interface, critic and (critic[0][:-1], critic[1][:-1]), 1)
+        head = np.zeros(layers.width + 1, np.float32)
+        if critic:
+            head[: len(critic[0][-1])], head[-1:] = critic[0][-1].ravel(), critic[1][-1]
+        return cls(_in_integers(interface, policy, interface.encoding.flags.length), layers, head)
 
 
-def padded(rows: Array) -> Array:
-    """Return some rows, with the first ones again up to a round number."""
-    return np.resize(rows, -(-len(rows) // _ROUND_SIZE) * _ROUND_SIZE)
+class Compiled(NamedTuple):
+    """The fields of `Networks`, and workspaces for one thread."""
+
+    policy: Layers
+    critic: Layers
+    value_head: Array
+    workspace: Workspace
+    critic_workspace: Workspace
+
+    @classmethod
+    def of(cls, interface: Interface, networks: Networks) -> "Compiled":
+        """Give the networks new workspaces."""
+        return cls(
+            *networks, new_workspace(networks.policy, interface.encoding.actions), new_workspace(networks.critic, 0)
+        )
+
+
+def _in_integers(interface: Interface, stack: Stack | None, inputs: int) -> Layers:
+    matrices, biases = stack or ([np.zeros((inputs, 1)), np.zeros((1, 1))], [np.zeros(1)] * 2)
+    unused: Any = np.empty(0, np.float32), 0, np.empty(0, np.int64), interface.heuristic, 0, True, False
+    return Layers(*quantised(matrices, biases), *unused)
+
+
+@outlined
+def _value(
+    critic: Layers, head: Array, workspace: Workspace, embedding: Array, hidden: Array, estimate: int, seat: int
+) -> float:
+    sums, kept = workspace.sums, workspace.activations
+    for column in range(critic.width):
+        sums[column] = embedding[column] if column < len(embedding) else 0
+    next_layer(critic, workspace, 1, critic.width)
+    for column in range(critic.width):
+        kept[column] = sums[column]
+    for word in range(len(hidden)):
+        workspace.inputs[word] = hidden[word]
+    first_layer(critic, workspace, seat)
+    for column in range(critic.width):
+        sums[column] += kept[column]
+    for column in range(critic.width if estimate else 0):
+        sums[column] += estimate * critic.scales[0, column] * critic.first[len(critic.first) - 1, column]
+    next_layer(critic, workspace, 2, critic.width)
+    for column in range(critic.width):
+        sums[column] = max(sums[column], np.float32(0))
+    value = head[len(head) - 1]
+    for column in range(0, critic.width, MAX_FEATURES):
+        value += dot(sums[column:], head[column:])
+    return value
+
+
+@inlined
+def judge(compiled: Compiled, buffer: RolloutBuffer, row: int, seat: int, has_values: bool, logits: Array) -> None:
+    """Write the logits of the decision that was just noted, and record its value."""
+    decision, workspace = buffer.decisions[row], compiled.workspace
+    last = buffer.choices[decision.first + decision.listed - 1]
+    forward(compiled.policy, workspace, seat, FEATURES + last.output + 1)
+    for place in range(decision.listed):
+        choice = buffer.choices[decision.first + place]
+        logits[place] = logit_of(choice.output, choice.features, workspace.sums)
+    if has_values:
+        embedding, critic = workspace.activations[: compiled.policy.width], compiled.critic
+        hidden, own = buffer.hidden[row], compiled.critic_workspace
+        decision.value = _value(critic, compiled.value_head, own, embedding, hidden, decision.estimate, seat)

@@ -20,10 +20,12 @@ class Schedule(NamedTuple):
     Attributes:
         progress: From 0 to 1.
         imitation: The weight of imitating the heuristic. In a run from nothing it falls from 1 to 0, and else it is 0.
+        inexperience: Likewise, but it falls with the optimiser's steps, however long the run is to be.
     """
 
     progress: float
     imitation: float
+    inexperience: float = 0.0
 
     @property
     def anneal(self) -> float:
@@ -65,7 +67,10 @@ class Algorithm(ABC):
     def teaching(self, batch: Minibatch, schedule: Schedule) -> Tensor:
         """Return the cross-entropy to the heuristic's moves: at first for all, and lastingly for its contracts.
 
-        A beginner loses every game that it declares, and without this would learn to pass.
+        A beginner loses every game that it declares, and without this would learn to pass. A new critic errs the other
+        way: it sees that declarers win long before it sees why, and would teach the policy to bid on any hand. So the
+        contracts are taught firmly until it has taken enough steps.
         """
-        weights = (schedule.anneal * self.settings.guidance * batch.is_contract).clamp(min=schedule.imitation)
+        guidance = max(schedule.anneal * self.settings.guidance, schedule.inexperience * (self.settings.guidance > 0))
+        weights = (guidance * batch.is_contract).clamp(min=schedule.imitation)
         return -batch.mean(weights * batch.heuristic_log_prob)

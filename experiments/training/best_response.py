@@ -9,28 +9,28 @@ from tricklab.agents import Agent, Learned, load_agent
 from tricklab.agents.core.agent import CompiledAgent, batch_limit_of
 from tricklab.agents.neural.agent import network_of
 from tricklab.agents.neural.network import Network
-from tricklab.simulator import Game
+from tricklab.simulator import Game, write_records
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.support.errors import whole_number
 from tricklab.simulator.support.files import FilePath, as_path
 
+from ..support.workers import checked_workers
 from ..tournaments.config import MAX_DEALS
 from ..tournaments.run import lead_of
-from .parts import name_of_agent
+from .gains import gains_by_kind
 from .start import Request, checked_length, run_training
 
 _DEALS, _DEALS_IF_SLOW = 50_000, 2000
 _COPY, _COPYING_SHARE = ".copy", 0.25  # the folder of an imitation of the agent, and its share of the time
 _FRESH = 2**62  # added to the seed: the learning curve has other deals, and the tables' seeds lie below it
 
-# The agent may be slow, so the learning curve is short.
-_RECIPE = {"evaluations": 4, "evaluation_deals": 500, "taught_contracts": 0}
+GAINS = "gains.jsonl"
+
+# It may make every legal move, and tries the rare ones. The agent may be slow, so the learning curve is short.
+_RECIPE = {"jumps": True, "exploration": 0.1, "evaluations": 4, "evaluation_deals": 500}
 _COPYING = {"evaluations": 1}
-# A step is one of the learner's own decisions, so few of them span a deal. Against a slow agent an iteration is small.
+# Against a slow agent an iteration is small.
 _SIZES = {True: {"num_envs": 2048, "num_steps": 32}, False: {"num_envs": 64, "num_steps": 24, "minibatch_size": 512}}
-# A trained network has little to gain from exploring, and much to lose from large steps and from a new critic.
-_FINE_TUNING = {"warm_up": 0.3, "vf_coef": 0.1, "muon_rate": 0.001, "adam_rate": 2e-4, "gae_lambda": 0.95}
-_FINE_TUNING |= {"ent_coef": 0.01, "barrier": 0.001, "shaping": 0, "guidance": 0, "minibatch_size": 4096}
 
 
 def exploit(
@@ -52,8 +52,10 @@ def exploit(
     """Train a best response against a frozen agent by PPO, and measure its lead on fresh deals.
 
     The response has one seat, and the agent all the others. Its lead is a lower bound of the agent's exploitability:
-    more time or a better learner may find more. It starts from the agent's own network, or from nothing if there is
-    none. A network that is stored as ONNX needs its `model` for that, and is otherwise imitated first.
+    more time or a better learner may find more. It may make every legal move, and tries rare ones on purpose.
+
+    It starts from the agent's own network, or from nothing if there is none. A network that is stored as ONNX
+    needs its `model` for that, and is otherwise imitated first.
 
     Args:
         game: The rule set.
@@ -66,14 +68,16 @@ def exploit(
         seed: Of the training and of those deals.
         model: The class of the agent's model, as for `train`.
         config: A TOML file of settings.
-        device: "cpu" or "cuda".
+        device: As for `train`.
         workers: Threads; by default one for each core.
         progress: Whether to print the learning curve as it grows.
         **settings: Hyperparameters, as for `train`.
 
     Returns:
-        The `lead` in points a deal, with the `low` and `high` of its 95% interval; the number of `deals`; and the
-        response's `start`: "its network", "an imitation" or "nothing".
+        The `lead` in points a deal, with the `low` and `high` of its 95% interval; the number of `deals`; the
+        response's `start`: "its network", "an imitation" or "nothing"; and its `gains`. Those have a row for each
+        `kind` of decision in which it first departs from the agent: the `share` of the deals, the `gain` in points a
+        deal with `low` and `high`, and `examples` whose `deal` is a number in the file `gains.jsonl` in `out`.
 
     Raises:
         InvalidInput: An argument is not allowed, or `out` holds another run.
@@ -105,7 +109,11 @@ def exploit(
             print("Its network is not of the model that trains, so that first imitates it.", file=sys.stderr)
         start, origin, left = as_path(out) / _COPY, "an imitation", 1 - _COPYING_SHARE
         run_training(replace(part(_COPYING_SHARE), out=start, algorithm="imitation", data=frozen, defaults=_COPYING))
-    recipe = _RECIPE | _SIZES[is_quick] | ({} if start is None else _FINE_TUNING)
-    run_training(replace(part(left), start=start, opponent=(frozen, name_of_agent(agent, frozen)), defaults=recipe))
-    match = {"game": game, "deals": deals, "seed": _FRESH + seed % _FRESH, "workers": workers, "progress": progress}
-    return lead_of(Learned(out), frozen, is_alone=True, **match) | {"deals": deals, "start": origin}
+    run_training(replace(part(left), start=start, opponents=[agent], defaults=_RECIPE | _SIZES[is_quick]))
+    response, fresh = Learned(out), _FRESH + seed % _FRESH
+    lead = lead_of(
+        response, frozen, is_alone=True, game=game, deals=deals, seed=fresh, workers=workers, progress=progress
+    )
+    gains, examples = gains_by_kind(game, response, frozen, deals, fresh, checked_workers(workers))
+    write_records(as_path(out) / GAINS, examples)
+    return lead | {"deals": deals, "start": origin, "gains": gains}

@@ -2,7 +2,7 @@
 
 import sys
 
-from tricklab.agents.core.registry import training_spec_of
+from tricklab.agents.core.registry import search_spec_of, training_spec_of
 from tricklab.agents.neural.agent import Learned
 from tricklab.agents.neural.kinds import load_network
 from tricklab.agents.neural.levels import write_levels
@@ -64,9 +64,7 @@ def calibrate(
         raise InvalidInput(f"easy's lead must be below medium's, but they are {gaps['easy']:g} and {gaps['medium']:g}")
     deals, seed = whole_number("deals", deals, 2, MAX_DEALS), whole_number("seed", seed, 0, MAX_SEED - 1)
 
-    searched = (
-        training_spec_of(network.game).worlds if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
-    )
+    searched = search_spec_of(network.game).worlds if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
 
     def measure(blur: float, seed: int, worlds: int = 0) -> dict[str, float]:
         agent = Learned(folder, worlds=worlds) if worlds else Learned(folder, blur=blur, sensible=True)

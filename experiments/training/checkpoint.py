@@ -3,8 +3,8 @@
 import csv
 import io
 import json
+import math
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,6 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from tricklab.agents.core.weights import Weights
-from tricklab.agents.neural.migration import had_random_jumps, renamed_settings
 from tricklab.agents.neural.network import (
     CHECKPOINT,
     StoredNetwork,
@@ -26,18 +25,15 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.files import read_lines, write_atomically
 from tricklab.simulator.support.formats import Format, entry
 
-from .config import Settings
 from .learner import Learner
+from .migration import migrated_run
 
 RUN_FORMAT = Format("tricklab-run", 3)
 HISTORY = "history"
-LOG, CURVE, ACCURACY = "log.csv", "curve.csv", "accuracy.csv"
-_FIRST_NAMES = {"algorithm": "ppo", "model": None, "observation": "compact", "data": None, "opponent": None}
-_COLUMNS = {
-    LOG: ("iteration", "deals", "decisions", "seconds", "value_loss", "entropy", "clipped"),
-    CURVE: ("iteration", "deals", "seconds", "rival", "lead", "low", "high"),
-    ACCURACY: ("iteration", "deals", "seconds", "kind", "decisions", "accuracy"),
-}
+LOG, CURVE, ACCURACY, LEAGUE = "log.csv", "curve.csv", "accuracy.csv", "league.csv"
+_WHEN = "iteration", "deals", "seconds"
+LOG_COLUMNS: tuple[str, ...] = ("iteration", "deals", "decisions", "seconds", "value_loss", "entropy", "clipped")
+LOG_COLUMNS += ("approx_kl", "explained_variance", "reward", "lead")
 
 
 class Checkpoint(NamedTuple):
@@ -47,6 +43,7 @@ class Checkpoint(NamedTuple):
     counts: dict[str, Any]
     heuristic: Weights
     met_random_jumps: bool
+    learned: dict[str, Any]  # what the `objective` and the `league` have found out
 
 
 def checkpoint_tensors(learner: Learner) -> dict[str, Array]:
@@ -79,14 +76,22 @@ def _read_checkpoint(folder: Path) -> tuple[dict[str, Array], dict[str, Any]]:
     """Return a checkpoint's tensors and header. A run of version 1 or 2 gets the entries that it lacks."""
     tensors, header = read_tensors(folder / CHECKPOINT, RUN_FORMAT)
     if header["version"] < 3:
-        run = _FIRST_NAMES | json.loads(json.dumps(asdict(Settings()))) | renamed_settings(entry(header, "run", dict))
-        header |= {"run": run, "random_jumps": had_random_jumps(run)}
+        header |= migrated_run(entry(header, "run", dict))
     return tensors, header
 
 
 def stored_run(folder: Path) -> dict[str, Any]:
     """Return what the run in a folder was begun with, or nothing if there is none."""
     return entry(_read_checkpoint(folder)[1], "run", dict) if (folder / CHECKPOINT).exists() else {}
+
+
+def stored_counts(folder: Path) -> dict[str, Any]:
+    """Return how much the run in a folder has done, or nothing if there is none."""
+    return entry(_read_checkpoint(folder)[1], "counts", dict) if (folder / CHECKPOINT).exists() else {}
+
+
+def _cell(value: Any) -> Any:
+    return "" if value is None or (isinstance(value, float) and math.isnan(value)) else value
 
 
 class RunFolder:
@@ -98,6 +103,12 @@ class RunFolder:
     def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
         self.path, self._identity = path, json.loads(json.dumps(identity))
         self._board: Any = None
+        self._columns: dict[str, tuple[str, ...]] = {LOG: LOG_COLUMNS, CURVE: (*_WHEN, "rival", "lead", "low", "high")}
+        self._columns[CURVE] += ("match_wins",) * (identity["episode"] == "match")
+        if identity["data"] is not None:
+            self._columns[ACCURACY] = *_WHEN, "kind", "decisions", "accuracy"
+        if any(name.startswith("league") for name in identity["opponents"] or ()):
+            self._columns[LEAGUE] = *_WHEN, "member", "lead", "chance"
 
     def open(self) -> Checkpoint | None:
         """Return the checkpoint if this run has begun before, or None. Refuse a folder that holds anything else."""
@@ -115,18 +126,22 @@ class RunFolder:
                 )
         heuristic = stored_heuristic(self._identity["game"], tensors, header)
         tensors.pop("heuristic", None)
-        return Checkpoint(tensors, entry(header, "counts", dict), heuristic, bool(header.get("random_jumps")))
+        counts, learned = entry(header, "counts", dict), header.get("learned", {})
+        return Checkpoint(tensors, counts, heuristic, bool(header.get("random_jumps")), learned)
 
     def begin_logs(self, iteration: int) -> None:
-        """Open the logs, and drop from them and from the history all that came after an iteration."""
+        """Open the logs, and drop from them and from the history all that came after an iteration.
+
+        The rows of a log that has fewer columns than today's get empty cells.
+        """
         (self.path / HISTORY).mkdir(exist_ok=True)
-        for name, columns in _COLUMNS.items():
-            if name == ACCURACY and self._identity["data"] is None:
-                continue
+        for name, columns in self._columns.items():
             kept = io.StringIO()
             lines = [line for _, line in read_lines(self.path / name) if line] if (self.path / name).exists() else []
-            rows = [row for row in csv.reader(lines) if len(row) == len(columns) and row[0].isdecimal()]
-            csv.writer(kept).writerows([columns, *(row for row in rows if int(row[0]) <= iteration)])
+            header, *rows = csv.reader(lines or [""])
+            whole = (row for row in rows if len(row) == len(header) and row[0].isdecimal())
+            named = (dict(zip(header, row, strict=True)) for row in whole if int(row[0]) <= iteration)
+            csv.writer(kept).writerows([columns, *([row.get(column, "") for column in columns] for row in named)])
             write_atomically(self.path / name, [kept.getvalue().encode()])
         for file in self.history():
             if int(file.stem) > iteration:
@@ -140,10 +155,11 @@ class RunFolder:
     def log(self, name: str, row: Mapping[str, Any]) -> None:
         """Append a row to one of the logs, and to TensorBoard."""
         with (self.path / name).open("a", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerow(row.get(column, "") for column in _COLUMNS[name])
-        group = row.get("rival") or row.get("kind") or "training"
-        for column in row.keys() - {"iteration", "rival", "kind"}:
-            self._board.add_scalar(f"{group}/{column}", row[column], row["iteration"])
+            csv.writer(file).writerow(_cell(row.get(column)) for column in self._columns[name])
+        group = row.get("rival") or row.get("kind") or row.get("member") or "training"
+        for column, value in row.items():
+            if column != "iteration" and not isinstance(value, str) and not math.isnan(value):
+                self._board.add_scalar(f"{'league/' * (name == LEAGUE)}{group}/{column}", value, row["iteration"])
 
     def keep(self, network: StoredNetwork, iteration: int) -> Path:
         """Add a network to the history, and return its file."""
@@ -151,10 +167,12 @@ class RunFolder:
         network.save(file)
         return file
 
-    def save(self, learner: Learner, counts: Mapping[str, Any], network: StoredNetwork) -> None:
+    def save(
+        self, learner: Learner, counts: Mapping[str, Any], learned: Mapping[str, Any], network: StoredNetwork
+    ) -> None:
         """Write the checkpoint, and the network that the folder plays by."""
-        tensors, facts = input_entries(learner.interface.heuristic)
-        facts |= {"run": self._identity, "counts": counts, "random_jumps": network.met_random_jumps}
+        tensors, facts = input_entries(network.heuristic)
+        facts |= {"run": self._identity, "counts": counts, "learned": learned, "random_jumps": network.met_random_jumps}
         write_tensors(self.path / CHECKPOINT, RUN_FORMAT, checkpoint_tensors(learner) | tensors, facts)
         network.save(self.path / network.newest)
 

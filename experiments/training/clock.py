@@ -16,8 +16,3 @@ class Clock:
         now = time.perf_counter()
         self.seconds[part] += now - self._last
         self._last = now
-
-    @property
-    def total(self) -> float:
-        """The seconds of all parts."""
-        return sum(self.seconds.values())

@@ -1,152 +1,158 @@
-"""A rollout's decisions as compact records: the legal moves with their features, and the action with its log_prob."""
+"""Compiled code that writes a decision into a buffer, and draws its move."""
 
-from typing import NamedTuple
+import math
+from typing import Any
 
 import numpy as np
 
-from tricklab.agents.core.contract import heuristic_move
-from tricklab.agents.core.registry import training_spec_of
+from tricklab.agents.core.contract import appraise, heuristic_move, hide_jumps
+from tricklab.agents.core.decisions import phases_of
+from tricklab.agents.core.training_spec import Appraisal
 from tricklab.agents.core.weights import Weights
-from tricklab.agents.neural.choices import FEATURES, Choices, list_choices, logit_of
-from tricklab.simulator import Game
-from tricklab.simulator.compiled.jit import kernel
+from tricklab.agents.neural.choices import FEATURES, MAX_CHOICES, Choices, list_choices
+from tricklab.agents.neural.forward import read_flags
+from tricklab.envs.kernels import put_hidden_cards
+from tricklab.envs.self_play import hidden_cards_shape
+from tricklab.simulator.compiled.bits import has
+from tricklab.simulator.compiled.flags import FlagBits, put_row
+from tricklab.simulator.compiled.jit import inlined, outlined
 from tricklab.simulator.compiled.rng import Rng, random_below, random_fraction
-from tricklab.simulator.compiled.struct import Array, Struct, field, reserve, scratch
-from tricklab.simulator.core.encoding import to_action
-from tricklab.simulator.model.encoding import Encoded, Encoding
+from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve, scratch
+from tricklab.simulator.core.contract import hide, typical_score
+from tricklab.simulator.core.encoding import FULL, encode, to_move
+from tricklab.simulator.core.state import State
+
+from .buffer import Decision, RolloutBuffer
+from .interface import Interface
+
+_RARE = 0.02  # a move that is less likely than this may be explored
+_JUMP_DECAY = 1.5  # the nth jump is explored in proportion to n to the power of minus this
 
 
-class _Choice(Struct):
-    """One legal move of a decision."""
+class Reading(Struct):
+    """An `Interface` as compiled code takes it."""
 
-    action: int = field(np.int16)
-    output: int = field(np.int16)
-    features: Array = field(np.int8, FEATURES)
-
-
-class _Decision(Struct):
-    """Where a decision's legal moves lie, and which of them was sampled."""
-
-    first: int = field(np.int64)  # the place of its first choice
-    listed: int = field(np.int64)
-    default: int = field(np.int64)  # the heuristic's, counted from the first
-    sampled: int = field(np.int64)
-    log_prob: float = field(np.float32)
+    heuristic: Weights = field(Weights)
+    flags_encoding: int = field(np.int64)
+    has_features: bool = field(np.bool_)
+    hides_jumps: bool = field(np.bool_)
+    shared_output: int = field(np.int64)
+    outputs: int = field(np.int64)
+    cards: int = field(np.int64)  # in the deck
+    critic_features: int = field(np.int64)
+    solved_tricks: int = field(np.int64)
+    contract_phases: int = field(np.int64)
 
 
-CHOICE, DECISION = _Choice.dtype, _Decision.dtype
+def reading_of(interface: Interface, solved_tricks: int = 0) -> Reading:
+    """Return an interface's record."""
+    reading: Any = Reading.zeroed()
+    for name in ("heuristic", "has_features", "hides_jumps", "shared_output", "outputs", "critic_features"):
+        reading[name] = getattr(interface, name)
+    reading.flags_encoding, reading.cards = interface.encoding.flags.code, hidden_cards_shape(interface.game)[1]
+    reading.solved_tricks, reading.contract_phases = solved_tricks, phases_of(interface.game, "bids")
+    return reading
 
 
-@kernel
-def _note_choices(
-    views: Array,
-    orders: Array,
-    masks: Array,
-    outputs: int,
-    weights: Weights,
-    decisions: Array,
-    noted: Array,
-    actions: Array,
-) -> int:
-    """Record the moves that our network chooses among, with their features. Return their number."""
-    choices, total = reserve(Choices), 0
-    for row in range(len(views)):
-        list_choices(views[row], orders[row], masks[row], outputs, weights, choices)
-        decision, actions[row] = decisions[row], choices.actions[choices.default]
-        decision.first, decision.listed, decision.default = total, choices.listed, choices.default
-        for place in range(choices.listed):
-            choice = noted[total + place]
-            choice.action, choice.output = choices.actions[place], choices.outputs[place]
+@inlined
+def _list_legal_moves(view: State, order: int, mask: Array, weights: Weights, choices: Choices) -> None:
+    """Like `list_choices`, for a model that has an output for every action and reads no features."""
+    choices.listed, default = 0, heuristic_move(view, weights)
+    for action in range(len(mask)):
+        if mask[action] and choices.listed < MAX_CHOICES:
+            place = choices.listed
+            choices.actions[place] = choices.outputs[place] = action
+            choices.moves[place], choices.listed = to_move(view, order, action), place + 1
+            choices.default = place if choices.moves[place] == default else choices.default
             for feature in range(FEATURES):
-                choice.features[feature] = choices.features[place, feature]
-        total += choices.listed
-    return total
+                choices.features[place, feature] = 0
 
 
-@kernel
-def _note_legal_moves(
-    views: Array, orders: Array, masks: Array, weights: Weights, decisions: Array, noted: Array, actions: Array
-) -> int:
-    """Like `_note_choices`, for every legal move and without features."""
-    total = 0
-    for row in range(len(views)):
-        view, decision = views[row], decisions[row]
-        decision.first, actions[row] = total, to_action(view, orders[row], heuristic_move(view, weights))
-        for action in range(masks.shape[1]):
-            if masks[row, action]:
-                decision.default = total - decision.first if action == actions[row] else decision.default
-                noted[total].action = noted[total].output = action
-                total += 1
-        decision.listed = total - decision.first
-    return total
+@inlined
+def _write_hidden(state: State, order: int, reading: Reading, appraisal: Appraisal, words: Array) -> None:
+    flags = scratch(FlagBits)
+    put_hidden_cards(state, order, reading.cards, flags)
+    for half in range(reading.critic_features + 31 >> 5):
+        bits = appraisal.flags.words[half >> 1] >> 32 * (half & 1)
+        put_row(flags, (len(state.hands) * reading.cards, 32), half, bits)
+    for word in range(len(words)):
+        words[word] = flags.words[word]
 
 
-class Interface(NamedTuple):
-    """How a model meets a game. Ours reads the heuristic's features, and never jumps; a user's gets the plain mask."""
-
-    game: Game
-    encoding: Encoding
-    heuristic: Weights
-    has_features: bool
-
-    @property
-    def outputs(self) -> int:
-        """The model's number of outputs. Actions from the last one's number on share that output."""
-        return training_spec_of(self.game.name).outputs if self.has_features else self.encoding.actions
-
-    @property
-    def critic_features(self) -> int:
-        """How many features of the hidden cards the critic reads. They come with the extended encoding."""
-        return training_spec_of(self.game.name).critic_features * (self.encoding.name == "extended")
-
-    def note_choices(self, views: Array, encoded: Encoded, decisions: Array, actions: Array) -> Array:
-        """Return the choices of some decisions. Fill in `decisions`, and the heuristic's `actions`."""
-        tables, noted = (views, encoded.orders, encoded.masks), np.zeros(np.count_nonzero(encoded.masks), CHOICE)
-        if self.has_features:
-            return noted[: _note_choices(*tables, self.outputs, self.heuristic, decisions, noted, actions)]
-        return noted[: _note_legal_moves(*tables, self.heuristic, decisions, noted, actions)]
-
-    def met_inputs(self, views: Array, observations: Array) -> Array:
-        """Tell which of the encoding's `flags` are on in any of some views. They show the kinds of decision."""
-        if (flags := self.encoding.flags) is not self.encoding:
-            observations = flags.encode(views).observations
-        return observations.max(axis=0, initial=0)
-
-
-@kernel
-def greedy_actions(
-    rows: Array, heads: Array, key: int, epsilon: float, decisions: Array, choices: Array, actions: Array
+@outlined
+def note_decision(
+    state: State, reading: Reading, solver: Any, observation: Array, mask: Array, buffer: RolloutBuffer, row: int
 ) -> None:
-    """Like `sample_actions`: take the highest logit, or with the chance `epsilon` any choice."""
-    rng = scratch(Rng)
-    rng.key = key
-    for number in range(len(rows)):
-        decision, top, best = decisions[rows[number]], -np.inf, 0
-        for place in range(decision.listed):
-            choice = choices[decision.first + place]
-            logit = logit_of(choice.output, choice.features, heads[number])
-            top, best = (logit, place) if logit > top else (top, best)
-        decision.sampled = random_below(rng, decision.listed) if random_fraction(rng) < epsilon else best
-        decision.log_prob = np.log(epsilon / decision.listed + (1 - epsilon) * (decision.sampled == best))
-        actions[rows[number]] = choices[decision.first + decision.sampled].action
+    """Write the mover's decision in a whole deal into a row of a buffer that has room for MAX_CHOICES more choices.
 
-
-@kernel
-def sample_actions(rows: Array, heads: Array, key: int, decisions: Array, choices: Array, actions: Array) -> None:
-    """Sample an action in each of some rows from the softmax of its logits, and record its log_prob.
-
-    `heads` are the policy's outputs for those rows. It takes one pass: an online softmax, with reservoir sampling.
+    The policy's inputs and choices come from the mover's view alone. `observation` is left holding the flags.
     """
-    rng = scratch(Rng)
-    rng.key = key
-    for number in range(len(rows)):
-        decision, top, total, sampled_logit = decisions[rows[number]], -np.inf, 0.0, 0.0
-        for place in range(decision.listed):
-            choice = choices[decision.first + place]
-            logit = logit_of(choice.output, choice.features, heads[number])
-            total, top = (total * np.exp(top - logit), logit) if logit > top else (total, top)
-            odds = np.exp(logit - top)
-            total += odds
-            if random_fraction(rng) * total <= odds:
-                decision.sampled, sampled_logit, actions[rows[number]] = place, logit, choice.action
-        decision.log_prob = sampled_logit - top - np.log(total)
+    view, choices, appraisal, decision = clone(state), reserve(Choices), scratch(Appraisal), buffer.decisions[row]
+    hide(view, state.to_move)
+    shown = clone(view)
+    if reading.hides_jumps:
+        hide_jumps(shown)
+    order = encode(shown, reading.flags_encoding, observation, mask)[0]
+    read_flags(observation, buffer.inputs[row])
+    if reading.critic_features or reading.solved_tricks:
+        appraise(state, order, reading.solved_tricks, solver, appraisal)
+    if buffer.numbers.shape[1]:
+        order = encode(shown, FULL, buffer.numbers[row], mask)[0]
+    _write_hidden(state, order, reading, appraisal, buffer.hidden[row])
+    if reading.has_features:
+        list_choices(view, order, mask, reading.shared_output, reading.outputs, reading.heuristic, choices)
+    else:
+        _list_legal_moves(view, order, mask, reading.heuristic, choices)
+
+    decision.first = buffer.decisions[row - 1].first + buffer.decisions[row - 1].listed if row else 0
+    decision.listed, decision.default = choices.listed, choices.default
+    decision.is_contract, decision.is_explored = has(reading.contract_phases, state.phase), False
+    decision.estimate = appraisal.estimate * (reading.critic_features > 0)
+    decision.stake = decision.value = decision.advantage = decision.target = decision.log_prob = 0
+    decision.weight, unit = 1, 1 / typical_score(state)
+    for place in range(choices.listed):
+        choice, move = buffer.choices[decision.first + place], choices.moves[place]
+        choice.move, choice.action, choice.output = move, choices.actions[place], choices.outputs[place]
+        choice.regret = appraisal.regrets[move & 63] * unit * (move < 64)
+        decision.stake = max(decision.stake, choice.regret)
+        for feature in range(FEATURES):
+            choice.features[feature] = choices.features[place, feature]
+
+
+@inlined
+def draw_greedily(decision: Decision, logits: Array, epsilon: float, rng: Rng) -> None:
+    """Take the choice with the highest logit, or with the chance `epsilon` any, and record its log_prob."""
+    best = 0
+    for place in range(decision.listed):
+        best = place if logits[place] > logits[best] else best
+    decision.sampled = random_below(rng, decision.listed) if random_fraction(rng) < epsilon else best
+    decision.log_prob = math.log(epsilon / decision.listed + (1 - epsilon) * (decision.sampled == best))
+
+
+@inlined
+def draw_by_softmax(decision: Decision, logits: Array, rng: Rng) -> None:
+    """Draw a choice from the softmax of the logits, and record its log_prob. The logits become probabilities."""
+    top, total = logits[0], np.float32(0)
+    for place in range(decision.listed):
+        top = max(top, logits[place])
+    for place in range(decision.listed):
+        logits[place] = math.exp(max(logits[place] - top, np.float32(-60)))
+        total += logits[place]
+    left, decision.sampled = random_fraction(rng), 0
+    for place in range(decision.listed):
+        logits[place] /= total
+        decision.sampled, left = (place if left >= 0 else decision.sampled), left - logits[place]
+    decision.log_prob = math.log(logits[decision.sampled])
+
+
+@inlined
+def explore(decision: Decision, choices: Array, chances: Array, shared_output: int, rng: Rng) -> None:
+    """Put a rare choice in place of the one that was drawn, if there is any. Low jumps are tried most."""
+    total, bids = 0.0, 0
+    for place in range(decision.listed):
+        bids += choices[decision.first + place].action >= shared_output
+        if chances[place] < _RARE:
+            weight = max(bids - 1.0, 1.0) ** -_JUMP_DECAY
+            total += weight
+            if random_fraction(rng) * total < weight:
+                decision.sampled, decision.log_prob, decision.is_explored = place, math.log(chances[place]), True

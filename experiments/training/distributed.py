@@ -10,6 +10,7 @@ import torch
 import torch.distributed as dist
 
 from tricklab.simulator import InvalidInput
+from tricklab.simulator.support.errors import quoted
 
 _Value = TypeVar("_Value")
 _PATIENCE = timedelta(hours=12)  # the others wait while the leader evaluates, and NCCL's own limit is ten minutes
@@ -56,13 +57,21 @@ class ProcessGroup:
         return found
 
 
+def checked_device(name: str) -> torch.device:
+    """Return the torch device of that name, once a tensor has been there and back. "cuda" is this process's own GPU."""
+    try:
+        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0"))) if name == "cuda" else torch.device(name)
+        torch.ones(1, device=device).cpu()
+    except (RuntimeError, AssertionError, TypeError, ImportError):
+        raise InvalidInput(
+            f"this torch has no device {quoted(name)}, or was built without it: the usual ones are cpu, cuda and mps"
+        ) from None
+    return device
+
+
 @contextmanager
-def joined(device_name: str) -> Iterator[ProcessGroup]:
-    """Join the group that `torchrun` has started, if any, on the device "cpu" or "cuda"."""
-    if device_name == "cuda" and not torch.cuda.is_available():
-        raise InvalidInput("the device cuda is not available: this torch was built without it, or finds no GPU")
-    local_rank = int(os.environ.get("LOCAL_RANK", "0"))
-    device = torch.device("cuda", local_rank) if device_name == "cuda" else torch.device("cpu")
+def joined(device: torch.device) -> Iterator[ProcessGroup]:
+    """Join the group that `torchrun` has started, if any."""
     if device.type == "cuda":
         torch.cuda.set_device(device)
     joins = int(os.environ.get("WORLD_SIZE", "1")) > 1 and not dist.is_initialized()

@@ -26,7 +26,7 @@ class DMC(Algorithm):
     @classmethod
     def recipe(cls, game: Game) -> Mapping[str, Any]:
         """Return the settings that did best in trials at equal time."""
-        return training_spec_of(game.name).dmc_recipe
+        return {"prior": 0, **training_spec_of(game.name).dmc_recipe}
 
     def epsilon(self, schedule: Schedule) -> float:
         """Return the share of random moves."""

@@ -1,6 +1,7 @@
 """The outer loop of a run: it iterates the learner, logs, evaluates, and saves checkpoints."""
 
 import dataclasses
+import math
 import platform
 import re
 import signal
@@ -9,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +28,24 @@ from tricklab.simulator.support.files import claimed
 from ..support.terminal import status_line
 from ..tournaments.run import lead_of
 from .algorithm import Schedule
-from .checkpoint import ACCURACY, CURVE, LOG, RunFolder, restore
+from .checkpoint import ACCURACY, CURVE, LEAGUE, LOG, LOG_COLUMNS, Checkpoint, RunFolder, restore
 from .config import RunConfig
-from .decisions import Interface
+from .crew import Crew
 from .demonstrations import Demonstrations, FromAgent, FromRecords
 from .distributed import ProcessGroup
+from .interface import Interface
 from .learner import Learner
 from .model import Actor, Policy
+from .objective import Objective
+from .opponents import takes_all_other_seats, usual_opponents
 from .own_model import OwnModel
 from .parts import settings_of_agent
+from .roster import MOST_SNAPSHOTS, Roster
+from .sources import Play, Source
 
 _SECONDS_BETWEEN_CHECKPOINTS = 20
 _LONGEST_IMITATION = 0.25  # of a run
+_FIRST_STEPS = 500  # of the optimiser, after which a new critic can be trusted with the contracts
 HELD_OUT = 2**63  # added to the seed of the evaluations; the tables' seeds lie below it
 
 
@@ -60,7 +68,10 @@ def _schedule(config: RunConfig, counts: Counts) -> Schedule:
         if config.settings.taught_deals
         else 1
     )
-    return Schedule(done, 0.0 if config.start else max(1 - taught, 0.0))
+    steps = max(counts.iteration, counts.decisions / config.settings.minibatch_size)
+    return (
+        Schedule(done, 0) if config.start else Schedule(done, max(1 - taught, 0), max(1 - steps / _FIRST_STEPS, 0) ** 2)
+    )
 
 
 def _processor(device: torch.device) -> str:
@@ -90,9 +101,13 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, usual)
 
 
-def _interface(config: RunConfig) -> Interface:
-    heuristic = config.start.heuristic if config.start else heuristic_weights(config.game.name)
-    return Interface(config.game, Encoding(type(config.game), config.observation), heuristic, config.model is None)
+def _interface(config: RunConfig, checkpoint: Checkpoint | None = None) -> Interface:
+    """A network that has met random jumps is shown none, unless it is ours and is now to learn them anew."""
+    origin, has_features, jumps = checkpoint or config.start, config.model is None, config.settings.jumps
+    heuristic = origin.heuristic if origin else heuristic_weights(config.game.name)
+    hides_jumps = origin is not None and origin.met_random_jumps and not (has_features and jumps)
+    encoding = Encoding(type(config.game), config.observation)
+    return Interface(config.game, encoding, heuristic, has_features, jumps, hides_jumps)
 
 
 def _first_policy(config: RunConfig) -> Actor:
@@ -107,109 +122,163 @@ class _Run:
     """A run in progress, begun anew or from its checkpoint."""
 
     def __init__(
-        self, config: RunConfig, policy: Actor, folder: RunFolder, group: ProcessGroup, progress: bool
+        self, config: RunConfig, policy: Actor, folder: RunFolder, group: ProcessGroup, crew: Crew, progress: bool
     ) -> None:
         self.config, self.folder, self.group, self.progress = config, folder, group, progress and group.is_leader
         checkpoint = group.from_leader(folder.open)
-        self.counts = Counts(**checkpoint.counts) if checkpoint else Counts()
-        self._met_random_jumps = any(origin.met_random_jumps for origin in (checkpoint, config.start) if origin)
-        interface = _interface(config)._replace(heuristic=checkpoint.heuristic) if checkpoint else _interface(config)
+        self.counts, self._lead = Counts(**checkpoint.counts) if checkpoint else Counts(), math.nan
+        policy.interface = _interface(config, checkpoint)
         rng = np.random.default_rng([config.seed, self.counts.iteration, group.rank])
-        source: Demonstrations | Agent | None = config.opponent
-        if isinstance(config.data, Agent):
-            source = FromAgent(interface, config.settings, config.data, rng)
-        elif config.data is not None:
-            source = FromRecords(interface, config.data, self.counts.position, group.rank, group.size)
+        self.objective = Objective(config.game, config.reward, config.episode)
+        self.roster = Roster([] if config.data else [*config.opponents, *usual_opponents(config.settings, config.game)])
         algorithm = config.algorithm(config.settings)
-        self.learner = Learner(algorithm, interface, policy, group, rng, config.threads, source)
+        source = self._demonstrations(policy.interface, rng) or Play(
+            algorithm, policy.interface, self.objective, self.roster, crew, rng
+        )
+        self.learner = Learner(algorithm, policy, source, group, crew, rng)
         if checkpoint:
             restore(self.learner, checkpoint.tensors)
+            if checkpoint.learned:
+                self.objective.restore(checkpoint.learned["objective"])
+                self.roster.results = checkpoint.learned["league"]
         elif config.start:
             self.learner.model.load_training_tensors(config.start)
         torch.manual_seed(rng.spawn(1)[0].integers(2**62))  # for a model's dropout
         if group.is_leader:
             self._save()
             folder.begin_logs(self.counts.iteration)
+        for name, network in group.from_leader(self._stored_snapshots):
+            self.roster.add_snapshot(name, network)
 
     def finish(self) -> None:
-        """Iterate until the run has its length, or is interrupted."""
-        config, counts, group, learner = self.config, self.counts, self.group, self.learner
+        """Iterate until the run has its length, its callback ends it, or it is interrupted."""
+        config, counts, group = self.config, self.counts, self.group
         with status_line(self.progress) as show, _deferred_interrupt() as interrupt:
             while (schedule := _schedule(config, counts)).progress < 1:
-                began = time.perf_counter()
-                if config.data is None and config.opponent is None:
-                    learner.seat_past(group.from_leader(self._earlier_network))
-                found = learner.iterate(schedule)
-                seconds = max(group.gather(time.perf_counter() - began))
-                counts.iteration += 1
-                counts.deals += int(found["deals"])
-                counts.decisions += int(found["decisions"])
-                counts.seconds += seconds
-                counts.position = learner.demonstrations.position if learner.demonstrations else 0
+                figures, speed = self._iterate(schedule)
                 done, must_stop = min(_schedule(config, counts).progress, 1), any(group.gather(interrupt.is_set()))
-                show(done, f"{counts.deals:,} deals, {found['deals'] / seconds:,.0f} a second")
-                if group.is_leader:
-                    self.folder.log(LOG, found | dataclasses.asdict(counts))
-                    points = config.settings.evaluations
-                    if is_due := int(done * points) > int(schedule.progress * points):
-                        self._evaluate()
-                    if is_due or must_stop or time.perf_counter() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
-                        self._save()
+                show(done, f"{counts.deals:,} deals, {speed:,.0f} a second")
+                points = config.settings.evaluations
+                if is_due := int(done * points) > int(schedule.progress * points):
+                    self.roster.add_snapshot(f"iteration {counts.iteration}", self._network())
+                is_ended = group.from_leader(partial(self._report, figures, is_due, must_stop))
                 if must_stop:
                     raise KeyboardInterrupt
+                if is_ended:
+                    return
+
+    def _iterate(self, schedule: Schedule) -> tuple[dict[str, float], float]:
+        """Run an iteration and count it. Return its figures, and its deals a second."""
+        began, counts, source = time.perf_counter(), self.counts, self.learner.source
+        found = self.learner.iterate(schedule)
+        seconds = max(self.group.gather(time.perf_counter() - began))
+        counts.iteration += 1
+        counts.deals += int(found["deals"])
+        counts.decisions += int(found["decisions"])
+        counts.seconds += seconds
+        counts.position = source.position if isinstance(source, Demonstrations) else 0
+        return found | dataclasses.asdict(counts), found["deals"] / seconds
+
+    def _report(self, figures: dict[str, float], is_due: bool, must_save: bool) -> bool:
+        """Evaluate if that is due, log an iteration, and save. Tell whether the callback has ended the run."""
+        if is_due:
+            self._evaluate()
+        self.folder.log(LOG, row := figures | {"lead": self._lead})
+        try:
+            answer = self.config.callback and self.config.callback({x: row.get(x, math.nan) for x in LOG_COLUMNS})
+        except BaseException:  # as when Optuna prunes a trial
+            self._save()
+            raise
+        if (is_ended := answer is True or answer is np.True_) and not is_due:
+            self._evaluate()
+        if is_due or is_ended or must_save or time.perf_counter() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            self._save()
+        return is_ended
+
+    def _demonstrations(self, interface: Interface, rng: np.random.Generator) -> Source | None:
+        data, settings, group = self.config.data, self.config.settings, self.group
+        if isinstance(data, Agent):
+            return FromAgent(interface, settings, data, rng)
+        return data and FromRecords(interface, settings, data, self.counts.position, group.rank, group.size)
 
     def _network(self) -> StoredNetwork:
-        config, start = self.config, self.config.start
+        config, start, policy = self.config, self.config.start, self.learner.model.policy
         trained = dataclasses.asdict(self.counts) | {
             "seed": config.seed,
             "settings": dataclasses.asdict(config.settings),
         }
         trained |= {"processor": _processor(self.group.device), "threads": config.threads, "processes": self.group.size}
         trained |= {"from": start and {"sha256": start.sha256, "deals": start.facts["trained"].get("deals")}}
-        tensors, facts = input_entries(self.learner.interface.heuristic)
+        tensors, facts = input_entries(policy.interface.heuristic)
         facts |= {"rules": config.game.options, "encoding": config.observation, "trained": trained | dict(config.names)}
-        facts |= {"random_jumps": self._met_random_jumps}
-        tensors |= self.learner.model.training_tensors()
-        return self.learner.model.policy.network(config.game.name, tensors, facts)
+        facts |= {"random_jumps": policy.interface.hides_jumps}
+        return policy.network(config.game.name, tensors | self.learner.model.training_tensors(), facts)
 
-    def _earlier_network(self) -> StoredNetwork:
-        """Draw an opponent from the history."""
-        files = self.folder.history()
-        return load_network(files[self.learner.rng.integers(len(files))]) if files else self._network()
+    def _stored_snapshots(self) -> list[tuple[str, StoredNetwork]]:
+        """Return the network that the run began from, and some of its history, if any league needs them."""
+        files = self.folder.history() if any(opponent.league for opponent in self.roster.opponents) else []
+        spread = files[:: -(len(files) // MOST_SNAPSHOTS + 1)][::-1]
+        first = [("start", self.config.start)] if self.config.start else []
+        return first + [(f"iteration {int(file.stem)}", load_network(file)) for file in spread]
 
     def _save(self) -> None:
-        self.folder.save(self.learner, dataclasses.asdict(self.counts), self._network())
+        learned = {"objective": self.objective.state(), "league": self.roster.results}
+        self.folder.save(self.learner, dataclasses.asdict(self.counts), learned, self._network())
         self._saved_at = time.perf_counter()
 
     def _evaluate(self) -> None:
         """Keep the network in the history, and add its duplicate match against each rival to the learning curve."""
-        config, counts = self.config, self.counts
+        config, counts, source = self.config, self.counts, self.learner.source
         agent = Learned(self.folder.keep(self._network(), counts.iteration))
         where = {"iteration": counts.iteration, "deals": counts.deals, "seconds": round(counts.seconds, 1)}
-        match: dict[str, Any] = {"game": config.game, "deals": config.settings.evaluation_deals, "progress": False}
-        match |= {"seed": HELD_OUT + config.seed % HELD_OUT, "workers": config.threads}
-        rivals: dict[str, Any] = {rival: rival for rival in config.settings.rivals}
-        told = []
-        for name, rival in ({config.names["opponent"]: config.opponent} if config.opponent else rivals).items():
-            found = lead_of(agent, rival, is_alone=config.opponent is not None, **match)
+        leads = _leads(agent, config)
+        self._lead = next(iter(leads.values()))["lead"]
+        for name, found in leads.items():
             self.folder.log(CURVE, where | {"rival": name} | found)
-            told.append(f"{found['lead']:+z.2f} over {name} ({found['low']:+z.2f} to {found['high']:+z.2f})")
-        for row in (accuracy := self.learner.accuracy()):
-            self.folder.log(ACCURACY, where | row)
-        if accuracy:
+        for member in self.roster.rows():
+            self.folder.log(LEAGUE, {**where, **member})
+        told = [
+            f"{x['lead']:+z.2f} over {name} ({x['low']:+z.2f} to {x['high']:+z.2f})"
+            + (f", {x['match_wins']:.1%} of matches won" if "match_wins" in x else "")
+            for name, x in leads.items()
+        ]
+        if isinstance(source, Demonstrations):
+            for row in (accuracy := source.accuracy(self.learner.model)):
+                self.folder.log(ACCURACY, where | row)
             told.append("held out: " + ", ".join(f"{row['kind']} {row['accuracy']:.0%}" for row in accuracy))
         if self.progress:
             print(f"{counts.deals:>13,} deals, {counts.seconds / 60:5.1f} min: {'; '.join(told)}", file=sys.stderr)
+
+
+def _leads(agent: Agent, config: RunConfig) -> dict[str, dict[str, float]]:
+    """Play an agent against each rival. One that trains alone among opponents also meets those, and sits alone."""
+    game, settings, is_alone = config.game, config.settings, takes_all_other_seats(config.opponents, config.game)
+    rivals: dict[str, Any] = {
+        x.name: x.agents[name] for x in config.opponents if is_alone and not x.league for name in x.agents
+    }
+    rivals |= {rival: rival for rival in settings.rivals if rival not in rivals}
+    match: dict[str, Any] = {"seed": HELD_OUT + config.seed % HELD_OUT, "workers": config.threads, "progress": False}
+    if config.episode == "match":
+        match["matches"] = max(settings.evaluation_deals // game.match_length, 2)
+    else:
+        match["deals"] = settings.evaluation_deals
+    return {
+        name: lead_of(agent, rival, game=game, is_alone=is_alone, **match)
+        for name, rival in (rivals or {"heuristic": "heuristic"}).items()
+    }
 
 
 def run(config: RunConfig, out: Path, group: ProcessGroup, progress: bool) -> None:
     """Train in a folder, or go on with the run that is there."""
     identity = {"game": config.game.name, "rules": config.game.options, "seed": config.seed}
     identity |= {"from": config.start and config.start.sha256, **config.names, **dataclasses.asdict(config.settings)}
-    identity |= {"agent": settings_of_agent(config.opponent or config.data)}
+    agents = [config.data, *(agent for opponent in config.opponents for agent in opponent.agents.values())]
+    identity |= {"agents": [settings_of_agent(agent) for agent in agents if isinstance(agent, Agent)]}
     with ExitStack() as stack:
         stack.enter_context(torch.random.fork_rng(devices=[]))
         torch.manual_seed(config.seed)
         policy = _first_policy(config)
         group.from_leader(lambda: stack.enter_context(claimed(out)))
-        _Run(config, policy, stack.enter_context(closing(RunFolder(out, identity))), group, progress).finish()
+        folder = stack.enter_context(closing(RunFolder(out, identity)))
+        crew = stack.enter_context(closing(Crew(config.threads)))
+        _Run(config, policy, folder, group, crew, progress).finish()

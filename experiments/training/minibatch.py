@@ -6,45 +6,42 @@ with the legal moves of all decisions, one decision after the other.
 
 from functools import cached_property
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from tricklab.agents.neural.choices import FEATURE_UNIT, FEATURES
+from tricklab.envs.self_play import hidden_cards_shape
 from tricklab.simulator.compiled.struct import Array
 
-from .buffer import RolloutBuffer
+from .buffer import RolloutBuffer, unpacked
 from .model import ActorCritic
+from .sparse import as_tensor, owners_of
+
+_IMPOSSIBLE = -1e8  # a masked action's log-probability. With -inf, a product with its probability would be NaN
 
 
 class Minibatch:
     """Some decisions, as an `Algorithm` or a model's own `loss` gets them. Unless a property says otherwise, it is a
-    tensor with a row for each decision. Rewards are in units of a typical score.
+    tensor with a row for each decision. Rewards are scaled so that a typical one is 1.
 
     Attributes:
         outputs: By name, all that a user's model has returned for these decisions.
         logged: What `log` has been given.
     """
 
-    def __init__(self, model: ActorCritic, buffer: RolloutBuffer, rows: Array) -> None:
-        self._model, self._buffer, self._rows = model, buffer, rows
-        self._decisions = buffer.decisions.take(rows)
-        counts = self._decisions["listed"]
-        self._firsts = counts.cumsum() - counts
-        places = (self._decisions["first"] - self._firsts).repeat(counts) + np.arange(counts.sum())
-        self._choices, self._owners = buffer.choices.take(places), self._tensor(np.arange(len(rows)).repeat(counts))
-        with model.autocast():
-            self._forward = model.act(buffer.observations[rows])
-        self.outputs, self.logged = self._forward.outputs, dict[str, float]()
+    def __init__(self, model: ActorCritic, buffer: RolloutBuffer) -> None:
+        self._model, self._buffer, self._interface = model, buffer, model.policy.interface
+        self._decisions, self._choices, self._owners = buffer.decisions, buffer.choices, owners_of(buffer, model.device)
+        self._forward = model.act(buffer)
+        self.outputs, self.logged = self._forward.outputs, dict[str, Tensor]()
 
     def log(self, **figures: Tensor) -> None:
         """Record some numbers. Their means over the decisions and the iteration go to TensorBoard."""
-        self.logged |= {name: (self.mean(figure) if figure.ndim else figure).item() for name, figure in figures.items()}
+        with torch.no_grad():
+            self.logged |= {name: self.mean(x) if x.ndim else x.detach() for name, x in figures.items()}
 
     def mean(self, values: Tensor) -> Tensor:
         """Return the mean of a number for each decision. It undoes the bias if `kept_share` has left some out."""
-        weights = self._buffer.weights
-        return (values if weights is None else values * self._tensor(weights[self._rows])).mean()
+        return (values * self._weights).mean()
 
     @property
     def embedding(self) -> Tensor:
@@ -54,22 +51,33 @@ class Minibatch:
     @property
     def observations(self) -> Tensor:
         """What the mover knew, as floats."""
-        return self._tensor(self._buffer.observations[self._rows]).float()
+        return self._tensor(self._buffer.observations(self._interface)).float()
 
     @cached_property
     def hidden_cards(self) -> Tensor:
         """Where every card lay, as floats by [decision, place, card]: see `SelfPlay.hidden_cards`. For labels alone."""
-        return self._tensor(self._buffer.hidden_cards[self._rows]).float()
+        places, cards = hidden_cards_shape(self._interface.game)
+        return self._tensor(unpacked(self._buffer.hidden, places * cards)).float().view(-1, places, cards)
+
+    @property
+    def masks(self) -> Tensor:
+        """Whether the policy chooses among each action, by [decision, action]."""
+        return self._by_action(torch.ones_like(self._owners, dtype=torch.bool), False)
+
+    @property
+    def log_probs(self) -> Tensor:
+        """Every action's log-probability by [decision, action], with gradients. A masked action has -1e8."""
+        return self._by_action(self._log_probs, _IMPOSSIBLE)
 
     @property
     def actions(self) -> Tensor:
         """The action that was taken."""
-        return self._tensor(self._choices["action"][self._firsts + self._decisions["sampled"]]).long()
+        return self._tensor(self._choices["action"][self._decisions["first"] + self._decisions["sampled"]]).long()
 
     @property
     def is_contract(self) -> Tensor:
         """Whether it is a bid, a bet or another decision before the first lead."""
-        return self._tensor(self._buffer.is_contract[self._rows])
+        return self._tensor(self._decisions["is_contract"])
 
     @property
     def old_log_prob(self) -> Tensor:
@@ -79,29 +87,22 @@ class Minibatch:
     @cached_property
     def advantages(self) -> Tensor:
         """By GAE where there is a critic, and otherwise the same as the `returns`."""
-        return self._tensor(self._buffer.advantages[self._rows])
+        return self._tensor(self._decisions["advantage"])
 
     @property
     def returns(self) -> Tensor:
-        """With a critic its targets. Otherwise the mover's reward in that deal: the lead over the table."""
-        return self._tensor(self._buffer.values[self._rows]) + self.advantages
+        """With a critic its targets. Otherwise the mover's reward in that deal."""
+        return self._tensor(self._decisions["target"])
 
-    @property
+    @cached_property
     def values(self) -> Tensor:
         """The critic's estimates, with gradients."""
-        with self._model.autocast():
-            assert self._buffer.critic_features is not None
-            seen = (hidden[self._rows] for hidden in (self._buffer.hidden_cards, self._buffer.critic_features))
-            return self._model.value(self._forward, *seen)
+        return self._model.value(self._forward, self._buffer)
 
     @cached_property
     def expected_regret(self) -> Tensor:
         """What the policy loses to the best card under perfect play, with gradients. 0 where that was not solved."""
-        if (regrets := self._buffer.regrets) is None:
-            return self._sums(0 * self._log_probs)
-        actions, cards = self._choices["action"], regrets.shape[1]
-        by_move = regrets[self._rows.repeat(self._decisions["listed"]), np.minimum(actions, cards - 1)]
-        return self._sums(self._log_probs.exp() * self._tensor(by_move * (actions < cards)))
+        return self._sums(self._log_probs.exp() * self._tensor(self._choices["regret"]))
 
     @property
     def logit(self) -> Tensor:
@@ -136,17 +137,17 @@ class Minibatch:
         """
         return -self._sums(self._log_probs) / self._tensor(self._decisions["listed"])
 
-    @cached_property
+    @property
     def _logits(self) -> Tensor:
-        """Each legal move's, as `choices.logit_of` has it."""
-        heads, owners = self._forward.head, self._owners
-        logits = heads.flatten().gather(0, owners * heads.shape[1] + FEATURES + self._tensor(self._choices["output"]))
-        weights = heads[:, :FEATURES].float().index_select(0, owners)
-        return logits.float() + FEATURE_UNIT * (weights * self._tensor(self._choices["features"])).sum(1)
+        return self._forward.logits
+
+    @cached_property
+    def _weights(self) -> Tensor:
+        return self._tensor(self._decisions["weight"])
 
     @cached_property
     def _highest(self) -> Tensor:
-        zeros = self._logits.new_zeros(len(self._rows))
+        zeros = self._logits.new_zeros(len(self._decisions))
         return zeros.scatter_reduce(0, self._owners, self._logits.detach(), "amax", include_self=False)
 
     @cached_property
@@ -155,11 +156,15 @@ class Minibatch:
         logits = self._logits - self._highest[self._owners]
         return logits - self._sums(logits.exp()).log().gather(0, self._owners)
 
+    def _by_action(self, by_move: Tensor, masked: float) -> Tensor:
+        rows = by_move.new_full((len(self._decisions), self._interface.encoding.actions), masked)
+        return rows.index_put((self._owners, self._tensor(self._choices["action"]).long()), by_move)
+
     def _sums(self, by_move: Tensor) -> Tensor:
-        return by_move.new_zeros(len(self._rows)).index_add(0, self._owners, by_move)
+        return by_move.new_zeros(len(self._decisions)).index_add(0, self._owners, by_move)
 
     def _of(self, by_move: Tensor, which: str) -> Tensor:
-        return by_move.gather(0, self._tensor(self._firsts + self._decisions[which]))
+        return by_move.gather(0, self._tensor(self._decisions["first"] + self._decisions[which]))
 
     def _tensor(self, values: Array) -> Tensor:
-        return torch.from_numpy(np.ascontiguousarray(values)).to(self._model.device)
+        return as_tensor(values, self._model.device)

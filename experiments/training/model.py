@@ -2,25 +2,28 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import nullcontext
 from itertools import pairwise
-from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.neural.choices import FEATURES, IS_DEFAULT, SHORTFALL
-from tricklab.agents.neural.forward import Layers, layers_of
 from tricklab.agents.neural.network import TRAINING, Network, StoredNetwork
 from tricklab.envs.self_play import hidden_cards_shape
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 
+from .acting import Networks, Stack
+from .buffer import RolloutBuffer
 from .config import Settings
-from .decisions import Interface
-from .muon import Muon
+from .interface import Interface
+from .sparse import from_flags, legal_logits, stored_by_input
 
+_NEW_JUMP = -8.0  # a jump's first logit, less that of the next bid
 _FIRST_LAYER_SCALE = 0.25  # of Kaiming's: random features of sparse flags are noise that must be unlearned
 _TRAINING_PARTS = "critic.", "policy.locations."
 
@@ -35,19 +38,19 @@ def grow_from(module: nn.Module, stored: Mapping[str, Array]) -> None:
     own = module.state_dict()
     for name, values in stored.items():
         own[name][: len(values)] = 0
-        own[name][tuple(map(slice, values.shape))] = torch.tensor(values)
+        own[name][tuple(map(slice, values.shape))] = torch.tensor(values, dtype=own[name].dtype)
 
 
 class Forward(NamedTuple):
-    """What a policy makes of some observations."""
+    """What a policy makes of some decisions."""
 
-    head: Tensor  # a weight for each move feature, and then a number for each output: see `choices.logit_of`
+    logits: Tensor  # of the legal moves of all decisions, one decision after the other
     embedding: Tensor  # for the critic
     outputs: Mapping[str, Tensor]  # a user's model's own, by name
 
 
 class Actor(nn.Module, ABC):
-    """A policy in training: ours, or a user's model. Its `forward` returns a `Forward`.
+    """A policy in training: ours, or a user's model. Its `forward` turns a `RolloutBuffer` into a `Forward`.
 
     `known_inputs` marks the flags of the observation that have come up, and `known_outputs` its own outputs.
     """
@@ -59,6 +62,7 @@ class Actor(nn.Module, ABC):
 
     def __init__(self, interface: Interface) -> None:
         super().__init__()
+        self.interface = interface
         self.register_buffer("known_inputs", torch.zeros(interface.encoding.flags.length))
         self.register_buffer("known_outputs", torch.zeros(interface.outputs))
 
@@ -99,21 +103,24 @@ class Policy(Actor):
         with torch.no_grad():
             layers[0].weight *= _FIRST_LAYER_SCALE
             self.head.bias[IS_DEFAULT], self.head.bias[SHORTFALL] = settings.prior, -settings.prior
+            self.head.bias[FEATURES + interface.shared_output + 1 :] = _NEW_JUMP
+        stored_by_input(layers[0])
 
-    def forward(self, observations: Tensor) -> Forward:
-        """Return the head, and the last hidden layer as the critic's embedding."""
-        embedding = observations
-        for layer in self.layers:
+    def forward(self, buffer: RolloutBuffer) -> Forward:
+        """Return the logits, and the last hidden layer as the critic's embedding."""
+        first, *later = self.layers
+        embedding = from_flags(first, buffer.inputs).relu_()
+        for layer in later:
             embedding = layer(embedding).relu_()
-        return Forward(self.head(embedding), embedding, {})
+        return Forward(legal_logits(self.head, embedding, buffer), embedding, {})
 
     def own_loss(self, batch: Any) -> Tensor | float:
         """Return the cross-entropy to the place of each card that another seat holds, or that lies aside."""
         if self.locations is None:
             return 0.0
         places = batch.hidden_cards[:, 1:]
-        with torch.autocast(places.device.type, torch.bfloat16, enabled=batch.embedding.dtype == torch.bfloat16):
-            logits = self.locations(batch.embedding).view(places.shape)
+        weights, biases = (x.to(batch.embedding.dtype) for x in (self.locations.weight, self.locations.bias))
+        logits = nn.functional.linear(batch.embedding, weights, biases).view(places.shape)
         loss = -(logits.float().log_softmax(1) * places).sum((1, 2)) / places.shape[2]
         batch.log(location_loss=loss)
         return self.location_coef * batch.mean(loss)
@@ -127,10 +134,9 @@ class Policy(Actor):
         found = self._tensors()
         return Network(game, found | {"first": found["first"] * found["known_inputs"][:, None]} | dict(tensors), facts)
 
-    def in_integers(self, interface: Interface) -> Layers:
+    def stack(self) -> Stack:
         """Return the policy as it now is, for the compiled forward pass."""
-        facts = {"encoding": interface.encoding.name}
-        return layers_of(Network(interface.game.name, self._tensors(), facts))
+        return _stack_of([*self.layers, self.head])
 
     def _tensors(self) -> dict[str, Array]:
         weights = [layer.weight.T for layer in self.layers]
@@ -154,9 +160,24 @@ class Policy(Actor):
         depth, width = stored["biases"].shape
         if depth > len(self.layers) or width > self.head.in_features:
             raise InvalidInput(f"the network to start from needs at least depth = {depth} and width = {width}")
-        state = {name: stored[name] for name in ("known_inputs", "known_outputs")}
-        state |= {"head.weight": stored["head"].T, "head.bias": stored["head_bias"]}
-        layers = list(zip([stored["first"], *stored["hidden"]], stored["biases"], strict=True))
+        # A jump that it has no output for begins as a far less likely next bid.
+        outputs, shared, known = (
+            np.arange(self.head.out_features),
+            FEATURES + network.shared_output,
+            len(stored["head_bias"]),
+        )
+        columns, first, known_inputs = (
+            np.where(outputs < known, outputs, shared),
+            stored["first"].copy(),
+            stored["known_inputs"].copy(),
+        )
+        if network.met_random_jumps and not self.interface.hides_jumps:  # it forgets what those have taught it
+            places = [place for place in training_spec_of(network.game).jump_flags if place < len(first)]
+            first[places] = known_inputs[places] = 0
+        state = {"known_inputs": known_inputs, "known_outputs": stored["known_outputs"][: len(self.known_outputs)]}
+        state["head.weight"] = stored["head"].T[columns]
+        state["head.bias"] = stored["head_bias"][columns] + _NEW_JUMP * (outputs >= known)
+        layers = list(zip([first, *stored["hidden"]], stored["biases"], strict=True))
         layers += [(np.eye(width), np.zeros(width))] * (len(self.layers) - depth)  # a ReLU passes a ReLU's output on
         for number, (weights, bias) in enumerate(layers):
             state |= {f"layers.{number}.weight": weights.T, f"layers.{number}.bias": bias}
@@ -168,49 +189,56 @@ class Critic(nn.Module):
 
     def __init__(self, embedding: int, cards: int, width: int) -> None:
         super().__init__()
-        self.from_features, self.from_cards = nn.Linear(embedding, width), nn.Linear(cards, width, bias=False)
+        self.from_features = nn.Linear(embedding, width)
+        self.from_cards = stored_by_input(nn.Linear(cards, width, bias=False))
         self.hidden, self.head = nn.Linear(width, width), nn.Linear(width, 1)
 
-    def forward(self, embedding: Tensor, cards: Tensor) -> Tensor:
-        """Return a value for each row."""
-        mixed = (self.from_features(embedding) + self.from_cards(cards)).relu_()
+    def forward(self, embedding: Tensor, buffer: RolloutBuffer) -> Tensor:
+        """Return a value for each decision."""
+        cards = from_flags(self.from_cards, buffer.hidden, buffer.decisions["estimate"])
+        mixed = (self.from_features(embedding) + cards).relu_()
         return self.head(self.hidden(mixed).relu_()).squeeze(1).float()
+
+    def stack(self) -> Stack:
+        """Return the critic as it now is, for the compiled forward pass."""
+        return _stack_of([self.from_cards, self.from_features, self.hidden, self.head])
+
+
+def _stack_of(layers: list[nn.Linear]) -> Stack:
+    biases = [np.zeros(x.out_features) if x.bias is None else x.bias.detach().cpu().numpy() for x in layers]
+    return [layer.weight.detach().cpu().numpy().T for layer in layers], biases
 
 
 class ActorCritic(nn.Module):
     """The policy and any critic on one device. Matrices are multiplied in bf16 where it has units for that."""
 
-    def __init__(self, policy: Actor, interface: Interface, critic_width: int | None, device: torch.device) -> None:
+    def __init__(self, policy: Actor, critic_width: int | None, device: torch.device) -> None:
         """Without a `critic_width` there are no values. A policy with a value head needs no critic."""
         super().__init__()
         self.policy, self.has_values, self.device = policy, critic_width is not None, device
-        self._features = interface.critic_features
-        cards = prod(hidden_cards_shape(interface.game)) + self._features
-        is_needed = critic_width is not None and not policy.has_value_head
+        is_needed, cards = critic_width is not None and not policy.has_value_head, policy.interface.hidden_flags
         self.critic = Critic(policy.embedding_width, cards, critic_width or 0) if is_needed else None
         self.dtype = torch.bfloat16 if _has_bf16(device) else torch.float32
         self.to(device)
 
-    def act(self, observations: Array) -> Forward:
-        """Run the policy on some observations."""
-        return self.policy(
-            self._as_input(observations, self.dtype if isinstance(self.policy, Policy) else torch.float32)
-        )
+    def act(self, buffer: RolloutBuffer) -> Forward:
+        """Run the policy on some decisions."""
+        with self._autocast():
+            return self.policy(buffer)
 
-    def value(self, forward: Forward, hidden_cards: Array, features: Array) -> Tensor:
-        """Return the values, in units of a typical score."""
+    def value(self, forward: Forward, buffer: RolloutBuffer) -> Tensor:
+        """Return the values of the same decisions, in units of a typical payment."""
         if not self.has_values:
             raise InvalidInput("an algorithm that reads values must set uses_critic = True")
         if self.critic is None:
             return forward.outputs["value"].flatten().float()
-        seen = np.hstack([hidden_cards.reshape(len(features), -1), features[:, : self._features]])
-        return self.critic(forward.embedding, self._as_input(seen, self.dtype))
+        with self._autocast():
+            return self.critic(forward.embedding, buffer)
 
-    def in_integers(self, interface: Interface) -> Layers | None:
-        """Return the policy for the compiled forward pass, if it is ours and on the processor."""
-        if isinstance(self.policy, Policy) and self.device.type == "cpu":
-            return self.policy.in_integers(interface)
-        return None
+    def in_integers(self) -> Networks:
+        """Return the policy and the critic for the compiled tables. For a user's model they are blanks."""
+        policy = self.policy.stack() if isinstance(self.policy, Policy) else None
+        return Networks.of(self.policy.interface, policy, self.critic.stack() if policy and self.critic else None)
 
     def training_tensors(self) -> dict[str, Array]:
         """Return the parts of our network that only training needs, for its file: the critic and the locations."""
@@ -225,23 +253,18 @@ class ActorCritic(nn.Module):
             if all(_fits(values, own[name]) for name, values in stored.items()):
                 grow_from(self, {name.removeprefix(TRAINING): network.tensors[name] for name in stored})
 
-    def autocast(self) -> Any:
-        """Return the context that `act` and `value` must be called in. It multiplies matrices in `dtype`."""
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
-
-    def _as_input(self, flags: Array, dtype: torch.dtype) -> Tensor:
-        return torch.from_numpy(flags).to(self.device).to(dtype)
+    def _autocast(self) -> Any:
+        return torch.autocast(self.device.type, torch.bfloat16) if self.dtype == torch.bfloat16 else nullcontext()
 
     def trained_weights(self) -> list[Tensor]:
         """Return the parameters that are not frozen."""
         return [weights for weights in self.parameters() if weights.requires_grad]
 
-    def optimisers(self) -> list[torch.optim.Optimizer]:
-        """Return Muon for the hidden matrices, and Adam for the rest. The schedule sets their rates."""
+    def matrices_and_rest(self) -> tuple[list[Tensor], list[Tensor]]:
+        """Return the parameters that Muon optimises, which are the hidden matrices, and those that Adam does."""
         layers = [self.critic.from_features, self.critic.from_cards, self.critic.hidden] if self.critic else []
-        hidden = {*self.policy.hidden_matrices(), *(layer.weight for layer in layers)}
-        matrices, rest = ([p for p in self.trained_weights() if (p in hidden) == kind] for kind in (True, False))
-        return [Muon([{"params": matrices}], self.dtype), torch.optim.Adam([{"params": rest}], fused=True)]
+        hidden, weights = {*self.policy.hidden_matrices(), *(layer.weight for layer in layers)}, self.trained_weights()
+        return [x for x in weights if x in hidden], [x for x in weights if x not in hidden]
 
 
 def _fits(stored: Array | None, own: Array) -> bool:
@@ -252,6 +275,8 @@ def _has_bf16(device: torch.device) -> bool:
     """Tell whether a device multiplies in bf16 natively. Where that is only emulated, it is slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type != "cpu":
+        return False
     has_units = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()  # noqa: SLF001
     # These two follow ATEN_CPU_CAPABILITY and ONEDNN_MAX_CPU_ISA, which can forbid the units' use.
     if not has_units or torch.backends.cpu.get_cpu_capability() != "AVX512":

@@ -4,7 +4,7 @@ torch's own always multiplies in bf16, which a processor without such units emul
 The steps, the defaults and the stored state are the same as there.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -14,11 +14,24 @@ _MOMENTUM, _WEIGHT_DECAY = 0.95, 0.01
 _ITERATIONS, _LINEAR, _CUBIC, _QUINTIC = 5, 3.4445, -4.775, 2.0315
 
 
+def _product_of_steps(gram: Tensor) -> Tensor:
+    """Each step multiplies by a polynomial of the Gram matrix. For a wide matrix it is quicker to follow that alone."""
+    product = None
+    for left in reversed(range(_ITERATIONS)):
+        step = gram.addmm(gram, gram, beta=_CUBIC, alpha=_QUINTIC)
+        step.diagonal().add_(_LINEAR)
+        product, gram = step if product is None else step @ product, step @ gram @ step if left else gram
+    assert product is not None
+    return product
+
+
 def _orthogonalised(matrix: Tensor) -> Tensor:
     """Push every singular value towards 1, by Newton-Schulz iteration on the shorter side."""
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
     matrix = matrix / matrix.norm().clamp(min=1e-7)
+    if matrix.dtype == torch.float32 and matrix.shape[1] > 2 * matrix.shape[0]:
+        return _product_of_steps(matrix @ matrix.T) @ matrix
     for _ in range(_ITERATIONS):
         gram = matrix @ matrix.T
         matrix = matrix.addmm(gram.addmm(gram, gram, beta=_CUBIC, alpha=_QUINTIC), matrix, beta=_LINEAR)
@@ -28,18 +41,24 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Nesterov momentum whose update is orthogonalised in `dtype`, with decoupled weight decay. For matrices only."""
 
-    def __init__(self, matrices: Iterable[Any], dtype: torch.dtype) -> None:
+    def __init__(self, matrices: Iterable[Any], dtype: torch.dtype, spread: Callable[..., Iterable[Any]] = map) -> None:
+        """`spread` works as `map` does, and may share the matrices out among threads."""
         super().__init__(matrices, {"lr": 0.0})
-        self.dtype = dtype
+        self.dtype, self._spread = dtype, spread
 
-    @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         """Update each matrix by its gradient."""
-        for group in self.param_groups:
-            for weights in (weights for weights in group["params"] if weights.grad is not None):
-                if not (state := self.state[weights]):
-                    state["momentum_buffer"] = torch.zeros_like(weights)
-                momentum = state["momentum_buffer"].lerp_(weights.grad, 1 - _MOMENTUM)
-                update = _orthogonalised(weights.grad.lerp(momentum, _MOMENTUM).to(self.dtype))
-                rate = group["lr"] * max(weights.shape[0] / weights.shape[1], 1) ** 0.5
-                weights.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(update, alpha=rate)
+        matrices = [weights for weights in self.param_groups[0]["params"] if weights.grad is not None]
+        for weights in (weights for weights in matrices if not self.state[weights]):
+            self.state[weights]["momentum_buffer"] = torch.zeros_like(weights)
+        list(self._spread(self._update, matrices))
+
+    @torch.no_grad()
+    def _update(self, weights: Any) -> None:
+        rate, momentum = self.param_groups[0]["lr"], self.state[weights]["momentum_buffer"]
+        update = _orthogonalised(
+            weights.grad.lerp(momentum.lerp_(weights.grad, 1 - _MOMENTUM), _MOMENTUM).to(self.dtype)
+        )
+        weights.mul_(1 - rate * _WEIGHT_DECAY).sub_(
+            update, alpha=rate * max(weights.shape[0] / weights.shape[1], 1) ** 0.5
+        )

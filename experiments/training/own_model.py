@@ -13,7 +13,6 @@ import torch
 from torch import Tensor, nn
 
 from tricklab.agents.core.runner import place_of
-from tricklab.agents.neural.choices import FEATURES
 from tricklab.agents.neural.network import StoredNetwork
 from tricklab.agents.neural.onnx_network import LEFT_OUT, OPSET, OnnxNetwork, first_line, split_model
 from tricklab.envs import SelfPlay
@@ -21,16 +20,18 @@ from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.errors import quoted
 
-from .decisions import Interface
+from .buffer import RolloutBuffer
+from .interface import Interface
 from .model import Actor, Forward, as_arrays
+from .sparse import as_tensor, of_choices
 
 _TRIAL_ROWS = 5, 1, 3  # the first is traced; the others show that the graph takes any number
 _SMALLEST_HIDDEN_SIDE = 16
 
 
 @contextmanager
-def blamed(what: str) -> Iterator[None]:
-    """Turn an exception of the user's code into one message, with its line."""
+def _blamed(what: str) -> Iterator[None]:
+    """Turn an exception of a model that is being tried into one message, with its line."""
     try:
         yield
     except InvalidInput:
@@ -101,7 +102,7 @@ class OwnModel(Actor):
     def __init__(self, make: Any, interface: Interface) -> None:
         super().__init__(interface)
         inputs, actions = self.embedding_width, self._actions = interface.encoding.length, interface.outputs
-        with blamed(f"cannot create the model from ({inputs}, {actions})"):
+        with _blamed(f"cannot create the model from ({inputs}, {actions})"):
             self.model = copy.deepcopy(make) if isinstance(make, nn.Module) else make(inputs, actions)
         if not isinstance(self.model, nn.Module):
             raise InvalidInput(f"a model must be a torch.nn.Module, not {quoted(self.model)}")
@@ -111,15 +112,15 @@ class OwnModel(Actor):
         if {weights.dtype for weights in self.model.parameters() if weights.requires_grad} != {torch.float32}:
             raise InvalidInput("a model must have parameters to train, and all of them in float32")
         self.has_value_head = "value" in names
-        with blamed("the model can't be exported to ONNX"):
+        with _blamed("the model can't be exported to ONNX"):
             self._constants, self._graph = self._export(trials[0], names)
             self._check_export(interface.game.name, trials)
 
-    def forward(self, observations: Tensor) -> Forward:
-        """Run the model. It gives the heuristic's features no weight, and the critic reads the observation itself."""
-        with blamed("the model has failed"):
-            outputs = _named_outputs(self.model(observations))
-        return Forward(nn.functional.pad(outputs["logits"], (FEATURES, 0)), observations, outputs)
+    def forward(self, buffer: RolloutBuffer) -> Forward:
+        """Run the model. The critic reads the observation itself."""
+        observations = as_tensor(buffer.observations(self.interface), self.known_inputs.device).float()
+        outputs = _named_outputs(self.model(observations))
+        return Forward(of_choices(outputs["logits"], buffer), observations, outputs)
 
     def own_loss(self, batch: Any) -> Tensor | float:
         """Return the model's `loss(outputs, batch)`, if it has such a method."""
@@ -151,7 +152,7 @@ class OwnModel(Actor):
         self.load_state_dict({name: torch.tensor(network.tensors[name]) for name in own})
 
     def _checked_outputs(self, observations: Tensor) -> list[str]:
-        with torch.no_grad(), blamed(f"the model fails on observations of shape {tuple(observations.shape)}"):
+        with torch.no_grad(), _blamed(f"the model fails on observations of shape {tuple(observations.shape)}"):
             outputs, rows = _named_outputs(self.model(observations)), len(observations)
         allowed: dict[str, list[tuple[int, ...]]] = {"logits": [(rows, self._actions)], "value": [(rows,), (rows, 1)]}
         for name, shapes in allowed.items():
@@ -191,7 +192,7 @@ class OwnModel(Actor):
                 weights.add_(0.02 * torch.randn_like(weights))
             network = other.network(game, {}, {})
             for observations in trials:
-                expected = other(observations).outputs["logits"].numpy()
+                expected = _named_outputs(other.model(observations))["logits"].numpy()
                 found = network.run({"observations": observations.numpy()})
                 if found.shape != expected.shape or not np.allclose(found, expected, 1e-2, 1e-3 * abs(expected).max()):
                     raise InvalidInput(

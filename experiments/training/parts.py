@@ -1,4 +1,4 @@
-"""Finds the parts of a run that a user names: the algorithm, the model, and the data to imitate."""
+"""Finds the parts of a run that a user names: the algorithm, the model, the reward, and the data to imitate."""
 
 import os
 from typing import Any
@@ -8,6 +8,7 @@ from tricklab.agents.identity import HASH_MARK, identity_of
 from tricklab.agents.loading import import_named, label_of
 from tricklab.agents.neural.network import Network
 from tricklab.agents.neural.onnx_network import OnnxNetwork
+from tricklab.envs.rewards import REWARDS, Reward, reward_code
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, unknown
 from tricklab.simulator.support.files import as_path
@@ -55,15 +56,20 @@ def find_model(spec: Any) -> tuple[Any, str | None]:
     return found, _name_of(found)
 
 
+def find_reward(spec: Any) -> tuple[Reward, str]:
+    """Return a kind of reward or a user's function, which may be named as "module:function", and its name."""
+    found = _imported("reward", spec, []) if isinstance(spec, str) and ":" in spec else spec
+    kind = reward_code(found)
+    return (found, _name_of(found)) if callable(found) else (REWARDS[kind], REWARDS[kind])
+
+
 def name_of_agent(spec: Any, agent: Agent) -> str:
     """Return how a run names an agent that it learns from or plays against. New weights make it another."""
     return label_of(spec, agent) + (f"@{agent.version}" if agent.version else "")
 
 
-def settings_of_agent(agent: Any) -> dict[str, Any] | None:
+def settings_of_agent(agent: Agent) -> dict[str, Any]:
     """Return what else makes such an agent another: its plain settings, and any code of the user's."""
-    if not isinstance(agent, Agent):
-        return None
     found = identity_of(agent)
     plain = {name: text for name, text in found["settings"].items() if not text.startswith(HASH_MARK)}
     return {name: text for name, text in plain.items() if found["code"] or name[0] != "_"} | {"code": found["code"]}

@@ -17,6 +17,7 @@ from .algorithm import Algorithm, Schedule
 from .minibatch import Minibatch
 
 _HUBER_DELTA = 3.0  # in typical scores: the rare games with far higher stakes must not swamp the rest
+_MOST_LOG_RATIO = 2.0  # the clipped surrogate has no bound where a bad move has become far likelier
 
 
 class PPO(Algorithm):
@@ -29,11 +30,13 @@ class PPO(Algorithm):
         settings, clip = self.settings, self.settings.clip_coef
         advantages = batch.advantages - batch.mean(batch.advantages)
         advantages = advantages / (spread := batch.mean(advantages**2).sqrt() + 1e-6)
-        ratio = (batch.log_prob - batch.old_log_prob).exp()
+        log_ratio = (batch.log_prob - batch.old_log_prob).clamp(max=_MOST_LOG_RATIO)
+        ratio = log_ratio.exp()
         pg_loss = -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
         v_loss = torch.nn.functional.huber_loss(batch.values, batch.returns, reduction="none", delta=_HUBER_DELTA)
         exploration = schedule.anneal * (settings.barrier * batch.log_barrier - settings.ent_coef * batch.entropy)
         batch.log(value_loss=v_loss, entropy=batch.entropy, clipped=((ratio - 1).abs() > clip).float())
+        batch.log(approx_kl=ratio - 1 - log_ratio)  # Schulman's estimator, as in CleanRL
         loss = pg_loss + settings.vf_coef * v_loss + exploration
         if settings.solver_coef:
             loss = loss + settings.solver_coef * batch.expected_regret / spread

@@ -1,190 +1,213 @@
-"""Collects a rollout of self-play: who sits at the tables, what they saw and did, and how well it turned out."""
+"""Collects a rollout: runs the compiled tables, does for them what only Python can, and works out the advantages."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
-from tricklab.agents.core.agent import Agent
-from tricklab.agents.core.decisions import phases_of
+from tricklab.agents.core.agent import CompiledAgent, batch_limit_of
 from tricklab.agents.core.registry import heuristic_weights, training_spec_of
-from tricklab.agents.core.training_spec import Appraisal
-from tricklab.agents.neural.choices import FEATURES
-from tricklab.agents.neural.forward import new_workspace
-from tricklab.envs.self_play import MixedSelfPlay
-from tricklab.simulator import Game
-from tricklab.simulator.compiled.struct import Array, join_records
-from tricklab.simulator.model.encoding import Encoded, Encoding
-from tricklab.simulator.model.internals import states_of
+from tricklab.agents.core.runner import AgentRunner
+from tricklab.agents.heuristic.agents import inline_policy_of
+from tricklab.agents.neural.choices import MAX_CHOICES
+from tricklab.envs.rewards import called_reward
+from tricklab.simulator import DiceBatch, Game, ViewBatch
+from tricklab.simulator.compiled.rng import root_key
+from tricklab.simulator.compiled.struct import Array, copy_records, empty_records, join_records
+from tricklab.simulator.model.batch import Waiting, deal_at, play_rows
+from tricklab.simulator.model.internals import spec_of
 
-from .acting import Acting, padded, run_layers
-from .buffer import RolloutBuffer
-from .clock import Clock
+from .acting import Compiled, Networks
+from .buffer import RolloutBuffer, important_sample
 from .config import Settings
-from .decisions import DECISION, Interface, greedy_actions, sample_actions
-from .gae import compute_gae, monte_carlo_returns
-from .model import ActorCritic, Policy
-from .seating import LEARNER, PAST, Seating
+from .decisions import reading_of
+from .gae import compute_gae
+from .interface import Interface
+from .model import ActorCritic
+from .objective import Objective
+from .roster import Seated
+from .tables import (
+    ASKING,
+    DECIDING,
+    LEARNER,
+    RESTING,
+    SCORING,
+    Result,
+    Setup,
+    Table,
+    decide_tables,
+    gather_asking,
+    play_tables,
+)
 
 _TEMPLATES, _OTHER_RULE_SETS = 8192, 256
+_FIRST_GUESS = 24  # the decisions in a deal
+_ROUND_SIZE = 32  # torch prepares a routine for each size of batch
 
 
 class Behaviour(NamedTuple):
     """How the learner plays and is rewarded in one rollout."""
 
+    networks: Networks
+    own_model: ActorCritic | None  # a user's model, which plays in place of those
     shaping: float  # the weight of the game's `margin` in the reward
     epsilon: float | None  # of epsilon-greedy play; None samples from the softmax
 
 
-class RolloutWorker:
-    """Plays `num_envs` tables in one thread. They go on from one rollout to the next.
+class Rollout(NamedTuple):
+    """What a worker has collected."""
 
-    With an `opponent`, the learner has one seat at each table and that agent has all the others.
+    buffer: RolloutBuffer  # the decisions to learn from
+    met_inputs: Array  # the flags of the observation that have been on, as words of bits
+    deals: int
+    results: Array | None = None
+    payments: Array | None = None  # by [deal, player]
+    seated: Sequence[Seated] = ()
+
+
+class RolloutWorker:
+    """Plays some tables in one thread. A rollout has whole deals, and a match goes on from one rollout to the next.
+
+    Args:
+        shares: Of the seats, by opponent.
+        has_values: Whether there is a critic. Without one a decision's advantage is simply its deal's payment.
     """
 
     def __init__(
         self,
         interface: Interface,
         settings: Settings,
+        objective: Objective,
+        shares: Sequence[float],
+        has_values: bool,
         num_envs: int,
         rng: np.random.Generator,
-        opponent: Agent | None = None,
     ) -> None:
-        game, templates = interface.game, mixed_templates(interface.game, settings, rng)
-        self._interface, self._settings, self._rng = interface, settings, rng
-        self._envs = MixedSelfPlay(game, templates, num_envs, interface.encoding.name, opponent)
-        self._spec = training_spec_of(game.name)
-        self._score_scales = self._spec.score_scale(templates)
-        self._step = self._envs.reset(seed=int(rng.integers(2**62)))
-        self._contract_phases = phases_of(game, "bids")
-        self._seating = Seating(settings, self._step.rewards.shape, rng, has_opponents=opponent is None)
-        # These are large, so every rollout writes over the last one's.
-        self._observations, self._hidden_cards, self._critic_features, self._regrets = (
-            np.zeros((settings.num_steps, *step.shape), step.dtype)
-            for step in (self._step.observations, self._envs.hidden_cards(), *self._appraise(np.arange(num_envs)))
+        self._interface, self._settings, self._objective, self._rng = interface, settings, objective, rng
+        game, self._reading = interface.game, reading_of(interface, settings.solved_tricks)
+        self._templates = (
+            spec_of(game).templates(True, None) if objective.by_matches else mixed_templates(game, settings, rng)
         )
-        self._compile(num_envs)
+        self._states, self._tables = self._templates[:1].repeat(num_envs), np.zeros(num_envs, Table.dtype)
+        self._views, self._wanted = empty_records(num_envs, self._states.dtype), num_envs * settings.num_steps
+        self._buffer = RolloutBuffer.empty(interface, self._wanted + 64, 6 * self._wanted + MAX_CHOICES)
+        self._per_deal: float = _FIRST_GUESS
+        setup: Any = Setup.zeroed()
+        self._setup, setup["heuristic"], seed = setup, heuristic_weights(game.name), int(rng.integers(2**62))
+        setup.rng["key"], setup.dice["key"] = root_key(seed, "cards"), root_key(seed, "dice")
+        setup.by_matches, setup.reward, setup.has_values = objective.by_matches, objective.kind, has_values
+        setup.exploration, setup.taught_contracts = settings.exploration, settings.taught_contracts
+        setup.shares[: len(shares)], setup.total_share = shares, sum(shares)
+
+    def collect(self, behaviour: Behaviour, seated: Sequence[Seated]) -> Rollout:
+        """Play as many deals as should give `num_steps` decisions for each table."""
+        settings, setup = self._settings, self._setup
+        results = self.play(behaviour, seated, max(round(self._wanted / self._per_deal), 1))
+        decisions, payments = (
+            self._buffer.decisions[: setup.decisions],
+            self._objective.payments(results, behaviour.shaping),
+        )
+        self._per_deal = max(len(decisions) / len(results), 0.25)
+        compute_gae(decisions, payments, results["explorers"], settings.gae_lambda if setup.has_values else 1)
+        inputs = self._buffer.inputs[: len(decisions)]
+        if settings.exploration:  # what follows a move that the policy would not make has not really been met
+            inputs = inputs[results["explorers"][decisions["deal"]] == 0]
+        rows = np.flatnonzero(~np.isnan(decisions["advantage"]))
+        if setup.has_values and settings.kept_share < 1 and len(rows):
+            rows = important_sample(decisions, rows, settings.kept_share, self._rng, settings.solver_coef)
+        return Rollout(self._buffer.take(rows), np.bitwise_or.reduce(inputs), len(results), results, payments, seated)
+
+    def play(self, behaviour: Behaviour, seated: Sequence[Seated], deals: int) -> Array:
+        """Play so many deals to their ends, and return their results. The buffer gets the learner's decisions."""
+        setup, results, status = self._setup, np.zeros(deals, Result.dtype), self._tables["status"]
+        setup.quota, setup.deals, setup.decisions = deals, 0, 0
+        setup.epsilon = -1 if behaviour.epsilon is None else behaviour.epsilon
+        runners = {number: AgentRunner(name, agent) for number, (name, agent) in enumerate(seated) if agent}
+        for number, (_, agent) in enumerate(seated):
+            setup.policies[number] = LEARNER if agent is None else inline_policy_of(agent)
+            setup.sees_forced[number] = agent is not None and (
+                agent.needs_memory or not isinstance(agent, CompiledAgent)
+            )
+        networks = Compiled.of(self._interface, behaviour.networks)
+        tables = self._states, self._tables, self._templates, setup, self._reading, networks
+        solver = training_spec_of(self._interface.game.name).solver()
+        while True:
+            while not play_tables(*tables, solver, self._buffer, results):
+                self._grow()
+            if not status.any():  # all are RESTING
+                return results
+            for number in np.flatnonzero(np.bincount(self._tables["asked"][status == ASKING])).tolist():
+                self._ask(number, runners[number])
+            if behaviour.own_model is not None:
+                self._decide(behaviour.own_model, np.flatnonzero(status == DECIDING), results)
+            if self._objective.function is not None:
+                self._score(self._objective.function, np.flatnonzero(status == SCORING), results)
+
+    def compile(self, behaviour: Behaviour) -> None:
+        """Run each kernel once, so that compiling doesn't count as training time."""
+        results, nothing = self.play(behaviour, (), 0), np.empty(0, np.int64)
+        gather_asking(self._states, self._tables, 0, self._setup, nothing, self._views, nothing)
+        play_rows(self._interface.game, self._states, nothing, nothing)
+        compute_gae(self._buffer.decisions[:0], np.empty((0, 1)), nothing, 1)
+        if behaviour.own_model is not None:
+            logits = np.empty(0, np.float32)
+            decide_tables(self._states, self._tables, nothing, self._setup, 0, self._buffer, logits, results)
+
+    def _grow(self) -> None:
+        """Make more room for decisions, or else for choices."""
+        old, is_short = self._buffer, self._setup.decisions == len(self._buffer.decisions)
+        decisions, choices = len(old.decisions), len(old.choices)
+        sizes = (decisions * 3 // 2, choices) if is_short else (decisions, 2 * choices)
+        self._buffer = RolloutBuffer.empty(self._interface, *sizes)
+        for new, kept in zip(self._buffer, old, strict=True):
+            new[: len(kept)].view(np.uint8)[:] = kept.view(np.uint8)
+
+    def _ask(self, number: int, runner: AgentRunner) -> None:
+        """Make an opponent's moves. A slow one gets a few views at a time, so that Ctrl-C is heard in between."""
+        game, (rows, keys) = self._interface.game, np.empty((2, len(self._tables)), np.int64)
+        found = gather_asking(self._states, self._tables, number, self._setup, rows, self._views, keys)
+        views = self._views[:found] if isinstance(runner.agent, CompiledAgent) else copy_records(self._views[:found])
+        for first in range(0, found, step := batch_limit_of(runner.agent) or found):
+            part = slice(first, min(first + step, found))
+            waiting = Waiting(rows[part], ViewBatch(game, views[part]), DiceBatch(keys[part]))
+            moves = runner.answer(waiting, self._tables["deal"])
+            runner.submit(partial(play_rows, game, self._states), waiting.rows, moves)
 
     @torch.inference_mode()
-    def collect(
-        self, model: ActorCritic, actors: Mapping[int, Acting], behaviour: Behaviour, clock: Clock
-    ) -> RolloutBuffer:
-        """Play `num_steps` decisions at every table. `actors` has the LEARNER's network, and the PAST one."""
-        envs, shape = self._envs, (self._settings.num_steps, len(self._envs))
-        observations, hidden_cards = self._observations, self._hidden_cards
-        decisions, choices, met_inputs = np.zeros(shape, DECISION), [], []
-        values, players = np.zeros(shape, np.float32), np.empty(shape, np.int64)
-        dones, is_contract = np.zeros((2, *shape), np.bool_)
-        rewards = np.empty((*shape, self._step.rewards.shape[1]), np.float32)
-        actions = np.empty(len(envs), np.int64)
-        envs.shape_rewards(behaviour.shaping)
+    def _decide(self, model: ActorCritic, waiting: Array, results: Array) -> None:
+        if len(rows := self._tables["row"][waiting]):
+            asked = self._buffer.take(np.resize(rows, -(-len(rows) // _ROUND_SIZE) * _ROUND_SIZE))
+            forward = model.act(asked)
+            if self._setup.has_values:
+                self._buffer.decisions["value"][rows] = model.value(forward, asked).cpu().numpy()[: len(rows)]
+            logits, shared = forward.logits.cpu().numpy(), self._interface.shared_output
+            decide_tables(self._states, self._tables, waiting, self._setup, shared, self._buffer, logits, results)
 
-        for step in range(self._settings.num_steps):
-            # Observe, and see who is to move. Every action starts out as the heuristic's.
-            observations[step], hidden_cards[step] = self._step.observations, envs.hidden_cards()
-            is_contract[step], views = envs.is_in(self._contract_phases), states_of(envs.views())
-            movers = self._seating.movers(self._step.players, is_contract[step])
-            players[step] = np.where(movers == LEARNER, self._step.players, -1)
-            choices.append(self._list_choices(views, decisions[step], actions))
-            met_inputs.append(self._interface.met_inputs(views, observations[step]))
-            clock.book("tables")
-            if model.has_values and (self._interface.critic_features or self._settings.solved_tricks):
-                own = np.flatnonzero(movers == LEARNER)
-                self._critic_features[step, own], self._regrets[step, own] = self._appraise(own)
-            clock.book("appraisal")
-
-            # The two networks put their own actions in its place.
-            for mover, actor in actors.items():
-                if len(rows := np.flatnonzero(movers == mover)):
-                    forward = actor.forward(observations[step], rows, decisions[step], choices[-1])
-                    if mover == LEARNER and model.has_values:
-                        seen = (hidden[step, padded(rows)] for hidden in (hidden_cards, self._critic_features))
-                        values[step, rows] = model.value(forward, *seen)[: len(rows)].cpu().numpy()
-                    heads = forward.head.float().cpu().numpy()[: len(rows)]
-                    self._act(rows, heads, mover, behaviour.epsilon, decisions[step], choices[-1], actions)
-            clock.book("acting")
-
-            scales = self._score_scales[envs.templates_in_use()]
-            self._step = envs.step(actions)
-            rewards[step], dones[step] = self._step.rewards / scales[:, None], self._step.ended
-            self._seating.draw(np.flatnonzero(dones[step]))
-
-        if model.has_values:
-            advantages = compute_gae(players, values, rewards, dones, self._settings.gae_lambda)
-        else:
-            advantages = monte_carlo_returns(players, rewards, dones)
-        decisions["first"] += np.cumsum([0, *map(len, choices[:-1])])[:, None]  # now counted from the first step's
-        buffer = RolloutBuffer(
-            observations=observations.reshape(-1, *observations.shape[2:]),
-            hidden_cards=hidden_cards.reshape(-1, *hidden_cards.shape[2:]),
-            decisions=decisions.ravel(),
-            values=values.ravel(),
-            advantages=advantages.ravel(),
-            is_contract=is_contract.ravel(),
-            choices=join_records(choices),
-            rows=np.flatnonzero(~np.isnan(advantages)),
-            met_inputs=np.max(met_inputs, axis=0),
-            deals=int(dones.sum()),
-            critic_features=self._critic_features.reshape(players.size, -1),
-            regrets=self._regrets.reshape(players.size, -1),
-        )
-        clock.book("tables")
-        return buffer
-
-    def _list_choices(self, views: Array, decisions: Array, actions: Array) -> Array:
-        encoded = Encoded(self._step.observations, self._step.masks, self._envs.orders())
-        return self._interface.note_choices(views, encoded, decisions, actions)
-
-    def _appraise(self, rows: Array) -> Appraisal:
-        """Return the game's appraisal at some tables, with the regrets in units of a typical score."""
-        envs, settings = self._envs, self._settings
-        features, regrets = self._spec.appraise(envs.states(rows), envs.orders()[rows], settings.solved_tricks)
-        return Appraisal(features, regrets / self._score_scales[envs.templates_in_use()[rows], None].astype(np.float32))
-
-    def _act(self, rows: Array, heads: Array, mover: int, epsilon: float | None, *records: Array) -> None:
-        """Choose the actions at some tables. `records` are the step's decisions, choices and actions."""
-        key, players = int(self._rng.integers(2**62)), self._step.players
-        if mover == PAST and self._settings.odd_share > 0:
-            outputs = np.minimum(np.arange(self._interface.outputs), self._spec.outputs - 1)
-            heads[:, FEATURES:] += self._seating.timidity(rows, players)[:, None] * self._spec.caution[outputs]
-        if epsilon is None:
-            sample_actions(rows, heads, key, *records)
-        else:
-            greedy_actions(rows, heads, key, float(epsilon), *records)
-
-    def _compile(self, num_envs: int) -> None:
-        """Run each kernel once, so that compiling doesn't count as training time."""
-        decisions, actions = np.zeros(num_envs, DECISION), np.zeros(num_envs, np.int64)
-        floats = np.zeros((0, 0), np.float32)
-        choices = self._list_choices(states_of(self._envs.views()), decisions, actions)
-        sample_actions(actions[:0], floats, 0, decisions, choices, actions)
-        greedy_actions(actions[:0], floats, 0, 0.0, decisions, choices, actions)
-        if self._interface.has_features:
-            with torch.random.fork_rng(devices=[]):
-                layers = Policy(self._interface, Settings(width=8, depth=1)).in_integers(self._interface)
-            network = layers, new_workspace(layers, 0)
-            run_layers(self._step.observations, actions[:0], decisions, choices, *network, floats, floats)
-        compute_gae(floats.astype(np.int64), floats, floats[None], floats > 0, 0.5)
+    def _score(self, function: Any, waiting: Array, results: Array) -> None:
+        game = self._interface.game
+        for number in waiting.tolist():
+            deal, rewards = (
+                deal_at(game, self._states, number),
+                results["payout"]["rewards"][self._tables["deal"][number]],
+            )
+            for seat, player in enumerate(deal.players[: game.seats]):
+                rewards[player] = called_reward(function, deal, seat)
+        self._tables["status"][waiting] = RESTING
 
 
 def mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
     """Return the templates that deals are drawn from: the game's, and shares of other tables and other rules."""
     spec = training_spec_of(game.name)
-    sizes, others = spec.other_tables(game), [spec.random_rules(rng) for _ in range(_OTHER_RULE_SETS)]
+    sizes, draw = spec.other_tables(game), spec.random_rules or (lambda _: game)
+    others = [draw(rng) for _ in range(_OTHER_RULE_SETS if settings.other_rules else 0)]
     usual, resized = 1 - settings.other_rules, settings.other_tables * bool(sizes)
     shares = [usual * (1 - resized), *[usual * resized / max(len(sizes), 1)] * len(sizes)]
-    shares += [settings.other_rules / len(others)] * len(others)
+    shares += [settings.other_rules / _OTHER_RULE_SETS] * len(others)
     parts = []
     for rules, wanted in zip([game, *sizes, *others], rng.multinomial(_TEMPLATES, shares), strict=True):
         if wanted:
             templates = spec.templates(rules)
             parts.append(templates[rng.permutation(len(templates))[np.arange(wanted) % len(templates)]])
     return join_records(parts)
-
-
-def compile_kernels(game: Game) -> None:
-    """Compile the trainer's kernels for a game, or load them from the cache."""
-    for has_features in (True, False):
-        interface = Interface(game, Encoding(type(game), "compact"), heuristic_weights(game.name), has_features)
-        RolloutWorker(interface, Settings.of(game), 1, np.random.default_rng(0))

@@ -3,39 +3,42 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, field, replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from tricklab.agents import load_agent
+from tricklab.agents import External, load_agent
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.neural.agent import SHIPPED_NETWORKS, network_named
 from tricklab.agents.neural.network import OUR_ENCODINGS, Network, StoredNetwork
 from tricklab.agents.neural.onnx_network import require_onnx
+from tricklab.envs.rewards import Reward, is_by_matches
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.model.encoding import ENCODINGS
 from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.support.errors import one_of, quoted, real_number, whole_number
+from tricklab.simulator.support.errors import one_of, quoted, real_number, switch, whole_number
 from tricklab.simulator.support.files import FilePath, as_path, read_toml
 
 from ..support.workers import available_cores, checked_workers
-from .config import RunConfig, Settings
-from .parts import find_algorithm, find_data, find_model
+from .config import SETTINGS, RunConfig
+from .defaults import Circumstances, resolve_settings
+from .objective import needs_standings
+from .opponents import load_opponents, takes_all_other_seats, total_share, usual_opponents
+from .parts import find_algorithm, find_data, find_model, find_reward
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_MINUTES = 10
-# A user's model has to learn what ours reads off the heuristic's features, and may be deeper.
-_WITHOUT_FEATURES = {"taught_deals": 100_000, "muon_rate": 0.01, "adam_rate": 0.002}
-_FINE_TUNING = {"muon_rate": 0.003, "adam_rate": 6e-4, "ent_coef": 0.02}  # the usual ones would undo a trained start
+_TASK = {"opponents": None, "reward": "lead", "episode": "deal"}  # a file of settings may hold these too
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """A run as it was asked for, not yet checked: the arguments of `train`, and two more."""
+    """A run as it was asked for, not yet checked: the arguments of `train`, and the defaults of `exploit`."""
 
     game: Game
     out: FilePath
@@ -52,7 +55,11 @@ class Request:
     algorithm: Any = "ppo"
     data: Any = None
     observation: str | None = None
-    opponent: tuple[Agent, str] | None = None  # an agent and its name; without one it is self-play
+    opponents: Any = None
+    reward: Reward | None = None
+    episode: str | None = None
+    callback: Callable[[Mapping[str, float]], Any] | None = None
+    dry_run: bool = False
     defaults: Mapping[str, Any] = field(default_factory=dict)  # settings that the user's override
 
 
@@ -69,6 +76,11 @@ def train(
     algorithm: Any = "ppo",
     data: Any = None,
     observation: str | None = None,
+    opponents: Any = None,
+    reward: Reward | None = None,
+    episode: str | None = None,
+    callback: Callable[[Mapping[str, float]], Any] | None = None,
+    dry_run: bool = False,
     device: str = "cpu",
     workers: int | None = None,
     progress: bool = True,
@@ -88,9 +100,15 @@ def train(
             actions, or "module:Class".
         algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class".
         data: For imitation: a file of records, a tournament's folder, what `decisions` returns, or an agent.
-        observation: The encoding that is read. By default that of `start`, or else "extended" for our Skat network and
-            "compact" for any other. Our network may grow from "compact" to "extended".
-        device: "cpu" or "cuda".
+        observation: The encoding that is read. By default it is "standings" where those matter to the reward. Otherwise
+            it is that of `start`, or "extended" for our Skat network and "compact" for any other.
+        opponents: A mapping from agents to their shares of all the seats; the learner takes the rest. One agent or a
+            list takes all the seats but one. An agent may also be "past", "odd", "league" or a `training.League`.
+        reward: As in the environments: "lead", which is the default, "score", "win", or a function `(deal, seat)`.
+        episode: "deal", which is the default, or "match".
+        callback: Called after each iteration with its row of `log.csv`, as a mapping. Returning True ends the run.
+        dry_run: Check everything, train nothing, and return each `setting` with its `value` and its `source`.
+        device: Where the network learns: "cpu", "cuda", "mps" or any other device of torch.
         workers: Threads; by default one for each core.
         progress: Whether to print the learning curve as it grows.
         **settings: Hyperparameters such as `gae_lambda` or `ent_coef`. They override those of `config`.
@@ -106,17 +124,20 @@ def train(
     return run_training(Request(**locals()))
 
 
-def run_training(asked: Request) -> pd.DataFrame:
-    """Do the work of `train`."""
-    device = one_of("device", asked.device, ("cpu", "cuda"))
+def require_torch() -> None:
+    """Raise InvalidInput unless the extra for training is installed."""
     if not find_spec("torch") or not find_spec("tensorboard"):
         raise InvalidInput("training needs torch and tensorboard: install tricklab with its extra [train]")
 
+
+def run_training(asked: Request) -> pd.DataFrame:
+    """Do the work of `train`."""
+    require_torch()
     import pandas as pd
     import torch
 
     from .checkpoint import ACCURACY, CURVE, stored_run
-    from .distributed import joined
+    from .distributed import checked_device, joined
     from .loop import run
 
     def results() -> pd.DataFrame:
@@ -126,15 +147,22 @@ def run_training(asked: Request) -> pd.DataFrame:
             curve.attrs["accuracy"] = newest[["kind", "decisions", "accuracy"]].to_dict("records")
         return curve
 
-    out, users_threads = as_path(asked.out), torch.get_num_threads()
-    try:
-        with joined(device) as group:
-            config = _checked(asked, group.from_leader(lambda: stored_run(out)))
-            torch.set_num_threads(config.threads)
-            run(config, out, group, asked.progress)
-            return group.from_leader(results)
-    finally:
-        torch.set_num_threads(users_threads)
+    out = as_path(asked.out)
+    with ExitStack() as stack:
+        group = stack.enter_context(joined(checked_device(asked.device)))
+        config = _checked(asked, group.from_leader(lambda: stored_run(out)))
+        for agent in (agent for opponent in config.opponents for agent in opponent.agents.values()):
+            if isinstance(agent, External):
+                stack.callback(agent.close)
+        if switch("dry_run", asked.dry_run):
+            values = {**config.names, **asdict(config.settings)}
+            return pd.DataFrame(
+                [(x, values[x], config.sources[x]) for x in values], None, ["setting", "value", "source"]
+            )
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(1)  # see `crew`
+        run(config, out, group, asked.progress)
+        return group.from_leader(results)
 
 
 def checked_length(minutes: float | None, deals: int | None) -> tuple[int | None, float | None]:
@@ -157,57 +185,121 @@ def _start(asked: Request, stored: Mapping[str, Any]) -> StoredNetwork | None:
     return network_named(asked.start, asked.game)
 
 
-def _observation(asked: Request, start: StoredNetwork | None, stored: Mapping[str, Any]) -> str:
-    if start:
-        usual = start.encoding
-    else:  # a user's model may count on the size of its input
-        usual = training_spec_of(asked.game.name).encoding if asked.model is None else "compact"
-    chosen = stored.get("observation", usual) if asked.observation is None else asked.observation
+def _observation(asked: Request, start: StoredNetwork | None, stored: Mapping[str, Any]) -> tuple[str, str]:
+    """Return the encoding, and where that comes from."""
+    can_grow = asked.model is None and (start is None or isinstance(start, Network))
+    candidates = {
+        "the argument": asked.observation,
+        "the run so far": stored.get("observation"),
+        "the reward": "standings"
+        * (needs_standings(asked.reward or "", str(asked.episode)) and (can_grow or not start))
+        or None,
+        "the starting network": start and start.encoding,
+        "a model of your own": None if asked.model is None else "compact",  # it may count on the size of its input
+        f"the default for {asked.game.name}": training_spec_of(asked.game.name).encoding,
+    }
+    source, chosen = next((source, name) for source, name in candidates.items() if name is not None)
     observation = one_of("observation", chosen, ENCODINGS)
-    grows = isinstance(start, Network) and (usual, observation) == OUR_ENCODINGS
-    if observation != usual and start is not None and not grows:
-        raise InvalidInput(f"the network to start from reads the observation {usual}, not {observation}")
+    if start is not None and observation != start.encoding:
+        later = OUR_ENCODINGS[OUR_ENCODINGS.index(start.encoding) :] if can_grow else ()
+        if observation not in later:
+            raise InvalidInput(f"the network to start from reads the observation {start.encoding}, not {observation}")
     if observation == "full" and asked.model is None:
         raise InvalidInput("our network can't read the observation full: that is for a model of your own")
-    return observation
+    return observation, source
+
+
+def _with_task(asked: Request, in_file: dict[str, Any]) -> tuple[Request, dict[str, str]]:
+    """Fill in the opponents, the reward and the episode, and say where each comes from. They leave `in_file`."""
+    values, sources = {}, {}
+    for name, usual in _TASK.items():
+        given = {"the argument": getattr(asked, name), "the file": in_file.pop(name, None)}
+        sources[name], values[name] = next((x for x in given.items() if x[1] is not None), ("the default", usual))
+    return replace(asked, **values), sources
 
 
 def _checked(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
     """`stored` is what a run that goes on was begun with. It overrides the defaults, which may have changed since."""
     if not isinstance(game := asked.game, Game):
         raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
-    length, seed = checked_length(asked.minutes, asked.deals), whole_number("seed", asked.seed, 0, MAX_SEED)
-    start = _start(asked, stored)
-    observation = _observation(asked, start, stored)
+    if asked.callback is not None and not callable(asked.callback):
+        raise InvalidInput(f"callback must be a function of a row of figures, not {quoted(asked.callback)}")
+    (deals, minutes), seed = checked_length(asked.minutes, asked.deals), whole_number("seed", asked.seed, 0, MAX_SEED)
     own_cores = max(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
     threads = own_cores if asked.workers is None else checked_workers(asked.workers)
+    asked, sources = _with_task(asked, in_file := {} if asked.config is None else read_toml(asked.config))
+    (reward, reward_name), by_matches = find_reward(asked.reward), is_by_matches(episode := asked.episode or "")
+    start = _start(asked, stored)
+    observation, sources["observation"] = _observation(replace(asked, reward=reward), start, stored)
     if asked.model is not None:
         require_onnx("a model of your own", "onnxscript")
 
     (algorithm, algorithm_name), (model, model_name) = find_algorithm(asked.algorithm), find_model(asked.model)
-    if algorithm.uses_data and asked.data is None:
-        raise InvalidInput(f"{algorithm_name} needs data: a file of records, a tournament's folder or an agent's name")
-    if asked.data is not None and not algorithm.uses_data:
-        raise InvalidInput(
-            f"{algorithm_name} learns by playing, and takes no data: that is for the algorithm imitation"
-        )
-    (data, data_name), (opponent, opponent_name) = find_data(asked.data, game), asked.opponent or (None, None)
-
-    defaults = {**algorithm.recipe(game), **(_WITHOUT_FEATURES if model else {})}
-    defaults |= {**(_FINE_TUNING if start else {}), **asked.defaults}
-    if isinstance(start, Network):
-        defaults |= zip(("depth", "width"), start.tensors["biases"].shape, strict=True)
-    if has_agent := isinstance(data, Agent) or opponent is not None:
-        defaults |= {"other_tables": 0}
-    chosen = {} if asked.config is None else read_toml(asked.config)
-    kept = {name: stored[name] for name in asdict(Settings()) if name in stored}
-    settings = Settings.of(game, defaults, kept, chosen, asked.settings)
-    if has_agent and (settings.other_tables or settings.other_rules):
-        raise InvalidInput("other_tables and other_rules must be 0 where an agent plays, since it knows one rule set")
+    _check_method(asked, algorithm, algorithm_name)
+    data, data_name = find_data(asked.data, game)
+    opponents = [] if asked.opponents is None else load_opponents(asked.opponents, game)
+    has_agent = isinstance(data, Agent) or not all(opponent.plays_any_rules for opponent in opponents)
+    run = Circumstances(
+        method=algorithm.recipe(game),
+        has_own_model=model is not None,
+        start=start,
+        has_opponents=asked.opponents is not None,
+        is_alone=takes_all_other_seats(opponents, game),
+        has_own_objective=reward != "lead",
+        has_one_rule_set=has_agent or callable(reward) or by_matches,
+    )
+    kept = {name: stored[name] for name in SETTINGS if name in stored}
+    chosen = {
+        "exploit's default": asked.defaults,
+        "the run so far": kept,
+        "the file": in_file,
+        "the argument": asked.settings,
+    }
+    settings, origins = resolve_settings(game, run, *chosen.items())
+    if run.has_one_rule_set and (settings.other_tables or settings.other_rules):
+        why = "where an agent plays" if has_agent else "in matches" if by_matches else "with a reward function"
+        raise InvalidInput(f"other_tables and other_rules must be 0 {why}, since that has one rule set")
+    if not stored:  # otherwise the run's folder refuses other opponents, with a clearer message
+        total_share([*opponents, *usual_opponents(settings, game)])
     for rival in settings.rivals:
         load_agent(rival, game)
-    names = {"algorithm": algorithm_name, "model": model_name, "observation": observation}
-    names |= {"data": data_name, "opponent": opponent_name}
+
+    names: dict[str, Any] = {
+        "algorithm": algorithm_name,
+        "model": model_name,
+        "observation": observation,
+        "data": data_name,
+    }
+    names |= {"opponents": {x.name: x.share for x in opponents} or None, "reward": reward_name, "episode": episode}
+    sources |= {
+        x: "the default" if names[x] in (None, "ppo") else "the argument" for x in ("algorithm", "model", "data")
+    }
     return RunConfig(
-        game, settings, seed, *length, start, threads, algorithm, model, observation, data, opponent, names
+        game=game,
+        settings=settings,
+        seed=seed,
+        deals=deals,
+        minutes=minutes,
+        start=start,
+        threads=threads,
+        callback=asked.callback,
+        algorithm=algorithm,
+        model=model,
+        observation=observation,
+        data=data,
+        opponents=opponents,
+        reward=reward,
+        episode=episode,
+        names=names,
+        sources=sources | origins,
     )
+
+
+def _check_method(asked: Request, algorithm: Any, name: str) -> None:
+    if not algorithm.uses_data:
+        if asked.data is not None:
+            raise InvalidInput(f"{name} learns by playing, and takes no data: that is for the algorithm imitation")
+    elif asked.data is None:
+        raise InvalidInput(f"{name} needs data: a file of records, a tournament's folder or an agent's name")
+    elif unused := [part for part, usual in _TASK.items() if getattr(asked, part) != usual]:
+        raise InvalidInput(f"{name} learns from data, and takes no {unused[0]}")

@@ -52,6 +52,12 @@ def outcome(state: State, seat: int) -> int:
     raise NotImplementedError
 
 
+@per_game_or_default
+def typical_score(state: State) -> float:
+    """Return the size of a usual score in such a deal. Rewards, thresholds and gaps in the standings have this unit."""
+    return 1.0
+
+
 @per_game
 def hide(state: State, seat: int) -> None:
     """Turn a state into the view of `seat`, by blanking all that it has not seen."""
@@ -95,7 +101,7 @@ def observe_compactly(view: State, order: int, observation: Array) -> None:
 
 @per_game_or_default
 def observe_extras(view: State, order: int, observation: Array) -> None:
-    """Write what the extended encoding has besides the compact one, over the end of its row."""
+    """Write what the extended encoding has besides the compact one, behind that in its row."""
 
 
 @per_game_or_default

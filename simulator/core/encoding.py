@@ -16,9 +16,10 @@ from .contract import (
     observe_compactly,
     observe_extras,
 )
+from .standings import observe_standings
 from .state import State
 
-FULL, COMPACT, EXTENDED = range(3)
+FULL, COMPACT, EXTENDED, STANDINGS = range(4)
 AS_PRINTED = -1  # the order of the suits in the full encoding, where an action is a move's own number
 
 
@@ -75,8 +76,10 @@ def encode(view: State, encoding: int, observation: Array, mask: Array) -> tuple
     if encoding != FULL:
         order = canonical_suits(view)
         observe_compactly(view, order, observation)
-        if encoding == EXTENDED:
+        if encoding >= EXTENDED:
             observe_extras(view, order, observation)
+        if encoding == STANDINGS:
+            observe_standings(view, observation)
     else:
         fill(observation, 0)
         observe(view, observation)

@@ -1,10 +1,12 @@
 """The kernels through which Python calls the compiled rules. Each works on an array of states of any one game."""
 
+import numpy as np
+
 from ..compiled.bits import has, lowest, without_lowest
 from ..compiled.jit import kernel
 from ..compiled.rng import Rng
 from ..compiled.struct import Array, scratch
-from .contract import apply, constrain, hide, legal_word, move_words, score, unlogged_moves
+from .contract import apply, constrain, hide, legal_word, move_words, score, typical_score, unlogged_moves
 from .generic import (
     continue_match,
     deal_from_template,
@@ -78,6 +80,18 @@ def write_scores(states: Array, scores: Array) -> None:
     for row in range(len(states)):
         for seat in range(scores.shape[1]):
             scores[row, seat] = score(states[row], seat)
+
+
+@kernel
+def _write_typical_scores(states: Array, scores: Array) -> None:
+    for row in range(len(states)):
+        scores[row] = typical_score(states[row])
+
+
+def typical_scores(states: Array) -> Array:
+    """Return the `typical_score` of each of some deals, views or templates."""
+    _write_typical_scores(states, scores := np.empty(len(states)))
+    return scores
 
 
 @kernel

@@ -93,7 +93,7 @@ class ViewBatch(Sequence[View]):
         return legal_masks(self.game, self._states)
 
     def observations(self, encoding: str = "full") -> Array:
-        """Return a row for each view: its `observation` in the "full", "compact" or "extended" encoding."""
+        """Return a row for each view: its `observation` in an encoding."""
         return Encoding(type(self.game), encoding).encode(self._states).observations
 
 

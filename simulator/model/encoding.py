@@ -7,13 +7,14 @@ import numpy as np
 
 from ..compiled.struct import Array
 from ..core.encoding import FULL, encode_views
+from ..core.standings import StandingFlags
 from ..support.errors import one_of
 from .internals import spec_type_of
 
 if TYPE_CHECKING:
     from .game import Game
 
-ENCODINGS = ("full", "compact", "extended")  # in the order of their codes
+ENCODINGS = ("full", "compact", "extended", "standings")  # in the order of their codes
 
 
 class Encoded(NamedTuple):
@@ -31,7 +32,8 @@ class Encoding:
         self.name = one_of("observation", name, ENCODINGS)
         self.code, self._game, spec = ENCODINGS.index(self.name), game, spec_type_of(game)
         self.dtype: np.dtype[Any] = np.dtype(np.int16 if self.code == FULL else np.int8)
-        parts = ([spec.observation_type], [spec.compact_type], [spec.compact_type, spec.extras_type])[self.code]
+        flags = [spec.compact_type, spec.extras_type, StandingFlags]  # each encoding has those of the one before
+        parts = [spec.observation_type] if self.code == FULL else flags[: self.code]
         self._records = [part.dtype for part in parts if part]
         self._bytes = sum(record.itemsize for record in self._records)
         self.length, self.actions = self._bytes // self.dtype.itemsize, len(game.move_words)

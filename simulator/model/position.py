@@ -283,7 +283,10 @@ class View(Position):
         return spec_of(self.game).deal_type(self.game, worlds)
 
     def observation(self, encoding: str = "full") -> Array:
-        """Return the view as a row: "full", "compact" or "extended". `game.observation_layout` names its parts."""
+        """Return the view as a row: "full", "compact", "extended" or "standings".
+
+        `game.observation_layout` names its parts.
+        """
         return Encoding(type(self.game), encoding).encode(self._states).observations[0]
 
     def to_json(self) -> str:

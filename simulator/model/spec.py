@@ -156,6 +156,35 @@ class GameSpec(ABC):
         states[0].totals[:players] = [whole_number("a total", total, -_MAX_TOTAL, _MAX_TOTAL) for total in totals]
         return states
 
+    def place_in_match(self, standings: Any, deals_left: Any) -> MatchEntry | None:
+        """Check a user's standings, which go by seat, and the deals that follow. Return their place in a match.
+
+        Without `deals_left` it is a lone deal that has totals. None stands for one that has none.
+        """
+        if standings is None and deals_left is None:
+            return None
+        players, length = self.game.players, 1 if deals_left is None else self.game.match_length
+        left = whole_number(
+            f"deals_left, in a match of {length},", 0 if deals_left is None else deals_left, 0, length - 1
+        )
+        by_seat = [0] * players if standings is None else standings
+        by_seat = by_seat.tolist() if isinstance(by_seat, np.ndarray) else by_seat
+        if not isinstance(by_seat, list | tuple) or len(by_seat) != players:
+            raise InvalidInput(f"standings must be a list of {players} totals, from seat 0 on, not {quoted(standings)}")
+        seated = self.players_in(length - left - 1)
+        totals = [whole_number("a total", by_seat[seated.index(x)], -_MAX_TOTAL, _MAX_TOTAL) for x in range(players)]
+        return {"deal": length - left, "deals": length, "totals": totals}
+
+    def templates_at(self, match: MatchEntry | None, cards: int | None) -> Array:
+        """Return the templates that a shuffled deal may have at a `place_in_match`."""
+        if match is not None and match["deals"] > 1:
+            if cards is not None:
+                raise InvalidInput("cards can't be given with deals_left, since hand sizes follow the match's schedule")
+            return self.template_in(match)
+        templates = copy_records(self.lone_templates(cards))
+        templates["totals"] = self.template_in(match)["totals"]
+        return templates
+
     def match_entry(self, position: Position) -> dict[str, Any]:
         """Return a position's place in its match: the reverse of `template_in`."""
         state = state_of(position)

@@ -11,7 +11,7 @@ from support import finish_match, random_actions
 from tricklab.agents import AgentError, load_agent
 from tricklab.agents.core.registry import SUPPORTED
 from tricklab.envs import SelfPlay, TrickEnv
-from tricklab.experiments import load_tournament, tournament
+from tricklab.experiments import load_tournament, tournament, train
 from tricklab.simulator import IllegalMove, InvalidInput, read_records, write_records
 from tricklab.simulator.games.registry import GAMES
 
@@ -63,6 +63,18 @@ def test_it_has_matches_records_views_and_pictures(tmp_path):
     assert view.to_svg().count('href="#tl-back"') == 5 - len(view.hand)
     with pytest.raises(IllegalMove, match="it has been played"):
         deal.play(deal.moves[0])
+
+
+def test_a_network_learns_it_and_searches(tmp_path):
+    curve = train(
+        Whist(), tmp_path, deals=60_000, num_envs=128, width=32, evaluations=1, evaluation_deals=5000, workers=1
+    )
+    assert curve.low[0] > 0
+    assert tournament(Whist(), [f"{tmp_path}:worlds=8", "random"], 200).pairs.low[0] > 0
+
+
+def test_an_agent_that_is_registered_with_it_has_a_name():
+    assert tournament(Whist(), ["lowest", "heuristic"], 2).pairs.a[0] == "lowest"
 
 
 def test_what_it_lacks_is_refused_by_name():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tricklab.agents import Agent
 from tricklab.agents.core.contract import heuristic_move
 from tricklab.agents.core.registry import GameSupport, register_support
 from tricklab.simulator import Deal, Game, View
@@ -161,6 +162,11 @@ class Whist(Game, spec=WhistSpec):
     match_length = 3
 
 
+class Lowest(Agent):
+    def act(self, view, rng):
+        return view.legal_moves[0]
+
+
 def register():
     register_game(GameEntry(Whist))
-    register_support("whist", GameSupport())
+    register_support("whist", GameSupport(agents={"lowest": Lowest}))

@@ -1,16 +1,17 @@
 """What a trainer's critic is told of an Ascenseur round. It reads every card, so no agent may use it."""
 
-import numpy as np
+from typing import Any
 
 from tricklab.simulator.compiled.bits import count, squeezed
-from tricklab.simulator.compiled.flags import FlagBits, places_in, put_row, spread, thermometer
-from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.struct import Array, Struct, scratch
+from tricklab.simulator.compiled.flags import FlagBits, places_in, put_row, thermometer
+from tricklab.simulator.compiled.jit import implements, inlined, outlined
+from tricklab.simulator.compiled.struct import Array, Struct
 from tricklab.simulator.core.compact import flags, slot_of, steps_left
 from tricklab.simulator.core.state import MAX_PLAYERS
 from tricklab.simulator.games.ascenseur.compact import in_suit
 from tricklab.simulator.games.ascenseur.state import AscenseurState
 
+from ...core.contract import appraise
 from ...core.training_spec import Appraisal
 
 
@@ -39,19 +40,12 @@ def _describe_seat(state: AscenseurState, order: int, seat: int, held: int, seen
     put_row(seen, _AT.bottoms, step, bottoms)
 
 
-@kernel
-def _appraise(states: Array, orders: Array, features: Array) -> None:
-    for row in range(len(states)):
-        state, seen, held = states[row], scratch(FlagBits), 0
-        for seat in range(state.seats):
-            held |= state.hands[seat]
-        for seat in range(state.seats):
-            _describe_seat(state, orders[row], seat, held, seen)
-        spread(seen, CRITIC_FEATURES, features[row])
-
-
-def appraise(states: Array, orders: Array, most_tricks: int) -> Appraisal:
+@implements(appraise, AscenseurState)
+@outlined
+def _appraise(state: AscenseurState, order: int, most_tricks: int, solver: Any, appraisal: Appraisal) -> None:
     """Describe each hand. There is no solver for Ascenseur, so no card has a regret."""
-    features = np.empty((len(states), CRITIC_FEATURES), np.int8)
-    _appraise(states, orders, features)
-    return Appraisal(features, np.zeros((len(states), 1), np.float32))
+    held = 0
+    for seat in range(state.seats):
+        held |= state.hands[seat]
+    for seat in range(state.seats):
+        _describe_seat(state, order, seat, held, appraisal.flags)

@@ -4,10 +4,11 @@ from tricklab.simulator.compiled.bits import count, lowest, span, without_lowest
 from tricklab.simulator.compiled.jit import implements, inlined, inner, outlined
 from tricklab.simulator.compiled.struct import reserve
 from tricklab.simulator.core.contract import legal_word, move_words, score
-from tricklab.simulator.games.ascenseur.state import BETTING, AscenseurState
+from tricklab.simulator.games.ascenseur.state import BETTING, FIRST_BET, AscenseurState
 
 from ...core.contract import (
     can_trade_cards,
+    caution,
     describe_moves,
     final_value,
     heuristic_move,
@@ -100,3 +101,9 @@ def _is_settled(state: AscenseurState, seat: int) -> bool:
     need = state.bets[seat] - state.tricks[seat]
     is_lost = need < 0 or need > state.cards - count(state.played_by[seat] & ~state.trick)
     return is_lost and state.phase != BETTING and state.rules.miss_penalty == state.rules.per_trick_on_miss == 0
+
+
+@implements(caution, AscenseurState)
+@inner
+def _caution(view: AscenseurState, move: int) -> float:
+    return -0.25 * max(move - FIRST_BET, 0)

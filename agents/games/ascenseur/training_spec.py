@@ -1,16 +1,14 @@
 """What the trainer and the trained bots need to know of Ascenseur."""
 
-from pathlib import Path
-
 import numpy as np
 
 from tricklab.simulator import Ascenseur, Game
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.games.ascenseur.state import BETTING, FIRST_BET, MOVE_WORDS
-from tricklab.simulator.model.internals import spec_of
+from tricklab.simulator.games.ascenseur.state import BETTING
 
+from ...core.search_spec import SearchSpec
 from ...core.training_spec import TrainingSpec
-from .appraisal import CRITIC_FEATURES, appraise
+from .appraisal import CRITIC_FEATURES
 from .endings import sure_cards
 
 _SIZES = range(3, 8)
@@ -38,12 +36,6 @@ def _random_rules(rng: np.random.Generator) -> Ascenseur:
     )
 
 
-def _score_scale(states: Array) -> Array:
-    rules = states["rules"]
-    per_trick = np.maximum(rules["per_trick"] - 2.0, 0) + rules["per_trick_on_miss"]
-    return np.maximum(np.maximum(rules["exact_bonus"], rules["zero_bonus"]) + per_trick + rules["miss_penalty"], 1)
-
-
 def _is_worth_searching(views: Array) -> Array:
     return (views["phase"] == BETTING) | (views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED)
 
@@ -56,28 +48,15 @@ def _unseen_scoring(game: Ascenseur) -> tuple[int | None, ...]:
 
 
 TRAINING_SPEC = TrainingSpec(
-    outputs=len(MOVE_WORDS),
     decision_flags=[Ascenseur.observation_layout("compact")["betting"].start],
-    jump_flags=[],
-    first_weights=Path(__file__).with_name("weights-v1.npy"),
-    caution=-0.25 * (np.arange(len(MOVE_WORDS), dtype=np.float32) - FIRST_BET).clip(0),
-    score_scale=_score_scale,
     has_met_scoring=lambda trained, game: _unseen_scoring(trained) == _unseen_scoring(game),
-    templates=lambda game: spec_of(game).lone_templates(None),
     other_tables=_other_tables,
     random_rules=_random_rules,
-    worlds=384,
-    is_worth_searching=_is_worth_searching,
-    sure_cards=sure_cards,
-    appraise=appraise,
     critic_features=CRITIC_FEATURES,
-    encoding="compact",
     recipe={
-        "width": 128,
         "critic_width": 96,
         "prior": 0.3,
         "kept_share": 0.4,
-        "minibatch_size": 2048,
         "muon_rate": 0.009,
         "adam_rate": 0.003,
         "ent_coef": 0.03,
@@ -90,6 +69,8 @@ TRAINING_SPEC = TrainingSpec(
         "past_share": 0.02,
         "odd_share": 0.02,
     },
-    dmc_recipe={"prior": 0, "muon_rate": 0.01, "adam_rate": 0.002},
+    dmc_recipe={"muon_rate": 0.01, "adam_rate": 0.002},
     gaps={"easy": -0.8, "medium": 0.7},
 )
+
+SEARCH_SPEC = SearchSpec(worlds=384, is_worth_searching=_is_worth_searching, sure_cards=sure_cards)

@@ -1,13 +1,11 @@
 """What a trainer's critic and labels are told of a Skat deal. It reads every card, so no agent may use it."""
 
-import numpy as np
-
 from tricklab.simulator.compiled.bits import count, lowest, without_lowest
-from tricklab.simulator.compiled.flags import FlagBits, places_in, put, put_row, spread, thermometer
-from tricklab.simulator.compiled.jit import inlined, kernel
+from tricklab.simulator.compiled.flags import FlagBits, places_in, put, put_row, thermometer
+from tricklab.simulator.compiled.jit import implements, inlined, outlined
 from tricklab.simulator.compiled.struct import Array, Struct, scratch
 from tricklab.simulator.core.compact import flags
-from tricklab.simulator.core.contract import action_of, legal_word
+from tricklab.simulator.core.contract import legal_word
 from tricklab.simulator.core.state import NOBODY
 from tricklab.simulator.games.skat.cards import ALL_CARDS, GRAND, RAMSCH, UNDECIDED, is_null
 from tricklab.simulator.games.skat.extended import RANK_FLAGS, relative_ranks
@@ -15,8 +13,8 @@ from tricklab.simulator.games.skat.scoring import card_points, declarer_matadors
 from tricklab.simulator.games.skat.state import PLAYING, SKAT, SkatState
 from tricklab.simulator.games.skat.values import game_value
 
+from ...core.contract import appraise
 from ...core.training_spec import Appraisal
-from ...solver.api import own_search
 from ...solver.transposition import SearchContext
 from .open_cards import ByCard, charge_points, solve_cards
 
@@ -35,7 +33,7 @@ class _Features(Struct):
     is_overbid: Array = flags(1)
     is_solved: Array = flags(1)
     solved_points: Array = flags(16)
-    solved_lead: Array = flags(1)  # no flag but a number, in steps
+    solved_lead: Array = flags(1)  # no flag but the appraisal's `estimate`, in steps
 
 
 _AT, CRITIC_FEATURES = places_in(_Features), _Features.dtype.itemsize
@@ -56,30 +54,20 @@ def _describe(state: SkatState, order: int, seen: FlagBits) -> None:
         put(seen, _AT.is_overbid, value < state.bid)
 
 
-@kernel
-def _appraise(
-    states: Array, orders: Array, most_tricks: int, search: SearchContext, features: Array, regrets: Array
-) -> None:
-    for row in range(len(states)):
-        state, seen, best = states[row], scratch(FlagBits), 0.0
-        _describe(state, orders[row], seen)
-        tricks = count(state.hands[state.to_move]) - 2 * is_null(state.kind)  # a null is quickly solved
-        if state.phase == PLAYING and state.kind != RAMSCH and tricks <= most_tricks:
-            cards, leads = legal_word(state, 0), scratch(ByCard).leads
-            best = solve_cards(search, state, cards, leads)
-            put(seen, _AT.is_solved, 1)
-            if tricks <= most_tricks - _UNCOUNTED_TRICKS and not is_null(state.kind):
-                price = _CARD_POINT / (1 + (state.to_move != state.declarer))
-                put(seen, _AT.solved_points, thermometer(charge_points(search, state, cards, price, leads) + 11 >> 3))
-            while cards:
-                regrets[row, action_of(state, orders[row], lowest(cards))] = best - leads[lowest(cards)]
-                cards = without_lowest(cards)
-        spread(seen, CRITIC_FEATURES, features[row])
-        features[row, CRITIC_FEATURES - 1] = max(-32, min(round(best / _LEAD_STEP), 32))
-
-
-def appraise(states: Array, orders: Array, most_tricks: int) -> Appraisal:
-    """Describe each hand, and solve the deals that have at most so many tricks to come."""
-    found = Appraisal(np.empty((len(states), CRITIC_FEATURES), np.int8), np.zeros((len(states), 32), np.float32))
-    _appraise(states, orders, most_tricks, own_search(), *found)
-    return found
+@implements(appraise, SkatState)
+@outlined
+def _appraise(state: SkatState, order: int, most_tricks: int, search: SearchContext, appraisal: Appraisal) -> None:
+    seen = appraisal.flags
+    _describe(state, order, seen)
+    tricks = count(state.hands[state.to_move]) - 2 * is_null(state.kind)  # a null is quickly solved
+    if state.phase == PLAYING and state.kind != RAMSCH and tricks <= most_tricks:
+        cards, leads = legal_word(state, 0), scratch(ByCard).leads
+        best = solve_cards(search, state, cards, leads)
+        put(seen, _AT.is_solved, 1)
+        if tricks <= most_tricks - _UNCOUNTED_TRICKS and not is_null(state.kind):
+            price = _CARD_POINT / (1 + (state.to_move != state.declarer))
+            put(seen, _AT.solved_points, thermometer(charge_points(search, state, cards, price, leads) + 11 >> 3))
+        while cards:
+            appraisal.regrets[lowest(cards)] = best - leads[lowest(cards)]
+            cards = without_lowest(cards)
+        appraisal.estimate = max(-32, min(round(best / _LEAD_STEP), 32))

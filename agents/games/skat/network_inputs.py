@@ -13,6 +13,8 @@ from tricklab.simulator.games.skat.moves import (
     HAND,
     HOLD,
     KIND_DECLARED,
+    PASS,
+    PICKUP,
     TERMS_DECLARED,
     VALUE_BID,
 )
@@ -21,6 +23,7 @@ from tricklab.simulator.games.skat.state import CHOOSING, DECLARING, DISCARDING,
 from tricklab.simulator.games.skat.values import game_value
 
 from ...core.contract import (
+    caution,
     describe_moves,
     heuristic_move,
     hide_jumps,
@@ -119,3 +122,9 @@ def _is_out_of_distribution(view: SkatState) -> bool:
 def _hide_jumps(view: SkatState) -> None:
     for word in range(FIRST_BID >> 6, len(view.named)):
         view.named[word] |= view.in_use[word] & span(word, FIRST_BID, FIRST_BID_ABOVE[view.bid])
+
+
+@implements(caution, SkatState)
+@inner
+def _caution(view: SkatState, move: int) -> float:
+    return 1.0 * (move == PASS or move == PICKUP)

@@ -1,17 +1,17 @@
 """What the trainer and the trained bots need to know of Skat."""
 
-from pathlib import Path
-
 import numpy as np
 
 from tricklab.simulator import Skat
 from tricklab.simulator.compiled.struct import Array, join_records
-from tricklab.simulator.games.skat.moves import FIRST_BID, PASS, PICKUP
+from tricklab.simulator.games.skat.moves import FIRST_BID
 from tricklab.simulator.games.skat.spec import skat_spec_of
 from tricklab.simulator.games.skat.state import OVER, PLAYING
 
+from ...core.search_spec import SearchSpec
 from ...core.training_spec import TrainingSpec
-from .appraisal import CRITIC_FEATURES, appraise
+from ...solver.api import own_search
+from .appraisal import CRITIC_FEATURES
 from .open_cards import solved_payoffs, solver_share, sure_cards
 
 _PLAIN_DEALS_PER_SPECIAL = 3
@@ -37,37 +37,22 @@ def _random_rules(rng: np.random.Generator) -> Skat:
 
 
 TRAINING_SPEC = TrainingSpec(
-    outputs=FIRST_BID + 1,
+    first_bid=FIRST_BID,
     decision_flags=np.r_[_LAYOUT["phase"].start : _LAYOUT["phase"].start + OVER, _LAYOUT["kind"]].tolist(),
     jump_flags=np.r_[_LAYOUT["skipped"]].tolist(),
-    first_weights=Path(__file__).with_name("weights-v1.npy"),
-    caution=np.isin(np.arange(FIRST_BID + 1), (PASS, PICKUP)).astype(np.float32),
-    score_scale=lambda templates: 100.0 * (1 + (templates["queue"] > 0)) * (1 + 0.5 * templates["rules"]["kontra"]),
-    has_met_scoring=lambda trained, game: True,
     templates=_templates,
-    other_tables=lambda game: [],
     random_rules=_random_rules,
-    worlds=192,
-    is_worth_searching=lambda views: np.ones(len(views), np.bool_),
+    critic_features=CRITIC_FEATURES,
+    solver=own_search,
+    dmc_recipe={"minibatch_size": 4096, "guidance": 0.1, "taught_deals": 20_000},
+    encoding="extended",
+    gaps={"easy": -5.5, "medium": 5.5},
+)
+
+SEARCH_SPEC = SearchSpec(
     sure_cards=sure_cards,
     network_share=lambda view: 0.5 if view[0]["phase"] == PLAYING else _NETWORK_SHARE_IN_CONTRACTS,
     opponents_blur=lambda view: _OPPONENTS_BLUR * (view[0]["phase"] == PLAYING),
     solver_share=solver_share,
     solved_payoffs=solved_payoffs,
-    appraise=appraise,
-    critic_features=CRITIC_FEATURES,
-    encoding="extended",
-    recipe={
-        "width": 128,
-        "critic_width": 128,
-        "prior": 0.5,
-        "kept_share": 0.3,
-        "minibatch_size": 2048,
-        "guidance": 0.03,
-        "taught_deals": 10_000,
-        "past_share": 0.05,
-        "odd_share": 0.03,
-    },
-    dmc_recipe={"prior": 0, "minibatch_size": 4096, "guidance": 0.1, "taught_deals": 20_000},
-    gaps={"easy": -5.5, "medium": 5.5},
 )

@@ -11,6 +11,7 @@ from ...core.contract import (
     outcome,
     rewind,
     score,
+    typical_score,
 )
 from ...core.state import NOBODY, following, gather_trick, lay_on_trick, left_of, log, take_back_cards
 from .state import (
@@ -39,6 +40,14 @@ def round_score(rules: Rules, bet: int, tricks: int) -> int:
     if bet != tricks:
         return rules.per_trick_on_miss * tricks - rules.miss_penalty * abs(bet - tricks)
     return rules.exact_bonus + rules.per_trick * bet if bet else int(rules.zero_bonus)
+
+
+@implements(typical_score, AscenseurState)
+@inner
+def _typical_score(state: AscenseurState) -> float:
+    rules = state.rules
+    per_trick = max(rules.per_trick - 2.0, 0.0) + rules.per_trick_on_miss
+    return max(max(rules.exact_bonus, rules.zero_bonus) + per_trick + rules.miss_penalty, 1.0)
 
 
 @inner

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, ClassVar, cast
 
 from ...core.cards import Cards
+from ...model.batch import DealBatch
 from ...model.game import Game, checked_seed
 from ...model.moves import Moves
 from ...support.errors import InvalidInput, one_of, quoted, whole_number
@@ -110,6 +111,8 @@ class Ascenseur(Game, spec=AscenseurSpec):
         *,
         hands: Sequence[Cards] | None = None,
         turned: str | None = None,
+        standings: Sequence[int] | None = None,
+        deals_left: int | None = None,
     ) -> AscenseurDeal:
         """Return a lone round, shuffled or with given cards. Seat 0 bets and leads first, and the last seat deals.
 
@@ -118,6 +121,8 @@ class Ascenseur(Game, spec=AscenseurSpec):
             seed: Of the shuffle; by chance if neither it nor `hands` is given.
             hands: Each seat's cards, in place of a shuffle.
             turned: With `hands`, the card that makes trumps. None means no trumps.
+            standings: The match's totals before this round, from seat 0 on.
+            deals_left: How many rounds of the match follow this one. The schedule then sets the size of the hands.
 
         Raises:
             InvalidInput: The cards can't be dealt under these rules.
@@ -126,19 +131,33 @@ class Ascenseur(Game, spec=AscenseurSpec):
             >>> Ascenseur(players=3).deal(hands=["SA", "S2", "D7"], turned="H4").trump
             'hearts'
         """
+        match = self._spec.place_in_match(standings, deals_left)
         if hands is None:
             if turned is not None:
                 raise InvalidInput("turned can only be given together with hands")
-            return cast(AscenseurDeal, self.batch(1, checked_seed(seed), self.max_cards if cards is None else cards)[0])
-        if seed is not None:
+            is_scheduled = match is not None and match["deals"] > 1
+            size = None if is_scheduled else self.max_cards if cards is None else cards
+            deal = cast(
+                AscenseurDeal, DealBatch(self, self._spec.templates_at(match, size), 1, checked_seed(seed), 1)[0]
+            )
+        elif seed is not None:
             raise InvalidInput("give either a seed or the hands, not both")
-        deal = cast(AscenseurDeal, self._spec.build_deal({"hands": hands, "turned": turned}, None))
+        else:
+            deal = cast(AscenseurDeal, self._spec.build_deal({"hands": hands, "turned": turned}, match))
         if cards not in (None, deal.cards):
             raise InvalidInput(f"cards is {quoted(cards)}, but each hand has {deal.cards}")
         return deal
 
     def view(
-        self, seat: int, hand: Cards = "", moves: Moves = "", *, turned: str | None = None, shown: Cards | None = None
+        self,
+        seat: int,
+        hand: Cards = "",
+        moves: Moves = "",
+        *,
+        turned: str | None = None,
+        shown: Cards | None = None,
+        standings: Sequence[int] | None = None,
+        deals_left: int | None = None,
     ) -> AscenseurView:
         """Return a view from what one player knows, with no deal at hand.
 
@@ -148,13 +167,14 @@ class Ascenseur(Game, spec=AscenseurSpec):
             moves: All seats' bets and cards so far.
             turned: The card that made trumps, if any.
             shown: In an Indian round, the others' cards in seat order.
+            standings: The match's totals before this round, from seat 0 on.
+            deals_left: How many rounds of the match follow this one. The schedule then sets the size of the hands.
 
         Raises:
             InvalidInput: No deal fits what was told. The message names the move that makes it so.
         """
-        return cast(
-            AscenseurView, self._spec.build_view(seat, {"hand": hand, "turned": turned, "shown": shown}, moves, None)
-        )
+        seen, match = {"hand": hand, "turned": turned, "shown": shown}, self._spec.place_in_match(standings, deals_left)
+        return cast(AscenseurView, self._spec.build_view(seat, seen, moves, match))
 
 
 def _listed(value: Any) -> Iterable[Any]:

@@ -106,6 +106,8 @@ class Skat(Game, spec=SkatSpec):
         deck: Cards | None = None,
         bock: bool = False,
         schieberamsch: bool = False,
+        standings: Sequence[int] | None = None,
+        deals_left: int | None = None,
     ) -> SkatDeal:
         """Return a lone deal, shuffled or with given cards.
 
@@ -116,6 +118,8 @@ class Skat(Game, spec=SkatSpec):
             deck: In place of `hands`, all 32 cards in the order of dealing.
             bock: Whether the deal is of a Bock round.
             schieberamsch: Whether it is of a Schieberamsch round.
+            standings: The match's totals before this deal, from seat 0 on, and then of any who sit out.
+            deals_left: How many deals of the match follow this one.
 
         Raises:
             InvalidInput: The cards are not a whole deck, or the rules have no such round.
@@ -136,7 +140,8 @@ class Skat(Game, spec=SkatSpec):
         cards: dict[str, Any] = {"hands": hands, "skat": skat}
         if hands is None:
             cards = self._spec.dealt_cards(self.batch(1, checked_seed(seed))[0])
-        return self._skat_spec.build_deal(cards | {"bock": bock, "schieberamsch": schieberamsch}, None)
+        match = self._spec.place_in_match(standings, deals_left)
+        return self._skat_spec.build_deal(cards | {"bock": bock, "schieberamsch": schieberamsch}, match)
 
     def view(
         self,
@@ -149,6 +154,8 @@ class Skat(Game, spec=SkatSpec):
         pooled: Cards | None = None,
         bock: bool = False,
         schieberamsch: bool = False,
+        standings: Sequence[int] | None = None,
+        deals_left: int | None = None,
     ) -> SkatView:
         """Return a view from what one player knows, with no deal at hand.
 
@@ -162,6 +169,8 @@ class Skat(Game, spec=SkatSpec):
             pooled: In a Revolution, the ten cards that came from the other defender.
             bock: Whether the deal is of a Bock round.
             schieberamsch: Whether it is of a Schieberamsch round.
+            standings: The match's totals before this deal, from seat 0 on, and then of any who sit out.
+            deals_left: How many deals of the match follow this one.
 
         Raises:
             InvalidInput: No deal fits what was told. The message names the move that makes it so.
@@ -171,7 +180,8 @@ class Skat(Game, spec=SkatSpec):
             ['pass', 'hold']
         """
         seen: dict[str, Any] = {"hand": hand, "skat": skat, "shown": shown, "pooled": pooled}
-        return self._skat_spec.build_view(seat, seen | {"bock": bock, "schieberamsch": schieberamsch}, moves, None)
+        match = self._spec.place_in_match(standings, deals_left)
+        return self._skat_spec.build_view(seat, seen | {"bock": bock, "schieberamsch": schieberamsch}, moves, match)
 
     def score(
         self,

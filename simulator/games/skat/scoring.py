@@ -2,7 +2,7 @@
 
 from ...compiled.bits import count, has, highest, lowest
 from ...compiled.jit import implements, inlined, inner, outlined
-from ...core.contract import score
+from ...core.contract import score, typical_score
 from ...core.state import NOBODY
 from .cards import BEATERS, LOWEST_TRUMP, RAMSCH, SAXON, TOTAL_POINTS, TRUMPS, TRUMPS_DESCENDING, points_of
 from .moves import SCHNEIDER, SCHWARZ
@@ -118,3 +118,9 @@ def _score(state: SkatState, seat: int) -> int:
     if state.declarer == NOBODY:
         return 0
     return table_score(state.rules, declarer_score(state), doublings, seat == state.declarer)
+
+
+@implements(typical_score, SkatState)
+@inner
+def _typical_score(state: SkatState) -> float:
+    return 100.0 * (1 + (state.queue > 0)) * (1 + 0.5 * state.rules.kontra)

@@ -8,7 +8,7 @@ import pytest
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, positions, random_rules, skat_deal
 from tricklab.agents import Agent, AgentError, load_agent
 from tricklab.agents.heuristic.agents import Heuristic
-from tricklab.agents.loading import BUILT_IN
+from tricklab.agents.loading import built_in_agents
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 
 GAMES = [Skat(), Skat(**EVERY_HOUSE_RULE), Ascenseur(max_cards=5), Ascenseur(players=7, **EVERY_VARIANT)]
@@ -17,7 +17,7 @@ GAMES += [random_rules(random.Random(seed)) for seed in range(4)]
 
 SMALL = {"mc": "mc:worlds=8", "pimc": "pimc:worlds=1", "ismcts": "ismcts:simulations=60", "hard": "hard:worlds=4"}
 SMALL |= {f"{name}@1": SMALL[name].replace(":", "@1:") for name in ("mc", "pimc", "ismcts")}
-PLAYERS = [(name, game) for name in BUILT_IN for game in GAMES if "pimc" not in name or game.name == "skat"]
+PLAYERS = [(name, game) for name in built_in_agents() for game in GAMES if "pimc" not in name or game.name == "skat"]
 
 
 @pytest.mark.parametrize(("name", "game"), PLAYERS, ids=[f"{name}-{GAMES.index(game)}" for name, game in PLAYERS])
@@ -48,7 +48,7 @@ def test_uniform_makes_every_legal_move(view):
     assert moves_of("uniform", view) == set(view.legal_moves)
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", built_in_agents())
 def test_an_agent_that_is_asked_out_of_turn_says_so(name):
     agent = load_agent(name, Skat())
     with pytest.raises(InvalidInput, match="seat 1 is to move"):

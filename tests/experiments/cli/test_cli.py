@@ -165,7 +165,7 @@ def test_the_training_benchmark_has_its_rows():
     rows = {row["name"]: row for row in bench_training(scale=0.004)}
     assert rows["skat-decisions"]["ratio"] == rows["skat-decisions"]["value"] / rows["skat-decisions"]["baseline"]
     assert sum(
-        rows[f"percent-{part}"]["value"] for part in ("tables", "appraisal", "acting", "learning", "optimiser")
+        rows[f"percent-{part}"]["value"] for part in ("playing", "learning", "optimiser")
     ) == pytest.approx(100)
 
 

@@ -6,24 +6,22 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from training_support import interface_of
 from typer.testing import CliRunner
 
 from own_models import Diverging, Mistyped
 from support import reference_file
 from tricklab.agents import Learned, PolicyAgent, load_agent
-from tricklab.agents.core.registry import heuristic_weights
 from tricklab.agents.neural.agent import shipped
 from tricklab.agents.neural.network import read_tensors
 from tricklab.experiments import decisions, exploit, tournament, train
 from tricklab.experiments.cli import app
 from tricklab.experiments.data.decisions import Selection
 from tricklab.experiments.training import demonstrations
-from tricklab.experiments.training.buffer import RolloutBuffer, important_sample
+from tricklab.experiments.training.buffer import Decision, important_sample
 from tricklab.experiments.training.checkpoint import RUN_FORMAT
-from tricklab.experiments.training.decisions import DECISION, Interface
-from tricklab.experiments.training.gae import monte_carlo_returns
+from tricklab.experiments.training.config import Settings
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
-from tricklab.simulator.model.encoding import Encoding
 
 GAME = Ascenseur(max_cards=4)
 QUICK = {"workers": 1, "progress": False, "evaluations": 1, "evaluation_deals": 20, "width": 32, "critic_width": 32}
@@ -34,13 +32,6 @@ def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data") / "played"
     tournament(GAME, ["heuristic", "random"], 600, out=folder)
     return folder
-
-
-def test_a_return_is_the_movers_reward_at_the_end_of_that_deal():
-    players, dones = np.array([[0], [1], [-1], [1], [0]]), np.array([[0], [0], [1], [0], [0]], np.bool_)
-    rewards = np.zeros((5, 1, 2), np.float32)
-    rewards[2, 0] = 7, -7
-    assert np.array_equal(monte_carlo_returns(players, rewards, dones)[:, 0], [7, -7, *[np.nan] * 3], equal_nan=True)
 
 
 def test_dmc_learns_from_rewards_alone_and_ppo_goes_on_from_it(tmp_path):
@@ -68,10 +59,9 @@ def test_imitation_of_one_player_of_a_tournament_is_right_where_that_player_can_
 
 def test_a_large_source_is_streamed_goes_on_from_its_place_and_never_gives_a_held_out_deal(played, monkeypatch):
     monkeypatch.setattr(demonstrations, "_MOST_HELD_OUT", 1000)
-    interface = Interface(GAME, Encoding(Ascenseur, "compact"), heuristic_weights(GAME.name), has_features=True)
 
     def source(position=0, rank=0, size=1):
-        return demonstrations.FromRecords(interface, Selection(played), position, rank, size)
+        return demonstrations.FromRecords(interface_of(GAME), Settings(), Selection(played), position, rank, size)
 
     def dealt(examples):
         return {row.tobytes() for row in examples.states["hands"][examples.states["turn"] == 0]}
@@ -104,13 +94,19 @@ def test_people_of_the_skat_server_are_imitated_from_the_command_line(tmp_path):
         ({"data": "net"}, "ppo learns by playing"),
         ({"algorithm": "imitation", "data": "games.sgf"}, "there is no such file"),
         ({"algorithm": "imitation", "data": "net", "other_tables": 0.5}, "must be 0 where an agent plays"),
-        ({"algorithm": Mistyped, "num_envs": 16}, "loss has failed: AttributeError.*own_models.py, line"),
+        ({"algorithm": "imitation", "data": "net", "opponents": "net"}, "learns from data, and takes no opponents"),
         ({"algorithm": Diverging, "num_envs": 16}, "gradient is not finite"),
     ],
 )
 def test_bad_methods_and_data_are_refused(options, message, tmp_path):
     with pytest.raises(InvalidInput, match=message):
         train(GAME, tmp_path, deals=1, **QUICK | options)
+
+
+def test_a_bug_in_a_loss_keeps_its_traceback(tmp_path):
+    with pytest.raises(AttributeError, match="no attribute 'log_porb'") as raised:
+        train(GAME, tmp_path, deals=1, algorithm=Mistyped, num_envs=16, **QUICK)
+    assert raised.traceback[-1].path.name == "own_models.py"
 
 
 def test_broken_records_are_left_out_with_a_warning(tmp_path):
@@ -190,15 +186,13 @@ def test_exploit_starts_from_the_agents_own_network(tmp_path):
 
 
 def test_a_sample_of_the_decisions_prefers_those_that_matter_and_keeps_their_mean():
-    rng, decisions = np.random.default_rng(0), np.zeros(400_000, DECISION)
+    rng, decisions = np.random.default_rng(0), np.zeros(400_000, Decision.dtype)
     decisions["log_prob"], advantages = np.log(rng.random(len(decisions))), rng.exponential(size=len(decisions))
-    whole = RolloutBuffer(*[None] * 10)._replace(
-        decisions=decisions, advantages=advantages, rows=np.arange(len(decisions))
-    )
-    sample = important_sample(whole, 0.3, rng)
-    assert 0.25 < len(sample.rows) / len(decisions) < 0.31
-    assert advantages[sample.rows].mean() > 1.5
-    assert (advantages * sample.weights)[sample.rows].mean() == pytest.approx(1, abs=0.01)
+    decisions["advantage"] = advantages
+    rows = important_sample(decisions, np.arange(len(decisions)), 0.3, rng)
+    assert 0.25 < len(rows) / len(decisions) < 0.31
+    assert advantages[rows].mean() > 1.5
+    assert (advantages * decisions["weight"])[rows].mean() == pytest.approx(1, abs=0.01)
 
 
 def test_during_the_warm_up_only_the_critic_learns(tmp_path):

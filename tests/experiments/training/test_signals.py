@@ -2,24 +2,21 @@
 
 import numpy as np
 import pytest
-import torch
+from training_support import interface_of, learner_of
 
 from support import DATA, positions
 from tricklab.agents import Learned
-from tricklab.agents.core.registry import heuristic_weights, training_spec_of
+from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.games.skat.open_cards import open_card_leads
 from tricklab.agents.neural import agent
+from tricklab.agents.neural.choices import MAX_CHOICES
 from tricklab.agents.neural.network import TRAINING, Network
 from tricklab.experiments import train
-from tricklab.experiments.training import PPO, Schedule
-from tricklab.experiments.training.config import Settings
-from tricklab.experiments.training.decisions import Interface
-from tricklab.experiments.training.distributed import ProcessGroup
-from tricklab.experiments.training.learner import Learner
-from tricklab.experiments.training.model import Policy
+from tricklab.experiments.training import Schedule
+from tricklab.experiments.training.buffer import RolloutBuffer
+from tricklab.experiments.training.decisions import reading_of
+from tricklab.experiments.training.demonstrations import _note_examples
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
-from tricklab.simulator.core.encoding import translated
-from tricklab.simulator.model.encoding import Encoding
 from tricklab.simulator.model.internals import states_of
 
 SMALL = {"num_envs": 128, "num_steps": 48, "minibatch_size": 256, "critic_width": 16}
@@ -27,26 +24,23 @@ QUICK = SMALL | {"evaluations": 1, "evaluation_deals": 2, "workers": 1, "progres
 
 
 def logs_of(iterations, **chosen):
-    game, settings = Skat(), Settings.of(Skat(), SMALL, {"width": 64, "taught_contracts": 1}, chosen)
-    interface = Interface(game, Encoding(Skat, "extended"), heuristic_weights("skat"), has_features=True)
-    torch.manual_seed(0)
-    group = ProcessGroup(torch.device("cpu"))
-    learner = Learner(PPO(settings), interface, Policy(interface, settings), group, np.random.default_rng(0))
+    learner = learner_of(Skat(), **SMALL | {"width": 64, "taught_contracts": 1, "prior": 0.5} | chosen)
     return [learner.iterate(Schedule(0, 0)) for _ in range(iterations)]
 
 
 def test_a_cards_regret_is_what_it_loses_with_open_cards():
     deals = [deal.copy() for deal in positions(Skat(), 3, deals=30) if deal.phase == "play"]
     deals = [deal for deal in deals if len(deal.hands[deal.seat_to_move]) == 6]
-    total = 0
+    total, interface, solver = 0, interface_of(Skat()), training_spec_of("skat").solver()
+    buffer, scratch = (
+        RolloutBuffer.empty(interface, 1, MAX_CHOICES),
+        [np.empty(n, np.int8) for n in (interface.encoding.length, interface.encoding.actions)],
+    )
     for deal in deals:
-        view = states_of(deal.view(deal.seat_to_move))
-        _, masks, orders = Encoding(Skat, "extended").encode(view)
-        actions = np.flatnonzero(masks)
-        cards = translated(view.repeat(len(actions)), orders.repeat(len(actions)), actions, are_actions=True)
-        leads = open_card_leads(deal)[cards]
-        regrets = training_spec_of("skat").appraise(states_of(deal), orders, 6).regrets[0, actions]
-        assert regrets == pytest.approx(leads.max() - leads)
+        _note_examples(states_of(deal), np.zeros(1, np.int64), reading_of(interface, 6), solver, *scratch, buffer)
+        choices = buffer.choices[: buffer.decisions["listed"][0]]
+        leads, regrets = open_card_leads(deal)[choices["move"]], 100 * choices["regret"]
+        assert regrets == pytest.approx(leads.max() - leads, abs=1e-3)
         total += regrets.sum()
     assert total > 0
 

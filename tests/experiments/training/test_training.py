@@ -16,46 +16,30 @@ import pytest
 import torch
 from safetensors.numpy import save_file
 from scipy.special import log_softmax
+from training_support import TINY, interface_of, learner_of, rollout_of
 
 from support import DATA, EVERY_HOUSE_RULE, positions, skat_deal
 from tricklab.agents import ISMCTS, Learned, export_onnx, load_agent
-from tricklab.agents.core.registry import heuristic_weights, training_spec_of
-from tricklab.agents.neural.compiled_evaluator import NetworkEvaluator
-from tricklab.agents.neural.network import Network, read_tensors
+from tricklab.agents.neural.network import Network
 from tricklab.experiments import calibrate, exploit, tournament, train
-from tricklab.experiments.training import PPO, Schedule
-from tricklab.experiments.training.checkpoint import RUN_FORMAT, checkpoint_tensors, restore
+from tricklab.experiments.training import Minibatch, Schedule, sparse
+from tricklab.experiments.training.buffer import Decision
+from tricklab.experiments.training.checkpoint import checkpoint_tensors, restore
 from tricklab.experiments.training.config import Settings
-from tricklab.experiments.training.decisions import DECISION, Interface, sample_actions
-from tricklab.experiments.training.distributed import ProcessGroup
+from tricklab.experiments.training.demonstrations import Examples, as_buffer
 from tricklab.experiments.training.gae import compute_gae
-from tricklab.experiments.training.learner import Learner
-from tricklab.experiments.training.model import Policy
 from tricklab.experiments.training.muon import Muon
-from tricklab.simulator import Ascenseur, InvalidInput, Skat, ViewBatch
-from tricklab.simulator.core.encoding import translated
-from tricklab.simulator.model.encoding import Encoding
+from tricklab.simulator import Ascenseur, InvalidInput, Skat
+from tricklab.simulator.compiled.struct import join_records
 from tricklab.simulator.model.internals import states_of
 
 GAME = Ascenseur(max_cards=4)
-TINY = {"width": 32, "critic_width": 32, "num_envs": 64, "num_steps": 48, "minibatch_size": 256, "evaluation_deals": 20}
 UNTAUGHT = TINY | {"taught_deals": 0, "other_tables": 0, "num_envs": 256, "evaluations": 4, "evaluation_deals": 500}
 TRICKLAB = Path(sys.executable).with_name("tricklab")
 
 
 def quick_run(game, out, **options):
     return train(game, out, **{"workers": 1, "progress": False} | options)
-
-
-def interface_of(game):
-    encoding = Encoding(type(game), training_spec_of(game.name).encoding)
-    return Interface(game, encoding, heuristic_weights(game.name), has_features=True)
-
-
-def learner_of(game, settings, seed=0, threads=1):
-    torch.manual_seed(seed)
-    policy, group = Policy(interface_of(game), settings), ProcessGroup(torch.device("cpu"))
-    return Learner(PPO(settings), interface_of(game), policy, group, np.random.default_rng(seed), threads)
 
 
 @pytest.fixture(scope="module")
@@ -80,48 +64,110 @@ def test_a_short_run_learns_from_rewards_alone(run):
     assert list((run / "tensorboard").iterdir())
 
 
+def advantages_of(gae_lambda, explored=None, log_prob=-5):
+    """Two deals are interleaved. Player 0 decides twice in the first."""
+    decisions, explorers = np.zeros(4, Decision.dtype), np.zeros(2, np.int64)
+    decisions["deal"], decisions["player"], decisions["value"] = [0, 1, 0, 0], [0, 0, 1, 0], [1, 9, 2, 3]
+    if explored is not None:
+        decisions["is_explored"][explored], decisions["log_prob"] = True, log_prob
+        explorers[decisions["deal"][explored]] = 1
+    compute_gae(decisions, np.array([[10, -10], [4, -4]]), explorers, gae_lambda)
+    return np.nan_to_num(decisions["advantage"], nan=99).tolist(), decisions["target"].tolist()
+
+
 def test_advantages_follow_each_players_own_decisions():
-    players = np.array([[0], [1], [0], [-1], [1]])
-    values = np.array([[1], [2], [3], [9], [4]], np.float32)
-    rewards, ended = np.zeros((5, 1, 3), np.float32), np.array([[0], [0], [0], [1], [0]], np.bool_)
-    rewards[3, 0] = 10, -10, 0
-    found = compute_gae(players, values, rewards, ended, 0.5)
-    assert np.array_equal(found[:, 0], [3 - 1 + 0.5 * 7, -12, 7, np.nan, np.nan], equal_nan=True)
+    assert advantages_of(0.5)[0] == [3 - 1 + 0.5 * 7, -5, -12, 7]
+    assert advantages_of(1)[1] == [10, 4, -10, 10]
+
+
+def test_an_explored_move_teaches_only_its_own_worth():
+    assert advantages_of(1, explored=3) == ([2, -5, 99, 7], [3, 4, -10, 3])
+    assert [advantages_of(1, 1, log_prob)[0][1] for log_prob in (-5, -20)] == [-5, 99]
 
 
 def test_playing_agrees_with_torch(skat_run):
-    """The trainer's own draws, whose chances it notes, against the logits of the compiled network."""
-    game, settings = Skat(), Settings.of(Skat(), TINY)
-    policy, evaluator = Policy(interface_of(game), settings), NetworkEvaluator(game, Network.load(skat_run))
-    tensors, _ = read_tensors(skat_run / "checkpoint.safetensors", RUN_FORMAT)
-    policy.load_state_dict({n[13:]: torch.tensor(t) for n, t in tensors.items() if n.startswith("model/policy.")})
-    deals = [deal.copy() for deal in positions(game, 1, deals=6) if deal.phase in ("play", "discard", "hold")]
-    deals = [deal for deal in deals if deal.phase != "hold" or deal.bid <= 48]  # so short a run may have met no jump
-    views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in deals])
-    observations, _, orders = encoded = interface_of(game).encoding.encode(states_of(views))
-    heads = policy(torch.tensor(observations) * policy.known_inputs)[0].detach().numpy()
-    decisions, actions = np.zeros(len(views), DECISION), np.zeros(len(views), int)
-    choices = interface_of(game).note_choices(states_of(views), encoded, decisions, actions)
-    sample_actions(np.arange(len(views)), heads, 0, decisions, choices, actions)
-    drawn = translated(states_of(views), orders, actions, are_actions=True)
-    opinions = [evaluator.policy(states_of(view)) for view in views]
-    compiled = [log_softmax(logits)[moves == move][0] for (moves, logits), move in zip(opinions, drawn, strict=True)]
+    """The probabilities that a loss sees, against the logits of the stored network."""
+    learner, network = learner_of(Skat()), Network.load(skat_run)
+    learner.model.dtype = torch.float32
+    learner.model.policy.load_network(network)
+    deals = [deal.copy() for deal in positions(Skat(), 1, deals=6) if deal.phase in ("play", "discard")]
+    deals = [deal for deal in deals if len(deal.legal_moves()) > 1]
+    moves = np.array([deal.game.move_code(deal.legal_moves()[0]) for deal in deals])
+    buffer = as_buffer(interface_of(Skat()), Examples(join_records([states_of(deal) for deal in deals]), moves, 0))
+    logits = Learned(skat_run).logits([deal.view(deal.seat_to_move) for deal in deals])
+    compiled = log_softmax(logits, axis=1)[np.arange(len(deals)), moves]
     assert np.std(compiled) > 0.3
-    assert np.allclose(compiled, decisions["log_prob"], atol=0.01)
+    assert np.allclose(compiled, Minibatch(learner.model, buffer).log_prob.detach(), atol=0.01)
+
+
+def scrambled(learner):
+    learner.model.dtype = torch.float32
+    torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
+    return learner
 
 
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
-    settings = Settings.of(
-        Skat(),
-        TINY | {"num_envs": 512, "num_steps": 32, "clip_coef": 0.02, "muon_rate": 0, "adam_rate": 0},
-        {"kept_share": 1},
-    )
-    learner = learner_of(Skat(), settings, threads=2)
-    learner.model.dtype = torch.float32
-    torch.nn.init.normal_(learner.model.policy.head.weight, std=0.1)
-    found = learner.iterate(Schedule(0, 0))
-    assert (len(learner.workers), found["clipped"]) == (2, 0)
-    assert found["decisions"] > 256 * 32
+    still = {"clip_coef": 0.02, "muon_rate": 0, "adam_rate": 0, "kept_share": 1, "minibatch_size": 4096}
+    learner = scrambled(learner_of(Skat(), threads=4, num_envs=512, num_steps=32, **still))
+    *_, found = [learner.iterate(Schedule(0, 0)) for _ in range(3)]
+    assert (len(learner.source.workers), found["clipped"]) == (4, 0)
+    assert found["approx_kl"] < 1e-5
+    assert found["decisions"] == pytest.approx(512 * 32, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        (Skat(), {"jumps": True, "solved_tricks": 4, "width": 96}),
+        (Ascenseur(), {"observation": "standings", "critic_width": 160}),
+    ],
+    ids=["skat", "ascenseur"],
+)
+def test_the_compiled_layers_agree_with_the_matrices_that_any_other_device_multiplies(game, options, monkeypatch):
+    learner = scrambled(learner_of(game, **options))
+    buffer = rollout_of(learner).buffer
+
+    def outcome():
+        batch = Minibatch(learner.model, buffer)
+        loss = learner.algorithm.loss(batch, Schedule(0, 0.5))
+        return batch.log_prob, batch.values, *torch.autograd.grad(loss, learner.model.trained_weights())
+
+    compiled = outcome()
+    monkeypatch.setattr(sparse, "is_sparse", lambda *_: False)
+    for found, expected in zip(compiled, outcome(), strict=True):
+        assert (found - expected).norm() < 1e-4 * expected.norm()
+    assert np.allclose(buffer.decisions["value"], compiled[1].detach(), atol=0.05 * compiled[1].std().item())
+
+
+def test_a_minibatch_offers_its_masks_and_all_log_probabilities():
+    learner = scrambled(learner_of(Skat()))
+    batch = Minibatch(learner.model, rollout_of(learner).buffer)
+    chances = batch.log_probs.exp()
+    assert batch.masks.shape == (len(batch.actions), len(Skat.move_words))
+    assert torch.equal(chances > 0, batch.masks)
+    assert torch.equal(batch.log_probs.gather(1, batch.actions[:, None])[:, 0], batch.log_prob)
+    assert torch.allclose(entropy := -(chances * batch.log_probs).sum(1), batch.entropy, atol=1e-5)
+    assert torch.autograd.grad(entropy.sum(), learner.model.policy.head.bias)[0].isfinite().all()
+
+
+def test_a_run_of_so_many_deals_repeats_on_two_threads(tmp_path):
+    for name in "ab":
+        quick_run(Skat(), tmp_path / name, deals=3000, workers=2, **TINY | {"num_envs": 512, "num_steps": 32})
+    assert Network.load(tmp_path / "a").sha256 == Network.load(tmp_path / "b").sha256
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        {"width": 16, "depth": 2, "critic_width": 16, "num_envs": 64, "num_steps": 32, "minibatch_size": 512},
+        {"minibatch_size": 32768},
+    ],
+    ids=["tiny", "large"],
+)
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_a_short_run_does_not_fall_over(sizes, seed, tmp_path):
+    curve = quick_run(Skat(scoring="seeger"), tmp_path, deals=8000, seed=seed, evaluations=2, **sizes)
+    assert curve.lead.min() > -5
 
 
 def test_search_takes_the_decisions_that_a_network_never_met(skat_run):
@@ -147,7 +193,7 @@ def test_it_trains_under_any_rules_and_from_another_network(skat_run, tmp_path):
 
 
 def test_a_checkpoint_holds_the_optimisers_whole():
-    first, second = (learner_of(GAME, Settings.of(GAME, TINY), seed) for seed in (0, 1))
+    first, second = (learner_of(GAME, seed) for seed in (0, 1))
     first.iterate(Schedule(0, 0))
     restore(second, checkpoint_tensors(first))
     stored, restored = checkpoint_tensors(first), checkpoint_tensors(second)
@@ -190,7 +236,7 @@ def test_a_stored_run_of_version_1_has_its_levels_and_goes_on(tmp_path):
     before = pd.read_csv(folder / "log.csv")
     quick_run(GAME, folder, deals=3500, **TINY | {"width": 8, "depth": 2, "critic_width": 8, "evaluations": 1})
     after = pd.read_csv(folder / "log.csv")
-    assert after[: len(before)].equals(before)
+    assert after[before.columns][: len(before)].equals(before)
     assert after.deals.iloc[-1] >= 3500 > before.deals.iloc[-1]
 
 
@@ -203,7 +249,7 @@ def test_two_processes_train_one_network(tmp_path):
     trained = Network.load(tmp_path / "run").facts["trained"]
     assert trained["processes"] == 2
     most_of_one = trained["settings"]["kept_share"] * TINY["num_envs"] * TINY["num_steps"]
-    assert pd.read_csv(tmp_path / "run/log.csv").decisions[0] > most_of_one
+    assert pd.read_csv(tmp_path / "run/log.csv").decisions[1] > most_of_one
 
 
 @pytest.mark.parametrize(
@@ -214,7 +260,17 @@ def test_two_processes_train_one_network(tmp_path):
         ({"widht": 3}, "did you mean width"),
         ({"clip_coef": "much"}, "clip_coef must be a number from 0 to 1"),
         ({"rivals": ["nobody"]}, "unknown agent 'nobody'"),
-        ({"device": "tpu"}, "choose from cpu, cuda"),
+        ({"device": "tpu"}, "no device 'tpu'.*cpu, cuda and mps"),
+        ({"device": "meta"}, "no device 'meta'"),
+        ({"callback": 3}, "callback must be a function"),
+        ({"reward": "fame"}, "choose from lead, score, win"),
+        ({"episode": "year"}, "choose from deal, match"),
+        ({"episode": "match", "other_tables": 0.5}, "must be 0 in matches"),
+        ({"opponents": {"net": 0.7, "random": 0.7}}, "must not be above 1 in all, and are 1.4"),
+        ({"opponents": {"net": "half"}}, "the share of 'net' must be a number"),
+        ({"opponents": ["league:nobody"]}, "unknown agent 'nobody'"),
+        ({"opponents": "random", **UNTAUGHT}, "has opponents None, not {'random': 1.0}"),
+        ({"reward": "win", **UNTAUGHT}, "has reward lead, not win"),
         ({"start": "nowhere"}, "no such file"),
         ({"seed": 1, **UNTAUGHT}, "has seed 0, not 1"),
         (UNTAUGHT | {"width": 64}, "has width 32, not 64"),
@@ -270,7 +326,7 @@ def test_calibrated_levels_keep_their_gaps_and_their_weights(run, tmp_path):
         load_agent(f"{folder}:level=easy", GAME)
 
 
-@pytest.mark.parametrize("shape", [(24, 40), (40, 24)])
+@pytest.mark.parametrize("shape", [(24, 40), (40, 24), (24, 200)])
 def test_muon_takes_torchs_steps_in_either_precision(shape):
     generator = torch.Generator().manual_seed(0)
     start, *gradients = (torch.randn(shape, generator=generator) for _ in range(4))
@@ -293,7 +349,7 @@ def test_a_processor_without_bf16_units_trains_in_fp32():
 
 def test_a_setting_has_one_name_also_in_the_files(tmp_path):
     with pytest.raises(InvalidInput, match="unknown setting 'trace'"):
-        Settings.of(GAME, {"trace": 0.5})
+        quick_run(GAME, tmp_path, trace=0.5)
     quick_run(GAME, tmp_path, deals=1, **TINY)
     assert Network.load(tmp_path).facts["trained"]["settings"].keys() == vars(Settings()).keys()
 
@@ -310,5 +366,5 @@ def test_an_export_beside_a_run_is_not_what_the_run_plays_by(tmp_path):
 def test_a_run_goes_on_only_against_the_same_agent(tmp_path):
     arguments = {"training_deals": 1, "deals": 2, "progress": False, "workers": 1, "evaluations": 1} | TINY
     exploit(GAME, ISMCTS(simulations=1), tmp_path, **arguments)
-    with pytest.raises(InvalidInput, match=r"has agent .*'simulations': '1'"):
+    with pytest.raises(InvalidInput, match=r"has agents .*'simulations': '1'"):
         exploit(GAME, ISMCTS(simulations=2), tmp_path, **arguments)

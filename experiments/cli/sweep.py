@@ -1,0 +1,39 @@
+"""The command `tricklab sweep`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import Json, Report, check_report, resumable_run
+
+
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The settings to try, and the seeds, in TOML.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder for the runs and the plot.")],
+    report: Report = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Runs at once.  [default: all cores]")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Train on the Dask cluster with this scheduler.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Train every combination of some settings over several seeds, and compare them. The same command goes on.
+
+    The file may name programs and modules, so run only files that you trust.
+    """
+    from ..support.terminal import show
+    from ..sweeps import run
+
+    check_report(report, out, file)
+    with resumable_run():
+        result = run.sweep(file, out, workers=workers, cluster=cluster)
+    if as_json:
+        for row in result.table.to_dict("records"):
+            print(json.dumps(row))
+    else:
+        show(result)
+        print(f"\nThe learning curves are in {out / 'curves.png'}")
+    if report is not None:
+        result.write_report(report)

@@ -1,0 +1,1 @@
+"""Sweeps: every combination of some settings of the trainer, over several seeds."""

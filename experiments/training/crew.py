@@ -1,0 +1,44 @@
+"""The threads of a run.
+
+torch's own threads spin while they wait for each other, which makes a busy machine many times slower. So every thread
+here runs torch alone, and nobody waits for a task that has not begun: whoever needs its result does it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
+
+import torch
+
+_Result = TypeVar("_Result")
+
+
+class Crew:
+    """The calling thread, and helpers that make up the number of `workers`."""
+
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        self._pool = ThreadPoolExecutor(max(workers - 1, 1), initializer=torch.set_num_threads, initargs=(1,))
+
+    def begin(self, tasks: Sequence[Callable[[], _Result]]) -> Callable[[], list[_Result]]:
+        """Let the helpers begin on some tasks. Return a function that does the rest, and gives the results in order."""
+        if self.workers == 1:
+            return lambda: [task() for task in tasks]
+        futures = [self._pool.submit(task) for task in tasks]
+
+        def finish() -> list[_Result]:
+            own = {place: tasks[place]() for place in reversed(range(len(tasks))) if futures[place].cancel()}
+            return [own[place] if place in own else future.result() for place, future in enumerate(futures)]
+
+        return finish
+
+    def map(self, work: Callable[..., _Result], *arguments: Iterable[Any]) -> list[_Result]:
+        """Work as the built-in `map` does, with any helpers that are free."""
+        tasks = [partial(work, *each) for each in zip(*arguments, strict=True)]
+        others = self.begin(tasks[1:])
+        return [task() for task in tasks[:1]] + others()
+
+    def close(self) -> None:
+        """End the helpers."""
+        self._pool.shutdown(cancel_futures=True)
