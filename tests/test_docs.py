@@ -53,6 +53,7 @@ REDUCED = {
     "train": "--minutes 0.001 --config tiny.toml",
     "exploit": "--minutes 0.001 --config tiny.toml --deals 2",
     "calibrate": "--deals 400 --worlds 0",
+    "sweep": "--workers 1",
     "advise": "--worlds 64",
     "review": "--worlds 64",
 }
@@ -69,6 +70,8 @@ def test_the_commands_run(tmp_path, monkeypatch):
     Path("positions.jsonl").write_text(*blocks(ROOT / "docs/solver.md", "json"))
     write_records("games.jsonl", finish_match(Skat(length=1).match(1, ["Anna", "Ben", "Carl"]), random.Random(1)))
     Path("mine.py").write_text(blocks(ROOT / "docs/own-networks.md", "python")[0])
+    sweep = blocks(ROOT / "docs/experiments.md", "toml")[0].replace("20000", "1").replace("1, 2, 3", "1")
+    Path("widths.toml").write_text(Path("tiny.toml").read_text() + sweep)
     for name in ("new", "old"):
         shutil.copytree(ROOT / "agents/neural/bots/skat", f"runs/{name}")
     pages = sorted(examples("sh").items(), key=lambda page: page[0] != "training.md")

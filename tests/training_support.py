@@ -32,6 +32,7 @@ def learner_of(game, seed=0, threads=1, opponents=None, objective=None, observat
     interface = interface_of(game, observation, jumps=settings.jumps)
     roster = Roster(usual_opponents(settings, game) if opponents is None else load_opponents(opponents, game))
     algorithm, crew, rng = PPO(settings), Crew(threads), np.random.default_rng(seed)
+    torch.set_flush_denormal(False)  # which Hypothesis would complain of in later tests
     source = Play(algorithm, interface, objective or Objective(game), roster, crew, rng)
     return Learner(algorithm, Policy(interface, settings), source, ProcessGroup(torch.device("cpu")), crew, rng)
 

@@ -42,6 +42,9 @@ class Settings:
 
     muon_rate: float = _setting(0.01, 0, 1)  # the learning rate of the hidden matrices
     adam_rate: float = _setting(2e-3, 0, 1)  # and of all else
+    jump_rate: float = _setting(0.01, 0, 1)  # but the outputs for jumps,
+    standings_rate: float = _setting(0.002, 0, 1)  # and the inputs for the standings
+    critic_pace: float = _setting(1.0, 0, 1000)  # the critic's rates as a multiple of the first two
     warm_up: float = _setting(0.0, 0, 1)  # the share of a run in which only the critic learns
     clip_coef: float = _setting(0.2, 0, 1)
     gae_lambda: float = _setting(0.45, 0, 1)  # there is no discount

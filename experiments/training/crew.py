@@ -14,12 +14,20 @@ import torch
 _Result = TypeVar("_Result")
 
 
+def _set_up_thread() -> None:
+    torch.set_num_threads(1)
+    # The momentum of an input that is seldom on decays into subnormal numbers, which processors multiply very slowly.
+    torch.set_flush_denormal(True)
+
+
 class Crew:
     """The calling thread, and helpers that make up the number of `workers`."""
 
     def __init__(self, workers: int) -> None:
         self.workers = workers
-        self._pool = ThreadPoolExecutor(max(workers - 1, 1), initializer=torch.set_num_threads, initargs=(1,))
+        self._pool = ThreadPoolExecutor(max(workers - 1, 1), initializer=_set_up_thread)
+        self._users_threads = torch.get_num_threads()
+        _set_up_thread()
 
     def begin(self, tasks: Sequence[Callable[[], _Result]]) -> Callable[[], list[_Result]]:
         """Let the helpers begin on some tasks. Return a function that does the rest, and gives the results in order."""
@@ -40,5 +48,7 @@ class Crew:
         return [task() for task in tasks[:1]] + others()
 
     def close(self) -> None:
-        """End the helpers."""
+        """End the helpers, and let the calling thread run torch as usual."""
         self._pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(self._users_threads)
+        torch.set_flush_denormal(False)

@@ -25,9 +25,6 @@ from tricklab.simulator.core.state import State
 from .buffer import Decision, RolloutBuffer
 from .interface import Interface
 
-_RARE = 0.02  # a move that is less likely than this may be explored
-_JUMP_DECAY = 1.5  # the nth jump is explored in proportion to n to the power of minus this
-
 
 class Reading(Struct):
     """An `Interface` as compiled code takes it."""
@@ -143,16 +140,3 @@ def draw_by_softmax(decision: Decision, logits: Array, rng: Rng) -> None:
         logits[place] /= total
         decision.sampled, left = (place if left >= 0 else decision.sampled), left - logits[place]
     decision.log_prob = math.log(logits[decision.sampled])
-
-
-@inlined
-def explore(decision: Decision, choices: Array, chances: Array, shared_output: int, rng: Rng) -> None:
-    """Put a rare choice in place of the one that was drawn, if there is any. Low jumps are tried most."""
-    total, bids = 0.0, 0
-    for place in range(decision.listed):
-        bids += choices[decision.first + place].action >= shared_output
-        if chances[place] < _RARE:
-            weight = max(bids - 1.0, 1.0) ** -_JUMP_DECAY
-            total += weight
-            if random_fraction(rng) * total < weight:
-                decision.sampled, decision.log_prob, decision.is_explored = place, math.log(chances[place]), True

@@ -61,14 +61,14 @@ def resolve_settings(
 
 _NEW_TASK = {
     "warm_up": 0.1,
+    "critic_pace": 8,
     "vf_coef": 0.1,
     "muon_rate": 0.001,
     "adam_rate": 2e-4,
-    "gae_lambda": 0.95,
-    "ent_coef": 0.01,
+    "gae_lambda": 0.7,
+    "ent_coef": 0.005,
     "barrier": 0.001,
     "shaping": 0,
     "guidance": 0,
     "taught_contracts": 0,
-    "minibatch_size": 4096,
 }

@@ -53,10 +53,12 @@ class Learner:
         self.settings, self.clock = algorithm.settings, Clock()
         self.model = ActorCritic(policy, self.settings.critic_width if algorithm.uses_critic else None, group.device)
         self._replicas = [self.model.eval()]
-        matrices, rest = self.model.matrices_and_rest()
+        groups = [{"params": own, "kind": kind} for kind, own in self.model.parameter_groups().items()]
+        # A checkpoint numbers the parameters in this order.
+        matrices, critics_matrices, critics_others, standings, jumps, others = groups
         self.optimisers: list[torch.optim.Optimizer] = [
-            Muon([{"params": matrices}], self.model.dtype, crew.map),
-            torch.optim.Adam([{"params": rest}], fused=group.device.type in ("cpu", "cuda")),
+            Muon([matrices, critics_matrices], self.model.dtype, crew.map),
+            torch.optim.Adam([others, critics_others, standings, jumps], fused=group.device.type in ("cpu", "cuda")),
         ]
         source.compile(self.model)
         compile_layers()
@@ -82,9 +84,17 @@ class Learner:
         """Take a step for each minibatch, and return the means of what was logged. `order` is a `_minibatch_shape`."""
         settings, logs = self.settings, list[dict[str, Tensor]]()
         is_warming_up = schedule.progress < settings.warm_up and self.model.critic is not None
-        rates = _WARM_UP_RATES if is_warming_up else (settings.muon_rate, settings.adam_rate)
-        for optimiser, rate in zip(self.optimisers, rates, strict=True):
-            optimiser.param_groups[0]["lr"] = rate * min((1 - schedule.progress) / (1 - _CONSTANT_RATE_SHARE), 1)
+        usual = settings.muon_rate, settings.adam_rate
+        critics = _WARM_UP_RATES if is_warming_up else [settings.critic_pace * rate for rate in usual]
+        rates = {
+            "matrices": usual[0],
+            "others": usual[1],
+            "standings": settings.standings_rate,
+            "jumps": settings.jump_rate,
+        }
+        rates |= {"critic's matrices": critics[0], "critic's others": critics[1]}
+        for group in (group for optimiser in self.optimisers for group in optimiser.param_groups):
+            group["lr"] = rates[group["kind"]] * min((1 - schedule.progress) / (1 - _CONSTANT_RATE_SHARE), 1)
         models = [model.train() for model in self._models(order.shape[1])]
         for chunks in order:
             gradients, logged = zip(

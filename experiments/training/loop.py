@@ -275,10 +275,10 @@ def run(config: RunConfig, out: Path, group: ProcessGroup, progress: bool) -> No
     agents = [config.data, *(agent for opponent in config.opponents for agent in opponent.agents.values())]
     identity |= {"agents": [settings_of_agent(agent) for agent in agents if isinstance(agent, Agent)]}
     with ExitStack() as stack:
+        crew = stack.enter_context(closing(Crew(config.threads)))
         stack.enter_context(torch.random.fork_rng(devices=[]))
         torch.manual_seed(config.seed)
         policy = _first_policy(config)
         group.from_leader(lambda: stack.enter_context(claimed(out)))
         folder = stack.enter_context(closing(RunFolder(out, identity)))
-        crew = stack.enter_context(closing(Crew(config.threads)))
         _Run(config, policy, folder, group, crew, progress).finish()

@@ -16,6 +16,8 @@ from tricklab.agents.neural.network import TRAINING, Network, StoredNetwork
 from tricklab.envs.self_play import hidden_cards_shape
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.core.encoding import STANDINGS
+from tricklab.simulator.core.standings import StandingFlags
 
 from .acting import Networks, Stack
 from .buffer import RolloutBuffer
@@ -88,31 +90,37 @@ class Policy(Actor):
 
     def __init__(self, interface: Interface, settings: Settings) -> None:
         super().__init__(interface)
-        inputs, outputs, self.embedding_width = interface.encoding.length, interface.outputs, settings.width
+        standings = StandingFlags.dtype.itemsize * (interface.encoding.code == STANDINGS)
+        inputs, self.embedding_width = interface.encoding.length - standings, settings.width
         sizes = pairwise([inputs] + [settings.width] * settings.depth)
         layers = [nn.Linear(*size) for size in sizes]
         self.layers: Any = nn.ModuleList(layers)
-        self.head = nn.Linear(settings.width, FEATURES + outputs)
+        self.head = nn.Linear(settings.width, FEATURES + interface.shared_output + 1)
+        jumps = interface.outputs - interface.shared_output - 1
+        # The first layer's last inputs and the head's last outputs. They are new even to a trained network, and so
+        # learn at rates of their own.
+        self.standings = stored_by_input(nn.Linear(standings, settings.width, bias=False)) if standings else None
+        self.jumps = nn.Linear(settings.width, jumps) if jumps else None
         places, cards = hidden_cards_shape(interface.game)
         self.location_coef = settings.location_coef
         self.locations = nn.Linear(settings.width, (places - 1) * cards) if settings.location_coef else None
         for layer in layers:
             nn.init.kaiming_normal_(layer.weight)
-        for head in filter(None, (self.head, self.locations)):
+        for head in filter(None, (self.head, self.standings, self.jumps, self.locations)):
             nn.init.zeros_(head.weight)
         with torch.no_grad():
             layers[0].weight *= _FIRST_LAYER_SCALE
             self.head.bias[IS_DEFAULT], self.head.bias[SHORTFALL] = settings.prior, -settings.prior
-            self.head.bias[FEATURES + interface.shared_output + 1 :] = _NEW_JUMP
+            if self.jumps:
+                self.jumps.bias.fill_(_NEW_JUMP)
         stored_by_input(layers[0])
 
     def forward(self, buffer: RolloutBuffer) -> Forward:
         """Return the logits, and the last hidden layer as the critic's embedding."""
-        first, *later = self.layers
-        embedding = from_flags(first, buffer.inputs).relu_()
-        for layer in later:
+        embedding = from_flags(self._whole_first(), buffer.inputs).add_(self.layers[0].bias).relu_()
+        for layer in self.layers[1:]:
             embedding = layer(embedding).relu_()
-        return Forward(legal_logits(self.head, embedding, buffer), embedding, {})
+        return Forward(legal_logits(*self._whole_head(), embedding, buffer), embedding, {})
 
     def own_loss(self, batch: Any) -> Tensor | float:
         """Return the cross-entropy to the place of each card that another seat holds, or that lies aside."""
@@ -136,16 +144,26 @@ class Policy(Actor):
 
     def stack(self) -> Stack:
         """Return the policy as it now is, for the compiled forward pass."""
-        return _stack_of([*self.layers, self.head])
+        first, *later = ((layer.weight, layer.bias) for layer in self.layers)
+        return _stack_of([(self._whole_first(), first[1]), *later, self._whole_head()])
+
+    def _whole_first(self) -> Tensor:
+        own: Tensor = self.layers[0].weight
+        return own if self.standings is None else torch.cat([own.T, self.standings.weight.T]).T
+
+    def _whole_head(self) -> tuple[Tensor, Tensor]:
+        if self.jumps is None:
+            return self.head.weight, self.head.bias
+        return torch.cat([self.head.weight, self.jumps.weight]), torch.cat([self.head.bias, self.jumps.bias])
 
     def _tensors(self) -> dict[str, Array]:
-        weights = [layer.weight.T for layer in self.layers]
+        weights, (head, head_bias) = [layer.weight.T for layer in self.layers], self._whole_head()
         found = {
-            "first": weights[0],
+            "first": self._whole_first().T,
             "hidden": torch.stack([weights[-1].new_zeros(2 * weights[-1].shape[1:]), *weights[1:]])[1:],
             "biases": torch.stack([layer.bias for layer in self.layers]),
-            "head": self.head.weight.T,
-            "head_bias": self.head.bias,
+            "head": head.T,
+            "head_bias": head_bias,
             **dict(self.named_buffers()),
         }
         return as_arrays(found)
@@ -160,23 +178,20 @@ class Policy(Actor):
         depth, width = stored["biases"].shape
         if depth > len(self.layers) or width > self.head.in_features:
             raise InvalidInput(f"the network to start from needs at least depth = {depth} and width = {width}")
-        # A jump that it has no output for begins as a far less likely next bid.
-        outputs, shared, known = (
-            np.arange(self.head.out_features),
-            FEATURES + network.shared_output,
-            len(stored["head_bias"]),
-        )
-        columns, first, known_inputs = (
-            np.where(outputs < known, outputs, shared),
-            stored["first"].copy(),
-            stored["known_inputs"].copy(),
-        )
+        first, known_inputs, usual = stored["first"].copy(), stored["known_inputs"].copy(), self.head.out_features
         if network.met_random_jumps and not self.interface.hides_jumps:  # it forgets what those have taught it
             places = [place for place in training_spec_of(network.game).jump_flags if place < len(first)]
             first[places] = known_inputs[places] = 0
         state = {"known_inputs": known_inputs, "known_outputs": stored["known_outputs"][: len(self.known_outputs)]}
-        state["head.weight"] = stored["head"].T[columns]
-        state["head.bias"] = stored["head_bias"][columns] + _NEW_JUMP * (outputs >= known)
+        head, bias = stored["head"].T, stored["head_bias"]
+        state |= {"head.weight": head[:usual], "head.bias": bias[:usual]}
+        if self.jumps and len(bias) > usual:
+            state |= {"jumps.weight": head[usual:], "jumps.bias": bias[usual:]}
+        elif self.jumps:  # each begins as a far less likely next bid
+            copies = [-1] * self.jumps.out_features
+            state |= {"jumps.weight": head[copies], "jumps.bias": bias[copies] + _NEW_JUMP}
+        first, standings = np.split(first, [self.layers[0].in_features])
+        state |= {"standings.weight": standings.T} if len(standings) else {}
         layers = list(zip([first, *stored["hidden"]], stored["biases"], strict=True))
         layers += [(np.eye(width), np.zeros(width))] * (len(self.layers) - depth)  # a ReLU passes a ReLU's output on
         for number, (weights, bias) in enumerate(layers):
@@ -195,18 +210,18 @@ class Critic(nn.Module):
 
     def forward(self, embedding: Tensor, buffer: RolloutBuffer) -> Tensor:
         """Return a value for each decision."""
-        cards = from_flags(self.from_cards, buffer.hidden, buffer.decisions["estimate"])
+        cards = from_flags(self.from_cards.weight, buffer.hidden, buffer.decisions["estimate"])
         mixed = (self.from_features(embedding) + cards).relu_()
         return self.head(self.hidden(mixed).relu_()).squeeze(1).float()
 
     def stack(self) -> Stack:
         """Return the critic as it now is, for the compiled forward pass."""
-        return _stack_of([self.from_cards, self.from_features, self.hidden, self.head])
+        return _stack_of([(x.weight, x.bias) for x in (self.from_cards, self.from_features, self.hidden, self.head)])
 
 
-def _stack_of(layers: list[nn.Linear]) -> Stack:
-    biases = [np.zeros(x.out_features) if x.bias is None else x.bias.detach().cpu().numpy() for x in layers]
-    return [layer.weight.detach().cpu().numpy().T for layer in layers], biases
+def _stack_of(layers: list[tuple[Tensor, Tensor | None]]) -> Stack:
+    biases = [np.zeros(len(weights)) if bias is None else bias.detach().cpu().numpy() for weights, bias in layers]
+    return [weights.detach().cpu().numpy().T for weights, _ in layers], biases
 
 
 class ActorCritic(nn.Module):
@@ -260,11 +275,22 @@ class ActorCritic(nn.Module):
         """Return the parameters that are not frozen."""
         return [weights for weights in self.parameters() if weights.requires_grad]
 
-    def matrices_and_rest(self) -> tuple[list[Tensor], list[Tensor]]:
-        """Return the parameters that Muon optimises, which are the hidden matrices, and those that Adam does."""
+    def parameter_groups(self) -> dict[str, list[Tensor]]:
+        """Return the parameters by how they are optimised. Muon takes the hidden matrices, and Adam all else."""
+        critic = [*self.critic.parameters()] if self.critic else []
         layers = [self.critic.from_features, self.critic.from_cards, self.critic.hidden] if self.critic else []
-        hidden, weights = {*self.policy.hidden_matrices(), *(layer.weight for layer in layers)}, self.trained_weights()
-        return [x for x in weights if x in hidden], [x for x in weights if x not in hidden]
+        own = dict(self.policy.named_children()) if isinstance(self.policy, Policy) else {}
+        kinds: dict[str, set[Tensor]] = {
+            "matrices": {*self.policy.hidden_matrices()},
+            "critic's matrices": {layer.weight for layer in layers},
+            "critic's others": {*critic},
+            **{name: {*own[name].parameters()} if name in own else set() for name in ("standings", "jumps")},
+            "others": {*self.parameters()},
+        }
+        groups: dict[str, list[Tensor]] = {kind: [] for kind in kinds}
+        for weights in self.trained_weights():
+            groups[next(kind for kind in kinds if weights in kinds[kind])].append(weights)
+        return groups
 
 
 def _fits(stored: Array | None, own: Array) -> bool:

@@ -48,14 +48,14 @@ class Muon(torch.optim.Optimizer):
 
     def step(self) -> None:  # type: ignore[override]
         """Update each matrix by its gradient."""
-        matrices = [weights for weights in self.param_groups[0]["params"] if weights.grad is not None]
-        for weights in (weights for weights in matrices if not self.state[weights]):
+        rates = {x: group["lr"] for group in self.param_groups for x in group["params"] if x.grad is not None}
+        for weights in (weights for weights in rates if not self.state[weights]):
             self.state[weights]["momentum_buffer"] = torch.zeros_like(weights)
-        list(self._spread(self._update, matrices))
+        list(self._spread(self._update, rates, rates.values()))
 
     @torch.no_grad()
-    def _update(self, weights: Any) -> None:
-        rate, momentum = self.param_groups[0]["lr"], self.state[weights]["momentum_buffer"]
+    def _update(self, weights: Any, rate: float) -> None:
+        momentum = self.state[weights]["momentum_buffer"]
         update = _orthogonalised(
             weights.grad.lerp(momentum.lerp_(weights.grad, 1 - _MOMENTUM), _MOMENTUM).to(self.dtype)
         )

@@ -23,6 +23,7 @@ from .acting import Compiled, Networks
 from .buffer import RolloutBuffer, important_sample
 from .config import Settings
 from .decisions import reading_of
+from .exploration import Promise, drop_unhelpful
 from .gae import compute_gae
 from .interface import Interface
 from .model import ActorCritic
@@ -94,6 +95,7 @@ class RolloutWorker:
         self._views, self._wanted = empty_records(num_envs, self._states.dtype), num_envs * settings.num_steps
         self._buffer = RolloutBuffer.empty(interface, self._wanted + 64, 6 * self._wanted + MAX_CHOICES)
         self._per_deal: float = _FIRST_GUESS
+        self._promise = Promise(interface.outputs)
         setup: Any = Setup.zeroed()
         self._setup, setup["heuristic"], seed = setup, heuristic_weights(game.name), int(rng.integers(2**62))
         setup.rng["key"], setup.dice["key"] = root_key(seed, "cards"), root_key(seed, "dice")
@@ -110,10 +112,12 @@ class RolloutWorker:
             self._objective.payments(results, behaviour.shaping),
         )
         self._per_deal = max(len(decisions) / len(results), 0.25)
-        compute_gae(decisions, payments, results["explorers"], settings.gae_lambda if setup.has_values else 1)
+        compute_gae(decisions, payments, settings.gae_lambda if setup.has_values else 1)
         inputs = self._buffer.inputs[: len(decisions)]
-        if settings.exploration:  # what follows a move that the policy would not make has not really been met
-            inputs = inputs[results["explorers"][decisions["deal"]] == 0]
+        if settings.exploration:
+            self._promise.learn(decisions, self._buffer.choices)
+            drop_unhelpful(decisions, results["explorers"])
+            inputs = inputs[results["explorers"][decisions["deal"]] == 0]  # the others have not really been met
         rows = np.flatnonzero(~np.isnan(decisions["advantage"]))
         if setup.has_values and settings.kept_share < 1 and len(rows):
             rows = important_sample(decisions, rows, settings.kept_share, self._rng, settings.solver_coef)
@@ -131,7 +135,7 @@ class RolloutWorker:
                 agent.needs_memory or not isinstance(agent, CompiledAgent)
             )
         networks = Compiled.of(self._interface, behaviour.networks)
-        tables = self._states, self._tables, self._templates, setup, self._reading, networks
+        tables = self._states, self._tables, self._templates, setup, self._reading, networks, self._promise.by_output
         solver = training_spec_of(self._interface.game.name).solver()
         while True:
             while not play_tables(*tables, solver, self._buffer, results):
@@ -150,10 +154,12 @@ class RolloutWorker:
         results, nothing = self.play(behaviour, (), 0), np.empty(0, np.int64)
         gather_asking(self._states, self._tables, 0, self._setup, nothing, self._views, nothing)
         play_rows(self._interface.game, self._states, nothing, nothing)
-        compute_gae(self._buffer.decisions[:0], np.empty((0, 1)), nothing, 1)
+        compute_gae(self._buffer.decisions[:0], np.empty((0, 1)), 1)
         if behaviour.own_model is not None:
             logits = np.empty(0, np.float32)
-            decide_tables(self._states, self._tables, nothing, self._setup, 0, self._buffer, logits, results)
+            decide_tables(
+                self._states, self._tables, nothing, self._setup, self._promise.by_output, self._buffer, logits, results
+            )
 
     def _grow(self) -> None:
         """Make more room for decisions, or else for choices."""
@@ -182,8 +188,8 @@ class RolloutWorker:
             forward = model.act(asked)
             if self._setup.has_values:
                 self._buffer.decisions["value"][rows] = model.value(forward, asked).cpu().numpy()[: len(rows)]
-            logits, shared = forward.logits.cpu().numpy(), self._interface.shared_output
-            decide_tables(self._states, self._tables, waiting, self._setup, shared, self._buffer, logits, results)
+            logits, promise = forward.logits.cpu().numpy(), self._promise.by_output
+            decide_tables(self._states, self._tables, waiting, self._setup, promise, self._buffer, logits, results)
 
     def _score(self, function: Any, waiting: Array, results: Array) -> None:
         game = self._interface.game

@@ -180,9 +180,9 @@ class _LegalLogits(torch.autograd.Function):
         return *gradients, None
 
 
-def is_sparse(layer: nn.Linear, width: int) -> bool:
+def is_sparse(weights: Tensor, width: int) -> bool:
     """Tell whether compiled code runs a layer that has this width at its dense side."""
-    return layer.weight.device.type == "cpu" and width % _NARROW == 0
+    return weights.device.type == "cpu" and width % _NARROW == 0
 
 
 def stored_by_input(layer: nn.Linear) -> nn.Linear:
@@ -196,15 +196,14 @@ def as_tensor(values: Array, device: torch.device) -> Tensor:
     return torch.from_numpy(values.copy(order="C")).to(device)
 
 
-def from_flags(layer: nn.Linear, words: Array, numbers: Array | None = None) -> Tensor:
-    """Run a layer on flags that are given as words of bits. `numbers` are added to each row's last flag."""
+def from_flags(weights: Tensor, words: Array, numbers: Array | None = None) -> Tensor:
+    """Run a linear layer on flags that are given as words of bits. `numbers` are added to each row's last flag."""
     numbers = np.zeros(len(words), np.int8) if numbers is None else numbers.copy()
-    if is_sparse(layer, layer.out_features):
-        sums: Tensor = _FromFlags.apply(layer.weight.T, words, numbers)  # type: ignore[no-untyped-call]
-        return sums if layer.bias is None else sums.add_(layer.bias)
-    flags = unpacked(words, layer.in_features).view(np.int8)
+    if is_sparse(weights, len(weights)):
+        return _FromFlags.apply(weights.T, words, numbers)  # type: ignore[no-untyped-call]
+    flags = unpacked(words, weights.shape[1]).view(np.int8)
     flags[:, -1] += numbers
-    return layer(as_tensor(flags, layer.weight.device).float())
+    return nn.functional.linear(as_tensor(flags, weights.device).float(), weights)
 
 
 def owners_of(buffer: RolloutBuffer, device: torch.device) -> Tensor:
@@ -218,11 +217,11 @@ def of_choices(by_output: Tensor, buffer: RolloutBuffer) -> Tensor:
     return by_output.flatten().gather(0, owners_of(buffer, by_output.device) * by_output.shape[1] + outputs).float()
 
 
-def legal_logits(head: nn.Linear, embeddings: Tensor, buffer: RolloutBuffer) -> Tensor:
+def legal_logits(head: Tensor, head_bias: Tensor, embeddings: Tensor, buffer: RolloutBuffer) -> Tensor:
     """Return the logit of each choice of a buffer from `take`, as `choices.logit_of` has it."""
-    (for_features, matrix), (feature_biases, biases) = (x.tensor_split([FEATURES]) for x in (head.weight, head.bias))
+    (for_features, matrix), (feature_biases, biases) = (x.tensor_split([FEATURES]) for x in (head, head_bias))
     factors = nn.functional.linear(embeddings, for_features, feature_biases).float()
-    if is_sparse(head, head.in_features):
+    if is_sparse(head, head.shape[1]):
         return _LegalLogits.apply(embeddings.float(), factors, matrix, biases, buffer)  # type: ignore[no-untyped-call]
     features = as_tensor(buffer.choices["features"], factors.device)
     merits = (factors.index_select(0, owners_of(buffer, factors.device)) * features).sum(1)

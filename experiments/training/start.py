@@ -134,7 +134,6 @@ def run_training(asked: Request) -> pd.DataFrame:
     """Do the work of `train`."""
     require_torch()
     import pandas as pd
-    import torch
 
     from .checkpoint import ACCURACY, CURVE, stored_run
     from .distributed import checked_device, joined
@@ -159,8 +158,6 @@ def run_training(asked: Request) -> pd.DataFrame:
             return pd.DataFrame(
                 [(x, values[x], config.sources[x]) for x in values], None, ["setting", "value", "source"]
             )
-        stack.callback(torch.set_num_threads, torch.get_num_threads())
-        torch.set_num_threads(1)  # see `crew`
         run(config, out, group, asked.progress)
         return group.from_leader(results)
 

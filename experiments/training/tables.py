@@ -24,7 +24,8 @@ from tricklab.simulator.core.state import MAX_PLAYERS, NOBODY, State
 
 from .acting import Compiled, judge
 from .buffer import RolloutBuffer
-from .decisions import Reading, draw_by_softmax, draw_greedily, explore, note_decision
+from .decisions import Reading, draw_by_softmax, draw_greedily, note_decision
+from .exploration import explore
 
 MAX_OPPONENTS = 64
 LEARNER, ABSENT = -1, -2  # in place of an opponent's number; the first also in place of its policy
@@ -141,7 +142,7 @@ def _settle(state: State, table: Table, setup: Setup, result: Result) -> None:
 
 @inlined
 def _decide(
-    state: State, table: Table, setup: Setup, shared_output: int, buffer: RolloutBuffer, logits: Array, result: Result
+    state: State, table: Table, setup: Setup, promise: Array, buffer: RolloutBuffer, logits: Array, result: Result
 ) -> None:
     """Draw the learner's move by its logits, and make it."""
     decision = buffer.decisions[table.row]
@@ -150,7 +151,7 @@ def _decide(
     else:
         draw_by_softmax(decision, logits, setup.rng)
         if setup.exploration > 0 and decision.is_contract and random_fraction(setup.rng) < setup.exploration:
-            explore(decision, buffer.choices, logits, shared_output, setup.rng)
+            explore(decision, buffer.choices, logits, promise, setup.rng)
             result.explorers |= bit(decision.player) * decision.is_explored
     table.status = PLAYING
     apply(state, buffer.choices[decision.first + decision.sampled].move)
@@ -195,6 +196,7 @@ def play_tables(
     setup: Setup,
     reading: Reading,
     compiled: Compiled,
+    promise: Array,
     solver: Any,
     buffer: RolloutBuffer,
     results: Array,
@@ -221,7 +223,7 @@ def play_tables(
             buffer.decisions[table.row].deal, buffer.decisions[table.row].player = table.deal, player
             if reading.has_features:
                 judge(compiled, buffer, table.row, state.to_move, setup.has_values, logits)
-                _decide(state, table, setup, reading.shared_output, buffer, logits, result)
+                _decide(state, table, setup, promise, buffer, logits, result)
     return True
 
 
@@ -231,7 +233,7 @@ def decide_tables(
     tables: Array,
     waiting: Array,
     setup: Setup,
-    shared_output: int,
+    promise: Array,
     buffer: RolloutBuffer,
     logits: Array,
     results: Array,
@@ -240,7 +242,7 @@ def decide_tables(
     first = 0
     for number in waiting:
         table = tables[number]
-        _decide(states[number], table, setup, shared_output, buffer, logits[first:], results[table.deal])
+        _decide(states[number], table, setup, promise, buffer, logits[first:], results[table.deal])
         first += buffer.decisions[table.row].listed
 
 

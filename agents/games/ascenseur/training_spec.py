@@ -55,11 +55,9 @@ TRAINING_SPEC = TrainingSpec(
     critic_features=CRITIC_FEATURES,
     recipe={
         "critic_width": 96,
-        "prior": 0.3,
         "kept_share": 0.4,
         "muon_rate": 0.009,
         "adam_rate": 0.003,
-        "ent_coef": 0.03,
         "taught_deals": 0,
         "other_tables": 0.5,
         "gae_lambda": 0.5,

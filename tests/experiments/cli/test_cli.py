@@ -164,9 +164,7 @@ def test_the_benchmark_of_moves_times_every_move_of_whole_deals():
 def test_the_training_benchmark_has_its_rows():
     rows = {row["name"]: row for row in bench_training(scale=0.004)}
     assert rows["skat-decisions"]["ratio"] == rows["skat-decisions"]["value"] / rows["skat-decisions"]["baseline"]
-    assert sum(
-        rows[f"percent-{part}"]["value"] for part in ("playing", "learning", "optimiser")
-    ) == pytest.approx(100)
+    assert sum(rows[f"percent-{part}"]["value"] for part in ("playing", "learning", "optimiser")) == pytest.approx(100)
 
 
 def test_what_search_adds_is_measured_on_the_same_deals():

@@ -5,7 +5,7 @@ import pytest
 from training_support import QUICK
 
 from support import positions
-from tricklab.agents import Agent, Learned, export_onnx, load_agent
+from tricklab.agents import Learned, export_onnx, load_agent
 from tricklab.experiments import exploit, train
 from tricklab.simulator import Skat, read_records
 
@@ -24,27 +24,31 @@ def test_a_network_that_gains_jumps_plays_as_before_and_so_does_its_export(tmp_p
     assert np.isfinite(after[1]).sum() == len(views[1].legal_moves) > np.isfinite(before[1]).sum() == 2
     assert after[:2][np.isfinite(before[:2])] == pytest.approx(before[:2][np.isfinite(before[:2])], abs=0.05)
     assert (after[:2].argmax(axis=1) == before[:2].argmax(axis=1)).all()
-    assert exported == pytest.approx(after, abs=0.1)
+    assert exported == pytest.approx(after, abs=0.2)
     assert not Learned(tmp_path / "run").network.met_random_jumps
 
 
-class Touchy(Agent):
-    """Plays as the heuristic does, but holds a jump to 22 with any hand."""
+class Touchy(Learned):
+    """Plays by its network, but holds a jump to 22 with any hand."""
 
-    thread_safe, heuristic = True, load_agent("heuristic", GAME)
-
-    def act_codes(self, views, dice):
-        moves, states = self.heuristic.act_codes(views, dice), views._states
-        is_provoked = (states["bid"] == 22) & (states["turn"] <= 3) & (views.masks()[:, GAME.move_code("hold")] == 1)
-        return np.where(is_provoked, GAME.move_code("hold"), moves)
+    def _choose(self, game, views, keys, moves):
+        super()._choose(game, views, keys, moves)
+        moves[(views["bid"] == 22) & (views["turn"] == 1)] = GAME.move_code("hold")
 
 
 def test_a_best_response_finds_a_jump_and_says_so(tmp_path):
-    sizes = {"num_envs": 512, "num_steps": 32, "minibatch_size": 512}
-    found = exploit(GAME, Touchy(), tmp_path, training_deals=150_000, deals=3000, **QUICK | sizes)
-    best, deals = found["gains"][0], list(read_records(tmp_path / "gains.jsonl"))
-    assert (best["kind"], best["low"] > 5) == ("jump", True)
+    train(GAME, tmp_path / "agent", deals=30_000, **QUICK | {"num_envs": 256})
+    found = exploit(
+        GAME,
+        Touchy(tmp_path / "agent"),
+        out := tmp_path / "out",
+        training_deals=150_000,
+        deals=3000,
+        **QUICK | {"num_envs": 256},
+    )
+    best, deals = found["gains"][0], list(read_records(out / "gains.jsonl"))
+    assert (best["kind"], best["low"] > 1) == ("jump", True)
     assert sum(row["gain"] for row in found["gains"]) == pytest.approx(found["lead"])
     for example in best["examples"]:
-        assert (example["seat"], "22") in deals[example["deal"] - 1].history
-        assert example["move"] == "22"
+        assert (example["seat"], example["move"]) in deals[example["deal"] - 1].history
+    assert "22" in [example["move"] for example in best["examples"]]

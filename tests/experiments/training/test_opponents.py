@@ -66,7 +66,7 @@ def test_training_against_an_agent_beats_it_by_more_than_self_play_does(tmp_path
         curve = train(GAME, tmp_path / name, deals=deals, opponents=opponents, other_tables=0, **QUICK)
         assert curve.rival[0] == ("Lowest" if opponents else "heuristic")
     against, alone = (
-        lead_of(str(tmp_path / x), Lowest(), is_alone=True, game=GAME, deals=1000) for x in ("against", "alone")
+        lead_of(str(tmp_path / x), Lowest(), is_alone=True, game=GAME, deals=30_000) for x in ("against", "alone")
     )
     assert against["low"] > alone["high"]
     rewards = [pd.read_csv(tmp_path / name / "log.csv").reward for name in ("against", "alone")]

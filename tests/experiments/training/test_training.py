@@ -27,6 +27,7 @@ from tricklab.experiments.training.buffer import Decision
 from tricklab.experiments.training.checkpoint import checkpoint_tensors, restore
 from tricklab.experiments.training.config import Settings
 from tricklab.experiments.training.demonstrations import Examples, as_buffer
+from tricklab.experiments.training.exploration import drop_unhelpful
 from tricklab.experiments.training.gae import compute_gae
 from tricklab.experiments.training.muon import Muon
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
@@ -71,7 +72,8 @@ def advantages_of(gae_lambda, explored=None, log_prob=-5):
     if explored is not None:
         decisions["is_explored"][explored], decisions["log_prob"] = True, log_prob
         explorers[decisions["deal"][explored]] = 1
-    compute_gae(decisions, np.array([[10, -10], [4, -4]]), explorers, gae_lambda)
+    compute_gae(decisions, np.array([[10, -10], [4, -4]]), gae_lambda)
+    drop_unhelpful(decisions, explorers)
     return np.nan_to_num(decisions["advantage"], nan=99).tolist(), decisions["target"].tolist()
 
 
