@@ -5,8 +5,8 @@ import hashlib
 import random
 import sys
 import sysconfig
-from collections.abc import Mapping, Set
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Set
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -24,6 +24,8 @@ _LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "p
 _GENERATORS = np.random.Generator, np.random.RandomState, random.Random
 _MOST_DEPTH, _LONGEST_SHOWN = 60, 60
 
+_BEFORE_PLAY: dict[str, dict[str, Any]] = {}  # identities, by the hash of what play has made of them
+
 HASH_MARK = "#"
 """Begins the text of a setting that is too large to show, and so is given as its hash."""
 
@@ -40,6 +42,25 @@ def identity_of(agent: Agent) -> dict[str, Any]:
     code = [hasher.of(type(agent))] * hasher.is_own(type(agent).__module__)
     code += map(_of_file, agent.files if isinstance(agent, External) else ())
     return {"settings": settings, "code": digest(code) if code else None}
+
+
+def code_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """Like `identity_of`, for a user's function with the values that it reads."""
+    return {"code": digest(_Hasher(str(getattr(function, "__module__", ""))).of(function))}
+
+
+@contextmanager
+def as_before_play(identify: Callable[[], dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Give an identity as it was before its owner played, as far as this process has seen that.
+
+    What changes in it within this context, such as a cache or a counter, is taken for no change of settings.
+    """
+    found = identify()
+    identity = _BEFORE_PLAY.get(digest(found), found)
+    try:
+        yield identity
+    finally:
+        _BEFORE_PLAY[digest(identify())] = identity
 
 
 def _of_file(path: Path) -> str:

@@ -31,7 +31,7 @@ def sweep(
         result = run.sweep(file, out, workers=workers, cluster=cluster)
     if as_json:
         for row in result.table.to_dict("records"):
-            print(json.dumps(row))
+            print(json.dumps({name: None if value != value else value for name, value in row.items()}))  # noqa: PLR0124 (NaN)
     else:
         show(result)
         print(f"\nThe learning curves are in {out / 'curves.png'}")

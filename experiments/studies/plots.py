@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -125,7 +126,14 @@ def plot_curve(curve: pd.DataFrame, marks: pd.DataFrame | None = None) -> Figure
     for number, ((run, rival), runs) in enumerate(lines):
         rows = _over_runs(runs)
         label = "the mean" if len(rows) < len(runs) and "run" not in curve else _plain(run)
-        axes.plot(rows.deals, rows.lead, "o-", color=f"C{number}", markersize=4, label=f"{label}, over {_plain(rival)}")
+        axes.plot(
+            rows.deals,
+            rows.lead,
+            "o-",
+            color=f"C{number}",
+            markersize=4,
+            label=fill(f"{label}, over {_plain(rival)}", 32),
+        )
         draw_band(axes, rows.deals, rows.low, rows.high, number)
     for number, (name, mark) in enumerate(() if marks is None else marks.iterrows(), len(lines)):
         ends = [curve.deals.min(), curve.deals.max()]

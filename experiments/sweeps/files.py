@@ -71,7 +71,14 @@ def _combination(shared: Mapping[str, Any], chosen: dict[str, Any], seeds: list[
     arguments["game"] = game_class(arguments["game"])(**arguments.pop("rules"))
     settings = {name: value for name, value in (chosen | chosen["rules"]).items() if name != "rules"}
     folders = {seed: out / _folder_name(settings) / f"seed-{seed}" for seed in seeds}
-    resolved = train(**arguments, out=folders[seeds[0]], dry_run=True).set_index("setting").value
+    resolved, *others = (
+        train(**arguments, seed=seed, out=folder, dry_run=True).set_index("setting").value.to_dict()
+        for seed, folder in folders.items()
+    )
+    for name in (name for other in others for name in resolved if other[name] != resolved[name]):
+        raise InvalidInput(
+            f"the runs in {folders[seeds[0]].parent} would differ in {name}: set it as they began with it"
+        )
     return Combination(settings, arguments, folders, resolved["evaluation_deals"])
 
 

@@ -55,6 +55,7 @@ class SweepResult:
         tournaments: One of all runs and `heuristic`, for each rule set.
         table: A row for each combination: its `settings`, its number of `seeds`, its last `lead` over its first
             `rival`, and its `rating` in the tournament. Both are means over the seeds, with 95% intervals over them.
+            Runs in matches have their last `match_wins` likewise.
     """
 
     def __init__(self, combinations: Sequence[Combination], workers: int, progress: bool) -> None:
@@ -81,8 +82,12 @@ class SweepResult:
         last = own[own.rival == own.rival.iloc[0]].groupby("seed").tail(1)
         ratings = pd.concat([result.ratings for result in self.tournaments])
         figures = *_over_seeds(last, "lead"), *_over_seeds(ratings[ratings.agent.isin(labels)], "rating")
-        row = {"settings": dict(combination.settings), "seeds": len(labels), "rival": own.rival.iloc[0]}
-        return row | dict(zip(("lead", "low", "high", "rating", "rating_low", "rating_high"), figures, strict=True))
+        row: dict[str, Any] = {"settings": dict(combination.settings), "seeds": len(labels), "rival": own.rival.iloc[0]}
+        row |= zip(("lead", "low", "high", "rating", "rating_low", "rating_high"), figures, strict=True)
+        if "match_wins" in last:  # a share has no interval in the curve, so a lone run has none
+            wins = _over_seeds(last.assign(low=np.nan, high=np.nan), "match_wins")
+            row |= zip(("match_wins", "match_wins_low", "match_wins_high"), wins, strict=True)
+        return row
 
     def plot(self) -> Figure:
         """Return a figure of each combination's mean learning curve, with its band over the seeds."""
@@ -101,7 +106,14 @@ class SweepResult:
         ratings = [
             [label, f"{x['rating']:+z.2f}", interval(x["rating_low"], x["rating_high"], "+z.2f")] for label, x in rows
         ]
-        return [
+        wins = [
+            [label, f"{x['match_wins']:.1%}", interval(x["match_wins_low"], x["match_wins_high"], ".1%")]
+            for label, x in rows
+            if np.isfinite(x.get("match_wins_low", np.nan))
+        ]
+        return [Table("The last shares of matches won", ["settings", "mean share", "95% over seeds"], wins)] * bool(
+            wins
+        ) + [
             Table(
                 "The last leads, in points a deal",
                 ["settings", "rival", "seeds", "mean lead", "95% over seeds"],

@@ -35,7 +35,7 @@ def sweep(
     """Train every combination of a TOML file over its seeds, and compare them. The same call goes on where it stopped.
 
     Args:
-        path: The file, as docs/training.md describes it. It may name programs and modules, so it must be trusted.
+        path: The file, as docs/experiments.md describes it. It may name programs and modules, so it must be trusted.
         out: A folder that gets one for each run, and the plot `curves.png`.
         workers: How many runs train at once; by default one for each core.
         cluster: A Dask client, or its scheduler's address, to train on.
@@ -52,13 +52,11 @@ def sweep(
         for seed, own in combination.folders.items()
     ]
     with claimed(folder):
-        for run in (done := [run for run in runs if _is_finished(run)]):
-            _train(run)  # which only checks that it is the run that is asked for
-        due = [run for run in runs if run not in done]
+        due = [run for run in runs if not _is_finished(run)]
         if progress and due:
             print(f"Training {len(due)} of {len(runs)} runs.", file=sys.stderr)
         trained = _on_this_machine(due, workers) if cluster is None else _on_cluster(due, cluster)
-        for number, run in enumerate(trained, len(done) + 1):
+        for number, run in enumerate(trained, len(runs) - len(due) + 1):
             if progress:
                 print(f"{number}/{len(runs)}: {run.label}", file=sys.stderr)
         result = SweepResult(combinations, workers, progress)

@@ -15,11 +15,9 @@ from tricklab.agents import Agent, AgentError
 from tricklab.agents.core.agent import CompiledAgent, Fault, batch_limit_of, checksum_of
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.agents.heuristic.agents import NOT_INLINE, Heuristic, inline_policy_of, take_turns
-from tricklab.agents.identity import identity_of
 from tricklab.agents.loading import build_agent, label_of, prepare_agent
 from tricklab.agents.programs.external import External, checked_timeout
 from tricklab.simulator import DealBatch, Game, InvalidInput
-from tricklab.simulator.compiled.fingerprint import digest
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.batch import Waiting
 from tricklab.simulator.model.internals import addresses_of, narrator_of, states_of
@@ -27,8 +25,6 @@ from tricklab.simulator.support.errors import quoted
 
 from .answers import AnswerCache
 from .config import MAX_AGENTS
-
-_BEFORE_PLAY: dict[str, dict[str, Any]] = {}  # identities, by the hash of what play has made of them
 
 
 @dataclass(frozen=True)
@@ -55,15 +51,6 @@ class Entrant:
         """What a tournament's manifest records of it."""
         version = self.agent.version and str(self.agent.version)
         return {"label": self.label, "spec": self.spec, "version": version, "sha256": checksum_of(self.agent)}
-
-    def identity(self) -> dict[str, Any]:
-        """Return its settings and its code as they were before it played, as far as this process has seen it play."""
-        found = identity_of(self.agent)
-        return _BEFORE_PLAY.get(digest(found), found)
-
-    def note_played(self, identity: dict[str, Any]) -> None:
-        """Take what play has changed in it since it had an identity, such as a cache, for no change of settings."""
-        _BEFORE_PLAY[digest(identity_of(self.agent))] = identity
 
 
 def enter(

@@ -14,6 +14,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from tricklab.agents import Agent, External
+from tricklab.agents.identity import as_before_play, identity_of
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.model.internals import spec_of
@@ -129,12 +130,10 @@ def _play(asked: SimpleNamespace, is_alone: bool = False) -> TournamentResult:
             from .store import Store
 
             stack.enter_context(claimed(as_path(out)))
-            identities = [entrant.identity() for entrant in entrants]
+            identities = [stack.enter_context(as_before_play(partial(identity_of, x.agent))) for x in entrants]
             config = replace(config, agents=[*map(operator.or_, config.agents, identities)])
             store = Store(as_path(out), plan)
             store.begin(config, partial(executor, advance=lambda _: None))
-            for entrant, identity in zip(entrants, identities, strict=True):
-                stack.callback(entrant.note_played, identity)
         advance = stack.enter_context(progress_bar("playing", plan.playings // len(plan.tables), asked.progress))
         standings = Standings(config, keeps_games=store is None)
         for finished in stack.enter_context(closing(_gather(plan, store, partial(executor, advance=advance), advance))):

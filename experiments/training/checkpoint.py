@@ -70,6 +70,8 @@ def restore(learner: Learner, tensors: Mapping[str, Array]) -> None:
     learner.model.load_state_dict(model)
     for optimiser, state in zip(learner.optimisers, states, strict=True):
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+        for weights, moments in optimiser.state.items():  # fused Adam walks them and the weights as plain memory
+            moments.update({name: torch.empty_like(weights).copy_(x) for name, x in moments.items() if x.ndim})
 
 
 def _read_checkpoint(folder: Path) -> tuple[dict[str, Array], dict[str, Any]]:

@@ -46,7 +46,7 @@ def resolve_settings(
         ("starting from a network", run.start is not None, {"muon_rate": 0.003, "adam_rate": 6e-4, "ent_coef": 0.02}),
         ("the starting network", True, _shape_of(run.start)),
         ("chosen opponents", run.has_opponents, {"heuristic_share": 0, "past_share": 0, "odd_share": 0}),
-        ("opponents in all other seats", run.is_alone, {"taught_contracts": 0, "rivals": ()}),
+        ("opponents in all other seats", run.is_alone, {"taught_contracts": 0, "other_tables": 0, "rivals": ()}),
         # It needs no teacher, and has much to lose from exploring, from large steps and from a new critic.
         ("a trained network with a new task", has_new_task, _NEW_TASK),
         ("a single rule set", run.has_one_rule_set, {"other_tables": 0}),

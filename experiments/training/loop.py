@@ -19,6 +19,7 @@ import torch
 
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.registry import heuristic_weights
+from tricklab.agents.identity import as_before_play, code_of
 from tricklab.agents.neural.agent import Learned
 from tricklab.agents.neural.kinds import load_network
 from tricklab.agents.neural.network import StoredNetwork, input_entries
@@ -254,7 +255,7 @@ def _leads(agent: Agent, config: RunConfig) -> dict[str, dict[str, float]]:
     """Play an agent against each rival. One that trains alone among opponents also meets those, and sits alone."""
     game, settings, is_alone = config.game, config.settings, takes_all_other_seats(config.opponents, config.game)
     rivals: dict[str, Any] = {
-        x.name: x.agents[name] for x in config.opponents if is_alone and not x.league for name in x.agents
+        name if x.league else x.name: x.agents[name] for x in config.opponents if is_alone for name in x.agents
     }
     rivals |= {rival: rival for rival in settings.rivals if rival not in rivals}
     match: dict[str, Any] = {"seed": HELD_OUT + config.seed % HELD_OUT, "workers": config.threads, "progress": False}
@@ -268,17 +269,33 @@ def _leads(agent: Agent, config: RunConfig) -> dict[str, dict[str, float]]:
     }
 
 
-def run(config: RunConfig, out: Path, group: ProcessGroup, progress: bool) -> None:
-    """Train in a folder, or go on with the run that is there."""
+def _identity(config: RunConfig, stack: ExitStack) -> dict[str, Any]:
+    """Return what a run must be given again in order to go on."""
     identity = {"game": config.game.name, "rules": config.game.options, "seed": config.seed}
     identity |= {"from": config.start and config.start.sha256, **config.names, **dataclasses.asdict(config.settings)}
     agents = [config.data, *(agent for opponent in config.opponents for agent in opponent.agents.values())]
-    identity |= {"agents": [settings_of_agent(agent) for agent in agents if isinstance(agent, Agent)]}
+    identity["agents"] = [
+        stack.enter_context(as_before_play(partial(settings_of_agent, x))) for x in agents if isinstance(x, Agent)
+    ]
+    if callable(config.reward):
+        identity["a reward function with"] = stack.enter_context(as_before_play(partial(code_of, config.reward)))
+    return identity
+
+
+def check(config: RunConfig, out: Path, group: ProcessGroup) -> None:
+    """Refuse what `run` would refuse before its first iteration, and write nothing."""
+    with ExitStack() as stack, torch.random.fork_rng(devices=[]):
+        _first_policy(config)
+        folder = RunFolder(out, _identity(config, stack))
+        group.from_leader(lambda: out.is_dir() and bool(folder.open()))
+
+
+def run(config: RunConfig, out: Path, group: ProcessGroup, progress: bool) -> None:
+    """Train in a folder, or go on with the run that is there."""
     with ExitStack() as stack:
-        crew = stack.enter_context(closing(Crew(config.threads)))
+        identity, crew = _identity(config, stack), stack.enter_context(closing(Crew(config.threads)))
         stack.enter_context(torch.random.fork_rng(devices=[]))
         torch.manual_seed(config.seed)
         policy = _first_policy(config)
         group.from_leader(lambda: stack.enter_context(claimed(out)))
-        folder = stack.enter_context(closing(RunFolder(out, identity)))
-        _Run(config, policy, folder, group, crew, progress).finish()
+        _Run(config, policy, stack.enter_context(closing(RunFolder(out, identity))), group, crew, progress).finish()

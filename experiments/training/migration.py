@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tricklab.agents.neural.migration import had_random_jumps, renamed_settings
+from tricklab.agents.yardsticks import YARDSTICKS
 
 # How a run behaved before it had each of these entries.
 _BEFORE_THEY_EXISTED = {
@@ -31,10 +32,23 @@ _BEFORE_THEY_EXISTED = {
 }
 
 
+def _name_today(name: str) -> str:
+    """A yardstick's name had its version twice."""
+    label = name.rpartition("@")[0]
+    return label if label.partition(":")[0] in YARDSTICKS else name
+
+
 def migrated_run(stored: Mapping[str, Any]) -> dict[str, Any]:
     """Return the entries `run` and `random_jumps` for the `run` of a header of version 1 or 2."""
     run = _BEFORE_THEY_EXISTED | renamed_settings(stored)
+    run["data"] = run["data"] and _name_today(run["data"])
     random_jumps = had_random_jumps(run)
     if opponent := run.pop("opponent", None):  # a best response, which had no other opponents or rivals
-        run |= {"opponents": {opponent: 1.0}, "heuristic_share": 0.0, "past_share": 0.0, "odd_share": 0.0, "rivals": []}
+        run |= {
+            "opponents": {_name_today(opponent): 1.0},
+            "heuristic_share": 0.0,
+            "past_share": 0.0,
+            "odd_share": 0.0,
+            "rivals": [],
+        }
     return {"run": run, "random_jumps": random_jumps}

@@ -8,6 +8,7 @@ from tricklab.agents.identity import HASH_MARK, identity_of
 from tricklab.agents.loading import import_named, label_of
 from tricklab.agents.neural.network import Network
 from tricklab.agents.neural.onnx_network import OnnxNetwork
+from tricklab.agents.yardsticks import YARDSTICKS
 from tricklab.envs.rewards import REWARDS, Reward, reward_code
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, unknown
@@ -65,7 +66,8 @@ def find_reward(spec: Any) -> tuple[Reward, str]:
 
 def name_of_agent(spec: Any, agent: Agent) -> str:
     """Return how a run names an agent that it learns from or plays against. New weights make it another."""
-    return label_of(spec, agent) + (f"@{agent.version}" if agent.version else "")
+    label = label_of(spec, agent)
+    return f"{label}@{agent.version}" if agent.version and label.partition(":")[0] not in YARDSTICKS else label
 
 
 def settings_of_agent(agent: Agent) -> dict[str, Any]:

@@ -137,7 +137,7 @@ def run_training(asked: Request) -> pd.DataFrame:
 
     from .checkpoint import ACCURACY, CURVE, stored_run
     from .distributed import checked_device, joined
-    from .loop import run
+    from .loop import check, run
 
     def results() -> pd.DataFrame:
         curve = pd.read_csv(out / CURVE)
@@ -154,6 +154,7 @@ def run_training(asked: Request) -> pd.DataFrame:
             if isinstance(agent, External):
                 stack.callback(agent.close)
         if switch("dry_run", asked.dry_run):
+            check(config, out, group)
             values = {**config.names, **asdict(config.settings)}
             return pd.DataFrame(
                 [(x, values[x], config.sources[x]) for x in values], None, ["setting", "value", "source"]

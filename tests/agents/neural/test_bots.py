@@ -9,11 +9,10 @@ import pytest
 
 from support import DATA, EVERY_HOUSE_RULE, EVERY_VARIANT, ROOT, positions
 from tricklab.agents import Learned, load_agent
-from tricklab.agents.core.registry import heuristic_weights
 from tricklab.experiments import tournament
-from tricklab.experiments.training.decisions import DECISION, Interface
-from tricklab.simulator import Ascenseur, Skat, ViewBatch
-from tricklab.simulator.model.encoding import Encoding
+from tricklab.experiments.training.demonstrations import Examples, as_buffer
+from tricklab.simulator import Ascenseur, Skat
+from tricklab.simulator.compiled.struct import join_records
 from tricklab.simulator.model.internals import states_of
 
 GAMES = {
@@ -56,10 +55,8 @@ def test_hard_searches_and_says_so_in_its_version(game):
 
 @pytest.mark.parametrize("game", [Skat(**EVERY_HOUSE_RULE), Ascenseur(players=7, **EVERY_VARIANT)], ids=range(2))
 def test_the_features_that_stored_networks_depend_on_stay_as_they_are(game):
-    views = ViewBatch.of([deal.view(deal.seat_to_move) for deal in positions(game, 1, deals=30) if not deal.is_over])
-    interface = Interface(game, Encoding(type(game), "compact"), heuristic_weights(game.name), has_features=True)
-    records = np.zeros(len(views), DECISION), np.zeros(len(views), int)
-    choices = interface.note_choices(states_of(views), interface.encoding.encode(states_of(views)), *records)
+    states = join_records([states_of(deal) for deal in positions(game, 1, deals=30) if not deal.is_over])
+    choices = as_buffer(interface_of(game, "compact"), Examples(states, np.zeros(len(states)), 0)).choices
     stored = json.loads((DATA / "cues-v1.json").read_text())[game.name]
     assert np.abs(choices["features"]).sum(axis=0).tolist() == pytest.approx(stored, rel=0.002)
 

@@ -86,7 +86,10 @@ def test_a_sweep_trains_every_combination_and_goes_on(tmp_path):
     assert len(list((tmp_path / "out").glob("*/seed-*"))) == 6
     assert "width=16" in repr(again)
     file.write_text(SWEEP.replace("num_envs = 32", "num_envs = 64"))
-    with pytest.raises(InvalidInput, match=r"width=8, seed 1: .* has num_envs 32, not 64"):
+    with pytest.raises(InvalidInput, match=r"seed-1 has num_envs 32, not 64"):
+        sweep(file, tmp_path / "out", progress=False)
+    file.write_text(SWEEP.replace("num_envs = 32", "").replace("[1, 2]", "[1, 3]"))
+    with pytest.raises(InvalidInput, match="would differ in num_envs"):
         sweep(file, tmp_path / "out", progress=False)
 
 
@@ -108,6 +111,7 @@ def test_a_sweep_on_a_cluster_gives_the_same_and_extends_its_runs(tmp_path):
     ("old", "new", "message"),
     [
         ("[8, 32]", "[8, 2]", "width must be a whole number from 8"),
+        ("deals = 1500", 'start = "net"', "needs at least depth"),
         ("[8, 32]", "[8, 8]", "has a value twice"),
         ("[8, 32]", "8", "width must be a list"),
         ("width", "widht", "did you mean width"),

@@ -174,7 +174,7 @@ def test_a_best_response_in_one_card_rounds_comes_close_to_the_exact_one(name, t
     best, reached = exact_leads(bets_of(agent), bets_of(load_agent(str(tmp_path), ONE_CARD)))
     assert found["low"] < reached < found["high"]
     assert 0.04 < 0.95 * best < reached <= best + 1e-9
-    assert found["start"] == "nothing"
+    assert (found["start"], Learned(tmp_path).network.facts["trained"]["settings"]["other_tables"]) == ("nothing", 0)
 
 
 def test_exploit_starts_from_the_agents_own_network(tmp_path):

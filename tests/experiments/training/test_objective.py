@@ -76,3 +76,17 @@ def test_to_win_a_match_it_plays_by_the_standings(tmp_path):
 
     assert (agent.network.encoding, "match_wins" in curve) == ("standings", True)
     assert (bets([0, 15, 15]), bets([15, 0, 0])) == (6, 0)
+
+
+def test_a_run_goes_on_only_with_the_same_function_whatever_that_has_noted(tmp_path):
+    calls = []
+
+    def counted(deal, seat):
+        calls.append(seat)
+        return deal.scores[seat]
+
+    for deals in (1, 400):
+        train(ONE_CARD, tmp_path, deals=deals, reward=counted, **QUICK)
+    counted.__code__ = (lambda deal, seat: calls.append(seat) or -deal.scores[seat]).__code__
+    with pytest.raises(InvalidInput, match="has a reward function with"):
+        train(ONE_CARD, tmp_path, deals=900, reward=counted, **QUICK)

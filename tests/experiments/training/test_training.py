@@ -195,13 +195,19 @@ def test_it_trains_under_any_rules_and_from_another_network(skat_run, tmp_path):
 
 
 def test_a_checkpoint_holds_the_optimisers_whole():
-    first, second = (learner_of(GAME, seed) for seed in (0, 1))
+    first, second = (learner_of(GAME, seed, observation="standings") for seed in (0, 1))
     first.iterate(Schedule(0, 0))
     restore(second, checkpoint_tensors(first))
     stored, restored = checkpoint_tensors(first), checkpoint_tensors(second)
     assert {name.split("/")[-1] for name in stored} > {"momentum_buffer", "exp_avg", "exp_avg_sq", "step"}
     assert stored.keys() == restored.keys()
     assert all(np.array_equal(stored[name], restored[name]) for name in stored)
+    gradients = [[torch.randn(weights.shape) for weights in first.model.trained_weights()]]
+    for learner in (first, second):
+        for group in (group for optimiser in learner.optimisers for group in optimiser.param_groups):
+            group["lr"] = 0.01
+        learner._step(gradients, moves_policy=True)
+    assert all(map(torch.equal, first.model.parameters(), second.model.parameters()))
 
 
 def command(folder, deals):
