@@ -10,6 +10,7 @@ from .loading import load_agent
 from .neural.agent import Learned
 from .programs.external import External
 from .search.ismcts import ISMCTS
+from .tabular import TabularAgent
 
 __all__ = [
     "ISMCTS",
@@ -20,6 +21,7 @@ __all__ = [
     "Learned",
     "OnnxInputs",
     "PolicyAgent",
+    "TabularAgent",
     "export_onnx",
     "load_agent",
     "one_card_odds",

@@ -21,6 +21,7 @@ from .neural.agent import Easy, Hard, Learned, Medium, Net
 from .programs.external import External
 from .search.ismcts import ISMCTS
 from .search.monte_carlo import MonteCarlo
+from .tabular import TabularAgent, holds_table
 from .yardsticks import YARDSTICKS
 
 _FOR_ANY_GAME: dict[str, type[Agent]] = {
@@ -117,7 +118,7 @@ def _build(spec: str) -> Agent:
         return _construct(name, built_in[name.lower()], options)
     path, has_options, options = spec.rpartition(":")
     if spec and os.path.exists(as_path(spec)):  # noqa: PTH110 (Path's raises on a name that is too long)
-        return Learned(spec)
+        return TabularAgent.load(spec) if holds_table(spec) else Learned(spec)
     if has_options and "=" in options and os.path.exists(as_path(path)):  # noqa: PTH110
         return _construct(path, partial(Learned, path), options)
     name, _, options = spec.partition(":")

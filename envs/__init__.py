@@ -1,6 +1,6 @@
 """Gymnasium environments, and a batch for self-play. Importing this package registers the environments' ids.
 
-The adapters for other libraries are in `tricklab.envs.pettingzoo` and `tricklab.envs.sb3`.
+The adapters for other libraries are `tricklab.envs.pettingzoo`, `tricklab.envs.sb3` and `tricklab.envs.openspiel`.
 """
 
 import gymnasium

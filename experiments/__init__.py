@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from .data.archive import load_archive
     from .data.decisions import DecisionBatch, decisions
     from .data.moves import load_moves
+    from .exact.cfr import Solution, solve_game
+    from .exact.measure import Exploitability, exploitability
+    from .exact.policies import policy_table
     from .sweeps.result import SweepResult
     from .sweeps.run import sweep
     from .table.session import TableSession
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Advice",
     "DecisionBatch",
+    "Exploitability",
+    "Solution",
     "SweepResult",
     "TableSession",
     "TournamentResult",
@@ -30,11 +35,14 @@ __all__ = [
     "calibrate",
     "decisions",
     "exploit",
+    "exploitability",
     "load_archive",
     "load_moves",
     "load_tournament",
+    "policy_table",
     "review",
     "run_experiment",
+    "solve_game",
     "sweep",
     "tournament",
     "train",
@@ -48,6 +56,9 @@ __getattr__ = lazy_names(
         ".data.archive": "load_archive",
         ".data.decisions": "DecisionBatch decisions",
         ".data.moves": "load_moves",
+        ".exact.cfr": "Solution solve_game",
+        ".exact.measure": "Exploitability exploitability",
+        ".exact.policies": "policy_table",
         ".sweeps.result": "SweepResult",
         ".sweeps.run": "sweep",
         ".table.session": "TableSession",

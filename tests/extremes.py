@@ -25,12 +25,15 @@ GAMES = [
     Skat(**EVERY_HOUSE_RULE | {"free_announcements": False, "grand_base": 24, "scoring": "seeger"}),
     *(
         Ascenseur(players=players, order="down-up", **options)
-        for players in range(3, 8)
+        for players in range(2, 8)
         for options in ({}, {"no_trump_at_max": True, "must_trump": True, "miss_penalty": 10, "hook": "never"})
     ),
     *(Ascenseur(players=players, **EVERY_VARIANT) for players in (3, 7)),
     Ascenseur(players=7, max_cards=6, no_trump_at_max=True, order="down-up"),
     Ascenseur(players=7, max_cards=1, indian=True),
+    Ascenseur(players=2, suits=1, ranks=2, indian=True),
+    Ascenseur(players=2, suits=1),
+    Ascenseur(players=3, ranks=1),
     Ascenseur(players=3, order=[17, 1], exact_bonus=1000, per_trick=100, miss_penalty=100, per_trick_on_miss=100),
     Ascenseur(players=7, order="down", exact_bonus=0, per_trick=0),
 ]

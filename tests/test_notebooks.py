@@ -16,6 +16,7 @@ REDUCED = {
     "4": "",
     "5": "minutes = 0.02; deals = 50; searched_deals = 2",
     "6": "minutes = 0.002; deals = 10; searched_deals = 2",
+    "7": "ranks = 2; deals = 1",
 }
 
 

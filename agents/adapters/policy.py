@@ -16,7 +16,7 @@ from tricklab.simulator.support.errors import one_of, quoted, whole_number, whol
 from ..core.agent import Agent
 from ..core.decisions import DECISIONS, phases_of
 from ..loading import load_agent
-from ..neural.agent import checked_temperature
+from ..neural.agent import checked_temperature, drawn_by
 from ..neural.inference import Manner
 from ..neural.outside_evaluators import AgentEvaluator, by_move, checked_logits, finite_logits
 from ..neural.search import MAX_WORLDS, MOST_SEARCHES, search_rows
@@ -99,6 +99,11 @@ class PolicyAgent(Agent):
         if len(others):
             logits[others, self._helpers_moves(game, states.take(others), np.zeros_like(others))] = 0
         return logits
+
+    def probabilities(self, views: ViewBatch) -> Array | None:
+        """Return the chances by which it draws its moves, if it has a temperature and no helper."""
+        is_drawn = self._temperature > 0 and self._decides == "all"
+        return drawn_by(self.logits(views), self._temperature) if is_drawn else None
 
     def _share_out(self, game: Game, views: Array) -> tuple[Array, Array]:
         """Return the rows that the policy decides, and those that are the helper's."""

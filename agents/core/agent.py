@@ -66,6 +66,13 @@ class Agent:
         """Return a move for each view, each chosen with its own generator. By default it calls `act`."""
         return [self.act(view, rng) for view, rng in zip(views, rngs, strict=True)]
 
+    def probabilities(self, views: ViewBatch) -> Array | None:
+        """Return the chance of each move by [view, move code], if the agent draws its moves and knows how.
+
+        By default it is None. `exploitability` then asks the agent for its moves.
+        """
+        return None
+
     def act_codes(self, views: ViewBatch, dice: DiceBatch) -> Array:
         """Like `act_batch`, with the moves as an array of codes. Tournaments call this: override it for speed."""
         answers = self.act_batch(views, dice)

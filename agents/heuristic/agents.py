@@ -5,8 +5,10 @@ Tournaments and environments therefore let them move inside their own compiled l
 
 from typing import ClassVar
 
-from tricklab.simulator import DealBatch, Game
-from tricklab.simulator.compiled.bits import count, has, nth
+import numpy as np
+
+from tricklab.simulator import DealBatch, Game, ViewBatch
+from tricklab.simulator.compiled.bits import count, has, lowest, nth, without_lowest
 from tricklab.simulator.compiled.jit import inlined, inner, kernel
 from tricklab.simulator.compiled.rng import Rng, random_below
 from tricklab.simulator.compiled.struct import Array, clone, scratch
@@ -59,6 +61,15 @@ def _choose_moves(views: Array, keys: Array, policy: int, weights: Weights, move
 
 
 @kernel
+def _mark_tame_moves(views: Array, masks: Array) -> None:
+    for row in range(len(views)):
+        for word in range(move_words(views[row])):
+            moves = tame_word(views[row], word)
+            while moves:
+                masks[row, 64 * word + lowest(moves)], moves = 1, without_lowest(moves)
+
+
+@kernel
 def _take_turns(states: Array, players: Array, key: int, indices: Array, policy: int, weights: Weights) -> int:
     made = 0
     for row in range(len(states)):
@@ -74,6 +85,15 @@ class _InlineAgent(HeuristicBased):
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         _choose_moves(views, keys, self.policy, self._weights(game), moves)
+
+    def probabilities(self, views: ViewBatch) -> Array | None:
+        """Return equal chances for the moves that it draws from, or None if it draws none."""
+        if (policy := inline_policy_of(self)) not in (_UNIFORM, _RANDOM):
+            return None
+        masks = (batch := ViewBatch.of(views)).masks()
+        if policy == _RANDOM:
+            _mark_tame_moves(states_of(batch), masks := np.zeros_like(masks))
+        return masks / masks.sum(axis=1, keepdims=True)
 
 
 class Uniform(_InlineAgent):

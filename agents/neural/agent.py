@@ -28,6 +28,15 @@ SHIPPED_NETWORKS = "net", "net@1", "net@2", "dmc@1"
 _WORLDS_UNDER_NEW_SCORING = 64
 
 
+def drawn_by(logits: Array, temperature: float) -> Array | None:
+    """Return the softmax of each row of logits at a temperature, or None if a row has no move."""
+    highest = logits.max(axis=1, keepdims=True)
+    if not np.isfinite(highest).all():
+        return None
+    odds = np.exp((logits - highest) / temperature)
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
 def checked_temperature(temperature: float, worlds: int = 0) -> float:
     """Check a user's temperature for a policy that searches in so many worlds."""
     if real_number("temperature", temperature, 0, 1000) and worlds:
@@ -99,6 +108,12 @@ class Learned(CompiledAgent):
         """
         batch = ViewBatch.of(views)
         return self._evaluator(batch.game).logits(states_of(batch))
+
+    def probabilities(self, views: ViewBatch) -> Array | None:
+        """Return the chances by which it draws its moves, if it has a temperature and plays by its logits alone."""
+        batch = ViewBatch.of(views)
+        is_plain = not self.sensible and self._knows_scoring(batch.game)
+        return drawn_by(self.logits(batch), self.temperature) if self.temperature and is_plain else None
 
     def _knows_scoring(self, game: Game) -> bool:
         return training_spec_of(game.name).has_met_scoring(self._rules, game)
@@ -177,6 +192,9 @@ class Shipped(CompiledAgent):
 
     def logits(self, views: Sequence[View]) -> Array:
         return self.bot_for(ViewBatch.of(views).game).logits(views)
+
+    def probabilities(self, views: ViewBatch) -> Array | None:
+        return self.bot_for(ViewBatch.of(views).game).probabilities(views)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         moves[:] = self.bot_for(game).act_codes(ViewBatch(game, views), DiceBatch(keys))

@@ -18,6 +18,7 @@ class Suite(StrEnum):
     NETWORK = "network"
     MOVES = "moves"
     SOLVER = "solver"
+    EXACT = "exact"
     TRAINING = "training"
     ISMCTS = "ismcts"
     STRANGERS = "strangers"
@@ -30,6 +31,7 @@ _TITLES = {
     Suite.NETWORK: "Decisions a second on one core, forced moves left out. The baseline is the heuristic.",
     Suite.MOVES: "Milliseconds for one call of act in a bot's self-play, on one core.",
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
+    Suite.EXACT: "CFR+ to a NashConv of 0.01 on one core. The baseline is OpenSpiel, and a ratio is of speeds.",
     Suite.TRAINING: "Decisions or deals a second on all cores, beside MaskablePPO or one core, and the time's shares.",
     Suite.ISMCTS: "The lead over OpenSpiel's ISMCTS in points a round of Ascenseur, and milliseconds a move.",
     Suite.STRANGERS: "The leads of net and hard, each alone at a table of the rival, in points a deal.",

@@ -21,12 +21,13 @@ def prepare(
     from tricklab.simulator.compiled.units import cache_in_use
     from tricklab.simulator.games.registry import GAMES
 
+    from ..exact.compiling import compile_exact
     from ..support.compiling import STEPS, compile_steps, second_core
 
     games, cache = [load_game(name) for name in (GAMES if game is None else [game])], cache_in_use()
     if not cache.is_writable:
         raise InvalidInput(f"cannot write {cache.folder}, so nothing could be kept: set TRICKLAB_CACHE_DIR")
-    steps = [*STEPS, *["trainer"] * bool(find_spec("torch"))]
+    steps = [*STEPS, "exact answers", *["trainer"] * bool(find_spec("torch"))]
     with progress.silenced():
         for rules in games:
             with second_core(rules, list(STEPS)):
@@ -34,6 +35,8 @@ def prepare(
                     complain(f"{type(rules).__name__} {number}/{len(steps)}: {step}")
                     if step in STEPS:
                         compile_steps(rules, [step])
+                    elif step == "exact answers":
+                        compile_exact(rules)
                     else:
                         from ..training.compiling import compile_kernels
 

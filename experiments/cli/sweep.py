@@ -1,6 +1,7 @@
 """The command `tricklab sweep`."""
 
 import json
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +32,14 @@ def sweep(
         result = run.sweep(file, out, workers=workers, cluster=cluster)
     if as_json:
         for row in result.table.to_dict("records"):
-            print(json.dumps({name: None if value != value else value for name, value in row.items()}))  # noqa: PLR0124 (NaN)
+            print(
+                json.dumps(
+                    {
+                        name: None if isinstance(value, float) and math.isnan(value) else value
+                        for name, value in row.items()
+                    }
+                )
+            )
     else:
         show(result)
         print(f"\nThe learning curves are in {out / 'curves.png'}")

@@ -117,7 +117,7 @@ STEPS: dict[str, Callable[[Game], object]] = {
     "logits": _logits,
     "solver": _extras,
 }
-"""Each runs some of a game's kernels once. With the trainer's, that is all that the library has."""
+"""Each runs some of a game's kernels once. With the trainer's and the exact ones, that is all that the library has."""
 
 _STEPS_OF_AGENT = {
     **dict.fromkeys(("uniform", "random", "heuristic"), ("heuristic",)),

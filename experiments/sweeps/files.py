@@ -75,7 +75,7 @@ def _combination(shared: Mapping[str, Any], chosen: dict[str, Any], seeds: list[
         train(**arguments, seed=seed, out=folder, dry_run=True).set_index("setting").value.to_dict()
         for seed, folder in folders.items()
     )
-    for name in (name for other in others for name in resolved if other[name] != resolved[name]):
+    for name in (str(x) for other in others for x in resolved if other[x] != resolved[x]):
         raise InvalidInput(
             f"the runs in {folders[seeds[0]].parent} would differ in {name}: set it as they began with it"
         )

@@ -107,6 +107,7 @@ class RunFolder:
         self._board: Any = None
         self._columns: dict[str, tuple[str, ...]] = {LOG: LOG_COLUMNS, CURVE: (*_WHEN, "rival", "lead", "low", "high")}
         self._columns[CURVE] += ("match_wins",) * (identity["episode"] == "match")
+        self._columns[CURVE] += ("nash_conv",) * identity["nash_conv"]
         if identity["data"] is not None:
             self._columns[ACCURACY] = *_WHEN, "kind", "decisions", "accuracy"
         if any(name.startswith("league") for name in identity["opponents"] or ()):

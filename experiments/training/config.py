@@ -72,6 +72,7 @@ class Settings:
     evaluations: int = _setting(20, 1, 1000)  # points on the learning curve
     evaluation_deals: int = _setting(1000, 2, 10**7)
     rivals: tuple[str, ...] = ("heuristic",)
+    nash_conv: bool = False  # whether the learning curve has the policy's exact NashConv too, in a small game
 
     def __post_init__(self) -> None:
         if self.num_envs * self.num_steps > _MAX_DECISIONS:

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,9 @@ from tricklab.agents.neural.network import StoredNetwork, input_entries
 from tricklab.simulator.model.encoding import Encoding
 from tricklab.simulator.support.files import claimed
 
+from ..exact.measure import measured
+from ..exact.policies import Asked
+from ..exact.tree import Tree
 from ..support.terminal import status_line
 from ..tournaments.run import lead_of
 from .algorithm import Schedule
@@ -227,15 +230,25 @@ class _Run:
         self.folder.save(self.learner, dataclasses.asdict(self.counts), learned, self._network())
         self._saved_at = time.perf_counter()
 
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(self.config.game, None, str(self.config.reward), is_symmetric=False)
+
+    def _nash_conv(self, file: Path) -> float:
+        """Return the exact NashConv of a network that draws its moves, as it does in training."""
+        game = self.config.game
+        return measured(self._tree, [Asked(Learned(file, temperature=1), game, seed=0)] * game.seats).nash_conv
+
     def _evaluate(self) -> None:
         """Keep the network in the history, and add its duplicate match against each rival to the learning curve."""
         config, counts, source = self.config, self.counts, self.learner.source
-        agent = Learned(self.folder.keep(self._network(), counts.iteration))
+        agent = Learned(file := self.folder.keep(self._network(), counts.iteration))
         where = {"iteration": counts.iteration, "deals": counts.deals, "seconds": round(counts.seconds, 1)}
         leads = _leads(agent, config)
         self._lead = next(iter(leads.values()))["lead"]
+        exact = {"nash_conv": self._nash_conv(file)} if config.settings.nash_conv else {}
         for name, found in leads.items():
-            self.folder.log(CURVE, where | {"rival": name} | found)
+            self.folder.log(CURVE, where | {"rival": name} | found | exact)
         for member in self.roster.rows():
             self.folder.log(LEAGUE, {**where, **member})
         told = [
@@ -243,6 +256,7 @@ class _Run:
             + (f", {x['match_wins']:.1%} of matches won" if "match_wins" in x else "")
             for name, x in leads.items()
         ]
+        told += [f"NashConv {value:.3f}" for value in exact.values()]
         if isinstance(source, Demonstrations):
             for row in (accuracy := source.accuracy(self.learner.model)):
                 self.folder.log(ACCURACY, where | row)

@@ -7,7 +7,7 @@ from tricklab.agents.neural.migration import had_random_jumps, renamed_settings
 from tricklab.agents.yardsticks import YARDSTICKS
 
 # How a run behaved before it had each of these entries.
-_BEFORE_THEY_EXISTED = {
+_BEFORE_THEY_EXISTED: dict[str, Any] = {
     "algorithm": "ppo",
     "model": None,
     "observation": "compact",
@@ -29,6 +29,7 @@ _BEFORE_THEY_EXISTED = {
     "solver_coef": 0.0,
     "location_coef": 0.0,
     "odd_share": 0.0,
+    "nash_conv": False,
 }
 
 

@@ -22,6 +22,7 @@ from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.support.errors import one_of, quoted, real_number, switch, whole_number
 from tricklab.simulator.support.files import FilePath, as_path, read_toml
 
+from ..exact.tree import checked_size
 from ..support.workers import available_cores, checked_workers
 from .config import SETTINGS, RunConfig
 from .defaults import Circumstances, resolve_settings
@@ -259,6 +260,10 @@ def _checked(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
         raise InvalidInput(f"other_tables and other_rules must be 0 {why}, since that has one rule set")
     if not stored:  # otherwise the run's folder refuses other opponents, with a clearer message
         total_share([*opponents, *usual_opponents(settings, game)])
+    if settings.nash_conv:
+        if callable(reward) or by_matches:
+            raise InvalidInput("nash_conv can be measured only in lone deals, and with the reward lead, score or win")
+        checked_size(game, None, is_symmetric=False)
     for rival in settings.rivals:
         load_agent(rival, game)
 

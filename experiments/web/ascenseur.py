@@ -34,7 +34,8 @@ class AscenseurFace(GameFace):
     on_paper = FEWEST_ON_PAPER, MOST_ON_PAPER
 
     def options(self, kind: type[Game] | None = None) -> list[Json]:
-        return [x | {"choices": ORDERS} if x["name"] == "order" else x for x in super().options(kind)]
+        offered = (x for x in super().options(kind) if x["name"] not in ("suits", "ranks"))  # those are for research
+        return [x | {"choices": ORDERS} if x["name"] == "order" else x for x in offered]
 
     def paper_options(self) -> list[Json]:
         special = {"scoring": {"choices": list(SCORINGS)}} | {x: {"longest": MAX_FORMULA_LENGTH} for x in OUTCOMES}

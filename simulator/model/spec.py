@@ -98,6 +98,15 @@ class GameSpec(ABC):
         if isinstance(match := stored.get("match"), Mapping):
             check_keys(match, ("deal", "deals", "totals", "queue"), dict.fromkeys(card_keys, 'in "cards"'))
 
+    def count_deals(self, template: Any) -> int:
+        """Return in how many ways a template can be dealt. A game that is small enough implements `core.exact` too."""
+        raise InvalidInput(f"there are no exact answers for {type(self.game).__name__}")
+
+    @property
+    def symmetries(self) -> int:
+        """In how many ways the suits can be renamed without changing the game."""
+        return 1
+
     def steps_from_dealer(self) -> Sequence[int]:
         """Return how far to the dealer's left each seat is, and then each player who sits out."""
         return range(1, self.game.players + 1)

@@ -90,5 +90,5 @@ def card_row(state: AscenseurState, need: int, surplus: float) -> int:
 
 @inlined
 def bet_row(seats: int, cards: int) -> int:
-    """Return the row of weights for a bet, by the sizes of the table and of the hands."""
-    return _FIRST_BET_ROW + _SIZE_COUNT * (seats - 3) + (cards > 1) + (cards > 3) + (cards > 6)
+    """Return the row of weights for a bet, by the sizes of the table and of the hands. Two bet as three do."""
+    return _FIRST_BET_ROW + _SIZE_COUNT * max(seats - 3, 0) + (cards > 1) + (cards > 3) + (cards > 6)

@@ -17,9 +17,14 @@ _OF_THE_TABLE = ("players", "max_cards", "no_trump_rounds")
 
 
 def _other_tables(game: Ascenseur) -> list[Game]:
-    """Return the same rules for other numbers of players, less the options that belong to one table's schedule."""
-    rules = {name: value for name, value in game.options.items() if name not in _OF_THE_TABLE}
-    return [Ascenseur(**rules, players=players) for players in _SIZES if players != game.players]
+    """Return the same rules for other numbers of players, less the options that belong to one table's schedule.
+
+    A deck of fewer suits or ranks is chosen to study one small game, and so has no other tables.
+    """
+    own = (*_OF_THE_TABLE, *["order"] * (not isinstance(game.order, str)))
+    rules = {name: value for name, value in game.options.items() if name not in own}
+    sizes = () if rules.keys() & {"suits", "ranks"} else _SIZES
+    return [Ascenseur(**rules, players=players) for players in sizes if players != game.players]
 
 
 def _random_rules(rng: np.random.Generator) -> Ascenseur:

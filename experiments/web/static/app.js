@@ -133,3 +133,6 @@ export const nameAt = (seat) =>
 
 /** @param {number} player */
 export const nameOf = (player) => nameAt(app.state.room.seats[player]);
+
+/** Whether the page keeps the score of real cards, whose rules allow more than a table's. */
+export const isOnPaper = () => (app.state.room ? app.state.room.kind === "counter" : location.pathname === "/counter");

@@ -13,10 +13,9 @@ from ...model.moves import Moves
 from ...support.errors import InvalidInput, one_of, quoted, whole_number
 from ...support.options import choice
 from .position import AscenseurDeal, AscenseurView
+from .sheet import deck_size
 from .spec import AscenseurSpec
-from .state import (
-    MOVE_WORDS,
-)
+from .state import MOST_CARDS, MOVE_WORDS
 
 ORDERS = ("up-down", "up", "down-up", "down")
 MAX_ROUNDS = 500
@@ -49,7 +48,7 @@ class Ascenseur(Game, spec=AscenseurSpec):
         (1, 2, 3, 2, 1)
     """
 
-    players: int = choice(4, 3, 5, 6, 7)
+    players: int = choice(4, 2, 3, 5, 6, 7)
     deck: int = choice(52, 32)
     max_cards: int | None = None  # by default as many as the deck allows
     order: str | Sequence[int] = "up-down"  # or the size of each round's hands
@@ -63,6 +62,8 @@ class Ascenseur(Game, spec=AscenseurSpec):
     exact_bonus: int = 10
     zero_bonus: int | None = None  # by default `exact_bonus`
     per_trick_on_miss: int = 0
+    suits: int = choice(4, 1, 2, 3)
+    ranks: int | None = None  # the highest so many of each suit; by default all that the deck has
 
     name: ClassVar = "ascenseur"
     move_words: ClassVar = MOVE_WORDS
@@ -73,7 +74,12 @@ class Ascenseur(Game, spec=AscenseurSpec):
         settle("zero_bonus", self.exact_bonus if self.zero_bonus is None else self.zero_bonus)
         for name, limit in SCORE_LIMITS.items():
             settle(name, whole_number(name, getattr(self, name), 0, limit))
-        most, table = self._pack // self.players, f"with {self.players} players and {self._pack} cards"
+        if self.ranks is not None:
+            ranks = whole_number(f"ranks, in a deck of {self.deck},", self.ranks, 1, self.deck // 4)
+            settle("ranks", None if ranks == self.deck // 4 else ranks)
+        most, table = self._largest_hand, f"with {self.players} players and {self._pack} cards"
+        if not most:
+            raise InvalidInput(f"{table} not everybody gets a card: choose more suits or ranks")
         if self.max_cards is not None:
             most = whole_number(f"max_cards, {table},", self.max_cards, 1, most)
         if isinstance(self.order, str):
@@ -92,7 +98,11 @@ class Ascenseur(Game, spec=AscenseurSpec):
     @property
     def _pack(self) -> int:
         """How many cards there are to deal."""
-        return self.deck
+        return deck_size(self)
+
+    @property
+    def _largest_hand(self) -> int:
+        return min(self._pack // self.players, MOST_CARDS)  # no higher bet has an action
 
     @cached_property
     def schedule(self) -> tuple[int, ...]:

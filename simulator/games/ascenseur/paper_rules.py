@@ -50,7 +50,11 @@ class PaperRules(Ascenseur):
 
     @property
     def _pack(self) -> int:
-        return self.deck * self.decks
+        return super()._pack * self.decks
+
+    @property
+    def _largest_hand(self) -> int:
+        return self._pack // self.players
 
     @cached_property
     def _formulas(self) -> dict[str, Formula]:

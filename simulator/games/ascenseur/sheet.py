@@ -18,6 +18,11 @@ def weight(cards: int, bet_total: int) -> str:
     return "heavy" if bet_total > cards else "light" if bet_total < cards else "even"
 
 
+def deck_size(game: "Ascenseur") -> int:
+    """Return how many cards the deck has under some rules."""
+    return game.suits * (game.ranks or game.deck // 4)
+
+
 def is_hooked(game: "Ascenseur", cards: int) -> bool:
     """Tell whether the dealer's bet is restricted in a round of that many cards."""
     return game.hook == "always" or (game.hook == "not-one-card" and cards > 1)
@@ -36,7 +41,7 @@ def is_without_trumps(game: "Ascenseur", cards: int, number: int | None) -> bool
 
 def turns_card(game: "Ascenseur", cards: int, number: int | None) -> bool:
     """Tell whether a round has trumps, for which a card must be left over too."""
-    return cards * game.players < game.deck and not is_without_trumps(game, cards, number)
+    return cards * game.players < deck_size(game) and not is_without_trumps(game, cards, number)
 
 
 def forbidden_bet(game: "Ascenseur", cards: int, earlier_bets: int) -> int | None:

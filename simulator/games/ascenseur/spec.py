@@ -2,25 +2,26 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from math import factorial, perm, prod
 from typing import Any, cast
 
 from ...compiled.bits import count, lowest, set_of
 from ...compiled.struct import Array
-from ...core.cards import hands_for
+from ...core.cards import SUIT_NAMES, hands_for
 from ...model.internals import state_of
 from ...model.position import Position
 from ...model.spec import GameSpec, MatchEntry
 from ...support.errors import InvalidInput, UnknownMove, quoted, whole_number
+from . import symmetry  # noqa: F401 (it implements the contract)
 from .compact import CompactAscenseur
 from .engine import round_score, turn_card
 from .extended import AscenseurExtras
 from .narrator import AscenseurNarrator
 from .observation import AscenseurObservation
 from .position import AscenseurDeal, AscenseurView
-from .sheet import is_hooked, is_indian, turns_card
+from .sheet import deck_size, is_hooked, is_indian, turns_card
 from .state import (
     DECK,
-    FIRST_BET,
     MOST_CARDS,
     NO_BET,
     NO_CARD,
@@ -53,7 +54,16 @@ class AscenseurSpec(GameSpec):
 
     @cached_property
     def _deck_cards(self) -> int:
-        return set_of(card for card in range(FIRST_BET) if card % SUIT_LENGTH >= SUIT_LENGTH - self.game.deck // 4)
+        suits, lowest_rank = self.game.suits, SUIT_LENGTH - deck_size(self.game) // self.game.suits
+        return set_of(card for card in range(suits * SUIT_LENGTH) if card % SUIT_LENGTH >= lowest_rank)
+
+    def count_deals(self, template: Any) -> int:
+        sizes = [int(template.cards)] * self.game.players + [1] * int(template.turns_card)
+        return perm(deck_size(self.game), sum(sizes)) // prod(map(factorial, sizes))
+
+    @property
+    def symmetries(self) -> int:
+        return factorial(self.game.suits)
 
     def read_move(self, text: str) -> int:
         raise UnknownMove(f"{quoted(text)} is neither a card nor a bet from 0 to {MOST_CARDS}")
@@ -95,9 +105,10 @@ class AscenseurSpec(GameSpec):
         DECK.check_apart(piles)
         for name, pile in piles.items():
             if strays := pile & ~self._deck_cards:
-                raise InvalidInput(
-                    f"{DECK.words(strays)[0]} in {name} is not in a deck of 32, which runs from 7 to ace"
-                )
+                suits = f" in {', '.join(SUIT_NAMES[: self.game.suits])}" * (self.game.suits < 4)
+                rank = DECK.names[lowest(self._deck_cards)][1]
+                deck = f"a deck of {deck_size(self.game)}, which runs from {rank} to ace"
+                raise InvalidInput(f"{DECK.words(strays)[0]} in {name} is not in {deck}{suits}")
         if turned and not state.turns_card:
             raise InvalidInput(f"under these rules no card is turned in a round of {cards}")
         state.turns_card = bool(turned)

@@ -12,9 +12,8 @@ from ...core.state import MAX_PLAYERS, State
 RANKS = "23456789TJQKA"
 DECK = Deck([suit + rank for suit in SUITS for rank in RANKS])
 SUIT_LENGTH = len(RANKS)
-TABLE_SIZES = range(3, MAX_PLAYERS + 1)
-MOST_CARDS = len(DECK.names) // TABLE_SIZES[0]
-MOST_MOVES = max(players * (len(DECK.names) // players + 1) for players in TABLE_SIZES)  # a bet and the cards of each
+MOST_CARDS = len(DECK.names) // 3  # in a hand, at a table for two as well
+MOST_MOVES = max(n * (len(DECK.names) // n + 1) for n in range(3, MAX_PLAYERS + 1))  # a bet and the cards of each
 
 FIRST_BET = len(DECK.names)
 MOVE_WORDS = (*DECK.names, *map(str, range(MOST_CARDS + 1)))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
+from math import factorial, perm
 from typing import Any, cast
 
 from ...compiled.bits import has, set_of, words_of
@@ -178,6 +179,9 @@ class SkatSpec(GameSpec):
         if cards is not None:
             raise InvalidInput(f"cards cannot be chosen in Skat: every hand has {HAND_SIZE}")
         return self.template(0, 1)
+
+    def count_deals(self, template: Any) -> int:
+        return perm(len(DECK.names), 3 * HAND_SIZE) // factorial(HAND_SIZE) ** 3
 
     def match_entry(self, position: Position) -> dict[str, Any]:
         queue = int(state_of(position).queue)

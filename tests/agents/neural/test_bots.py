@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from training_support import interface_of
 
 from support import DATA, EVERY_HOUSE_RULE, EVERY_VARIANT, ROOT, positions
 from tricklab.agents import Learned, load_agent
@@ -21,7 +22,7 @@ GAMES = {
     "house rules": (Skat(length=6, **EVERY_HOUSE_RULE), 3000),
     "penalties": (Ascenseur(miss_penalty=10), 1000),
     "variants": (Ascenseur(players=7, **EVERY_VARIANT), 1000),
-    **{f"{players} players": (Ascenseur(players=players), 700) for players in range(3, 8)},
+    **{f"{players} players": (Ascenseur(players=players), 700) for players in range(2, 8)},
 }
 
 

@@ -23,7 +23,7 @@ def without_times(result):
     return found | {"ratings": [row | {"ms_per_move": None} for row in found["ratings"]]}
 
 
-@pytest.mark.parametrize("players", range(3, 8))
+@pytest.mark.parametrize("players", range(2, 8))
 def test_both_agents_get_every_seat_equally_often(players):
     tables = {tuple(table) for table in seatings(players)}
     assert len(tables) == len(seatings(players)) <= 2 * players

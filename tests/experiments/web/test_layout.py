@@ -58,7 +58,7 @@ def test_the_table(locale, look, browser, server):
             press(page, "hand", "kind grand")
             look(page, "hand game")
         page.close()
-    for players, on_table in ((3, None), (4, 3), (5, 4), (6, 5), (7, 6)):
+    for players, on_table in ((2, 1), (3, None), (4, 3), (5, 4), (6, 5), (7, 6)):
         match = Ascenseur(players=players, order="down").match(1, LONG_NAMES[:players])
         while on_table and (len(match.deal.trick) < on_table or not any(match.deal.tricks)):
             match.play(match.legal_moves()[0])

@@ -125,6 +125,20 @@ def test_cards_look_and_lie_as_one_likes(browser, server):
     assert len({server.http.get(f"/cards/{look}/de.svg").text for look in ("french", "four-colours", "german")}) == 3
 
 
+def test_two_play_a_match_of_ascenseur(browser, server):
+    page, room = lobby(browser, server)
+    page.select_option("[name=players]", "2")
+    expect(page.locator(".seat-list li")).to_have_count(2)
+    expect(page.locator("[name=max_cards]")).to_have_attribute("max", "17")
+    page.fill("[name=max_cards]", "1")
+    press(page, "fill", "start")
+    for phase in ("bet", "play"):
+        page.locator(".actions.yours").wait_for()
+        make_move(page, server.stored_match(room).legal_moves()[:1], phase)
+    expect(find(page, "rematch")).to_be_visible()
+    assert server.stored_match(room).is_over
+
+
 def test_what_is_typed_in_a_lobby_stays_and_start_heeds_it(browser, server):
     page, room = lobby(browser, server, players=7, max_cards=7)
     page.select_option("[name=players]", "4")

@@ -1,6 +1,6 @@
 // Ascenseur at the table.
 
-import { app, play } from "../app.js";
+import { app, isOnPaper, play } from "../app.js";
 import { cardName, face, isCard, sign, suitName } from "../cards.js";
 import { h } from "../dom.js";
 import { signed, t, working } from "../language.js";
@@ -10,7 +10,11 @@ import { betPad, counter, roundTable } from "./ascenseur-counter.js";
 const say = (move) => (isCard(move) ? cardName(move) : t("asc.bet_of", { n: move }));
 
 /** @param {Rules} rules */
-const largestHand = (rules) => Math.floor(((rules.deck ?? 52) * (rules.decks ?? 1)) / (rules.players ?? 4));
+function largestHand(rules) {
+  const share = Math.floor(((rules.deck ?? 52) * (rules.decks ?? 1)) / (rules.players ?? 4));
+  const limit = app.menu.games.ascenseur.options.find(({ name }) => name === "max_cards")?.range?.[1];
+  return isOnPaper() ? share : Math.min(share, limit ?? share);
+}
 
 /** @param {Deal} deal */
 const contract = ({ facts }) => [

@@ -1,6 +1,6 @@
 // The rules: explained.
 
-import { app } from "../app.js";
+import { app, isOnPaper } from "../app.js";
 import { h } from "../dom.js";
 import { GAMES } from "../games/index.js";
 import { hasText, labelled, t } from "../language.js";
@@ -21,8 +21,7 @@ export const about = ({ name }, value) =>
 
 /** @type {(game: string, rules?: Rules) => RuleOption[]} With `rules`, only those that have a meaning under them. */
 export function optionsOf(game, rules) {
-  const isOnPaper = app.state.room ? app.state.room.kind === "counter" : location.pathname === "/counter";
-  const all = app.menu.games[game][isOnPaper ? "paper_options" : "options"];
+  const all = app.menu.games[game][isOnPaper() ? "paper_options" : "options"];
   return all.filter(({ name }) => !rules || GAMES[game].applies(name, rules));
 }
 
