@@ -2,14 +2,15 @@
 
 import statistics
 import time
+from functools import partial
 from typing import Any
 
 from tricklab.simulator import Ascenseur
 
-from ..exact.cfr import Solution, solve_game
+from ..exact.cfr import solve_game
 from .timing import Row, has_open_spiel
 
-_NASH_CONV, _TURNS = 0.01, 5
+_NASH_CONV, _TURNS, _TIMED_ITERATIONS = 0.01, 5, 1000
 
 
 def _nodes(state: Any) -> int:
@@ -28,33 +29,31 @@ def _theirs(ranks: int) -> dict[str, float]:
         began = time.perf_counter()
         solver.evaluate_and_update_policy()
         iterations, iterating = iterations + 1, iterating + time.perf_counter() - began
-    return _figures(building + iterating, iterations, _nodes(game.new_initial_state()), iterating)
+    return _figures(building + iterating, iterations, _nodes(game.new_initial_state()), iterating / iterations)
 
 
-def _figures(seconds: float, iterations: int, nodes: int, iterating: float) -> dict[str, float]:
+def _figures(seconds: float, iterations: int, nodes: int, per_iteration: float) -> dict[str, float]:
     return {
         "milliseconds": 1e3 * seconds,
         "iterations": iterations,
         "nodes": nodes,
-        "nodes-a-second": nodes * iterations / iterating,
+        "nodes-a-second": nodes / per_iteration,
     }
 
 
 def _ours(ranks: int) -> dict[str, float]:
     game = Ascenseur(players=3, suits=2, ranks=ranks, per_trick_on_miss=1)  # which scores as theirs does
-
-    def timed() -> tuple[float, Solution]:
-        began = time.perf_counter()
-        found = solve_game(game, 1, nash_conv=_NASH_CONV, algorithm="cfr+", reward="score", progress=False)
-        return time.perf_counter() - began, found
-
-    times, (solution, *_) = zip(*[timed() for _ in range(_TURNS + 1)][1:], strict=True)  # the first compiles
-    seconds = statistics.median(times)
-    return _figures(seconds, solution.iterations, solution.nodes, seconds)
+    solve, times = partial(solve_game, game, 1, algorithm="cfr+", reward="score", progress=False), []
+    for _ in range(_TURNS + 1):  # the first compiles
+        began, solution = time.perf_counter(), solve(nash_conv=_NASH_CONV)
+        times.append(time.perf_counter() - began)
+    seconds = solve(iterations=_TIMED_ITERATIONS + 1).curve.seconds
+    per_iteration = (seconds.iloc[-1] - seconds.iloc[0]) / _TIMED_ITERATIONS
+    return _figures(statistics.median(times[1:]), solution.iterations, solution.nodes, per_iteration)
 
 
 def bench_exact(ranks: int = 4) -> list[Row]:
-    """Both run CFR+ until they reach a NashConv. Our nodes a second are charged with building the tree too."""
+    """Both run CFR+ until they reach the NashConv. Ours needs too few iterations to time one, so it then runs more."""
     ours, theirs = _ours(ranks), _theirs(ranks) if has_open_spiel() else {}
     rows = [{"name": name, "value": value, "baseline": theirs.get(name), "ratio": None} for name, value in ours.items()]
     if theirs:

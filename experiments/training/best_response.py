@@ -26,8 +26,9 @@ _FRESH = 2**62  # added to the seed: the learning curve has other deals, and the
 
 GAINS = "gains.jsonl"
 
-# It may make every legal move, and tries the rare ones. The agent may be slow, so the learning curve is short.
-_RECIPE = {"jumps": True, "exploration": 0.2, "evaluations": 4, "evaluation_deals": 500}
+# It may make every legal move, tries the rare ones, and is little bound to the heuristic's. The agent may be slow, so
+# the learning curve is short.
+_RECIPE = {"jumps": True, "exploration": 0.2, "prior": 0.3, "evaluations": 4, "evaluation_deals": 500}
 _COPYING = {"evaluations": 1}
 # Against a slow agent an iteration is small.
 _SIZES = {True: {"num_envs": 2048, "num_steps": 32}, False: {"num_envs": 64, "num_steps": 24, "minibatch_size": 512}}

@@ -77,8 +77,9 @@ def test_a_network_learns_it_and_searches(tmp_path):
         evaluations=1,
         evaluation_deals=5000,
         workers=1,
+        rivals=["random"],
     )
-    assert curve.low[0] > -0.01  # the heuristic is about as good as this small game allows
+    assert curve.low[0] > 0.03
     assert tournament(Whist(), [f"{tmp_path}:worlds=8", "random"], 200).pairs.low[0] > 0
 
 

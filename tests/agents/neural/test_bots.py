@@ -56,7 +56,7 @@ def test_hard_searches_and_says_so_in_its_version(game):
 
 @pytest.mark.parametrize("game", [Skat(**EVERY_HOUSE_RULE), Ascenseur(players=7, **EVERY_VARIANT)], ids=range(2))
 def test_the_features_that_stored_networks_depend_on_stay_as_they_are(game):
-    states = join_records([states_of(deal) for deal in positions(game, 1, deals=30) if not deal.is_over])
+    states = join_records([states_of(deal.copy()) for deal in positions(game, 1, deals=30) if not deal.is_over])
     choices = as_buffer(interface_of(game, "compact"), Examples(states, np.zeros(len(states)), 0)).choices
     stored = json.loads((DATA / "cues-v1.json").read_text())[game.name]
     assert np.abs(choices["features"]).sum(axis=0).tolist() == pytest.approx(stored, rel=0.002)

@@ -21,6 +21,7 @@ rules = {max_cards = 3}
 deals = 1500
 seeds = [1, 2]
 num_envs = 32
+prior = 0
 evaluations = 2
 evaluation_deals = 50
 
@@ -38,7 +39,8 @@ def test_a_callback_gets_the_logs_rows_and_can_end_the_run(tmp_path):
     curve = train(GAME, tmp_path, deals=10**6, callback=lambda row: rows.append(row) or len(rows) == 3, **QUICK)
     pd.testing.assert_frame_equal(pd.DataFrame(rows), log := pd.read_csv(tmp_path / "log.csv"))
     assert curve.iteration.tolist() == [Learned(tmp_path).network.facts["trained"]["iteration"]] == [3]
-    assert (log[["approx_kl", "clipped", "explained_variance"]].iloc[-1] > 0).all()
+    assert (log.approx_kl > 0).all()
+    assert (log[["clipped", "explained_variance"]].abs() < 1).all(axis=None)
 
 
 def test_a_callback_may_return_other_things_and_its_exception_loses_nothing(tmp_path):

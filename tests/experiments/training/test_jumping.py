@@ -8,6 +8,7 @@ from support import positions
 from tricklab.agents import Learned, export_onnx, load_agent
 from tricklab.experiments import exploit, train
 from tricklab.simulator import Skat, read_records
+from tricklab.simulator.games.skat.state import CHOOSING
 
 GAME = Skat(scoring="seeger")
 
@@ -29,11 +30,12 @@ def test_a_network_that_gains_jumps_plays_as_before_and_so_does_its_export(tmp_p
 
 
 class Touchy(Learned):
-    """Plays by its network, but holds a jump to 22 with any hand."""
+    """Plays by its network, but answers a jump to 22 with a grand hand, whatever it holds."""
 
     def _choose(self, game, views, keys, moves):
         super()._choose(game, views, keys, moves)
         moves[(views["bid"] == 22) & (views["turn"] == 1)] = GAME.move_code("hold")
+        moves[(views["bid"] == 22) & (views["turn"] == 4) & (views["phase"] == CHOOSING)] = GAME.move_code("grand hand")
 
 
 def test_a_best_response_finds_a_jump_and_says_so(tmp_path):

@@ -170,7 +170,9 @@ def exact_leads(frozen, response):
 @pytest.mark.parametrize("name", ["heuristic", "timid"])
 def test_a_best_response_in_one_card_rounds_comes_close_to_the_exact_one(name, tmp_path):
     agent = PolicyAgent(lambda _, masks: masks.argmax(axis=1)) if name == "timid" else load_agent(name, ONE_CARD)
-    found = exploit(ONE_CARD, agent, tmp_path, training_deals=600_000, deals=40_000, num_steps=16, **QUICK)
+    found = exploit(
+        ONE_CARD, agent, tmp_path, training_deals=600_000, deals=40_000, num_steps=16, minibatch_size=256, **QUICK
+    )
     best, reached = exact_leads(bets_of(agent), bets_of(load_agent(str(tmp_path), ONE_CARD)))
     assert found["low"] < reached < found["high"]
     assert 0.04 < 0.95 * best < reached <= best + 1e-9
