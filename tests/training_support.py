@@ -10,9 +10,9 @@ from tricklab.experiments.training.defaults import Circumstances, resolve_settin
 from tricklab.experiments.training.distributed import ProcessGroup
 from tricklab.experiments.training.interface import Interface
 from tricklab.experiments.training.learner import Learner
-from tricklab.experiments.training.model import Policy
 from tricklab.experiments.training.objective import Objective
 from tricklab.experiments.training.opponents import load_opponents, usual_opponents
+from tricklab.experiments.training.policy import Policy
 from tricklab.experiments.training.roster import Roster
 from tricklab.experiments.training.sources import Play
 from tricklab.simulator.model.encoding import Encoding

@@ -21,9 +21,9 @@ from ..training.crew import Crew
 from ..training.distributed import ProcessGroup
 from ..training.interface import Interface
 from ..training.learner import Learner
-from ..training.model import Policy
 from ..training.objective import Objective
 from ..training.opponents import usual_opponents
+from ..training.policy import Policy
 from ..training.ppo import PPO
 from ..training.roster import Roster
 from ..training.sources import Play

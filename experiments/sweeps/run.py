@@ -16,7 +16,8 @@ from tricklab.simulator.support.files import FilePath, as_path, claimed
 
 from ..support.cluster import dask_client
 from ..support.workers import checked_workers, process_pool
-from ..training.start import checked_length, train
+from ..training.request import checked_length
+from ..training.start import train
 from .files import read_sweep
 from .result import SweepResult
 

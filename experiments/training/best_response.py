@@ -18,7 +18,8 @@ from ..support.workers import checked_workers
 from ..tournaments.config import MAX_DEALS
 from ..tournaments.run import lead_of
 from .gains import gains_by_kind
-from .start import Request, checked_length, run_training
+from .request import Request, checked_length
+from .start import run_training
 
 _DEALS, _DEALS_IF_SLOW = 50_000, 2000
 _COPY, _COPYING_SHARE = ".copy", 0.25  # the folder of an imitation of the agent, and its share of the time

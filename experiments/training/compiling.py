@@ -14,8 +14,9 @@ from .config import Settings
 from .crew import Crew
 from .demonstrations import FromAgent
 from .interface import Interface
-from .model import ActorCritic, Policy
+from .model import ActorCritic
 from .objective import Objective
+from .policy import Policy
 from .ppo import PPO
 from .roster import Roster
 from .sources import Play

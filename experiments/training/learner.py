@@ -23,8 +23,9 @@ from .clock import Clock
 from .crew import Crew
 from .distributed import ProcessGroup
 from .minibatch import Minibatch
-from .model import Actor, ActorCritic
+from .model import ActorCritic
 from .muon import Muon
+from .policy import Actor
 from .sources import Source
 from .sparse import compile_layers
 

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,37 +20,32 @@ import torch
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.registry import heuristic_weights
 from tricklab.agents.identity import as_before_play, code_of
-from tricklab.agents.neural.agent import Learned
 from tricklab.agents.neural.kinds import load_network
 from tricklab.agents.neural.network import StoredNetwork, input_entries
 from tricklab.simulator.model.encoding import Encoding
 from tricklab.simulator.support.files import claimed
 
-from ..exact.measure import measured
-from ..exact.policies import Asked
-from ..exact.tree import Tree
 from ..support.terminal import status_line
-from ..tournaments.run import lead_of
 from .algorithm import Schedule
 from .checkpoint import ACCURACY, CURVE, LEAGUE, LOG, LOG_COLUMNS, Checkpoint, RunFolder, restore
 from .config import RunConfig
 from .crew import Crew
 from .demonstrations import Demonstrations, FromAgent, FromRecords
 from .distributed import ProcessGroup
+from .evaluation import Evaluation, in_words
 from .interface import Interface
 from .learner import Learner
-from .model import Actor, Policy
 from .objective import Objective
-from .opponents import takes_all_other_seats, usual_opponents
+from .opponents import usual_opponents
 from .own_model import OwnModel
 from .parts import settings_of_agent
+from .policy import Actor, Policy
 from .roster import MOST_SNAPSHOTS, Roster
 from .sources import Play, Source
 
 _SECONDS_BETWEEN_CHECKPOINTS = 20
 _LONGEST_IMITATION = 0.25  # of a run
 _FIRST_STEPS = 500  # of the optimiser, after which a new critic can be trusted with the contracts
-HELD_OUT = 2**63  # added to the seed of the evaluations; the tables' seeds lie below it
 
 
 @dataclasses.dataclass
@@ -133,7 +128,7 @@ class _Run:
         self.counts, self._lead = Counts(**checkpoint.counts) if checkpoint else Counts(), math.nan
         policy.interface = _interface(config, checkpoint)
         rng = np.random.default_rng([config.seed, self.counts.iteration, group.rank])
-        self.objective = Objective(config.game, config.reward, config.episode)
+        self.objective, self._evaluation = Objective(config.game, config.reward, config.episode), Evaluation(config)
         self.roster = Roster([] if config.data else [*config.opponents, *usual_opponents(config.settings, config.game)])
         algorithm = config.algorithm(config.settings)
         source = self._demonstrations(policy.interface, rng) or Play(
@@ -230,57 +225,22 @@ class _Run:
         self.folder.save(self.learner, dataclasses.asdict(self.counts), learned, self._network())
         self._saved_at = time.perf_counter()
 
-    @cached_property
-    def _tree(self) -> Tree:
-        return Tree(self.config.game, None, str(self.config.reward), is_symmetric=False)
-
-    def _nash_conv(self, file: Path) -> float:
-        """Return the exact NashConv of a network that draws its moves, as it does in training."""
-        game = self.config.game
-        return measured(self._tree, [Asked(Learned(file, temperature=1), game, seed=0)] * game.seats).nash_conv
-
     def _evaluate(self) -> None:
         """Keep the network in the history, and add its duplicate match against each rival to the learning curve."""
-        config, counts, source = self.config, self.counts, self.learner.source
-        agent = Learned(file := self.folder.keep(self._network(), counts.iteration))
+        counts, source = self.counts, self.learner.source
+        leads = self._evaluation.of(self.folder.keep(self._network(), counts.iteration))
         where = {"iteration": counts.iteration, "deals": counts.deals, "seconds": round(counts.seconds, 1)}
-        leads = _leads(agent, config)
-        self._lead = next(iter(leads.values()))["lead"]
-        exact = {"nash_conv": self._nash_conv(file)} if config.settings.nash_conv else {}
+        self._lead, told = next(iter(leads.values()))["lead"], [in_words(*found) for found in leads.items()]
         for name, found in leads.items():
-            self.folder.log(CURVE, where | {"rival": name} | found | exact)
+            self.folder.log(CURVE, where | {"rival": name} | found)
         for member in self.roster.rows():
             self.folder.log(LEAGUE, {**where, **member})
-        told = [
-            f"{x['lead']:+z.2f} over {name} ({x['low']:+z.2f} to {x['high']:+z.2f})"
-            + (f", {x['match_wins']:.1%} of matches won" if "match_wins" in x else "")
-            for name, x in leads.items()
-        ]
-        told += [f"NashConv {value:.3f}" for value in exact.values()]
         if isinstance(source, Demonstrations):
             for row in (accuracy := source.accuracy(self.learner.model)):
                 self.folder.log(ACCURACY, where | row)
             told.append("held out: " + ", ".join(f"{row['kind']} {row['accuracy']:.0%}" for row in accuracy))
         if self.progress:
             print(f"{counts.deals:>13,} deals, {counts.seconds / 60:5.1f} min: {'; '.join(told)}", file=sys.stderr)
-
-
-def _leads(agent: Agent, config: RunConfig) -> dict[str, dict[str, float]]:
-    """Play an agent against each rival. One that trains alone among opponents also meets those, and sits alone."""
-    game, settings, is_alone = config.game, config.settings, takes_all_other_seats(config.opponents, config.game)
-    rivals: dict[str, Any] = {
-        name if x.league else x.name: x.agents[name] for x in config.opponents if is_alone for name in x.agents
-    }
-    rivals |= {rival: rival for rival in settings.rivals if rival not in rivals}
-    match: dict[str, Any] = {"seed": HELD_OUT + config.seed % HELD_OUT, "workers": config.threads, "progress": False}
-    if config.episode == "match":
-        match["matches"] = max(settings.evaluation_deals // game.match_length, 2)
-    else:
-        match["deals"] = settings.evaluation_deals
-    return {
-        name: lead_of(agent, rival, game=game, is_alone=is_alone, **match)
-        for name, rival in (rivals or {"heuristic": "heuristic"}).items()
-    }
 
 
 def _identity(config: RunConfig, stack: ExitStack) -> dict[str, Any]:

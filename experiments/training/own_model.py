@@ -22,7 +22,7 @@ from tricklab.simulator.support.errors import quoted
 
 from .buffer import RolloutBuffer
 from .interface import Interface
-from .model import Actor, Forward, as_arrays
+from .policy import Actor, Forward, as_arrays
 from .sparse import as_tensor, of_choices
 
 _TRIAL_ROWS = 5, 1, 3  # the first is traced; the others show that the graph takes any number
