@@ -58,7 +58,10 @@ class TabularAgent(CompiledAgent):
         write_move_keys(states_of(batch), self._is_symmetric, keys := np.zeros(masks.shape, np.int64))
         places = np.searchsorted(known, wanted := keys[has_choice])
         if (places == len(known)).any() or (known[places] != wanted).any():
-            raise InvalidInput(f"its table is for hands of {self.cards} in {self.game!r}: give cards={self.cards}")
+            raise InvalidInput(
+                f"its table is for hands of {self.cards} in {self.game!r}, and lacks this deal: "
+                "give the tournament the same cards as it was solved for"
+            )
         chances[has_choice] = self._tensors["chances"][places]
         return chances
 

@@ -33,12 +33,16 @@ class OpenSpielAgent(Agent):
 
     Args:
         game: The OpenSpiel game that it plays.
-        player: A `pyspiel.Bot` or a policy, or a list with one for each seat.
+        player: A `pyspiel.Bot` or a policy, or a list with one for each seat. A bot in C++ needs the list.
         label: What results call it.
     """
 
     def __init__(self, game: Any, player: Any, label: str | None = None) -> None:
-        seats, self._game = setup_of(game).game.seats, game
+        seats, self._game, self._restarts = setup_of(game).game.seats, game, True
+        if isinstance(player, pyspiel.Bot) and type(player).__module__.startswith("pyspiel"):
+            raise InvalidInput(
+                "a bot in C++ may be bound to one seat, and crash in another: give a list, with one for each"
+            )
         self._players = list(player) if isinstance(player, list | tuple) else [player] * seats
         self._are_policies = all(hasattr(own, "action_probabilities") for own in self._players)
         if len(self._players) != seats or not (
@@ -59,7 +63,13 @@ class OpenSpielAgent(Agent):
             return legal[0]
         if self._are_policies:
             return words[rng.choice(len(words), p=self._chances(view, rng))]
-        return words[self._players[view.seat].step(state_of(self._game, view.sample(rng)))]
+        bot, state = self._players[view.seat], state_of(self._game, view.sample(rng))
+        if self._restarts and hasattr(bot, "restart_at"):  # for a bot that keeps a state of its own
+            try:
+                bot.restart_at(state)
+            except (pyspiel.SpielError, NotImplementedError):
+                self._restarts = False
+        return words[bot.step(state)]
 
     def probabilities(self, views: ViewBatch) -> Array | None:
         """Return a policy's probabilities, or None for a bot."""

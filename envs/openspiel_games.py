@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from tricklab.simulator import Deal, Game, InvalidInput, View
+from tricklab.simulator import Deal, DealBatch, Game, InvalidInput, View
 from tricklab.simulator.compiled.bits import members_of
 from tricklab.simulator.core.generic import lead_given_total
 from tricklab.simulator.games.registry import game_class
@@ -54,7 +54,7 @@ class _Setup:
         )
         self.game = game = game_class(name)(**given)
         self._special = {} if kind == "plain" else {kind: True}
-        example = game.batch(1, 0, getattr(game, "max_cards", None) if cards is None else cards)[0]
+        example = DealBatch(game, spec_of(game).one_template(cards), 1, 0, length=1)[0]
         self._piles = spec_of(game).dealt_cards(example)
         self.dealt = len(cards_dealt := self.cards_of(example))
         self.deck = sorted({*cards_dealt, *members_of(int(states_of(example)["hands"][0, -1]))})
@@ -133,6 +133,9 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         )
         super().__init__(_game_type(self.name, setup.is_zero_sum), info, parameters)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _registered, (self.key[0], dict(self.key[1]))
+
     def new_initial_state(self) -> "_State":
         return _State(self)
 
@@ -177,6 +180,8 @@ class _State(pyspiel.State):  # type: ignore[misc]
         if (deal := self.deal()) is not None:
             deal.play(setup.game.move_words[action])
         else:
+            if action in self._cards or action not in setup.deck:
+                raise InvalidInput(f"chance can't deal the card {action} now")
             self._cards += (action,)
             deal = setup.deal_of(self._cards) if len(self._cards) == setup.dealt else None
         if deal is not None:
@@ -220,7 +225,11 @@ class _Observer:
 def load_game(game: Game, **parameters: Any) -> Any:
     """Return the OpenSpiel game for a rule set. `parameters` are `reward`, and `cards` or `round`."""
     rules = {name: _as_parameter(name, value) for name, value in game.options.items()}
-    return pyspiel.load_game(_PREFIX + game.name, rules | parameters)
+    return _registered(game.name, rules | parameters)
+
+
+def _registered(name: str, parameters: Mapping[str, Any]) -> Any:
+    return pyspiel.load_game(_PREFIX + name, parameters)
 
 
 def setup_of(game: Any) -> _Setup:
@@ -242,7 +251,7 @@ def state_of(game: Any, deal: Deal) -> Any:
     setup, state = setup_of(game), game.new_initial_state()
     if len(cards := setup.cards_of(deal)) != setup.dealt:
         raise InvalidInput(
-            f"{len(cards)} cards were dealt, and the OpenSpiel game deals {setup.dealt}: give both the same cards"
+            f"{len(cards)} cards were dealt, and the OpenSpiel game deals {setup.dealt}: give both the same cards="
         )
     for action in (*cards, *map(deal.game.move_code, deal.moves)):
         state.apply_action(int(action))

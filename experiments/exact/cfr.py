@@ -45,7 +45,7 @@ class Solution(TabularAgent):
         super().__init__(*tree.table_of(strategy))
         self.iterations, _, self.nash_conv = course[-1]
         self.values: list[float] = tree.values(strategy).own.tolist()
-        self.nodes, self._course, self._limit = tree.nodes, course, limit
+        self.nodes, self._course, self._limit, self._asked_cards = tree.nodes, course, limit, tree.asked_cards
 
     @property
     def curve(self) -> pd.DataFrame:
@@ -57,7 +57,7 @@ class Solution(TabularAgent):
     @cached_property
     def table(self) -> pd.DataFrame:
         """Its probability for every move, as `policy_table` gives them."""
-        return policy_table(self.game, self, cards=self.cards, max_endings=self._limit)
+        return policy_table(self.game, self, cards=self._asked_cards, max_endings=self._limit)
 
     def __getstate__(self) -> dict[str, object]:
         """Its timings and its table have no bearing on its moves, and so none on its identity in a tournament."""
@@ -99,7 +99,7 @@ def solve_game(
 
     Args:
         game: The rule set.
-        cards: The size of the hands; by default the largest that the rules have.
+        cards: The size of the hands; by default it is the largest round of the schedule.
         iterations: The most that are run.
         nash_conv: Stop once it is at or below this.
         algorithm: "dcfr" for discounted CFR, or "cfr+".

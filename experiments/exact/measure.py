@@ -51,7 +51,7 @@ def exploitability(
         game: The rule set.
         agent: An agent or its name, or a function from a view to a dict of its moves' probabilities; or a list with one
             of those for each seat.
-        cards: The size of the hands; by default the largest that the rules have.
+        cards: The size of the hands; by default it is the largest round of the schedule.
         reward: "lead", "score" or "win", as in the environments.
         seed: For an agent that draws random numbers and has no `probabilities`. It then makes one fixed move in each
             information set.

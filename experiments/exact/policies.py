@@ -17,7 +17,7 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.batch import Waiting
 from tricklab.simulator.model.game import checked_seed
 from tricklab.simulator.model.internals import spec_of
-from tricklab.simulator.support.errors import quoted
+from tricklab.simulator.support.errors import quoted, real_number
 
 from ..support.terminal import progress_bar
 from .tree import MAX_ENDINGS, Tree
@@ -43,7 +43,7 @@ class _FromFunction(Agent):
             if not isinstance(told := self._function(view), Mapping):
                 raise InvalidInput(f"a policy must return a dict from moves to probabilities, not {quoted(told)}")
             for move, chance in told.items():
-                chances[row, views.game.move_code(move)] = chance
+                chances[row, views.game.move_code(move)] = real_number("a probability", chance, 0, 1)
         return chances
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tricklab.agents import TabularAgent
 from tricklab.envs.rewards import REWARDS
-from tricklab.simulator import Game, InvalidInput, ViewBatch
+from tricklab.simulator import DealBatch, Game, InvalidInput, ViewBatch
 from tricklab.simulator.compiled.struct import Array, empty_records
 from tricklab.simulator.model.internals import spec_of, states_of
 from tricklab.simulator.support.errors import one_of, quoted, whole_number
@@ -30,13 +30,13 @@ class Size(NamedTuple):
 
 def size_of(game: Game, cards: int | None) -> Size:
     """Count a game's deals, and estimate its endings by Knuth's method: the mean product of the numbers of legal moves
-    along random paths. Without `cards` the hands are the largest that the rules have.
+    along random paths. Without `cards` it is the largest round of the schedule.
     """
     if not isinstance(game, Game):
         raise InvalidInput(
             f"game must be a rule set such as Ascenseur(players=2, suits=2, ranks=4), not {quoted(game)}"
         )
-    batch = game.batch(_PROBES, 0, getattr(game, "max_cards", None) if cards is None else cards)
+    batch = DealBatch(game, spec_of(game).one_template(cards), _PROBES, 0, length=1)
     first, paths, rng = batch[0], np.ones(_PROBES), np.random.default_rng(0)
     deals = spec_of(game).count_deals(states_of(first)[0])
     while not batch.is_over:
@@ -92,6 +92,7 @@ class Tree:
             is_symmetric,
             size.deals * (game.players - 1),
         )
+        self.asked_cards, self._templates = cards, spec_of(game).one_template(cards)
         room = int(1.5 * size.endings) + 10_000  # memory that is not written costs nothing
         while (written := self._walk(size, code, room, progress)) is None:
             room *= 2
@@ -100,7 +101,7 @@ class Tree:
 
     def _walk(self, size: Size, reward: int, room: int, progress: bool) -> Written | None:
         """Return the tree's arrays, or None if they need more room."""
-        templates, sets = spec_of(self.game).lone_templates(size.cards), min(room, MAX_SETS)
+        templates, sets = self._templates, min(room, MAX_SETS)
         tree = Written(
             empty_records(sets, InformationSet.dtype),
             empty_records(sets, templates.dtype),

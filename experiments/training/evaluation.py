@@ -1,6 +1,5 @@
 """The points of a learning curve."""
 
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,21 +20,18 @@ class Evaluation:
     """Measures a run's networks, on deals that it never trains on."""
 
     def __init__(self, config: RunConfig) -> None:
-        self._config = config
+        self._config, is_exact = config, config.settings.nash_conv
+        self._tree = Tree(config.game, None, str(config.reward), is_symmetric=False) if is_exact else None
 
     def of(self, file: Path) -> dict[str, dict[str, float]]:
         """Return the figures of the network in a file, by rival."""
-        exact = {"nash_conv": self._nash_conv(file)} if self._config.settings.nash_conv else {}
+        exact = {} if self._tree is None else {"nash_conv": _nash_conv(self._tree, file)}
         return {rival: found | exact for rival, found in _leads(Learned(file), self._config).items()}
 
-    @cached_property
-    def _tree(self) -> Tree:
-        return Tree(self._config.game, None, str(self._config.reward), is_symmetric=False)
 
-    def _nash_conv(self, file: Path) -> float:
-        """Return the exact NashConv of a network that draws its moves, as it does in training."""
-        game = self._config.game
-        return measured(self._tree, [Asked(Learned(file, temperature=1), game, seed=0)] * game.seats).nash_conv
+def _nash_conv(tree: Tree, file: Path) -> float:
+    """Return the exact NashConv of a network that draws its moves, as it does under PPO."""
+    return measured(tree, [Asked(Learned(file, temperature=1), tree.game, seed=0)] * tree.game.seats).nash_conv
 
 
 def in_words(rival: str, found: dict[str, float]) -> str:

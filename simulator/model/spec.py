@@ -139,6 +139,10 @@ class GameSpec(ABC):
             raise InvalidInput(f"cards cannot be chosen in {type(self.game).__name__}: all hands have one size")
         return self.template(0, 1)
 
+    def one_template(self, cards: int | None) -> Array:
+        """Return the template of one kind of lone deal: with hands of that size, or else the rules' largest."""
+        return self.lone_templates(cards)
+
     def templates(self, by_matches: bool, cards: int | None) -> Array:
         """Return the template of each deal of a match, or else the `lone_templates`."""
         if not by_matches:

@@ -1,5 +1,7 @@
 """Our games in OpenSpiel, with its own checks and algorithms."""
 
+import pickle
+
 import numpy as np
 import pyspiel
 import pytest
@@ -60,6 +62,17 @@ def test_its_ismcts_plays_in_our_tournaments_and_our_agents_in_its_matches(rules
     assert tournament(rules, [OpenSpielAgent(game, bot), "heuristic"], 1, workers=1).pairs.a[0] == "ISMCTSBot"
     returns = evaluate_bots.evaluate_bots(game.new_initial_state(), [as_bot("net", game, 0)] * 3, rng)
     assert (sum(returns), any(returns)) == (0, True)
+
+
+def test_its_bots_in_cpp_play_if_each_seat_has_one():
+    game = pickle.loads(pickle.dumps(load_game(TOY)))
+    stateful = OpenSpielAgent(game, [pyspiel.make_stateful_random_bot(game, seat, 1) for seat in range(2)])
+    plain = OpenSpielAgent(game, [pyspiel.make_uniform_random_bot(seat, 1) for seat in range(2)])
+    assert tournament(TOY, [stateful, plain], 20, workers=1).deals == 20
+    with pytest.raises(InvalidInput, match="give a list"):
+        OpenSpielAgent(game, pyspiel.make_uniform_random_bot(0, 1))
+    with pytest.raises(InvalidInput, match="can't deal the card 0"):
+        game.new_initial_state().child(0)
 
 
 def by_mccfr(game):

@@ -91,6 +91,10 @@ class AscenseurSpec(GameSpec):
             self._size_round(state, *((self.game.schedule[number], number) if cards is None else (cards, None)))
         return templates
 
+    def one_template(self, cards: int | None) -> Array:
+        templates = self.lone_templates(cards)
+        return templates.take([templates["cards"].argmax()])
+
     def round_with(self, cards: int, turned: Any, piles: dict[str, int], match: MatchEntry | None) -> Array:
         """Return a template with its card turned, once that card and the named piles are checked against the deck."""
         states = self.template_in(match)

@@ -112,6 +112,7 @@ def test_an_agent_that_draws_without_saying_how_needs_a_seed():
     ("policy", "message"),
     [
         (lambda view: {"0": 0.7}, "add up to 1"),
+        (lambda view: {"0": "all"}, "a probability must be a number"),
         (lambda view: "0", "must return a dict"),
         (["net"] * 3, "each of the 2 seats"),
     ],
@@ -153,6 +154,16 @@ def test_a_solution_is_saved_rated_and_read(tmp_path):
         tournament(TWO, [solution, "heuristic"], 10)
     with pytest.raises(InvalidInput, match="its table is for Ascenseur"):
         load_agent(str(file), THREE)
+
+
+def test_a_round_without_trumps_is_solved_as_it_is_played():
+    named, at_most = (
+        Ascenseur(players=2, suits=2, ranks=3, order=[2], **x)
+        for x in ({"no_trump_rounds": 1}, {"no_trump_at_max": True})
+    )
+    assert exploitability(named, "uniform").gains == exploitability(at_most, "uniform").gains
+    assert tournament(named, [solution := solve_game(named, iterations=20), "uniform"], 50).pairs.low[0] > 0
+    assert (solution.table.turned.isna().all(), openspiel.load_game(named).max_chance_nodes_in_history()) == (True, 4)
 
 
 def test_the_keys_of_stored_tables_stay_as_they_are():
