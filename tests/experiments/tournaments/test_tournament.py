@@ -32,7 +32,7 @@ def test_both_agents_get_every_seat_equally_often(players):
         == {tuple(1 - side for side in table) for table in tables}
         == tables
     )
-    assert players > 3 or len(tables) == 6
+    assert players != 3 or len(tables) == 6
 
 
 @pytest.mark.parametrize(

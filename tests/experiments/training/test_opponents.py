@@ -63,7 +63,7 @@ def test_each_opponent_gets_its_share_of_the_seats_and_the_learner_always_has_on
 
 def test_training_against_an_agent_beats_it_by_more_than_self_play_does(tmp_path):
     for name, opponents, deals in (("against", [Lowest()], 60_000), ("alone", {}, 15_000)):  # as many decisions
-        curve = train(GAME, tmp_path / name, deals=deals, opponents=opponents, other_tables=0, **QUICK)
+        curve = train(GAME, tmp_path / name, deals=deals, opponents=opponents, other_tables=0, prior=0, **QUICK)
         assert curve.rival[0] == ("Lowest" if opponents else "heuristic")
     against, alone = (
         lead_of(str(tmp_path / x), Lowest(), is_alone=True, game=GAME, deals=30_000) for x in ("against", "alone")

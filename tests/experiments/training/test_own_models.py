@@ -44,7 +44,7 @@ def test_it_imitates_learns_on_and_then_does_all_that_ours_does(runs, tmp_path):
     ppo = shutil.copytree(runs / "ppo", tmp_path / "ppo")
     assert Learned(ppo).version != Learned(runs / "copy").version
     assert tournament(GAME, [str(ppo), "random"], 300).pairs.low[0] > 2.5
-    assert tournament(GAME, [f"{ppo}:worlds=32", str(ppo)], 150).pairs.low[0] > 0
+    assert tournament(GAME, [f"{ppo}:worlds=32", str(ppo)], 500).pairs.low[0] > 0
     assert advise(GAME.view(0, "SA SK", turned="S2"), network=ppo, worlds=64).best == "2"
     deal = Ascenseur(players=4).deal(hands=["SA", "H2", "H3", "H4"], turned="S2")
     for move in ["0", "0", "0", "0", "SA", "H2", "H3", "H4"]:

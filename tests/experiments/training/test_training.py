@@ -30,6 +30,7 @@ from tricklab.experiments.training.demonstrations import Examples, as_buffer
 from tricklab.experiments.training.exploration import drop_unhelpful
 from tricklab.experiments.training.gae import compute_gae
 from tricklab.experiments.training.muon import Muon
+from tricklab.experiments.training.objective import Objective
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 from tricklab.simulator.compiled.struct import join_records
 from tricklab.simulator.model.internals import states_of
@@ -126,7 +127,7 @@ def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
     ids=["skat", "ascenseur"],
 )
 def test_the_compiled_layers_agree_with_the_matrices_that_any_other_device_multiplies(game, options, monkeypatch):
-    learner = scrambled(learner_of(game, **options))
+    learner = scrambled(learner_of(game, objective=Objective(game, "lead", "match"), **options))
     buffer = rollout_of(learner).buffer
 
     def outcome():

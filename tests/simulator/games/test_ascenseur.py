@@ -127,7 +127,7 @@ def test_the_worked_start():
 @pytest.mark.parametrize(
     ("rules", "cards", "message"),
     [
-        ({"players": 8}, {}, "one of 3, 4, 5, 6, 7"),
+        ({"players": 8}, {}, "one of 2, 3, 4, 5, 6, 7"),
         ({"players": 5, "max_cards": 11}, {}, "from 1 to 10"),
         ({"no_trump_rounds": [26]}, {}, "from 1 to 25"),
         ({"hook": True}, {}, "one of always, never, not-one-card"),
