@@ -6,6 +6,7 @@ from .support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from .analysis.advice import Advice, advise
+    from .analysis.belief_scores import rate_beliefs
     from .analysis.review import review
     from .data.archive import load_archive
     from .data.decisions import DecisionBatch, decisions
@@ -40,6 +41,7 @@ __all__ = [
     "load_moves",
     "load_tournament",
     "policy_table",
+    "rate_beliefs",
     "review",
     "run_experiment",
     "solve_game",
@@ -52,6 +54,7 @@ __getattr__ = lazy_names(
     __name__,
     {
         ".analysis.advice": "Advice advise",
+        ".analysis.belief_scores": "rate_beliefs",
         ".analysis.review": "review",
         ".data.archive": "load_archive",
         ".data.decisions": "DecisionBatch decisions",

@@ -11,6 +11,7 @@ from .model.match import Match
 from .model.position import Deal, View
 from .model.replayed import BrokenRecord, ReplayedGame
 from .model.sheet import NextEntry, ScoreSheet
+from .model.symmetry import Symmetry
 from .records.jsonl import read_records, write_records
 from .records.keeper import ScoreKeeper
 from .records.replaying import replay
@@ -35,6 +36,7 @@ __all__ = [
     "ScoreKeeper",
     "ScoreSheet",
     "Skat",
+    "Symmetry",
     "UnknownMove",
     "View",
     "ViewBatch",

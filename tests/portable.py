@@ -11,9 +11,9 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, positions
-from tricklab.agents import load_agent
+from tricklab.agents import load_agent, load_belief
 from tricklab.agents.neural.agent import shipped
-from tricklab.agents.neural.compiled_evaluator import NetworkEvaluator
+from tricklab.agents.neural.evaluator import NetworkEvaluator
 from tricklab.agents.neural.row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
 from tricklab.simulator import Ascenseur, Skat, ViewBatch
 from tricklab.simulator.compiled import units
@@ -71,6 +71,8 @@ def results():
         yield np.array(load_agent("net", game).act_batch(views, [0] * len(views)))
         evaluator = NetworkEvaluator(game, shipped(game.name).network)
         yield from (evaluator.policy(states_of(view))[1] for view in views)
+        weights = (load_belief("net", game).weights(view) for view in views[::7])
+        yield from (np.log(own).round(9) for own in weights if own is not None)
 
 
 if __name__ == "__main__":

@@ -16,10 +16,11 @@ from tricklab.simulator.support.errors import one_of, quoted, whole_number, whol
 from ..core.agent import Agent
 from ..core.decisions import DECISIONS, phases_of
 from ..loading import load_agent
-from ..neural.agent import checked_temperature, drawn_by
+from ..neural.agent import checked_temperature, drawn_by, require_worlds
 from ..neural.inference import Manner
 from ..neural.outside_evaluators import AgentEvaluator, by_move, checked_logits, finite_logits
-from ..neural.search import MAX_WORLDS, MOST_SEARCHES, search_rows
+from ..neural.search import MAX_WORLDS, MOST_SEARCHES, Search, usual_search
+from ..neural.search_settings import SearchSettings
 
 
 class PolicyAgent(Agent):
@@ -34,6 +35,8 @@ class PolicyAgent(Agent):
         label: What results call it.
         worlds: For a policy that returns logits: search with it as `hard` does, in up to so many sampled deals.
         temperature: For such a policy: above 0 its moves are drawn, by the softmax of the logits divided by this.
+        settings: Of its search.
+        **changes: Single `SearchSettings`, such as `belief`.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -41,6 +44,8 @@ class PolicyAgent(Agent):
         >>> agent.act(Skat().deal(seed=1).view(1), 0)
         'pass'
     """
+
+    _search: Search | None = None  # unless it is the usual one
 
     def __init__(
         self,
@@ -52,6 +57,8 @@ class PolicyAgent(Agent):
         label: str | None = None,
         worlds: int = 0,
         temperature: float = 0.0,
+        settings: SearchSettings | None = None,
+        **changes: Any,
     ) -> None:
         if not callable(policy):
             raise InvalidInput(f"policy must be a function of observations and masks, not {quoted(policy)}")
@@ -62,9 +69,14 @@ class PolicyAgent(Agent):
         self._temperature = checked_temperature(temperature, self._worlds)
         self._most_views = MOST_SEARCHES if self._worlds else None
         self._helpers: dict[Game, Agent] = {}
+        if search := Search.given(settings, changes):
+            require_worlds(self._worlds)
+            self._search = search
 
     def prepare(self, game: Game) -> None:
-        """Load the helper, if there is work for one."""
+        """Load the helper, if there is work for one, and the parts of its search."""
+        if self._search is not None:
+            self._search.prepare_parts(game)
         if self._decides != "all":
             self.needs_memory = self._helper_for(game).needs_memory
 
@@ -127,7 +139,7 @@ class PolicyAgent(Agent):
             evaluator = AgentEvaluator(game, self.logits)
             moves = evaluator.choose(views, keys, Manner(temperature=self._temperature))
             if self._worlds:
-                search_rows(evaluator, views, keys, self._worlds, moves)
+                (self._search or usual_search()).improve(evaluator, views, keys, self._worlds, moves)
             return moves
         (_, masks, orders), answer = self._ask_policy(game, views)
         if np.ndim(answer) == 2:

@@ -7,10 +7,12 @@ cost time. They read nothing that the mover's view lacks, and a test holds them 
 from typing import Any
 
 from tricklab.simulator.compiled.jit import per_game, per_game_or_default
+from tricklab.simulator.compiled.rng import Rng
 from tricklab.simulator.core.contract import legal_word, move_words
 from tricklab.simulator.core.generic import lead_over_table
 from tricklab.simulator.core.state import State
 
+from .families import Habits
 from .move_list import MoveList, add_moves
 from .training_spec import Appraisal
 from .weights import Weights
@@ -131,3 +133,33 @@ def caution(view: State, move: int) -> float:
 @per_game_or_default
 def appraise(state: State, order: int, most_tricks: int, solver: Any, appraisal: Appraisal) -> None:
     """Fill in an appraisal of zeros, and solve a deal with at most so many tricks to come. No agent may use it."""
+
+
+@per_game_or_default
+def suit_with(state: State, card: int) -> int:
+    """Return the cards that follow a card's lead. This and the next three are what a learned belief reads moves by."""
+    return -1
+
+
+@per_game_or_default
+def cards_beating(state: State, card: int) -> int:
+    """Return the cards in use that take a trick from this one."""
+    return -2 << card
+
+
+@per_game_or_default
+def card_class(state: State, card: int) -> int:
+    """Return a number below 16 that cards share if players treat them alike. Trumps have 8 and more."""
+    return card & 7
+
+
+@per_game_or_default
+def stance(state: State) -> int:
+    """Return a number below 32 for what the mover wants of this trick or call. Read only what every seat knows."""
+    return 0
+
+
+@per_game
+def book_move(view: State, habits: Habits, rng: Rng, weights: Weights) -> int:
+    """Return the move of a player with these habits. A game needs it only for its `families`."""
+    raise NotImplementedError

@@ -11,6 +11,7 @@ from tricklab.simulator import Deal, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 
 from .agent import Agent, CompiledAgent
+from .families import Family
 from .search_spec import SearchSpec
 from .training_spec import TrainingSpec
 from .weights import Weights, weights_from
@@ -32,6 +33,8 @@ class GameSupport:
     """Returns, by card, the mover's lead under perfect play with open cards; None where no solver can say."""
     compile_extras: Callable[[Game], object] = lambda game: None
     """Runs the kernels that are the game's own once, so that they are compiled."""
+    families: Mapping[str, Family] = field(default_factory=dict)
+    """Its families of players, by name."""
 
 
 SUPPORTED: dict[str, GameSupport] = {}

@@ -1,7 +1,8 @@
 """What a search with a network needs to know of a game, beyond the compiled contract."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -14,15 +15,11 @@ class SearchSpec:
 
     worlds: int = 192
     """How many determinizations `hard` searches in, which takes it up to 20 ms a move."""
-    is_worth_searching: Callable[[Array], Array] = lambda views: np.ones(len(views), np.bool_)
-    """Tells for each of some views whether a search is worth its time."""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """Its own values for those of the `SearchSettings` that go by game."""
     sure_cards: Callable[[Array], int] = lambda layouts: 0
     """Takes every layout that fits a view. Returns the set of the cards that succeed in all, against any play."""
-    network_share: Callable[[Array], float] = lambda view: 0.5
-    """Takes an array of one view. Returns the prior share of the worlds in which the network plays the others."""
-    opponents_blur: Callable[[Array], float] = lambda view: 0.0
-    """Takes an array of one view. Returns how much the network misjudges where it plays the others in a search."""
-    solver_share: Callable[[Array], float] = lambda view: 0.0
-    """Takes an array of one view. Returns how much of a move's payoff in a search is the solver's."""
+    are_solvable: Callable[[Array], Array] = lambda views: np.zeros(len(views), np.bool_)
+    """Tells for each of some views whether `solved_payoffs` can be asked."""
     solved_payoffs: Callable[[Array, Array], Array] = lambda worlds, cards: np.zeros((len(cards), len(worlds)))
     """Takes worlds and cards. Returns the mover's lead by [card, world], under perfect play with open cards."""

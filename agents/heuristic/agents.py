@@ -22,7 +22,7 @@ from ..core.contract import heuristic_move, tame_word
 from ..core.registry import HeuristicBased, heuristic_weights
 from ..core.weights import Weights
 
-NOT_INLINE, _UNIFORM, _RANDOM, _HEURISTIC = range(4)
+NOT_INLINE, _UNIFORM, _RANDOM, HEURISTIC = range(4)
 
 
 @inner
@@ -38,8 +38,9 @@ def _tame_move(view: State, rng: Rng) -> int:
 
 
 @inlined
-def _inline_move(view: State, policy: int, key: int, weights: Weights) -> int:
-    if policy == _HEURISTIC:
+def inline_move(view: State, policy: int, key: int, weights: Weights) -> int:
+    """Return the move of an inline policy. `key` seeds any that draws its moves."""
+    if policy == HEURISTIC:
         return heuristic_move(view, weights)
     rng = scratch(Rng)
     rng.key = key
@@ -51,13 +52,13 @@ def make_inline_move(state: State, policy: int, key: int, weights: Weights) -> N
     """Make the move of an inline policy in a whole deal. The policy sees only the mover's view."""
     view = clone(state)
     hide(view, state.to_move)
-    apply(state, _inline_move(view, policy, key, weights))
+    apply(state, inline_move(view, policy, key, weights))
 
 
 @kernel
 def _choose_moves(views: Array, keys: Array, policy: int, weights: Weights, moves: Array) -> None:
     for row in range(len(views)):
-        moves[row] = _inline_move(views[row], policy, keys[row], weights)
+        moves[row] = inline_move(views[row], policy, keys[row], weights)
 
 
 @kernel
@@ -111,7 +112,7 @@ class Random(_InlineAgent):
 class Heuristic(_InlineAgent):
     """Plays by a club player's rules of thumb, without looking ahead and without randomness."""
 
-    policy = _HEURISTIC
+    policy = HEURISTIC
 
 
 def inline_policy_of(agent: Agent) -> int:

@@ -1,9 +1,10 @@
 """A trained network as an agent, and the bots that come with tricklab."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,17 +14,18 @@ from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import one_of, real_number, switch, whole_number
 from tricklab.simulator.support.files import FilePath, as_path
 
-from ..core.agent import Agent, CompiledAgent, batch_limit_of, checksum_of
+from ..core.agent import Agent, batch_limit_of, checksum_of
 from ..core.registry import training_spec_of
 from ..search.monte_carlo import MonteCarlo
 from .evaluator import Evaluator
 from .inference import NOT_LEARNED, Manner
 from .kinds import evaluator_of, load_network
 from .levels import LEVELS, read_level
-from .network import StoredNetwork
-from .search import MAX_WORLDS, MOST_SEARCHES, SEARCH_VERSION, compile_search, search_rows
+from .network import SHIPPED, StoredNetwork
+from .policies import NetworkBased
+from .search import MAX_WORLDS, MOST_SEARCHES, SEARCH_VERSION, Search, usual_search
+from .search_settings import SearchSettings
 
-_SHIPPED = Path(__file__).with_name("bots")
 SHIPPED_NETWORKS = "net", "net@1", "net@2", "dmc@1"
 _WORLDS_UNDER_NEW_SCORING = 64
 
@@ -44,7 +46,13 @@ def checked_temperature(temperature: float, worlds: int = 0) -> float:
     return float(temperature)
 
 
-class Learned(CompiledAgent):
+def require_worlds(worlds: int) -> None:
+    """Refuse the settings of a search for an agent that searches in no worlds."""
+    if not worlds:
+        raise InvalidInput("this agent doesn't search, so the settings of a search would do nothing: give it worlds")
+
+
+class Learned(NetworkBased):
     """An agent that plays a trained network's likeliest move, or searches with the network.
 
     A kind of decision that the network never met in training is left to `mc`. Give at most one of `level`, `blur` and
@@ -57,10 +65,14 @@ class Learned(CompiledAgent):
         worlds: Search in up to so many sampled deals.
         sensible: Whether the network alone is to avoid plain blunders. With a level or a blur it always does.
         temperature: Above 0 it draws its moves, by the softmax of the logits divided by this. 1 is as in training.
+        settings: Of its search.
+        **changes: Single `SearchSettings`, such as `belief`.
 
     Raises:
         InvalidInput: The file is missing or damaged, or the folder has no levels.
     """
+
+    _search: Search | None = None  # unless it is the usual one
 
     def __init__(
         self,
@@ -70,6 +82,8 @@ class Learned(CompiledAgent):
         worlds: int | None = None,
         sensible: bool = False,
         temperature: float = 0.0,
+        settings: SearchSettings | None = None,
+        **changes: Any,
     ) -> None:
         if (level is not None) + (blur is not None) + (worlds is not None) > 1:
             raise InvalidInput("give just one of level, blur and worlds")
@@ -86,6 +100,16 @@ class Learned(CompiledAgent):
         self._sha256 = self.network.sha256
         self._most_views = MOST_SEARCHES if self.worlds else None
         self._rules = self.network.rules
+        if search := Search.given(settings, changes):
+            self._adopt(search)
+
+    def _adopt(self, search: Search) -> None:
+        require_worlds(self.worlds)
+        self._search, self.thread_safe, self.version = search, search.thread_safe, f"{self.version}{search.version}"
+
+    def _is_plain(self, game: Game) -> bool:
+        is_changed = self.sensible or self.temperature or self.worlds or len(self.network.untrained_inputs)
+        return not is_changed and self._knows_scoring(game)
 
     def _evaluator(self, game: Game) -> Evaluator:
         if game.name != self.network.game:
@@ -98,7 +122,7 @@ class Learned(CompiledAgent):
         if len(self.network.untrained_inputs):
             MonteCarlo().prepare(game)
         if self.worlds or not self._knows_scoring(game):
-            compile_search(self._evaluator(game))
+            (self._search or usual_search()).prepare(self._evaluator(game))
 
     def logits(self, views: Sequence[View]) -> Array:
         """Return the network's logits by [view, move code], with -inf for each move that it doesn't choose among.
@@ -119,14 +143,14 @@ class Learned(CompiledAgent):
         return training_spec_of(game.name).has_met_scoring(self._rules, game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        evaluator = self._evaluator(game)
+        evaluator, search = self._evaluator(game), self._search or usual_search()
         moves[:] = evaluator.choose(views, keys, Manner(self.blur, self.temperature, sensible=self.sensible))
         if not self._knows_scoring(game):
             # Every level searches then. A weak one keeps its slips: the moves that its manner has changed.
             is_sharp = moves == evaluator.choose(views, keys, Manner(sensible=self.sensible))
-            search_rows(evaluator, views, keys, max(self.worlds, _WORLDS_UNDER_NEW_SCORING), moves, is_sharp)
+            search.improve(evaluator, views, keys, max(self.worlds, _WORLDS_UNDER_NEW_SCORING), moves, is_sharp)
         elif self.worlds:
-            search_rows(evaluator, views, keys, self.worlds, moves)
+            search.improve(evaluator, views, keys, self.worlds, moves)
         if len(rows := np.flatnonzero(moves == NOT_LEARNED)):
             moves[rows] = MonteCarlo().act_codes(ViewBatch(game, views[rows]), DiceBatch(keys[rows]))
 
@@ -144,9 +168,9 @@ def shipped(
 
     With `sees_jumps` it is shown the jumps of an auction even if its training has misled it about them.
     """
-    if not (_SHIPPED / game).is_dir():
+    if not (SHIPPED / game).is_dir():
         raise InvalidInput(f"tricklab comes with no networks for {game}")
-    path = _SHIPPED / game / ("" if name == "net" else f"{name}.safetensors")
+    path = SHIPPED / game / ("" if name == "net" else f"{name}.safetensors")
     bot = Learned(path, level, worlds=worlds, temperature=temperature)
     if sees_jumps:
         bot.network = replace(bot.network, facts={**bot.network.facts, "random_jumps": False})
@@ -168,7 +192,7 @@ def network_of(agent: Agent, game: Game) -> StoredNetwork | None:
     return agent.network if isinstance(agent, Learned) else None
 
 
-class Shipped(CompiledAgent):
+class Shipped(NetworkBased):
     """A bot that comes with tricklab, for whichever game it is asked to play. `temperature` is as for `Learned`."""
 
     _name = "net"
@@ -176,6 +200,7 @@ class Shipped(CompiledAgent):
     _worlds: int | None = None
     _sees_jumps = False
     _temperature = 0.0
+    _search: Search | None = None
 
     def __init__(self, temperature: float = 0.0) -> None:
         if checked_temperature(temperature):
@@ -184,8 +209,16 @@ class Shipped(CompiledAgent):
     def bot_for(self, game: Game) -> Learned:
         """Return the agent that plays a game for it."""
         bot = shipped(game.name, self._level, self._worlds, self._name, self._sees_jumps, self._temperature)
+        if self._search is not None:
+            (bot := copy.copy(bot))._adopt(self._search)  # noqa: SLF001
         self.version, self._sha256, self._most_views = bot.version, checksum_of(bot), batch_limit_of(bot)
         return bot
+
+    def _evaluator(self, game: Game) -> Evaluator:
+        return self.bot_for(game)._evaluator(game)  # noqa: SLF001
+
+    def _is_plain(self, game: Game) -> bool:
+        return self.bot_for(game)._is_plain(game)  # noqa: SLF001
 
     def prepare(self, game: Game) -> None:
         self.bot_for(game).prepare(game)
@@ -217,8 +250,10 @@ class Medium(Shipped):
 
 
 class Hard(Shipped):
-    """The network with search. Fewer `worlds` than its own make it quicker and weaker."""
+    """The network with search. Fewer `worlds` than its own make it quicker and weaker. The rest is as for `Learned`."""
 
-    def __init__(self, worlds: int | None = None) -> None:
+    def __init__(self, worlds: int | None = None, settings: SearchSettings | None = None, **changes: Any) -> None:
         self._level = "hard" if worlds is None else None
         self._worlds = None if worlds is None else whole_number("worlds", worlds, 0, MAX_WORLDS)
+        if search := Search.given(settings, changes):
+            self._search, self.thread_safe = search, search.thread_safe

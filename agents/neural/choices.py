@@ -93,6 +93,18 @@ def list_choices(
 
 
 @inlined
+def read_choices(logits: Array, outputs: int, choices: Choices) -> None:
+    """Fill in the choices from a row of logits by move, which has -inf for all others."""
+    place = 0
+    for move in range(len(logits)):
+        if logits[move] > -np.inf and place < MAX_CHOICES:
+            choices.moves[place], choices.logits[place] = move, logits[move]
+            choices.outputs[place] = min(move, outputs - 1)
+            place += 1
+    choices.listed = place
+
+
+@inlined
 def logit_of(output: int, features: Array, head: Array) -> float:
     """Return a move's logit. The network's `head` has the features' weights, and then a number for each output."""
     total = dot(features, head) + features[IS_DEFAULT] * head[IS_DEFAULT] + features[SHORTFALL] * head[SHORTFALL]

@@ -5,7 +5,7 @@ first layer's sums are kept for each seat, and only the inputs that have changed
 column is scaled so that no input can overflow its sum, so a move never depends on a batch or a machine.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -108,10 +108,17 @@ def quantised(matrices: Sequence[Array], biases: Sequence[Array]) -> tuple[Array
     return first, later, scales, padded_biases, width
 
 
+def quantised_stack(tensors: Mapping[str, Array]) -> tuple[Array, Array, Array, Array, int]:
+    """Return `quantised` for the layers of a file."""
+    return quantised(
+        [tensors["first"], *tensors["hidden"], tensors["head"]], [*tensors["biases"], tensors["head_bias"]]
+    )
+
+
 def _quantise(network: Network) -> Layers:
     tensors = network.tensors
     return Layers(
-        *quantised([tensors["first"], *tensors["hidden"], tensors["head"]], [*tensors["biases"], tensors["head_bias"]]),
+        *quantised_stack(tensors),
         tensors["known_outputs"],
         network.shared_output,
         network.untrained_inputs,

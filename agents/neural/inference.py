@@ -30,6 +30,7 @@ class Manner(NamedTuple):
     temperature: float = 0.0  # at 1 it draws its moves as its policy says
     oddness: float = 0.0  # the most `caution` or its opposite that it takes on for a deal, in logits
     sensible: bool = False  # it avoids the game's `foolish_moves`
+    timidity: float = 0.0  # the `caution` that it always takes on, in logits
 
 
 @inlined
@@ -130,11 +131,11 @@ def _rule_out(choices: Choices, moves: int) -> None:
 def choice_in_manner(view: State, choices: Choices, manner: Manner, rng: Rng) -> int:
     """Return the move that a network makes of some logits, or NOT_LEARNED."""
     _misjudge(choices, manner.blur, rng)
-    if manner.oddness > 0:
+    if manner.oddness > 0 or manner.timidity != 0:
         mood = scratch(Rng)  # from the cards that it sees, so that it lasts through an auction
         for place in range(view.seats):
             mood.key = fold_in(mood.key, view.hands[place])
-        timidity = manner.oddness * (random_fraction(mood) - random_fraction(mood))
+        timidity = manner.timidity + manner.oddness * (random_fraction(mood) - random_fraction(mood))
         for place in range(choices.listed):
             choices.logits[place] += timidity * caution(view, choices.moves[place])
     for place in range(choices.listed if manner.temperature > 0 else 0):  # the Gumbel-max trick

@@ -5,8 +5,7 @@ from pathlib import Path
 from tricklab.simulator import Game
 from tricklab.simulator.support.files import FilePath, as_path
 
-from .compiled_evaluator import NetworkEvaluator
-from .evaluator import Evaluator
+from .evaluator import Evaluator, NetworkEvaluator
 from .network import Network, StoredNetwork
 from .onnx_network import OnnxNetwork
 from .outside_evaluators import OnnxEvaluator

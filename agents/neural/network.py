@@ -28,6 +28,7 @@ from .choices import FEATURES
 from .migration import migrated_header
 
 NETWORK_FORMAT = Format("tricklab-network", 3)
+SHIPPED = Path(__file__).with_name("bots")  # a folder for each game
 CHECKPOINT = "checkpoint.safetensors"  # marks a folder as a run's
 MAX_FILE_BYTES = 2_000_000_000
 OUR_ENCODINGS = "compact", "extended", "standings"  # each begins with the one before
@@ -193,20 +194,30 @@ def read_header(
     return game, tensors, facts
 
 
-def check_tensors(network: StoredNetwork, shapes: Mapping[str, tuple[int, ...]]) -> None:
-    """Refuse a network unless it has finite tensors of these names and shapes, and its `known_inputs`."""
-    for name, shape in {
-        **shapes,
-        "known_inputs": (Encoding(type(network.rules), network.encoding).flags.length,),
-    }.items():
-        tensor = network.tensors.get(name)
-        if tensor is None or tensor.shape != shape or tensor.dtype != np.float32:
+def check_shapes(game: str, tensors: Mapping[str, Array], shapes: Mapping[str, tuple[int, ...]], dtype: Any) -> None:
+    """Refuse a file's tensors unless they include finite ones of these names and shapes."""
+    for name, shape in shapes.items():
+        tensor = tensors.get(name)
+        if tensor is None or tensor.shape != shape or tensor.dtype != dtype:
             found = "missing" if tensor is None else f"{tensor.dtype} of shape {quoted(tensor.shape)}"
-            raise InvalidInput(
-                f"for {network.game}, its tensor {name} must be float32 of shape {shape}, and is {found}"
-            )
+            wanted = f"{np.dtype(dtype)} of shape {shape}"
+            raise InvalidInput(f"for {game}, its tensor {name} must be {wanted}, and is {found}")
         if not np.isfinite(tensor).all():
             raise InvalidInput(f"its tensor {name} holds numbers that are not finite")
+
+
+def check_tensors(network: StoredNetwork, shapes: Mapping[str, tuple[int, ...]]) -> None:
+    """Refuse a network unless it has finite tensors of these names and shapes, and its `known_inputs`."""
+    inputs = Encoding(type(network.rules), network.encoding).flags.length
+    check_shapes(network.game, network.tensors, {**shapes, "known_inputs": (inputs,)}, np.float32)
+
+
+def stack_shapes(tensors: Mapping[str, Array], inputs: int, outputs: int) -> dict[str, tuple[int, ...]]:
+    """Return the shapes that a stack of layers must have, given the width and the depth of its `biases`."""
+    biases = tensors.get("biases", np.empty(0))
+    depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
+    shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
+    return shapes | {"head": (width, outputs), "head_bias": (outputs,)}
 
 
 def outputs_of(network: StoredNetwork) -> int:
@@ -218,8 +229,4 @@ def outputs_of(network: StoredNetwork) -> int:
 def _check(network: Network) -> None:
     """Refuse tensors that compiled code could not safely read."""
     inputs, outputs = Encoding(type(network.rules), network.encoding).length, outputs_of(network)
-    biases = network.tensors.get("biases", np.empty(0))
-    depth, width = biases.shape if biases.ndim == 2 and biases.size else (1, 1)
-    shapes = {"first": (inputs, width), "hidden": (depth - 1, width, width), "biases": (depth, width)}
-    shapes |= {"head": (width, FEATURES + outputs), "head_bias": (FEATURES + outputs,), "known_outputs": (outputs,)}
-    check_tensors(network, shapes)
+    check_tensors(network, stack_shapes(network.tensors, inputs, FEATURES + outputs) | {"known_outputs": (outputs,)})

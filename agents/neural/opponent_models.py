@@ -1,27 +1,36 @@
-"""A search's two models of the other seats, and the determinizations ("worlds") that go with each.
+"""A search's models of the other seats, and the determinizations ("worlds") that go with each.
 
-A search with one model counts on mistakes that nobody else makes. So in some worlds the others play as the network
-does, and in the rest as the heuristic does, in the past as in the rollout. The model that better explains their moves
-in this deal gets more of the worlds: this is Bayesian model averaging, tempered because a stranger follows neither.
+A search with one model counts on mistakes that nobody else makes. So each model plays the others in its own share of
+the worlds. The model that better explains their moves in this deal gets more of them: this is Bayesian model averaging,
+tempered because a stranger follows none of the models.
 """
 
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tricklab.simulator import ViewBatch
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.model.internals import spec_of
 
-from ..core.registry import search_spec_of
-from ..search.beliefs import Weigh, odds_of_layouts, weigh_by_heuristic, weighted_pool
-from .evaluator import Evaluator, distinct
-
-_EVIDENCE_WEIGHT = 0.3  # of the log of the Bayes factor
-_LEAST_SHARE = 0.15  # of the worlds, for either model
-# The heuristic stands in for all who don't play as the network, so a move that it would not make says less.
-_HEURISTIC_EXPONENT = 0.6
-_NETWORK_POOL, _HEURISTIC_POOL = 1.5, 3.0  # draws for each world of a search; the heuristic's are cheap to weigh
-_LEAST_ODDS = 0.002  # as a share of the likeliest layout's; a less likely one is not played out
+from ..core.agent import Agent
+from ..heuristic.agents import HEURISTIC, inline_policy_of
+from ..search.belief import Belief, believed_odds, worlds_and_weights
+from ..search.pools import (
+    Pool,
+    Weigh,
+    contract_odds,
+    distinct,
+    reweighted_pool,
+    weigh_by_heuristic,
+    weighed,
+    weighted_pool,
+)
+from .evaluator import Evaluator
+from .likelihood import Softening
+from .policies import evaluator_of_agent, movers_for
 
 
 class Sample(NamedTuple):
@@ -29,7 +38,7 @@ class Sample(NamedTuple):
 
     worlds: Array
     counts: Array  # how often each was drawn, or would be
-    heuristic_opponents: bool
+    model: Agent | None  # None for the searcher's own policy
 
 
 class _Likelihood:
@@ -45,37 +54,107 @@ class _Likelihood:
         odds[:] = odds**self._exponent * before ** (1 - self._exponent)
 
 
-def _likelihoods(evaluator: Evaluator) -> tuple[_Likelihood, _Likelihood]:
-    by_heuristic = partial(weigh_by_heuristic, evaluator.heuristic)
-    return _Likelihood(evaluator.weigh, 1.0), _Likelihood(by_heuristic, _HEURISTIC_EXPONENT)
+def _counts(shares: Array, worlds: int) -> list[int]:
+    return np.diff(np.rint(worlds * shares.cumsum()), prepend=0).clip(1).astype(int).tolist()
 
 
-def _network_share(evaluator: Evaluator, view: Array, network: _Likelihood, heuristic: _Likelihood) -> float:
-    prior = search_spec_of(evaluator.game.name).network_share(view)
-    odds = prior / (1 - prior) * np.exp(_EVIDENCE_WEIGHT * (network.log_evidence - heuristic.log_evidence))
-    return float(np.clip(odds / (1 + odds), _LEAST_SHARE, 1 - _LEAST_SHARE))
+class Opponents:
+    """The other seats as one search sees them.
 
+    Args:
+        evaluator: The searcher's policy.
+        view: An array of the searcher's view.
+        models: Prepared agents, and None for that policy.
+        belief: Where the cards lie. With None each model reads that from the moves by itself.
+        settings: `SearchSettings` with the game's defaults filled in.
+    """
 
-def drawn_samples(evaluator: Evaluator, view: Array, key: int, worlds: int) -> list[Sample]:
-    """Draw so many worlds for an array of one view: the network's, and then the heuristic's. Each gets one at least."""
-    models = _likelihoods(evaluator)
-    network, heuristic = (
-        weighted_pool(model, evaluator.heuristic, evaluator.game, view, key, int(draws * worlds))
-        for model, draws in zip(models, (_NETWORK_POOL, _HEURISTIC_POOL), strict=True)
-    )
-    networks = max(round(worlds * _network_share(evaluator, view, *models)), 1)
-    return [
-        Sample(*distinct(network.draw(networks)), heuristic_opponents=False),
-        Sample(*distinct(heuristic.draw(max(worlds - networks, 1))), heuristic_opponents=True),
-    ]
+    def __init__(
+        self, evaluator: Evaluator, view: Array, models: Sequence[Agent | None], belief: Belief | None, settings: Any
+    ) -> None:
+        self._evaluator, self._view, self._models, self._belief = evaluator, view, models, belief
+        self._settings, self._reading = settings, 1.0 if belief is None else settings.reading
+        self._pools = [settings.own_pool if model is None else settings.other_pool for model in models]
+        self._known_shares: Array | None = None
+        self._are_playing = spec_of(evaluator.game).phases[view["phase"].item()] == "play"
 
+    def drawn(self, key: int, worlds: int) -> list[Sample]:
+        """Draw so many worlds, model by model. Each model gets one at least."""
+        parts = self._by_models(key, worlds) if self._belief is None else self._by_belief(self._belief, key, worlds)
+        return [Sample(*distinct(part), model) for part, model in zip(parts, self._models, strict=True)]
 
-def listed_samples(evaluator: Evaluator, view: Array, layouts: Array, worlds: int) -> list[Sample]:
-    """Like `drawn_samples`, from a list of all the layouts. They are counted as so many drawn worlds would be."""
-    models, samples = _likelihoods(evaluator), []
-    all_odds = [odds_of_layouts(model, evaluator.heuristic, view, layouts) for model in models]
-    share = _network_share(evaluator, view, *models)
-    for is_heuristic, odds, count in zip((False, True), all_odds, (share * worlds, (1 - share) * worlds), strict=True):
-        likely = np.flatnonzero(odds >= _LEAST_ODDS * odds.max())
-        samples.append(Sample(layouts.take(likely), odds[likely] / odds.sum() * count, is_heuristic))
-    return samples
+    def listed(self, layouts: Array, worlds: int) -> list[Sample]:
+        """Like `drawn`, from a list of all the layouts. They are counted as so many drawn worlds would be."""
+        likelihoods, samples, prior = self._likelihoods(self._reading), [], self._contract_odds(layouts)
+        if self._belief is not None:
+            prior *= believed_odds(self._belief, ViewBatch(self._evaluator.game, self._view)[0], layouts)
+        all_odds = [weighed(likelihood, self._view, layouts, prior) for likelihood in likelihoods]
+        for model, odds, share in zip(self._models, all_odds, self._shares(likelihoods), strict=True):
+            likely = np.flatnonzero((odds >= self._settings.least_odds * odds.max()) & (odds > 0))
+            samples.append(Sample(layouts.take(likely), odds[likely] / odds.sum() * (share * worlds), model))
+        return samples
+
+    def payoffs(self, sample: Sample, moves: Array, key: int) -> Array:
+        """Return the searcher's payoff for each move in a sample, by [move, world]."""
+        game, model = self._evaluator.game, sample.model
+        others = None if model is None else movers_for(model, game, type(model).__name__)
+        # Others who misjudged their bids would make any pass look wise, so they blur their cards alone.
+        blur = self._settings.opponents_blur * self._are_playing
+        return self._evaluator.roll_out(sample.worlds, moves, others, blur, key)[1]
+
+    def _by_models(self, key: int, worlds: int) -> list[Array]:
+        """Each model weighs uniform draws of its own, which also gives its evidence."""
+        likelihoods, given = self._likelihoods(1.0), (self._evaluator.heuristic, self._view, key)
+        sizes = (max(int(pool * worlds), 1) for pool in self._pools)
+        pools = [weighted_pool(likelihood, *given, size) for likelihood, size in zip(likelihoods, sizes, strict=True)]
+        return [pool.draw(count) for pool, count in zip(pools, _counts(self._shares(likelihoods), worlds), strict=True)]
+
+    def _by_belief(self, belief: Belief, key: int, worlds: int) -> list[Array]:
+        """A few worlds settle the models' shares first, so that each model then weighs only what it needs."""
+        pools, view = self._pools if self._reading else [1.0] * len(self._models), self._view
+        most = max(int(max(pools) * worlds) + 2 * len(pools) * int(max(pools) + 1), self._settings.evidence_worlds)
+        drawn, weights = worlds_and_weights(belief, ViewBatch(self._evaluator.game, view)[0], key, most)
+        if self._known_shares is None:
+            few = drawn[: self._settings.evidence_worlds]
+            for likelihood in (likelihoods := self._likelihoods(0.0)) if self._models[1:] else ():
+                weighed(likelihood, view, few, np.ones(len(few)))
+            self._known_shares = self._shares(likelihoods) if self._models[1:] else np.ones(1)
+        counts = _counts(self._known_shares, worlds)
+        parts = np.split(drawn, np.cumsum([max(int(x * count), 1) for x, count in zip(pools, counts, strict=True)]))[
+            :-1
+        ]
+        if not self._reading:
+            return parts
+        return [
+            reweighted_pool(likelihood, view, Pool.of(part, self._contract_odds(part), ~key), weights).draw(count)
+            for likelihood, part, count in zip(self._likelihoods(self._reading), parts, counts, strict=True)
+        ]
+
+    def _contract_odds(self, worlds: Array) -> Array:
+        return contract_odds(self._evaluator.heuristic, self._view, worlds) ** self._reading
+
+    def _likelihoods(self, power: float) -> list[_Likelihood]:
+        settings, own = self._settings, self._evaluator
+        roulette = settings.roulette * (self._belief is None)  # which is fair only to a likelihood that counts in full
+        softening = Softening(settings.model_temperature, settings.model_epsilon, roulette)
+
+        def likelihood(model: Agent | None) -> _Likelihood:
+            if model is None:
+                return _Likelihood(own.as_model(softening), power)
+            weigh: Weigh = partial(weigh_by_heuristic, own.heuristic)
+            if inline_policy_of(model) != HEURISTIC:
+                weigh = evaluator_of_agent(model, own.game).as_model(softening._replace(roulette=0.0))
+            return _Likelihood(weigh, settings.other_exponent * power)
+
+        return [likelihood(model) for model in self._models]
+
+    def _shares(self, likelihoods: Sequence[_Likelihood]) -> Array:
+        settings, is_own = self._settings, np.array([model is None for model in self._models])
+        own = settings.own_share if self._are_playing else settings.own_share_in_bidding
+        prior = np.where(is_own, own / max(is_own.sum(), 1), (1 - own) / max((~is_own).sum(), 1))
+        evidence = settings.evidence_weight * np.array([likelihood.log_evidence for likelihood in likelihoods])
+        odds = prior * np.exp(evidence - evidence.max())
+        shares = odds / odds.sum()
+        least = min(settings.least_share, 1 / len(shares))
+        above = (shares - least).clip(1e-12)
+        return least + above / above.sum() * (1 - least * len(shares))

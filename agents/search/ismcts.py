@@ -1,6 +1,6 @@
 """Information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012), with a single observer.
 
-Each simulation takes one determinization from `beliefs`. The tree's nodes are the searcher's information sets, kept in
+Each simulation takes one determinization from a belief. The tree's nodes are the searcher's information sets, kept in
 a hash table. The other seats move as the heuristic does with their own cards in that world, so they never act on the
 searcher's hand. Every result is measured against the heuristic's in the same world, which cancels most of the luck.
 """
@@ -16,11 +16,13 @@ from tricklab.simulator.core.state import NOBODY, State
 from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.support.errors import whole_number
 
-from ..core.contract import heuristic_move, list_candidates, payoff
-from ..core.move_list import MAX_MOVES, MoveList, add_move
-from ..core.registry import HeuristicBased
+from ..core.contract import heuristic_move, payoff
+from ..core.move_list import MoveList
 from ..core.weights import Weights
-from .beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
+from .belief import Belief
+from .believer import Believer
+from .candidates import list_moves
+from .pools import MAX_WORLDS
 
 MAX_SIMULATIONS = 1_000_000
 
@@ -52,18 +54,6 @@ def _slot_of(tree: Array, key: int) -> int:
     while tree[slot, 0] != key and tree[slot, 0] != 0:
         slot = slot + 1 & len(tree) - 1
     return slot
-
-
-@inner
-def _list_moves(view: State, weights: Weights, move_list: MoveList) -> None:
-    """The candidates, with the heuristic's first."""
-    default, others = heuristic_move(view, weights), scratch(MoveList)
-    list_candidates(view, default, weights, others)
-    move_list.listed = 0
-    add_move(move_list, default)
-    for place in range(others.listed):
-        if others.moves[place] != default and move_list.listed < MAX_MOVES:
-            add_move(move_list, others.moves[place])
 
 
 @inner
@@ -107,7 +97,7 @@ def _simulate(
             view = clone(state)
             hide(view, searcher)
             node = fold_in(node, view.hands[searcher] >> 1)  # cards that were taken up are news too
-            _list_moves(view, weights, move_list)
+            list_moves(view, weights, move_list)
             if move_list.listed > 1:
                 here = overlay(_Edge, tree[_step_on(tree, node)])
                 here.visits += 1
@@ -128,7 +118,7 @@ def _simulate(
 def _grow_tree(views: Array, worlds: Array, simulations: int, weights: Weights, default: Array, tree: Array) -> int:
     """Run the simulations, and return the best move. `default` has room for a payoff in each world; `tree` is zeros."""
     view, move_list, path, root = views[0], reserve(MoveList), scratch(_Path), 1
-    _list_moves(view, weights, move_list)
+    list_moves(view, weights, move_list)
     squares, results = 1.0, 1.0
     for simulation in range(-len(worlds), simulations):  # the first are the heuristic's own
         if simulation < 0:
@@ -160,36 +150,36 @@ def _forced_moves(views: Array, weights: Weights, moves: Array) -> None:
     """Fill in each view's only candidate, or -1 where there is a choice."""
     move_list = reserve(MoveList)
     for row in range(len(views)):
-        _list_moves(views[row], weights, move_list)
+        list_moves(views[row], weights, move_list)
         moves[row] = move_list.moves[0] if move_list.listed == 1 else -1
 
 
-class ISMCTS(HeuristicBased):
+class ISMCTS(Believer):
     """Information-set Monte Carlo tree search, for any game.
 
     Args:
         simulations: How many playings it runs for a move, up to a million.
-        weighting: A function from a view to the `weights` of `View.sample`, in place of our own beliefs.
+        belief: A `Belief` or its name, in place of "heuristic".
     """
 
-    def __init__(self, simulations: int = 2400, weighting: Weighting | None = None) -> None:
+    def __init__(self, simulations: int = 2400, belief: str | Belief | None = None) -> None:
         self.simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
-        self.weighting = checked_weighting(weighting)
-        self.thread_safe, self._most_views = weighting is None, 16
+        self._most_views = 16
+        self._believe(belief)
 
     def prepare(self, game: Game) -> None:
         """Compile its kernels for a game."""
-        self._search(game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, None)
+        self._search(game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, is_own=True)
         super().prepare(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         _forced_moves(views, self._weights(game), moves)
         for row in np.flatnonzero(moves < 0).tolist():
-            moves[row] = self._search(game, views[row : row + 1], keys[row], self.simulations, self.weighting)
+            moves[row] = self._search(game, views[row : row + 1], keys[row], self.simulations)
 
-    def _search(self, game: Game, view: Array, key: int, simulations: int, weighting: Weighting | None) -> int:
+    def _search(self, game: Game, view: Array, key: int, simulations: int, is_own: bool = False) -> int:
         wanted = min(-(-simulations // _SIMULATIONS_PER_WORLD), MAX_WORLDS)
-        worlds = believed_worlds(self._weights(game), game, view, key, wanted, weighting)
+        worlds = self._worlds(game, view, key, wanted, is_own)
         # A simulation adds an edge and a node at most, and a node is expanded once in many.
         tree = np.zeros((1 << (4 * simulations + 64).bit_length(), _Edge.dtype.itemsize // 8), np.int64)
         return _grow_tree(view, worlds, simulations, self._weights(game), np.empty(len(worlds)), tree)

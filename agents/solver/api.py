@@ -1,15 +1,19 @@
 """The solver's questions in words."""
 
 import threading
+from typing import Any, overload
 
-from tricklab.simulator import Deal, InvalidInput, Skat
+import numpy as np
+
+from tricklab.simulator import Deal, DealBatch, InvalidInput, Skat
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.games.skat.cards import TOTAL_POINTS, is_null
+from tricklab.simulator.core.state import NOBODY
+from tricklab.simulator.games.skat.cards import DECK, NULL, REVOLUTION, TOTAL_POINTS
 from tricklab.simulator.games.skat.position import SkatDeal
-from tricklab.simulator.games.skat.state import ACCEPTED, GIVEN_UP, PLAYING
+from tricklab.simulator.games.skat.state import ACCEPTED, GIVEN_UP, PHASE_NAMES, PLAYING
 from tricklab.simulator.games.skat.values import ALL_TRICKS, POINTS_TO_WIN
-from tricklab.simulator.model.internals import state_of, states_of
+from tricklab.simulator.model.internals import states_of
 from tricklab.simulator.model.moves import play_all
 from tricklab.simulator.support.errors import quoted, whole_number
 
@@ -19,6 +23,7 @@ from .results import declarer_wins
 from .transposition import LAST_GENERATION, SearchContext, new_search
 
 _WINS, _POINTS, _REACHES, _SCHWARZ = range(4)
+_ROWS_AT_ONCE = 16  # so that Ctrl-C is soon heard
 _of_thread = threading.local()
 
 
@@ -38,36 +43,64 @@ def forget() -> None:
 
 
 @kernel
-def _answer(search: SearchContext, states: Array, question: int, points: int) -> int:
-    if question == _WINS:
-        return declarer_wins(search, states[0])
-    if question == _POINTS:
-        return exact_points(search, states[0], 0, TOTAL_POINTS, points)
-    goal = 3 * ALL_TRICKS if question == _SCHWARZ else points
-    return final_bound(search, states[0], goal, question == _SCHWARZ, False) >= goal
+def _answer(search: SearchContext, states: Array, question: int, points: int, answers: Array) -> None:
+    """`points` is the goal, or else a guess at the answer."""
+    for row in range(len(states)):
+        if question == _WINS:
+            answers[row] = declarer_wins(search, states[row])
+        elif question == _POINTS:
+            answers[row] = exact_points(search, states[row], 0, TOTAL_POINTS, points)
+        else:
+            goal = 3 * ALL_TRICKS if question == _SCHWARZ else points
+            answers[row] = final_bound(search, states[row], goal, question == _SCHWARZ, False) >= goal
 
 
-def _checked(deal: Deal) -> SkatDeal:
-    if not isinstance(deal, SkatDeal):
-        raise InvalidInput(f"the solver takes a Skat deal with all its cards, not {quoted(deal)}")
-    if state_of(deal).phase < PLAYING:
-        raise InvalidInput(f"the solver begins at the first lead, and this deal is at the {deal.phase} decision")
-    if deal.declarer is None or state_of(deal).offer in (ACCEPTED, GIVEN_UP):
-        raise InvalidInput("the solver needs a game that a declarer plays: this one is a Ramsch, passed or given up")
-    return deal
+def _checked(deals: Deal | DealBatch) -> Array:
+    """Return the states of a deal or a batch, if the solver can take them all."""
+    if not isinstance(deals, Deal | DealBatch) or not isinstance(deals.game, Skat):
+        raise InvalidInput(f"the solver takes a Skat deal with all its cards, or a batch of them, not {quoted(deals)}")
+    states = states_of(deals)
+    if (is_early := states["phase"] < PLAYING).any():
+        which, phase = _name_of(deals, is_early), PHASE_NAMES[states["phase"][is_early.argmax()]]
+        raise InvalidInput(f"the solver begins at the first lead, and {which} is at the {phase} decision")
+    if (is_unplayed := (states["declarer"] == NOBODY) | _is_among(states["offer"], ACCEPTED, GIVEN_UP)).any():
+        which = _name_of(deals, is_unplayed)
+        raise InvalidInput(f"the solver needs a game that a declarer plays: {which} is a Ramsch, passed or given up")
+    return states
 
 
-def _ask(deal: Deal, question: int, points: int = 0) -> int:
-    if is_null(state_of(_checked(deal)).kind) and question != _WINS:
+def _is_among(values: Array, first: int, second: int) -> Array:
+    return (values == first) | (values == second)
+
+
+def _name_of(deals: Deal | DealBatch, is_at_fault: Array) -> str:
+    return "this deal" if isinstance(deals, Deal) else f"the deal in row {is_at_fault.argmax()}"
+
+
+def _answers(states: Array, question: int, points: int) -> Array:
+    answers = np.empty(len(states), np.int64)
+    for first in range(0, len(states), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        _answer(own_search(), states[rows], question, points, answers[rows])
+    return answers
+
+
+def _ask(deals: Deal | DealBatch, question: int, points: int = 0) -> Any:
+    if question != _WINS and _is_among(_checked(deals)["kind"], NULL, REVOLUTION).any():
         raise InvalidInput("a null has no points and no schwarz: ask whether the declarer wins")
-    return _answer(own_search(), states_of(deal), question, points)
+    answers = _answers(_checked(deals), question, points).astype(np.int64 if question == _POINTS else np.bool_)
+    return answers if isinstance(deals, DealBatch) else answers.item()
 
 
-def wins(deal: Deal) -> bool:
+@overload
+def wins(deal: Deal) -> bool: ...
+@overload
+def wins(deal: DealBatch) -> Array: ...
+def wins(deal: Deal | DealBatch) -> Any:
     """Tell whether the declarer can force a win of the game as it stands. Announcements, a Spitze and the bid count.
 
     Args:
-        deal: A Skat deal with a declarer, from the first lead on.
+        deal: A Skat deal with a declarer, from the first lead on. For a batch of them the answer is an array.
 
     Raises:
         InvalidInput: It is no such deal.
@@ -81,26 +114,38 @@ def wins(deal: Deal) -> bool:
         >>> wins(deal)
         True
     """
-    return bool(_ask(deal, _WINS))
+    return _ask(deal, _WINS)
 
 
-def reaches(deal: Deal, points: int) -> bool:
+@overload
+def reaches(deal: Deal, points: int) -> bool: ...
+@overload
+def reaches(deal: DealBatch, points: int) -> Array: ...
+def reaches(deal: Deal | DealBatch, points: int) -> Any:
     """Tell whether the declarer can force that many card points, the skat included. A null raises InvalidInput."""
-    return bool(_ask(deal, _REACHES, whole_number("points", points, 0, TOTAL_POINTS)))
+    return _ask(deal, _REACHES, whole_number("points", points, 0, TOTAL_POINTS))
 
 
-def makes_schwarz(deal: Deal) -> bool:
+@overload
+def makes_schwarz(deal: Deal) -> bool: ...
+@overload
+def makes_schwarz(deal: DealBatch) -> Array: ...
+def makes_schwarz(deal: Deal | DealBatch) -> Any:
     """Tell whether the declarer can force every trick. A null raises InvalidInput."""
-    return bool(_ask(deal, _SCHWARZ))
+    return _ask(deal, _SCHWARZ)
 
 
-def points(deal: Deal) -> int:
+@overload
+def points(deal: Deal) -> int: ...
+@overload
+def points(deal: DealBatch) -> Array: ...
+def points(deal: Deal | DealBatch) -> Any:
     """Return the declarer's final card points, skat included, if all play for points. A null raises InvalidInput."""
     return _ask(deal, _POINTS, POINTS_TO_WIN)
 
 
 def _value(deal: Deal, guess: int) -> int:
-    return wins(deal) if is_null(state_of(deal).kind) else _ask(deal, _POINTS, guess)
+    return wins(deal) if _checked(deal)["kind"].item() in (NULL, REVOLUTION) else _ask(deal, _POINTS, guess)
 
 
 def _after(deal: Deal, card: str) -> Deal:
@@ -109,16 +154,31 @@ def _after(deal: Deal, card: str) -> Deal:
     return after
 
 
-def card_values(deal: Deal) -> dict[str, int]:
-    """Return the declarer's `points` after each legal card, or in a null whether they win, the mover's best first."""
-    guess = _value(_checked(deal), POINTS_TO_WIN)
+@overload
+def card_values(deal: Deal) -> dict[str, int]: ...
+@overload
+def card_values(deal: DealBatch) -> Array: ...
+def card_values(deal: Deal | DealBatch) -> Any:
+    """Return the declarer's `points` after each legal card, or in a null whether they win, the mover's best first.
+
+    For a batch they are floats by [row, card's code], with NaN for each card that is not legal.
+    """
+    if isinstance(deal, DealBatch):
+        table = np.full((len(_checked(deal)), len(DECK.names)), np.nan)
+        for row, one in zip(table, deal, strict=True):
+            for card, value in card_values(one).items():
+                row[DECK.names.index(card)] = value
+        return table
+    guess = _value(deal, POINTS_TO_WIN)
     values = {card: _value(_after(deal, card), guess) for card in deal.legal_moves()}
     return dict(sorted(values.items(), key=lambda item: abs(item[1] - guess)))
 
 
 def best_line(deal: Deal) -> list[str]:
-    """Return cards to the end of the deal, each of which keeps the value that `card_values` goes by."""
-    value, line = _value(_checked(deal), POINTS_TO_WIN), []
+    """Return cards to the end of one deal, each of which keeps the value that `card_values` goes by."""
+    if isinstance(deal, DealBatch):
+        raise InvalidInput("best_line takes one deal, and no batch")
+    value, line = _value(deal, POINTS_TO_WIN), []
     while not deal.is_over:
         line.append(next(card for card in deal.legal_moves() if _value(_after(deal, card), value) == value))
         deal = _after(deal, line[-1])

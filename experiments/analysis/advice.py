@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tricklab.agents.core.agent import Agent
-from tricklab.agents.neural.evaluator import Evaluator
+from tricklab.agents.search.belief import Belief
 from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.game import MAX_SEED
@@ -20,17 +20,16 @@ from tricklab.simulator.support.errors import quoted, switch, whole_number
 from tricklab.simulator.support.files import FilePath
 
 from ..tournaments.report import Table
+from .adviser import BiddingPlan
+from .games import adviser_for
 from .reasons import Reason, reason_for
-from .skat_bidding import BiddingPlan, is_to_name_a_bid, is_yet_to_bid, plan_bidding, try_bids
-from .skat_discards import is_to_discard, rank_discards
 from .trials import (
+    Judge,
     advised_first,
     batches,
-    best_first,
     checked_worlds,
-    evaluator_for,
     figures,
-    try_moves,
+    judge_for,
     unseen_reach,
 )
 
@@ -212,6 +211,7 @@ def advise(
     seed: int = 0,
     read_moves: bool = True,
     network: FilePath | Agent | None = None,
+    belief: str | Belief | None = None,
 ) -> Advice:
     """Rank a view's legal moves by playing each out in sampled deals, with a network in every seat.
 
@@ -224,6 +224,7 @@ def advise(
         read_moves: Whether to draw inferences from the others' bids, bets and cards, beyond what the rules make
             certain.
         network: A run's folder, a network's file or an agent with `logits`, in place of `net`.
+        belief: A `Belief` about where the unseen cards lie, or its name, in place of "net".
 
     Raises:
         InvalidInput: The deal is over, or the network can't be used.
@@ -232,31 +233,32 @@ def advise(
         raise InvalidInput(f"advice is for a view, such as game.view(...) or deal.view(seat), not for {quoted(view)}")
     if view.is_over:
         raise InvalidInput("the deal is over, so there is nothing to advise on")
-    seed, evaluator = whole_number("seed", seed, 0, MAX_SEED), evaluator_for(view.game, network)
+    if not switch("read_moves", read_moves or False):
+        if belief not in (None, "uniform"):
+            raise InvalidInput("a belief reads the moves, so it can't be given if those are to be ignored")
+        belief = "uniform"
+    seed, judge = whole_number("seed", seed, 0, MAX_SEED), judge_for(view.game, network, belief)
     worlds = DEFAULT_WORLDS * max(4 // max(len(view.hand), 1), 1) if worlds is None else checked_worlds(worlds)
-    return _advice(evaluator, view, worlds, seed, switch("read_moves", read_moves or False), is_quick=False)
+    return _advice(judge, view, worlds, seed, is_quick=False)
 
 
 def hint(view: View) -> Advice:
     """Return quick advice for a person who is waiting: from fewer worlds, and without the far jumps of an auction."""
-    return _advice(evaluator_for(view.game, None), view, _HINT_WORLDS, 0, read_moves=True, is_quick=True)
+    return _advice(judge_for(view.game), view, _HINT_WORLDS, 0, is_quick=True)
 
 
-def _advice(evaluator: Evaluator, view: View, worlds: int, seed: int, read_moves: bool, is_quick: bool) -> Advice:
-    drawn, reach = list(batches(evaluator, view, worlds, seed, read_moves)), unseen_reach(view, worlds)
-    plan_worlds = _HINT_PLAN_WORLDS if is_quick else worlds // 2
-    plan = plan_bidding(evaluator, view, plan_worlds, seed, is_quick) if is_yet_to_bid(view) else None
+def _advice(judge: Judge, view: View, worlds: int, seed: int, is_quick: bool) -> Advice:
+    drawn, reach = list(batches(judge, view, worlds, seed)), unseen_reach(view, worlds)
+    adviser = adviser_for(view.game)
+    plan = adviser.bidding_plan(judge, view, _HINT_PLAN_WORLDS if is_quick else worlds // 2, seed, is_quick)
     if not (legal := view.legal_moves):
         return Advice(view, [], _whereabouts(view, drawn), plan)
     moves = np.array([view.game.move_code(move) for move in legal], np.int64)
-    if is_to_name_a_bid(view):
-        found, order = try_bids(evaluator, drawn, moves, reach, with_far_jumps=not is_quick)
-    else:
-        order = best_first(found := try_moves(evaluator, drawn, moves))
-    own = [moves.tolist().index(move) for move in evaluator.policy(states_of(view))[0][:1]]
+    found, order = adviser.ranking(judge, view, drawn, moves, reach, is_quick)
+    own = [moves.tolist().index(move) for move in judge.policy(states_of(view))[0][:1]]
     if own and own[0] in order:  # a hint tries no far jump, and a network may not know this kind of decision
         order = advised_first(found, order, own[0], reach)
     ranked = [{"move": legal[place]} | row for place, row in zip(order, figures(found, order, reach), strict=True)]
-    pairs = rank_discards(evaluator, view, drawn, [legal[at] for at in order], reach) if is_to_discard(view) else []
-    reason = reason_for(evaluator, view, drawn, pairs or ranked)
+    pairs = adviser.discards(judge, view, drawn, [legal[at] for at in order], reach)
+    reason = reason_for(judge, view, drawn, pairs or ranked)
     return Advice(view, ranked, _whereabouts(view, drawn), plan, pairs, reason)

@@ -5,19 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import Array, copy_records, join_records
 from tricklab.simulator.core import kernels
 from tricklab.simulator.model.internals import narrator_of, state_of
 
+from .trials import Judge
+
 _BATCHES, _WORTH_TELLING = 4, 0.05
 
 
-def _trick_chances(evaluator: Evaluator, view: View, drawn: list[Array], card: int) -> tuple[float, float]:
+def _trick_chances(judge: Judge, view: View, drawn: list[Array], card: int) -> tuple[float, float]:
     """Return the chances that a card takes its trick, and that a later seat ruffs."""
     worlds, state = join_records(drawn[:_BATCHES]), state_of(view)
-    ends, _ = evaluator.roll_out(worlds, np.array([card]))
+    ends, _ = judge.roll_out(worlds, np.array([card]))
     cards = ends["moves"][:, state.logged : state.logged + view.game.seats - state.on_table].astype(np.int64)
     worlds = copy_records(worlds)
     for column in cards.T:
@@ -51,7 +52,7 @@ class Reason(NamedTuple):
         return f"{text}."
 
 
-def reason_for(evaluator: Evaluator, view: View, drawn: list[Array], rows: Sequence[Mapping[str, Any]]) -> Reason:
+def reason_for(judge: Judge, view: View, drawn: list[Array], rows: Sequence[Mapping[str, Any]]) -> Reason:
     """Return why the first of some ranked moves, or of some discards, is advised."""
     names = [row.get("move") or " and ".join(filter(None, [f"{row['discard']} away", row["game"]])) for row in rows[:2]]
     reason = Reason(narrator_of(view.game).success(view), names[0], rows[0]["success"])
@@ -59,7 +60,7 @@ def reason_for(evaluator: Evaluator, view: View, drawn: list[Array], rows: Seque
         cost = -rows[1]["gap"] if rows[1]["gap_high"] < 0 else None
         reason = reason._replace(second=names[1], second_success=rows[1]["success"], cost=cost)
     if view.phase == "play":
-        chances = _trick_chances(evaluator, view, drawn, view.game.move_code(names[0]))
+        chances = _trick_chances(judge, view, drawn, view.game.move_code(names[0]))
         takes, ruffed = (chance if chance >= _WORTH_TELLING else None for chance in chances)
         reason = reason._replace(takes=takes, ruffed=ruffed)
     return reason

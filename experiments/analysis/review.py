@@ -11,14 +11,15 @@ import numpy as np
 
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.core.registry import support_of
-from tricklab.agents.neural.evaluator import Evaluator
-from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, Skat, View
+from tricklab.agents.loading import build_belief
+from tricklab.agents.search.belief import Belief
+from tricklab.simulator import Deal, InvalidInput, Match, ReplayedGame, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.core.kernels import typical_scores
 from tricklab.simulator.model.aids import STAND_IN, stand_in_moves
 from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.model.internals import deals_of, narrator_of, spec_of, state_of, states_of
+from tricklab.simulator.model.internals import deals_of, narrator_of, states_of
 from tricklab.simulator.model.match import names_by_seat
 from tricklab.simulator.model.moves import HIDDEN_WORD, play_all
 from tricklab.simulator.support.errors import quoted, whole_number
@@ -26,8 +27,9 @@ from tricklab.simulator.support.files import FilePath
 from tricklab.simulator.support.names import name_key
 
 from ..data.archive import intact_deals
-from ..support.workers import checked_workers, in_order
-from .trials import batches, checked_worlds, evaluator_for, interval, outcomes, plan_outcomes, unseen_reach
+from ..support.workers import MAX_WORKERS, checked_workers, in_order
+from .games import adviser_for
+from .trials import Judge, batches, checked_worlds, interval, judge_for, outcomes, plan_outcomes, unseen_reach
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +47,7 @@ class Subject:
     id: Any
     deal: Deal
     names: Sequence[str]
-    shown_after: int | None = None  # moves, when a Skat declarer showed their cards
+    shown_after: int | None = None  # moves, when somebody showed their cards out of turn
 
     @classmethod
     def of(cls, game_id: Any, deal: Deal, names: Sequence[str] | None) -> Subject:
@@ -55,31 +57,37 @@ class Subject:
     @classmethod
     def recorded(cls, game: ReplayedGame, deal: Deal) -> Subject:
         """Return the subject for a game from a file."""
-        if "scores" not in game.summary:  # ISS records give the classic score, but their players compete by Seeger's
-            moves, deal = (
-                deal.moves,
-                spec_of(Skat(scoring="seeger")).build_deal(spec_of(deal.game).dealt_cards(deal), None),
-            )
-            play_all(deal, moves)
+        deal = adviser_for(deal.game).as_contested(game, deal)
         return replace(cls.of(game.summary["id"], deal, game.names), shown_after=game.shown_after)
 
     def view_in(self, deal: Deal) -> View:
         """Return what the seat to move knew at an earlier point of this game."""
         view = deal.view(deal.seat_to_move or 0)
         if self.shown_after is not None and len(deal.moves) >= self.shown_after and deal.phase == "play":
-            declarer = state_of(deal).declarer
-            state_of(view).hands[declarer] = state_of(deal).hands[declarer]
+            adviser_for(deal.game).show_cards(view, deal)
         return view
 
 
 class Reviewer:
     """Judges the decisions of games, for one player or for all."""
 
-    def __init__(self, player: str | None, worlds: int, seed: int, network: FilePath | Agent | None) -> None:
+    def __init__(
+        self,
+        player: str | None,
+        worlds: int,
+        seed: int,
+        network: FilePath | Agent | None,
+        belief: str | Belief | None = None,
+    ) -> None:
         if player is not None and not isinstance(player, str):
             raise InvalidInput(f"player must be a name, not {quoted(player)}")
         self.worlds, self.seed = checked_worlds(worlds), whole_number("seed", seed, 0, MAX_SEED)
         self.player, self.network = player, network
+        self.belief = None if belief is None else build_belief(belief)
+
+    def threads(self, workers: int | None) -> int:
+        """Return how many threads may review at once, of those that were asked for."""
+        return min(checked_workers(workers), 1 if self.belief and not self.belief.thread_safe else MAX_WORKERS)
 
     def seats_in(self, subject: Subject) -> list[int]:
         """Return the seats of a game that are to be reviewed."""
@@ -90,21 +98,21 @@ class Reviewer:
 
     def decisions(self, subject: Subject) -> list[dict[str, Any]]:
         """Return a row for each move that had an alternative. A stand-in's moves are not the player's."""
-        evaluator = evaluator_for(subject.deal.game, self.network)
+        judge = judge_for(subject.deal.game, self.network, self.belief)
         deal, rows = subject.deal.before(1), []
         by_stand_in = stand_in_moves(subject.deal.aids, [seat for seat, _ in subject.deal.history])
         for number, (seat, move) in enumerate(subject.deal.history, 1):
             name = STAND_IN if number - 1 in by_stand_in else subject.names[seat]
             if self._wants(name) and len(deal.legal_moves()) > 1:
                 row = {"number": number, "seat": seat, "player": name, "phase": deal.phase, "move": move}
-                judged = self._judged(evaluator, deal, subject.view_in(deal), _plan_from(subject.deal, number))
+                judged = self._judged(judge, deal, subject.view_in(deal), _plan_from(subject.deal, number))
                 rows.append(dict.fromkeys(COLUMNS) | row | judged)
             play_all(deal, [move])
         return rows
 
-    def _judged(self, evaluator: Evaluator, deal: Deal, view: View, plan: list[int]) -> dict[str, Any]:
+    def _judged(self, judge: Judge, deal: Deal, view: View, plan: list[int]) -> dict[str, Any]:
         game = deal.game
-        known = evaluator.policy(states_of(view))[0].tolist() or [game.move_code(word) for word in view.legal_moves]
+        known = judge.policy(states_of(view))[0].tolist() or [game.move_code(word) for word in view.legal_moves]
         others = np.array([move for move in known if move not in plan][:_MOST_MOVES], np.int64)
         scale = float(typical_scores(states_of(view))[0])
         found: dict[str, Any] = {"loss": 0.0, "open_loss": 0.0}
@@ -113,10 +121,10 @@ class Reviewer:
 
         # The challengers are picked in other worlds than they are measured in, or the luckiest would look too good.
         key = root_key(self.seed, f"glance at move {len(view.moves)}")
-        glanced_at = evaluator.worlds(states_of(view), key, self.worlds // _GLANCE)
-        glance = _gains(evaluator, [glanced_at], plan, others)[:, 0]
+        glanced_at = judge.worlds(view, key, self.worlds // _GLANCE)
+        glance = _gains(judge, [glanced_at], plan, others)[:, 0]
         if hopeful := [at for at in np.argsort(-glance)[:_CHALLENGERS] if glance[at] > _MISTAKE * scale / 2]:
-            gains = _gains(evaluator, list(batches(evaluator, view, self.worlds, self.seed)), plan, others[hopeful])
+            gains = _gains(judge, list(batches(judge, view, self.worlds, self.seed)), plan, others[hopeful])
             spans = (interval(gain, unseen_reach(view, self.worlds)) for gain in gains)
             (loss, low, high), better = max(zip(spans, others[hopeful], strict=True))
             if loss > 0:
@@ -126,9 +134,7 @@ class Reviewer:
         # With open cards: by the solver where it applies, and else by how the network finishes this very deal.
         solved = support_of(game.name).open_card_leads(deal)
         gains = (
-            _gains(evaluator, [states_of(deal)], plan, others)[:, 0]
-            if solved is None
-            else solved[others] - solved[plan[0]]
+            _gains(judge, [states_of(deal)], plan, others)[:, 0] if solved is None else solved[others] - solved[plan[0]]
         )
         if gains.max() > 0:
             found |= {"open_best": game.move_words[others[gains.argmax()]], "open_loss": float(gains.max())}
@@ -145,14 +151,14 @@ def _plan_from(deal: Deal, number: int) -> list[int]:
     return plan + _plan_from(deal, number + 1) if is_laid_down and history[1:] and history[1][0] == seat else plan
 
 
-def _gains(evaluator: Evaluator, drawn: list[Array], plan: list[int], others: Array) -> Array:
+def _gains(judge: Judge, drawn: list[Array], plan: list[int], others: Array) -> Array:
     """Return each other move's gain over the one that was made, by [move, batch].
 
     The move that was made is followed up by the network or by the rest of the player's plan, whichever does better.
     """
-    values = np.stack([outcomes(evaluator, worlds, np.r_[plan[0], others])[0] for worlds in drawn], axis=1)
+    values = np.stack([outcomes(judge, worlds, np.r_[plan[0], others])[0] for worlds in drawn], axis=1)
     if len(plan) > 1:
-        planned = [plan_outcomes(evaluator, worlds, plan)[0] for worlds in drawn]
+        planned = [plan_outcomes(judge, worlds, plan)[0] for worlds in drawn]
         values[0] = max(values[0], np.array(planned), key=np.sum)
     return values[1:] - values[0]
 
@@ -176,6 +182,7 @@ def review(
     worlds: int = DEFAULT_WORLDS,
     seed: int = 0,
     network: FilePath | Agent | None = None,
+    belief: str | Belief | None = None,
     workers: int | None = None,
 ) -> pd.DataFrame:
     """Judge each decision of recorded games: was a better move to be found, or only with open cards?
@@ -186,6 +193,7 @@ def review(
         worlds: How many deals to sample for a doubtful move.
         seed: The result depends on nothing else.
         network: A run's folder, a network's file or an agent with `logits`, to judge in place of `net`.
+        belief: A `Belief` about where the unseen cards lie, or its name, in place of "net".
         workers: Threads; by default one for each core.
 
     Returns:
@@ -198,12 +206,12 @@ def review(
     """
     import pandas as pd
 
-    reviewer = Reviewer(player, worlds, seed, network)
+    reviewer = Reviewer(player, worlds, seed, network, belief)
 
     def rows_of(subject: Subject) -> list[dict[str, Any]]:
         return [{"id": subject.id} | row for row in reviewer.decisions(subject)]
 
-    found = list(in_order(rows_of, filter(reviewer.seats_in, _subjects(games)), checked_workers(workers), 2))
+    found = list(in_order(rows_of, filter(reviewer.seats_in, _subjects(games)), reviewer.threads(workers), 2))
     if player is not None and not found:
         raise InvalidInput(f"nobody in these games is named {quoted(player)}")
     return pd.DataFrame([row for rows in found for row in rows], columns=["id", *COLUMNS])

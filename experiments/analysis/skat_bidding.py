@@ -1,11 +1,11 @@
 """How high a Skat hand should bid, and for which game."""
 
 from bisect import bisect_left
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from tricklab.agents.neural.evaluator import Evaluator, results_of
+from tricklab.agents.neural.rollouts import results_of
 from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import PASS
@@ -13,25 +13,13 @@ from tricklab.simulator.games.skat.position import SkatView
 from tricklab.simulator.games.skat.state import FOREHAND, HOLDING, MIDDLEHAND
 from tricklab.simulator.model.internals import spec_of, state_of
 
-from .trials import batches, best_first, interval, is_clearly_better, try_moves, unseen_reach
+from .adviser import BiddingPlan
+from .trials import Judge, batches, best_first, interval, is_clearly_better, try_moves, unseen_reach
 
 _MISSES = 2  # in a row, after which no higher value is tried
 _RARE = 0.02
 _NEAR_BIDS = 3
 _GLANCE_BATCHES, _GLANCE_WORLDS = 4, 16  # for the jumps beyond those
-
-
-class BiddingPlan(NamedTuple):
-    """How a Skat hand should bid."""
-
-    limit: int
-    """The highest value to name or hold, or 0."""
-    game: str | None
-    """The likeliest, if the auction goes that high."""
-    ladder: list[dict[str, Any]]
-    """For each value that was tried, the gain from staying in the auction."""
-    games: list[dict[str, Any]]
-    """What the seat declares if it wins the auction at the lowest value."""
 
 
 def is_yet_to_bid(view: View) -> bool:
@@ -45,7 +33,7 @@ def is_to_name_a_bid(view: View) -> bool:
 
 
 def try_bids(
-    evaluator: Evaluator, drawn: list[Array], moves: Array, reach: float, with_far_jumps: bool
+    judge: Judge, drawn: list[Array], moves: Array, reach: float, with_far_jumps: bool
 ) -> tuple[Array, list[int]]:
     """Return `try_moves` for the pass and the rising bids, and their ranking.
 
@@ -53,11 +41,11 @@ def try_bids(
     among them all (Bonferroni).
     """
     near, far = moves[: 1 + _NEAR_BIDS], moves[1 + _NEAR_BIDS :]
-    found = try_moves(evaluator, drawn, near)
+    found = try_moves(judge, drawn, near)
     if with_far_jumps and len(far):
         glanced = np.full((3, len(far), len(drawn)), np.nan)
         glances = [worlds[:_GLANCE_WORLDS] for worlds in drawn[:_GLANCE_BATCHES]]
-        glanced[:, :, :_GLANCE_BATCHES] = try_moves(evaluator, glances, far)
+        glanced[:, :, :_GLANCE_BATCHES] = try_moves(judge, glances, far)
         found = np.concatenate([found, glanced], axis=1)
     above = (order := best_first(found))[: order.index(1)]
     lucky = [at for at in above if at > 1 and not is_clearly_better(found, at, 1, reach, len(order) - 2)]
@@ -77,11 +65,11 @@ def _facing(view: SkatView, below: int, value: int) -> tuple[View, int]:
     return _after(view, list(before)), view.game.move_code(str(value))
 
 
-def _games(evaluator: Evaluator, view: SkatView, bid: int, worlds: int, seed: int) -> list[dict[str, Any]]:
+def _games(judge: Judge, view: SkatView, bid: int, worlds: int, seed: int) -> list[dict[str, Any]]:
     held: list[int | str] = ["pass", "pass", bid] if bid == view.game.bid_ladder[0] else [bid, "hold", "pass", "pass"]
     auctions: list[list[int | str]] = [held, [bid, "pass", "pass"], ["pass", bid, "pass"]]
-    drawn = join_records(list(batches(evaluator, _after(view, auctions[view.seat]), worlds, seed)))
-    ends, _ = evaluator.roll_out(drawn, np.array([-1]))
+    drawn = join_records(list(batches(judge, _after(view, auctions[view.seat]), worlds, seed)))
+    ends, _ = judge.roll_out(drawn, np.array([-1]))
     values, successes = results_of(ends, view.seat)
     games = []
     for move in np.unique(ends["declaration"]):
@@ -98,7 +86,7 @@ def _games(evaluator: Evaluator, view: SkatView, bid: int, worlds: int, seed: in
     return sorted(games, key=lambda game: -game["share"])
 
 
-def plan_bidding(evaluator: Evaluator, view: Any, worlds: int, seed: int, is_quick: bool) -> BiddingPlan:
+def plan_bidding(judge: Judge, view: Any, worlds: int, seed: int, is_quick: bool) -> BiddingPlan:
     """Work out how high to bid, from the hand and the seat alone.
 
     The limit is where the gains, added up from the lowest value, are greatest. They count by their lower bounds: a
@@ -110,7 +98,7 @@ def plan_bidding(evaluator: Evaluator, view: Any, worlds: int, seed: int, is_qui
     def step(rung: int) -> dict[str, Any]:
         if rung not in steps:
             facing, stay = _facing(view, bids[rung - 1] if rung else 0, bids[rung])
-            values = try_moves(evaluator, list(batches(evaluator, facing, worlds, seed)), np.array([stay, PASS]))[0]
+            values = try_moves(judge, list(batches(judge, facing, worlds, seed)), np.array([stay, PASS]))[0]
             gain = interval(values[0] - values[1], unseen_reach(view, worlds))
             steps[rung] = {"bid": bids[rung], **dict(zip(("gain", "low", "high"), gain, strict=True))}
         return steps[rung]
@@ -127,5 +115,5 @@ def plan_bidding(evaluator: Evaluator, view: Any, worlds: int, seed: int, is_qui
                 break
         rungs = int(np.argmax(np.cumsum([0, *(found["low"] for found in steps.values())])))
     limit = bids[rungs - 1] if rungs else 0
-    game = _games(evaluator, view, limit, worlds, seed)[0]["game"] if limit else None
-    return BiddingPlan(limit, game, [steps[at] for at in sorted(steps)], _games(evaluator, view, bids[0], worlds, seed))
+    game = _games(judge, view, limit, worlds, seed)[0]["game"] if limit else None
+    return BiddingPlan(limit, game, [steps[at] for at in sorted(steps)], _games(judge, view, bids[0], worlds, seed))

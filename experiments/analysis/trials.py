@@ -6,11 +6,16 @@ from typing import Any
 import numpy as np
 
 from tricklab.agents.core.agent import Agent
-from tricklab.agents.loading import load_agent
-from tricklab.agents.neural.agent import network_named, network_of
-from tricklab.agents.neural.evaluator import Evaluator, distinct, results_of
+from tricklab.agents.loading import load_agent, load_belief
+from tricklab.agents.neural.agent import network_named
+from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.agents.neural.kinds import evaluator_of
-from tricklab.agents.neural.outside_evaluators import AgentEvaluator
+from tricklab.agents.neural.learned_belief import usual_belief
+from tricklab.agents.neural.policies import evaluator_of_agent
+from tricklab.agents.neural.policy_belief import EvaluatorBelief
+from tricklab.agents.neural.rollouts import results_of
+from tricklab.agents.search.belief import Belief, believed_worlds
+from tricklab.agents.search.pools import distinct
 from tricklab.simulator import Game, InvalidInput, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, copy_records
@@ -31,15 +36,39 @@ def checked_worlds(worlds: int) -> int:
     return whole_number("worlds", worlds, MIN_WORLDS, MAX_WORLDS)
 
 
-def evaluator_for(game: Game, network: FilePath | Agent | None) -> Evaluator:
-    """Return an evaluator of a user's network, of an agent that gives logits, or for None of `net`."""
-    if isinstance(network, Agent):
-        if not hasattr(network, "logits"):
-            raise InvalidInput(f"{type(network).__name__} has no method logits, so it can't judge moves")
-        load_agent(network, game)
-        own = network_of(network, game)
-        return AgentEvaluator(game, network.logits) if own is None else evaluator_of(game, own)
-    return evaluator_of(game, network_named("net" if network is None else as_path(network), game))
+class Judge:
+    """What judges moves: a policy that plays them out, and a belief from which the worlds come."""
+
+    def __init__(self, evaluator: Evaluator, belief: Belief) -> None:
+        self.game, self.policy, self.roll_out, self._belief = (
+            evaluator.game,
+            evaluator.policy,
+            evaluator.roll_out,
+            belief,
+        )
+
+    def worlds(self, view: View, key: int, wanted: int) -> Array:
+        """Draw so many determinizations."""
+        return believed_worlds(self._belief, view, key, wanted)
+
+
+def _evaluator_for(game: Game, network: FilePath | Agent | None) -> Evaluator:
+    if not isinstance(network, Agent):
+        return evaluator_of(game, network_named("net" if network is None else as_path(network), game))
+    if not hasattr(network, "logits"):
+        raise InvalidInput(f"{type(network).__name__} has no method logits, so it can't judge moves")
+    return evaluator_of_agent(load_agent(network, game), game)
+
+
+def judge_for(game: Game, network: FilePath | Agent | None = None, belief: str | Belief | None = None) -> Judge:
+    """Return a judge for one thread: by a user's network, by an agent that gives logits, or for None by `net`.
+
+    Without a belief it takes the one that comes with the game, or else reads the others' moves by that network.
+    """
+    evaluator = _evaluator_for(game, network)
+    return Judge(
+        evaluator, usual_belief(game) or EvaluatorBelief(evaluator) if belief is None else load_belief(belief, game)
+    )
 
 
 def unseen_reach(view: View, worlds: int) -> float:
@@ -60,31 +89,31 @@ def interval(by_batch: Array, reach: float, confidence: float = CONFIDENCE) -> t
     return mean, mean - margin, mean + margin
 
 
-def batches(evaluator: Evaluator, view: View, worlds: int, seed: int, reads_moves: bool = True) -> Iterator[Array]:
+def batches(judge: Judge, view: View, worlds: int, seed: int) -> Iterator[Array]:
     """Yield about `worlds` determinizations of a view, in independent batches."""
     number = max(worlds // _BATCH, _FEWEST_BATCHES)
     for batch in range(number):
         key = root_key(seed, f"batch {batch} of move {len(view.moves)}")
-        yield evaluator.worlds(states_of(view), key, worlds // number, reads_moves)
+        yield judge.worlds(view, key, worlds // number)
 
 
-def outcomes(evaluator: Evaluator, worlds: Array, moves: Array) -> Array:
+def outcomes(judge: Judge, worlds: Array, moves: Array) -> Array:
     """Return each move's mean value, success and payoff in some worlds, by [kind, move]. The payoff breaks ties."""
     drawn, counts = distinct(worlds)
-    ends, payoffs = evaluator.roll_out(drawn, moves)
+    ends, payoffs = judge.roll_out(drawn, moves)
     values, successes = (part.reshape(payoffs.shape) for part in results_of(ends, int(worlds[0]["to_move"])))
     return np.stack([values, successes, payoffs]) @ (counts / counts.sum())
 
 
-def plan_outcomes(evaluator: Evaluator, worlds: Array, plan: Sequence[int]) -> Array:
+def plan_outcomes(judge: Judge, worlds: Array, plan: Sequence[int]) -> Array:
     """Return the `outcomes` of several moves that one seat makes in a row, by kind."""
     worlds = copy_records(worlds)
     for move in plan[:-1]:
         kernels.play(worlds, np.arange(len(worlds)), np.full(len(worlds), move))
-    return outcomes(evaluator, worlds, np.array(plan[-1:]))[:, 0]
+    return outcomes(judge, worlds, np.array(plan[-1:]))[:, 0]
 
 
-def try_moves(evaluator: Evaluator, drawn: list[Array], moves: Array) -> Array:
+def try_moves(judge: Judge, drawn: list[Array], moves: Array) -> Array:
     """Return `outcomes` for each batch, by [kind, move, batch]. NaN where a move had been dropped.
 
     `moves` may also have a row of moves for each plan.
@@ -92,9 +121,9 @@ def try_moves(evaluator: Evaluator, drawn: list[Array], moves: Array) -> Array:
     found, live = np.full((3, len(moves), len(drawn)), np.nan), np.arange(len(moves))
     for batch, worlds in enumerate(drawn):
         if moves.ndim == 1:
-            found[:, live, batch] = outcomes(evaluator, worlds, moves[live])
+            found[:, live, batch] = outcomes(judge, worlds, moves[live])
         else:
-            found[:, live, batch] = np.stack([plan_outcomes(evaluator, worlds, plan) for plan in moves[live]], axis=1)
+            found[:, live, batch] = np.stack([plan_outcomes(judge, worlds, plan) for plan in moves[live]], axis=1)
         if batch + 1 >= _FEWEST_BATCHES and len(live) > _MOVES_KEPT:
             values = found[0, live, : batch + 1]
             order = np.argsort(-values.mean(axis=1), kind="stable")

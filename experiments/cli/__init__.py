@@ -8,6 +8,7 @@ import typer
 
 from . import (
     advise,
+    beliefs,
     bench,
     calibrate,
     engine,
@@ -41,6 +42,7 @@ for _verb in (
     play.play,
     advise.advise,
     review.review,
+    beliefs.beliefs,
     tournament.tournament,
     experiment.experiment,
     engine.engine,

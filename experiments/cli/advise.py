@@ -2,11 +2,12 @@
 
 import inspect
 import json
+import sys
 from typing import Annotated, Any
 
 import typer
 
-from .common import GameName, Json, Network, Rule, RuleFile, rule_set_of
+from .common import BeliefName, GameName, Json, Network, Rule, RuleFile, rule_set_of
 
 
 def _cards(text: str) -> Any:
@@ -31,6 +32,7 @@ def advise(
         bool, typer.Option("--ignore-moves", help="Read nothing into the others' bids, bets and choices of card.")
     ] = False,
     network: Network = None,
+    belief: BeliefName = None,
     seed: Annotated[int, typer.Option(metavar="S")] = 0,
     as_json: Json = False,
 ) -> None:
@@ -40,6 +42,7 @@ def advise(
     from ..analysis import advice
     from ..support.compiling import second_core
 
+    sys.path.append("")  # for module:Class
     rule_set = rule_set_of(game, rules, rule)
     told = {"turned": turned, "skat": skat, "shown": shown, "pooled": pooled, "bock": bock}
     told = {name: value for name, value in (told | {"schieberamsch": schieberamsch}).items() if value}
@@ -47,5 +50,7 @@ def advise(
         raise InvalidInput(f"--{name} has no meaning in {type(rule_set).__name__}")
     with second_core(rule_set, ["advice", "hard"]):
         view = rule_set.view(seat, hand, moves, **told)
-        found = advice.advise(view, worlds=worlds, seed=seed, read_moves=not ignore_moves, network=network)
+        found = advice.advise(
+            view, worlds=worlds, seed=seed, read_moves=not ignore_moves, network=network, belief=belief
+        )
     print(json.dumps(found.to_dict()) if as_json else found)

@@ -1,13 +1,14 @@
 """The command `tricklab bench`."""
 
 import json
+import sys
 from enum import StrEnum
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from .common import Json
+from .common import Json, Workers
 
 
 class Suite(StrEnum):
@@ -17,6 +18,7 @@ class Suite(StrEnum):
     ENVS = "envs"
     NETWORK = "network"
     MOVES = "moves"
+    SEARCH = "search"
     SOLVER = "solver"
     EXACT = "exact"
     TRAINING = "training"
@@ -30,26 +32,53 @@ _TITLES = {
     Suite.ENVS: "Decisions a second on one core. The baseline is OpenSpiel.",
     Suite.NETWORK: "Decisions a second on one core, forced moves left out. The baseline is the heuristic.",
     Suite.MOVES: "Milliseconds for one call of act in a bot's self-play, on one core.",
+    Suite.SEARCH: "Rollouts or decisions a second on one core. The baseline is OpenSpiel, or the built-in way.",
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
     Suite.EXACT: "CFR+ to a NashConv of 0.01 on one core. The baseline is OpenSpiel, and a ratio is of speeds.",
     Suite.TRAINING: "Decisions or deals a second on all cores, beside MaskablePPO or one core, and the time's shares.",
     Suite.ISMCTS: "The lead over OpenSpiel's ISMCTS in points a round of Ascenseur, and milliseconds a move.",
-    Suite.STRANGERS: "The leads of net and hard, each alone at a table of the rival, in points a deal.",
+    Suite.STRANGERS: "The leads of agents, each alone at a table of the rival, in points a deal, with 95% intervals.",
     Suite.WEB: "The server on all cores, which its load shares. Each table has one person, who takes a second to move.",
 }
 
 
 def bench(
-    suite: Annotated[Suite, typer.Argument(metavar="SUITE", help=f"{', '.join(Suite)}.")], as_json: Json = False
+    suite: Annotated[Suite, typer.Argument(metavar="SUITE", help=f"{', '.join(Suite)}.")],
+    which: Annotated[
+        str | None,
+        typer.Option(
+            "--set", metavar="NAME", help="strangers: training, validation, test or yardsticks.  [default: validation]"
+        ),
+    ] = None,
+    agents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--agent", metavar="AGENT", help="strangers: who plays them. May be repeated.  [default: net, hard]"
+        ),
+    ] = None,
+    game: Annotated[str | None, typer.Option(metavar="NAME", help="strangers: only this game.")] = None,
+    deals: Annotated[
+        int | None, typer.Option(metavar="N", help="strangers: against each family.  [default: 1000]")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="strangers: of the cards.")] = None,
+    workers: Workers = None,
+    as_json: Json = False,
 ) -> None:
-    """Measure speeds, or the strength of hard, beside their baselines in the same run."""
+    """Measure speeds beside their baselines in the same run, or the strength of agents against strangers."""
+    from tricklab.simulator import InvalidInput
+
     from ..support.terminal import show, table
 
+    given = {"which": which, "agents": agents or None, "game": game, "deals": deals, "seed": seed, "workers": workers}
+    options = {name: value for name, value in given.items() if value is not None}
+    if options and suite is not Suite.STRANGERS:
+        raise InvalidInput(f"the suite {suite} takes no options but --json: the others are for strangers")
     if suite is Suite.TRAINING:
         from ..training.start import require_torch
 
         require_torch()
-    rows = getattr(import_module(f"tricklab.experiments.benchmarks.{suite}"), f"bench_{suite}")()
+    sys.path.append("")  # for module:Class
+    rows = getattr(import_module(f"tricklab.experiments.benchmarks.{suite}"), f"bench_{suite}")(**options)
     if as_json:
         print(json.dumps({"rows": rows}))
         return

@@ -29,6 +29,12 @@ Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on th
 Network = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A run's folder or a network's file, to judge in place of net.")
 ]
+BeliefName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Where the unseen cards lie: a belief's name, folder or module:Class.  [default: net]"
+    ),
+]
 RunFolder = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder, which is then an agent's name.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of the trainer's settings.")]
 Device = Annotated[

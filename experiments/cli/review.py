@@ -1,13 +1,14 @@
 """The command `tricklab review`."""
 
 import json
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from .common import BAD_INPUT, CHECK_FAILED, Json, Network, Workers, complain
+from .common import BAD_INPUT, CHECK_FAILED, BeliefName, Json, Network, Workers, complain
 
 _HINDSIGHTS_SHOWN = 1
 
@@ -21,6 +22,7 @@ def review(
     ] = None,
     worlds: Annotated[int, typer.Option(metavar="N", help="Sampled deals for a doubtful move.")] = 1024,
     network: Network = None,
+    belief: BeliefName = None,
     seed: Annotated[int, typer.Option(metavar="S")] = 0,
     workers: Workers = None,
     as_json: Json = False,
@@ -36,9 +38,10 @@ def review(
 
     from ..analysis.review import Reviewer, Subject
     from ..data.archive import recorded_deals
-    from ..support.workers import checked_workers, in_order
+    from ..support.workers import in_order
 
-    reviewer, counts = Reviewer(player, worlds, seed, network), Counter[str]()
+    sys.path.append("")  # for module:Class
+    reviewer, counts = Reviewer(player, worlds, seed, network, belief), Counter[str]()
 
     def work(found: Any) -> tuple[Any, Any, list[dict[str, Any]]]:
         if isinstance(found, BrokenRecord):
@@ -46,7 +49,7 @@ def review(
         subject = Subject.recorded(*found)
         return found[0], subject, reviewer.decisions(subject)
 
-    for game, subject, rows in in_order(work, recorded_deals(file), checked_workers(workers), 2):
+    for game, subject, rows in in_order(work, recorded_deals(file), reviewer.threads(workers), 2):
         if subject is None:
             counts["broken"] += 1
             complain(str(game))

@@ -23,7 +23,10 @@ def train(
     model: Annotated[
         str | None, typer.Option(metavar="MODULE:CLASS", help="A torch.nn.Module of your own, in place of our network.")
     ] = None,
-    algorithm: Annotated[str, typer.Option(metavar="NAME", help="ppo, dmc, imitation or MODULE:CLASS.")] = "ppo",
+    algorithm: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="ppo, dmc, imitation or MODULE:CLASS; or belief, for no bot but a belief."),
+    ] = "ppo",
     data: Annotated[
         str | None, typer.Option(metavar="FILE|AGENT", help="To imitate: records, a tournament's folder or an agent.")
     ] = None,
@@ -80,7 +83,10 @@ def train(
             show(table("The run's settings", ["setting", "value", "from"], rows, 3))
         return
     if as_json:
-        print(json.dumps({"curve": curve.to_dict("records"), **curve.attrs}))
+        print(json.dumps({"curve": json.loads(curve.to_json(orient="records", double_precision=15)), **curve.attrs}))
+        return
+    if algorithm.lower() == "belief":
+        print(f"Trained. {out} is now a belief's name, as in: tricklab tournament {game} hard:belief={out} hard")
         return
     if accuracy := curve.attrs.get("accuracy"):
         rows = [[row["kind"], f"{row['decisions']:,}", f"{row['accuracy']:.1%}"] for row in accuracy]

@@ -66,17 +66,22 @@ def _play_through(starts: Array, owners: Array, moves: Array, states: Array, vie
         apply(state, moves[row])
 
 
+def unroll(games: Sequence[Recorded], before: int = 0) -> Unrolled:
+    """Return the moves of some deals of one game, which follow so many others in their source."""
+    starts = join_records([found.script.start for found in games])
+    moves = np.concatenate([found.script.moves for found in games])
+    owners = np.arange(len(games)).repeat([len(found.script.moves) for found in games])
+    states, views = (empty_records(len(moves), starts.dtype) for _ in range(2))
+    _play_through(starts, owners, moves, states, views, legal := np.empty(len(moves), np.bool_))
+    return Unrolled(games[0].game, games, owners, owners + before, states, views, moves, legal)
+
+
 def unrolled(source: FilePath, skipped: Counter[str]) -> Iterator[Unrolled]:
     """Yield the moves of a file or a tournament's folder, a few games at a time. Refuse one that has none."""
     before = 0
     for _, run in groupby(recorded_games(source, skipped), lambda found: found.game.name):
         while games := list(islice(run, _GAMES_AT_ONCE)):
-            starts = join_records([found.script.start for found in games])
-            moves = np.concatenate([found.script.moves for found in games])
-            owners = np.arange(len(games)).repeat([len(found.script.moves) for found in games])
-            states, views = (empty_records(len(moves), starts.dtype) for _ in range(2))
-            _play_through(starts, owners, moves, states, views, legal := np.empty(len(moves), np.bool_))
-            yield Unrolled(games[0].game, games, owners, owners + before, states, views, moves, legal)
+            yield unroll(games, before)
             before += len(games)
     if not before:
         raise InvalidInput(f"{os.fspath(source)} holds no games; tricklab replay tells what is wrong with it")

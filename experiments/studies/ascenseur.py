@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from tricklab.agents import Agent, one_card_odds
-from tricklab.agents.neural.evaluator import results_of
+from tricklab.agents.neural.rollouts import results_of
 from tricklab.simulator import Ascenseur
 from tricklab.simulator.games.ascenseur.state import FIRST_BET
 from tricklab.simulator.model.batch import deal_at
 from tricklab.simulator.model.internals import states_of
 
-from ..analysis.trials import evaluator_for
+from ..analysis.trials import judge_for
 from .playing import by_seat, checked_game, self_play
 
 _RANKS = "23456789TJQKA"
@@ -57,13 +57,13 @@ def one_card_table() -> pd.DataFrame:
 def zero_bets(deals: int, game: Ascenseur | None = None, seed: int = 0, cards: int | None = None) -> pd.DataFrame:
     """Each bet of `net`'s self-play that could be 0 is played both ways: the `gain` is 0's over its best other bet."""
     game = checked_game(game, Ascenseur, Ascenseur())
-    (_, rows, states), evaluator = self_play(game, deals, "net", seed, cards, "bet"), evaluator_for(game, None)
+    (_, rows, states), judge = self_play(game, deals, "net", seed, cards, "bet"), judge_for(game, belief="uniform")
     found = []
     for place, seat in enumerate(states["to_move"].tolist()):
         deal: Any = deal_at(game, states, place)
-        moves = evaluator.policy(states_of(deal.view(seat)))[0]
+        moves = judge.policy(states_of(deal.view(seat)))[0]
         if FIRST_BET in moves and len(moves) > 1:
             both = np.array([FIRST_BET, moves[moves != FIRST_BET][0]])
-            (zero, other), _ = results_of(evaluator.roll_out(states_of(deal), both)[0], seat)
+            (zero, other), _ = results_of(judge.roll_out(states_of(deal), both)[0], seat)
             found.append((rows[place], seat, game.players, deal.cards, moves[0] == FIRST_BET, zero - other))
     return pd.DataFrame(found, columns=["deal", "seat", "players", "cards", "chosen", "gain"])

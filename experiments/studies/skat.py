@@ -7,7 +7,7 @@ import pandas as pd
 
 from tricklab.agents import Agent, solver
 from tricklab.agents.games.skat.valuation import holes
-from tricklab.agents.neural.evaluator import results_of
+from tricklab.agents.neural.rollouts import results_of
 from tricklab.simulator import Skat
 from tricklab.simulator.compiled.bits import set_of
 from tricklab.simulator.compiled.struct import Array
@@ -19,7 +19,7 @@ from tricklab.simulator.model.game import checked_seed
 from tricklab.simulator.model.internals import states_of, statistics_of
 from tricklab.simulator.model.moves import play_all
 
-from ..analysis.trials import evaluator_for
+from ..analysis.trials import judge_for
 from .playing import by_seat, checked_deals, checked_game, self_play
 
 _USUAL = Skat(scoring="seeger")
@@ -59,17 +59,17 @@ def hand_or_pickup(deals: int, game: Skat | None = None, seed: int = 0) -> pd.Da
     """
     game = checked_game(game, Skat, _USUAL)
     _, rows, states = self_play(game, deals, "net", seed, phase="pickup")
-    evaluator, found = evaluator_for(game, None), []
+    judge, found = judge_for(game, belief="uniform"), []
     plain = [move for (_, terms), move in DECLARATION_MOVE.items() if terms == HAND]
     for place, seat in enumerate(states["to_move"].tolist()):
         deal: Any = deal_at(game, states, place)
         view = states_of(deal.view(seat))
-        moves = evaluator.policy(view)[0]
+        moves = judge.policy(view)[0]
         from_hand = moves[0]
         if from_hand < FIRST_DECLARATION:  # its ranking of games that it never plays would be no guide
-            games, worlds = moves[np.isin(moves, plain)], evaluator.worlds(view, place, _WORLDS, reads_moves=False)
-            from_hand = games[evaluator.roll_out(worlds, games)[1].sum(axis=1).argmax()]
-        (kept, taken), _ = results_of(evaluator.roll_out(states_of(deal), np.array([from_hand, PICKUP]))[0], seat)
+            games, worlds = moves[np.isin(moves, plain)], judge.worlds(deal.view(seat), place, _WORLDS)
+            from_hand = games[judge.roll_out(worlds, games)[1].sum(axis=1).argmax()]
+        (kept, taken), _ = results_of(judge.roll_out(states_of(deal), np.array([from_hand, PICKUP]))[0], seat)
         found.append((seat, deal.bid, game.move_words[from_hand], moves[0] == from_hand, kept - taken))
     frame = pd.DataFrame(found, columns=["seat", "bid", "hand_game", "chosen", "gain"])
     return pd.DataFrame({"deal": rows, **_holding(states["dealt"][np.arange(len(rows)), frame.seat])}).join(frame)
@@ -81,7 +81,7 @@ def null_hands(deals: int, seed: int = 0) -> pd.DataFrame:
     A suit is safe if each of its cards has no more of the others' cards below it than of one's own. `unsafe_suits`
     counts those that are not, and `holes` adds up by how much their cards miss that.
     """
-    rng, evaluator, found = np.random.default_rng(checked_seed(seed)), evaluator_for(_USUAL, None), []
+    rng, judge, found = np.random.default_rng(checked_seed(seed)), judge_for(_USUAL, belief="uniform"), []
     for number in range(checked_deals(deals)):
         order = np.argsort(_NULL_RANKS + rng.uniform(1, 3) * rng.standard_normal(len(_NULL_RANKS)))
         hand, rest, seat = set_of(order[:HAND_SIZE].tolist()), rng.permutation(order[HAND_SIZE:]).tolist(), number % 3
@@ -89,6 +89,6 @@ def null_hands(deals: int, seed: int = 0) -> pd.DataFrame:
         deal = _USUAL.deal(hands=[*hands[:seat], DECK.text(hand), *hands[seat:]])
         play_all(deal, [*_AUCTIONS[seat], "null hand"])
         gaps = [int(holes(hand & int(suit), ALL_CARDS & ~hand)) for suit in np.unique(SUIT_OF[NULL])]
-        _, (won,) = results_of(evaluator.roll_out(states_of(deal), np.array([-1]))[0], seat)
+        _, (won,) = results_of(judge.roll_out(states_of(deal), np.array([-1]))[0], seat)
         found.append((number, seat, DECK.text(hand), np.count_nonzero(gaps), sum(gaps), bool(won), solver.wins(deal)))
     return pd.DataFrame(found, columns=["deal", "seat", "cards", "unsafe_suits", "holes", "won", "holds"])

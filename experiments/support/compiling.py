@@ -13,16 +13,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from tricklab.agents import load_agent
-from tricklab.agents.core.registry import heuristic_weights, support_of
+from tricklab.agents import PolicyAgent, candidate_moves, families, load_agent, load_belief, play_out
+from tricklab.agents.core.registry import support_of
 from tricklab.agents.heuristic.agents import inline_policy_of, take_turns
-from tricklab.agents.neural.agent import network_named
-from tricklab.agents.neural.evaluator import results_of
 from tricklab.agents.neural.inference import Manner
-from tricklab.agents.neural.kinds import evaluator_of
 from tricklab.agents.neural.outside_evaluators import AgentEvaluator
-from tricklab.agents.search.beliefs import believed_worlds
-from tricklab.simulator import Game, load_game
+from tricklab.agents.neural.rollouts import results_of
+from tricklab.simulator import Game, ViewBatch, load_game
 from tricklab.simulator.compiled import progress
 from tricklab.simulator.core import kernels
 from tricklab.simulator.core.encoding import translated
@@ -59,11 +56,14 @@ def _positions(game: Game) -> None:
     view.sample(0)
     view.sample(0, np.ones((game.seats + 1, len(spec_of(game).deck.names))))
     view.observation()
+    view.sample_batch(1, 0).keys()
     translated(states_of(view)[:0], _NONE, _NONE, are_actions=True)
 
 
 def _beliefs(game: Game) -> None:
-    believed_worlds(heuristic_weights(game.name), game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, None)
+    view = game.batch(1, seed=0).waiting().views[0]
+    load_belief("heuristic", game).chances(view, 1)
+    candidate_moves(view)
 
 
 def _heuristic(game: Game) -> None:
@@ -72,17 +72,20 @@ def _heuristic(game: Game) -> None:
 
 def _advice(game: Game) -> None:
     load_agent("hard", game)
-    evaluator = evaluator_of(game, network_named("net", game))
-    view = states_of(game.batch(1, seed=0).waiting().views)
-    ends, _ = evaluator.roll_out(evaluator.worlds(view, 0, 1, reads_moves=False), np.array([-1]))
-    results_of(ends, 0)
+    results_of(states_of(game.batch(0)), 0)
 
 
 def _logits(game: Game) -> None:
-    evaluator = AgentEvaluator(game, lambda views: np.zeros((len(views), len(game.move_words))))
-    view = states_of(game.batch(1, seed=0).waiting().views)
-    evaluator.choose(view, np.zeros(1, np.int64), Manner(blur=0.5))
-    evaluator.roll_out(evaluator.worlds(view, 0, 1), np.array([-1]))
+    """A search with a policy that Python runs, and the rollouts that have no network of ours."""
+    view = game.batch(1, seed=0).waiting().views[0]
+    PolicyAgent(lambda _, masks: masks.astype(float), worlds=1, belief="models").act(view, np.random.default_rng(0))
+    AgentEvaluator(game, ViewBatch.masks).choose(states_of(view)[:0], _NONE, Manner(blur=0.5))
+    play_out(view.sample_batch(1, 0), "heuristic")
+
+
+def _families(game: Game) -> None:
+    for name in list(families(game))[:1]:
+        load_agent(name, game)
 
 
 def _extras(game: Game) -> None:
@@ -116,6 +119,7 @@ STEPS: dict[str, Callable[[Game], object]] = {
     "advice": _advice,
     "logits": _logits,
     "solver": _extras,
+    "families": _families,
 }
 """Each runs some of a game's kernels once. With the trainer's and the exact ones, that is all that the library has."""
 
@@ -123,6 +127,7 @@ _STEPS_OF_AGENT = {
     **dict.fromkeys(("uniform", "random", "heuristic"), ("heuristic",)),
     **dict.fromkeys(("easy", "medium", "net", "dmc"), ("net", "heuristic")),
     "mc": ("mc",),
+    "family": ("families",),
     "ismcts": ("ismcts", "beliefs"),
     "pimc": ("solver", "mc", "beliefs"),
     "hard": ("hard", "beliefs"),

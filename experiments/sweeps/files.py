@@ -17,6 +17,7 @@ from tricklab.simulator.support.formats import Format, check_format
 
 from ..support.combinations import combinations_in, merged
 from ..training.config import SETTINGS
+from ..training.parts import BELIEF
 from ..training.start import train
 
 SWEEP_FORMAT = Format("tricklab-sweep", 1)
@@ -68,6 +69,8 @@ def _combination(shared: Mapping[str, Any], chosen: dict[str, Any], seeds: list[
             raise InvalidInput(unknown("setting", name, [*_KEYWORDS, *SETTINGS, "seeds", "sweep"]))
     if "game" not in arguments:
         raise InvalidInput("game is missing")
+    if str(arguments.get("algorithm")).lower() == BELIEF:
+        raise InvalidInput("a sweep ends in a tournament of bots, and the algorithm belief makes none")
     arguments["game"] = game_class(arguments["game"])(**arguments.pop("rules"))
     settings = {name: value for name, value in (chosen | chosen["rules"]).items() if name != "rules"}
     folders = {seed: out / _folder_name(settings) / f"seed-{seed}" for seed in seeds}

@@ -7,11 +7,12 @@ from rich.table import Table
 from rich.text import Text
 
 from tricklab.simulator import View
+from tricklab.simulator.model.internals import narrator_of
 from tricklab.simulator.model.scenes import scene_of
 
 _SUITS = {"C": ("♣", "green"), "S": ("♠", "bright_blue"), "H": ("♥", "bright_red"), "D": ("♦", "dark_orange")}
 _GREYED = "bright_black"
-_MOST_NUMBERS = 14  # of the bids, which run to several hundred
+_MOST_NUMBERS, _FIRST_NUMBERS = 18, 12  # a longer list of them, such as the bids of an auction, is cut short
 
 
 def in_colour(move: str, is_greyed: bool = False) -> Text:
@@ -32,10 +33,10 @@ def _choices(view: View, hand: Sequence[str | None]) -> Text:
     if set(legal) <= set(hand):
         return row_of(card for card in hand if card in legal)
     words = [Text(move) for move in legal]
-    if view.phase == "bid" and len(words) > _MOST_NUMBERS:
-        words[_MOST_NUMBERS - 2 : -1] = [Text("...")]
-    if view.phase == "bet" and (forbidden := getattr(view, "forbidden_bet", None)) is not None:
-        words.insert(forbidden, Text(f"({forbidden} is forbidden)", _GREYED))
+    if len(words) > _MOST_NUMBERS and all(map(str.isdecimal, legal[1:])):
+        words[_FIRST_NUMBERS:-1] = [Text("...")]
+    for place, move in narrator_of(view.game).forbidden_moves(view).items():
+        words.insert(place, Text(f"({move} is forbidden)", _GREYED))
     return Text(", ").join(words)
 
 
@@ -46,7 +47,7 @@ def table_for(view: View, names: Sequence[str]) -> Group:
         shown = row_of(cards) if seat != view.seat else Text()
         seats.add_row(Text(names[seat], "bold" * (seat == view.seat)), Text(title), Text(note), shown)
     lines, own = Table.grid(padding=(0, 2)), scene.seats[view.seat].cards
-    for label, pile in (scene.aside, ("skat shown", getattr(view, "shown_skat", []))):
+    for label, pile in (scene.aside, *narrator_of(view.game).shown_piles(view).items()):
         if pile:
             lines.add_row(label, row_of(pile))
     if view.trick:

@@ -3,23 +3,21 @@
 from collections.abc import Iterator
 
 from tricklab.agents import AgentError
-from tricklab.simulator import Ascenseur, Game, Skat
+from tricklab.simulator.games.registry import GAMES
 
 from .run import tournament
 
-_HOUSE_RULES = {name: True for name, value in vars(Skat()).items() if value is False}
-_TABLES: dict[str, Game] = {
-    "Skat": Skat(),
-    "Skat for four with house rules": Skat(players=4, length=4, **_HOUSE_RULES),  # type: ignore[arg-type]
-    "Ascenseur": Ascenseur(),
-    "Ascenseur for seven with variants": Ascenseur(players=7, indian=True, must_trump=True, no_trump_at_max=True),
-}
 _DEALS = 6
 
 
 def check_agent(spec: str) -> Iterator[tuple[str, str | None]]:
     """Each table, with what went wrong at it."""
-    for name, game in _TABLES.items():
+    tables = {
+        f"{entry.kind.__name__} {words}".strip(): entry.kind(**options)
+        for entry in GAMES.values()
+        for words, options in {"": {}, **entry.unusual_rules}.items()
+    }
+    for name, game in tables.items():
         try:
             first, second = (tournament(game, [spec, "random"], _DEALS, workers=1, progress=False) for _ in range(2))
         except AgentError as error:

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from tricklab.agents.core.names import with_options
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.support.errors import unknown
@@ -17,11 +18,12 @@ from .run import EXECUTION_KEYWORDS, KEYWORDS, check_tournament, tournament
 
 EXPERIMENT_FORMAT = Format("tricklab-experiment", 1)
 MAX_TOURNAMENTS = 1000
-_SETTINGS = ("rules", *(name for name in KEYWORDS if name not in EXECUTION_KEYWORDS))
+_INNER = "rules", "search"
+_SETTINGS = (*_INNER, *(name for name in KEYWORDS if name not in EXECUTION_KEYWORDS))
 
 
 def _swept(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    return (merged(settings, chosen) for chosen in combinations_in(settings.pop("sweep", {})))
+    return (merged(settings, chosen, inner=_INNER) for chosen in combinations_in(settings.pop("sweep", {}), _INNER))
 
 
 def _arguments(settings: dict[str, Any]) -> dict[str, Any]:
@@ -32,7 +34,11 @@ def _arguments(settings: dict[str, Any]) -> dict[str, Any]:
         if name not in settings:
             raise InvalidInput(f"{name} is missing")
     arguments = settings | {"game": game_class(settings["game"])(**settings["rules"])}
-    del arguments["rules"]
+    del arguments["rules"], arguments["search"]
+    if settings["search"]:
+        if not isinstance(agents := settings["agents"], list) or not agents or not isinstance(agents[0], str):
+            raise InvalidInput("search holds settings for the first of the agents, so agents must be a list of names")
+        arguments["agents"] = [with_options(agents[0], settings["search"]), *agents[1:]]
     check_tournament(**arguments)
     return arguments
 
@@ -45,7 +51,9 @@ def read_experiment(path: FilePath) -> list[dict[str, Any]]:
         check_format(stamp, EXPERIMENT_FORMAT)
         listed = content.pop("tournament", [{}])
         tables = [checked_table("tournament", table) for table in (listed if isinstance(listed, list) else [listed])]
-        found = list(islice((x for table in tables for x in _swept(merged(content, table))), MAX_TOURNAMENTS + 1))
+        found = list(
+            islice((x for table in tables for x in _swept(merged(content, table, inner=_INNER))), MAX_TOURNAMENTS + 1)
+        )
         if not 0 < len(found) <= MAX_TOURNAMENTS:
             raise InvalidInput(f"it must describe from 1 to {MAX_TOURNAMENTS:,} tournaments")
         return [_arguments(settings) for settings in found]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tricklab.agents.loading import without_label
+from tricklab.agents.core.names import without_label
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.internals import statistics_of
 

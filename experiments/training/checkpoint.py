@@ -4,9 +4,9 @@ import csv
 import io
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch.utils.tensorboard import SummaryWriter
@@ -46,7 +46,16 @@ class Checkpoint(NamedTuple):
     learned: dict[str, Any]  # what the `objective` and the `league` have found out
 
 
-def checkpoint_tensors(learner: Learner) -> dict[str, Array]:
+class Trainee(Protocol):
+    """A model with its optimisers."""
+
+    @property
+    def model(self) -> torch.nn.Module: ...
+    @property
+    def optimisers(self) -> Sequence[torch.optim.Optimizer]: ...
+
+
+def checkpoint_tensors(learner: Trainee) -> dict[str, Array]:
     """Return the model's weights and the optimisers' states, by name."""
     found = {f"model/{name}": values for name, values in learner.model.state_dict().items()}
     for number, optimiser in enumerate(learner.optimisers):
@@ -55,7 +64,7 @@ def checkpoint_tensors(learner: Learner) -> dict[str, Array]:
     return {name: values.cpu().numpy() for name, values in found.items()}
 
 
-def restore(learner: Learner, tensors: Mapping[str, Array]) -> None:
+def restore(learner: Trainee, tensors: Mapping[str, Array]) -> None:
     """Load what `checkpoint_tensors` returned."""
     states: list[Any] = [{} for _ in learner.optimisers]
     model: dict[str, torch.Tensor] = {}
@@ -92,6 +101,22 @@ def stored_counts(folder: Path) -> dict[str, Any]:
     return entry(_read_checkpoint(folder)[1], "counts", dict) if (folder / CHECKPOINT).exists() else {}
 
 
+def refuse_strays(folder: Path) -> None:
+    """Refuse a folder for a new run unless it is empty."""
+    if strays := sorted(file.name for file in folder.iterdir() if not file.name.startswith(".")):
+        raise InvalidInput(f"{folder} holds {strays[0]} and no run to go on with: choose another folder")
+
+
+def check_same_run(folder: Path, stored: Mapping[str, Any], identity: Mapping[str, Any]) -> None:
+    """Refuse to go on with a run that was begun with something else."""
+    for name, value in identity.items():
+        if stored.get(name, value) != value:
+            raise InvalidInput(
+                f"the run in {folder} has {name} {stored[name]}, not {value}: "
+                "repeat its command to go on with it, or start from it in another folder"
+            )
+
+
 def _cell(value: Any) -> Any:
     return "" if value is None or (isinstance(value, float) and math.isnan(value)) else value
 
@@ -116,17 +141,10 @@ class RunFolder:
     def open(self) -> Checkpoint | None:
         """Return the checkpoint if this run has begun before, or None. Refuse a folder that holds anything else."""
         if not (self.path / CHECKPOINT).exists():
-            if strays := sorted(file.name for file in self.path.iterdir() if not file.name.startswith(".")):
-                raise InvalidInput(f"{self.path} holds {strays[0]} and no run to go on with: choose another folder")
+            refuse_strays(self.path)
             return None
         tensors, header = _read_checkpoint(self.path)
-        stored = entry(header, "run", dict)
-        for name, value in self._identity.items():
-            if stored.get(name, value) != value:
-                raise InvalidInput(
-                    f"the run in {self.path} has {name} {stored[name]}, not {value}: "
-                    "repeat its command to go on with it, or start from it in another folder"
-                )
+        check_same_run(self.path, entry(header, "run", dict), self._identity)
         heuristic = stored_heuristic(self._identity["game"], tensors, header)
         tensors.pop("heuristic", None)
         counts, learned = entry(header, "counts", dict), header.get("learned", {})

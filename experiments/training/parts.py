@@ -4,8 +4,9 @@ import os
 from typing import Any
 
 from tricklab.agents import Agent, load_agent
+from tricklab.agents.core.names import import_named
 from tricklab.agents.identity import HASH_MARK, identity_of
-from tricklab.agents.loading import import_named, label_of
+from tricklab.agents.loading import label_of
 from tricklab.agents.neural.network import Network
 from tricklab.agents.neural.onnx_network import OnnxNetwork
 from tricklab.agents.yardsticks import YARDSTICKS
@@ -16,6 +17,7 @@ from tricklab.simulator.support.files import as_path
 
 from ..data.decisions import Decisions, Selection
 
+BELIEF = "belief"  # which trains no bot, and so is no `Algorithm`
 ALGORITHMS = {
     "ppo": f"{__package__}.ppo:PPO",
     "dmc": f"{__package__}.dmc:DMC",
@@ -41,7 +43,11 @@ def find_algorithm(spec: Any) -> tuple[Any, str]:
     """Return a subclass of `Algorithm`, and the name under which a run stores it."""
     from .algorithm import Algorithm
 
-    found = _imported("algorithm", ALGORITHMS.get(spec.lower(), spec), [*ALGORITHMS]) if isinstance(spec, str) else spec
+    found = (
+        _imported("algorithm", ALGORITHMS.get(spec.lower(), spec), [*ALGORITHMS, BELIEF])
+        if isinstance(spec, str)
+        else spec
+    )
     if not isinstance(found, type) or not issubclass(found, Algorithm) or found.__abstractmethods__:
         raise InvalidInput(f"an algorithm must be a subclass of Algorithm that defines loss, not {quoted(found)}")
     return found, {home: name for name, home in ALGORITHMS.items()}.get(_name_of(found), _name_of(found))
@@ -77,7 +83,8 @@ def settings_of_agent(agent: Agent) -> dict[str, Any]:
     return {name: text for name, text in plain.items() if found["code"] or name[0] != "_"} | {"code": found["code"]}
 
 
-def _is_recorded(spec: str) -> bool:
+def is_recorded(spec: str) -> bool:
+    """Tell whether a name is that of recorded games, and not of an agent."""
     path, networks = as_path(spec), (Network.newest, OnnxNetwork.newest)
     if os.path.isdir(path):  # noqa: PTH112 (Path's raises on a name that is too long)
         return not any((path / name).exists() for name in networks)
@@ -89,7 +96,7 @@ def find_data(spec: Any, game: Game) -> tuple[Selection | Agent | None, str | No
     if spec is None:
         return None, None
     spec = os.fspath(spec) if isinstance(spec, os.PathLike) else spec
-    if isinstance(spec, Decisions) or (isinstance(spec, str) and _is_recorded(spec)):
+    if isinstance(spec, Decisions) or (isinstance(spec, str) and is_recorded(spec)):
         selection = spec.selection if isinstance(spec, Decisions) else Selection(spec)
         filters = [f"{name}={value}" for name, value in list(selection._asdict().items())[1:] if value is not None]
         return selection, " ".join([as_path(selection.source).name, *filters])

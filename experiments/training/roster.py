@@ -7,12 +7,9 @@ import numpy as np
 from scipy.special import softmax
 
 from tricklab.agents import Agent
-from tricklab.agents.core.agent import CompiledAgent
-from tricklab.agents.heuristic.agents import Heuristic
-from tricklab.agents.neural.inference import NOT_LEARNED, Manner
-from tricklab.agents.neural.kinds import evaluator_of
+from tricklab.agents.neural.inference import Manner
 from tricklab.agents.neural.network import StoredNetwork
-from tricklab.simulator import DiceBatch, Game, ViewBatch
+from tricklab.agents.neural.policies import MannerPlayer
 from tricklab.simulator.compiled.struct import Array
 
 from .opponents import Opponent
@@ -30,18 +27,6 @@ class Seated(NamedTuple):
 
     name: str
     agent: Agent | None
-
-
-class _Snapshot(CompiledAgent):
-    """An earlier network. Unlike `Learned` it never searches: what it has not met yet is left to the heuristic."""
-
-    def __init__(self, network: StoredNetwork, manner: Manner) -> None:
-        self._network, self._manner = network, manner
-
-    def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
-        moves[:] = evaluator_of(game, self._network).choose(views, keys, self._manner)
-        if len(rows := np.flatnonzero(moves == NOT_LEARNED)):
-            moves[rows] = Heuristic().act_codes(ViewBatch(game, views[rows]), DiceBatch(keys[rows]))
 
 
 class Roster:
@@ -90,7 +75,7 @@ class Roster:
                 seated.append(Seated(name, opponent.agents[name]))
             else:
                 manner = Manner(temperature=temperature, oddness=opponent.league.oddness)
-                seated.append(Seated(name, _Snapshot(self._snapshots[name], manner)))
+                seated.append(Seated(name, MannerPlayer(self._snapshots[name], manner)))
         return seated
 
     def record(self, seated: Sequence[Seated], occupants: Array, payments: Array) -> None:

@@ -14,6 +14,7 @@ from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import switch
 from tricklab.simulator.support.files import FilePath, as_path
 
+from .parts import BELIEF
 from .request import Request, checked_request
 
 if TYPE_CHECKING:
@@ -55,7 +56,8 @@ def train(
         config: A TOML file of settings.
         model: Your own network in place of ours: a `torch.nn.Module`, a class that takes the numbers of inputs and
             actions, or "module:Class".
-        algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class".
+        algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class". Or
+            "belief", to train a belief about the unseen cards in place of a bot: see docs/beliefs.md.
         data: For imitation: a file of records, a tournament's folder, what `decisions` returns, or an agent.
         observation: The encoding that is read. By default it is "standings" where those matter to the reward. Otherwise
             it is that of `start`, or "extended" for our Skat network and "compact" for any other.
@@ -90,6 +92,11 @@ def require_torch() -> None:
 def run_training(asked: Request) -> pd.DataFrame:
     """Do the work of `train`."""
     require_torch()
+    if isinstance(asked.algorithm, str) and asked.algorithm.lower() == BELIEF:
+        from .belief_run import train_belief
+
+        return train_belief(asked)
+
     import pandas as pd
 
     from .checkpoint import ACCURACY, CURVE, stored_run

@@ -158,3 +158,20 @@ def _emit_byte_of(site: Site, record: Any, offset: Any) -> Any:
 def byte_of(record: Struct, offset: int) -> int:
     """The field at that place in a record whose fields are all of one byte."""
     raise NotImplementedError
+
+
+def _emit_word_of(site: Site, record: Any, place: Any) -> Any:
+    site.check_range(place, 1, _INDEX(site.types[0].size // 8))
+    return site.builder.load(site.builder.gep(site.builder.bitcast(record, _INDEX.as_pointer()), [place]), align=1)
+
+
+@handwritten(lambda record, place: types.int64(record, types.int64), _emit_word_of)
+def word_of(record: Struct, place: int) -> int:
+    """Eight of a record's bytes as one number. `place` is below `words_in(record)`."""
+    raise NotImplementedError
+
+
+@handwritten(lambda record: types.int64(record), lambda site, _: _INDEX(site.types[0].size // 8))
+def words_in(record: Struct) -> int:
+    """The size of a record that has a field of 64 bits, in such words."""
+    raise NotImplementedError

@@ -64,6 +64,12 @@ class Deck:
                     twice = self.words(cards & others)[0]
                     raise InvalidInput(f"{twice} is dealt twice: in {first} and in {second}")
 
+    def renamed(self, suits: Sequence[str], but: str = "") -> tuple[int, ...]:
+        """Return each card's number once the first SUITS have become these. The ranks in `but` keep their suits."""
+        becomes = dict(zip(SUITS, suits, strict=False))
+        new = (name if name[1] in but else becomes.get(name[0], name[0]) + name[1] for name in self.names)
+        return tuple(map(self.names.index, new))
+
     def words(self, cards: int) -> list[str]:
         """A set of cards as a player would sort it, from the highest down."""
         return [self.names[card] for card in reversed(members_of(cards))]

@@ -3,7 +3,7 @@
 from ..compiled.bits import count, has, nth
 from ..compiled.jit import inlined, inner, outlined
 from ..compiled.rng import Rng, fold_in, pick, random_below
-from ..compiled.struct import assign, scratch
+from ..compiled.struct import assign, scratch, word_of, words_in
 from .contract import apply, carry_over, constrain, deal_cards, hide, invent_past, legal_word, move_words, score
 from .sampling import Sampler, count_layouts, draw_layout
 from .state import NOBODY, State
@@ -50,6 +50,15 @@ def take_view(view: State, state: State, seat: int) -> None:
     """Overwrite `view` with what a seat knows of a state."""
     assign(view, state)
     hide(view, seat)
+
+
+@inlined
+def key_of(view: State) -> int:
+    """Return a hash of a whole view, which has perfect recall: the key of its information set."""
+    key = 0
+    for place in range(words_in(view)):
+        key += fold_in(word_of(view, place), place)
+    return key
 
 
 @inlined

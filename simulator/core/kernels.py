@@ -5,7 +5,7 @@ import numpy as np
 from ..compiled.bits import has, lowest, without_lowest
 from ..compiled.jit import kernel
 from ..compiled.rng import Rng
-from ..compiled.struct import Array, scratch
+from ..compiled.struct import Array, clone, scratch
 from .contract import apply, constrain, hide, legal_word, move_words, score, typical_score, unlogged_moves
 from .generic import (
     continue_match,
@@ -13,13 +13,14 @@ from .generic import (
     draw_weighted_world,
     draw_world,
     is_legal,
+    key_of,
     prepare_sampler,
     rng_key_at,
     take_view,
 )
 from .sampling import Sampler
 from .state import NOBODY
-from .weighted_sampling import Weighting, weigh_layouts
+from .weighted_sampling import Weighting, add_chances, weigh_layouts
 
 ALL_LEGAL, BAD_ROWS = -1, -2
 
@@ -118,6 +119,28 @@ def gather_views(
 
 
 @kernel
+def write_keys(states: Array, seat: int, keys: Array) -> None:
+    """Write the key of a seat's view of each state. With NOBODY it is the mover's, or 0 where the deal is over."""
+    for row in range(len(states)):
+        view, viewer = clone(states[row]), states[row].to_move if seat == NOBODY else seat
+        keys[row] = 0
+        if viewer != NOBODY:
+            if view.viewer == NOBODY:
+                hide(view, viewer)
+            keys[row] = key_of(view)
+
+
+@kernel
+def write_places(states: Array, places: Array) -> None:
+    """Write the place of each card that lies in one, by [row, card]. The skat or stock comes after the seats."""
+    for row in range(len(states)):
+        for place in range(len(states[row].hands)):
+            cards = states[row].hands[place]
+            while cards:
+                places[row, lowest(cards)], cards = min(place, states[row].seats), without_lowest(cards)
+
+
+@kernel
 def draw_worlds(views: Array, sampler: Sampler, key: int, worlds: Array) -> bool:
     """Fill `worlds` with deals that fit the first view, and tell whether any does."""
     if not prepare_sampler(views[0], sampler):
@@ -136,17 +159,24 @@ def fill_sampler(views: Array, sampler: Sampler) -> None:
 
 
 @kernel
-def draw_weighted_worlds(
-    views: Array, weights: Array, sampler: Sampler, weighting: Weighting, key: int, worlds: Array
-) -> bool:
-    """Like `draw_worlds`, with weights by place and card. `fill_sampler` comes first."""
-    if not weigh_layouts(sampler, weighting, weights, len(views[0].hands)):
-        return False
+def tabulate_weights(views: Array, weights: Array, sampler: Sampler, weighting: Weighting) -> bool:
+    """Prepare for weighted draws, and tell whether any layout has weight. `fill_sampler` comes first."""
+    return weigh_layouts(sampler, weighting, weights, len(views[0].hands))
+
+
+@kernel
+def write_chances(views: Array, sampler: Sampler, weighting: Weighting, flows: Array, chances: Array) -> None:
+    """Run `add_chances` for the first view."""
+    add_chances(sampler, weighting, len(views[0].hands), flows, chances)
+
+
+@kernel
+def draw_weighted_worlds(views: Array, sampler: Sampler, weighting: Weighting, key: int, worlds: Array) -> None:
+    """Like `draw_worlds`, with the weights that `tabulate_weights` has been given."""
     rng = scratch(Rng)
     rng.key = key
     for row in range(len(worlds)):
         draw_weighted_world(worlds[row], views[0], sampler, weighting, rng)
-    return True
 
 
 @kernel

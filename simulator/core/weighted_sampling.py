@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled.bits import bit, has, members_of, nth
+from ..compiled.bits import bit, has, lowest, members_of, nth, without_lowest
 from ..compiled.jit import inlined, inner
-from ..compiled.rng import Rng, random_fraction
-from ..compiled.struct import Array, Struct, field, scratch
-from ..support.errors import InvalidInput
+from ..compiled.rng import Rng, random_below, random_fraction
+from ..compiled.struct import Array, Struct, field, reserve, scratch
+from ..support.errors import InvalidInput, quoted
 from .sampling import MAX_PLACES, Sampler
 
 LEAST_TOTAL = 1e-200  # of all layouts' weights; below it, products that matter may have been rounded to 0
@@ -31,6 +31,11 @@ class _Capacities(Struct):
     left: Array = field(np.int64, MAX_PLACES)
 
 
+class _Loose(Struct):
+    cards: Array = field(np.int64, 64)
+    places: Array = field(np.int64, 64)
+
+
 def new_weighting(sampler: Sampler) -> Weighting:
     """Allocate tables of the sizes that a filled sampler calls for."""
     capacities = sampler.capacity.tolist()
@@ -43,10 +48,14 @@ def checked_weights(weights: Any, seats: int, cards: int) -> Array:
     try:
         checked = np.array(weights, np.float64, order="C")
     except (TypeError, ValueError):
-        checked = np.empty(0)
-    if checked.shape != (seats + 1, cards) or not (np.isfinite(checked) & (checked >= 0)).all():
+        checked = None
+    if checked is None or checked.shape != (seats + 1, cards):
         rows = f"a row for each of the {seats} seats and one for the cards that nobody holds"
-        raise InvalidInput(f"weights must be numbers from 0 up, with {rows}, and {cards} columns")
+        found = quoted(weights) if checked is None else f"the shape {checked.shape}"
+        raise InvalidInput(f"weights must be numbers with {rows}, and {cards} columns, not {found}")
+    if not 0 <= checked.min() <= checked.max() < np.inf:
+        place, card = np.argwhere(~np.isfinite(checked) | (checked < 0))[0]
+        raise InvalidInput(f"weights must be finite and not negative, and [{place}, {card}] is {checked[place, card]}")
     return checked / checked.max(axis=0).clip(1e-300)
 
 
@@ -108,6 +117,36 @@ def _ways_with(weighting: Weighting, position: int, cards: int, place: int) -> f
 
 
 @inner
+def add_chances(sampler: Sampler, weighting: Weighting, places: int, flows: Array, chances: Array) -> None:
+    """Add each unseen card's exact chance of lying in each place to `chances`, which is shaped as the weights are.
+
+    This is the backward pass of the forward-backward algorithm. `flows` is scratch space as long as `weighting.ways`.
+    """
+    left, last, cards = scratch(_Capacities).left, 0, 0
+    for place in range(places):
+        left[place] = sampler.capacity[place]
+        last += left[place] * weighting.strides[place]
+        cards += left[place]
+    for position in range(last):
+        flows[position] = 0.0
+    flows[last] = 1 / weighting.ways[last]
+    for position in range(last, 0, -1):
+        card = nth(sampler.unseen, cards - 1)
+        for place in range(places):
+            if left[place]:
+                flow, before = flows[position] * weighting.odds[cards - 1, place], position - weighting.strides[place]
+                flows[before] += flow
+                chances[min(place, len(chances) - 1), card] += flow * weighting.ways[before]
+        for place in range(places):  # count the digits down
+            if left[place]:
+                left[place] -= 1
+                cards -= 1
+                break
+            left[place] = sampler.capacity[place]
+            cards += left[place]
+
+
+@inner
 def draw_weighted_layout(sampler: Sampler, weighting: Weighting, hands: Array, rng: Rng) -> None:
     """Add the unseen cards to `hands`."""
     left, position, unseen = scratch(_Capacities).left, 0, 0
@@ -125,3 +164,24 @@ def draw_weighted_layout(sampler: Sampler, weighting: Weighting, hands: Array, r
         hands[chosen] |= bit(nth(sampler.unseen, cards - 1))
         left[chosen] -= 1
         position -= weighting.strides[chosen]
+
+
+@inner
+def trade_weighted_cards(sampler: Sampler, weights: Array, hands: Array, places: int, rng: Rng) -> None:
+    """Swap unseen cards among some places by Metropolis' rule. A layout that was drawn by the weights stays so."""
+    loose, listed, last = reserve(_Loose), 0, len(weights) - 1
+    for place in range(len(hands)):
+        cards = hands[place] & sampler.unseen & -has(places, place)
+        hands[place] ^= cards
+        while cards:
+            loose.cards[listed], loose.places[listed], cards = lowest(cards), place, without_lowest(cards)
+            listed += 1
+    for first in range(listed):
+        second = random_below(rng, listed)
+        one, other, here, there = loose.cards[first], loose.cards[second], loose.places[first], loose.places[second]
+        now = weights[min(here, last), one] * weights[min(there, last), other]
+        then = weights[min(here, last), other] * weights[min(there, last), one]
+        if random_fraction(rng) * now < then * has(sampler.allowed[here], other) * has(sampler.allowed[there], one):
+            loose.places[first], loose.places[second] = there, here
+    for at in range(listed):
+        hands[loose.places[at]] |= bit(loose.cards[at])

@@ -33,6 +33,8 @@ class GameEntry:
     """Keeps the score of a match with real cards, an entry at a time."""
     foreign_records: Mapping[Callable[[str], bool], Callable[[], LineReader]] = field(default_factory=dict)
     """For other programs' formats: a function that tells a line of one, and a function that makes its reader."""
+    unusual_rules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Options that lie far from the defaults, by a few words for them. An agent's check plays those too."""
 
 
 GAMES: dict[str, GameEntry] = {}
@@ -50,5 +52,18 @@ def game_class(name: object) -> type[Game]:
     return GAMES[name.lower()].kind
 
 
-register_game(GameEntry(Skat, skat_keeper.keep_score, SkatTally, {is_iss_record: lambda: IssReader().read}))
-register_game(GameEntry(Ascenseur, ascenseur_keeper.keep_score, AscenseurTally))
+_ALL_HOUSE_RULES = {name: True for name, value in vars(Skat()).items() if value is False} | {"players": 4, "length": 4}
+_VARIANTS = {"players": 7, "indian": True, "must_trump": True, "no_trump_at_max": True}
+
+register_game(
+    GameEntry(
+        Skat,
+        skat_keeper.keep_score,
+        SkatTally,
+        {is_iss_record: lambda: IssReader().read},
+        {"for four with house rules": _ALL_HOUSE_RULES},
+    )
+)
+register_game(
+    GameEntry(Ascenseur, ascenseur_keeper.keep_score, AscenseurTally, {}, {"for seven with variants": _VARIANTS})
+)

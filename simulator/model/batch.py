@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -12,16 +13,15 @@ from ..compiled.rng import root_key
 from ..compiled.struct import Array, copy_records, empty_records, join_records
 from ..core import kernels
 from ..core.state import NOBODY
-from ..support.errors import InvalidInput, whole_number, whole_numbers
+from ..support.errors import InvalidInput, quoted, whole_number, whole_numbers
 from .encoding import Encoding
 from .internals import spec_of, states_of
 from .moves import legal_masks, refusal
-from .position import Deal, View
+from .position import MAX_BATCH, Deal, View
+from .worlds import keys_of, places_in
 
 if TYPE_CHECKING:
     from .game import Game
-
-MAX_BATCH = 2_000_000
 
 
 def deal_at(game: Game, states: Array, row: int) -> Deal:
@@ -92,6 +92,10 @@ class ViewBatch(Sequence[View]):
         """Return a row of int8 for each view, with 1 at the codes of its legal moves."""
         return legal_masks(self.game, self._states)
 
+    def keys(self) -> Array:
+        """Return each view's `key`, as int64."""
+        return keys_of(self._states, NOBODY)
+
     def observations(self, encoding: str = "full") -> Array:
         """Return a row for each view: its `observation` in an encoding."""
         return Encoding(type(self.game), encoding).encode(self._states).observations
@@ -129,9 +133,11 @@ class Waiting(NamedTuple):
 
 
 class DealBatch:
-    """Many deals that move in lockstep, from `Game.batch` or `Game.match_batch`. Moves are codes here.
+    """Many deals that move in lockstep. Moves are codes here.
 
-    Threads may share one: each call sees it whole.
+    It comes from `Game.batch`, `Game.match_batch`, `View.sample_batch` or `DealBatch.of`. Indexed with a number it
+    gives a copy of one deal, and with a slice, an array of rows or a mask, a new batch. Threads may share one: each
+    call sees it whole.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -157,6 +163,27 @@ class DealBatch:
         self._number, self._length = 0, length
         self._states = self._dealt(spec_of(game).template(0, length) if templates is None else templates)
 
+    @classmethod
+    def of(cls, deals: Iterable[Deal]) -> DealBatch:
+        """Gather copies of one or more deals into a batch. Each stays at the point that it has reached.
+
+        Raises:
+            InvalidInput: They are not all deals of one rule set.
+        """
+        listed = list(islice(deals, MAX_BATCH + 1)) if isinstance(deals, Iterable) else []
+        if not listed or not all(isinstance(deal, Deal) and deal.game == listed[0].game for deal in listed):
+            raise InvalidInput(f"expected one or more deals of one rule set, not {quoted(deals)}")
+        whole_number("the size of a batch", len(listed), 1, MAX_BATCH)
+        return cls._holding(listed[0].game, join_records([states_of(deal) for deal in listed]), 0)
+
+    @classmethod
+    def _holding(cls, game: Game, states: Array, key: int) -> DealBatch:
+        """Its deals are the last of their matches, so it has no cards to deal."""
+        batch, indices = cls.__new__(cls), np.arange(len(states))
+        own = {"_states": states, "_indices": indices, "_addresses": (root_key(key, "dice"), indices)}
+        batch.__setstate__(own | {"game": game, "_card_key": 0, "_number": 0, "_length": 1})
+        return batch
+
     def __getstate__(self) -> dict[str, Any]:
         """Copies and pickles get deals of their own, and a new lock."""
         with self._lock:
@@ -173,10 +200,33 @@ class DealBatch:
     def __len__(self) -> int:
         return len(self._states)
 
-    def __getitem__(self, row: int) -> Deal:
-        """A copy of one deal."""
+    @overload
+    def __getitem__(self, row: int) -> Deal: ...
+    @overload
+    def __getitem__(self, row: slice | Sequence[int] | Array) -> DealBatch: ...
+    def __getitem__(self, row: Any) -> Deal | DealBatch:
+        if isinstance(row, slice) or np.ndim(row) == 1:
+            return self._taken(np.arange(len(self))[row if isinstance(row, slice) or len(row) else slice(0)])
         with self._lock:
             return deal_at(self.game, self._states, range(len(self))[row])
+
+    def _taken(self, rows: Array) -> DealBatch:
+        """The copies keep their deals' indices, and so meet the same random numbers."""
+        whole_number("the size of a batch", len(rows), 0, MAX_BATCH)
+        twin, indices = type(self).__new__(type(self)), self._indices[rows]
+        with self._lock:
+            own = {"_states": self._states.take(rows), "_indices": indices, "_addresses": (self._addresses[0], indices)}
+            twin.__setstate__(vars(self) | own)
+        return twin
+
+    def copy(self) -> DealBatch:
+        """Return a batch that can be played on without changing this one."""
+        return self[:]
+
+    def repeat(self, times: int) -> DealBatch:
+        """Return a batch with so many copies of each deal, next to each other as `numpy.repeat` puts them."""
+        times = whole_number("times", times, 0, MAX_BATCH // max(len(self), 1))
+        return self._taken(np.arange(len(self)).repeat(times))
 
     def __iter__(self) -> Iterator[Deal]:
         return (self[row] for row in range(len(self)))
@@ -193,12 +243,48 @@ class DealBatch:
         with self._lock:
             self._check_over()
             kernels.write_scores(self._states, by_seat)
-            return by_seat[:, np.argsort(self.players)]
+            np.put_along_axis(by_player := np.empty_like(by_seat), self._seating, by_seat, axis=1)
+            return by_player
+
+    @property
+    def _seating(self) -> Array:
+        return self._states["player_at"][:, : self.game.players]
 
     @property
     def players(self) -> Array:
-        """The player at each seat, and then those who sit out. The same in every row."""
-        return self._states["player_at"][:1, : self.game.players].ravel().astype(np.int64)
+        """The player at each seat, and then those who sit out.
+
+        Raises:
+            InvalidInput: They differ between the rows, as they can in a batch that was gathered from a match's deals.
+        """
+        if (self._seating != self._seating[:1]).any():
+            raise InvalidInput("the deals of this batch seat their players differently: ask each deal for its players")
+        return self._seating[:1].ravel().astype(np.int64)
+
+    @property
+    def seats_to_move(self) -> Array:
+        """For each deal, the seat whose turn it is, or -1 if it is over."""
+        return self._states["to_move"].astype(np.int64)
+
+    @property
+    def places(self) -> Array:
+        """Where each card lies now, as int8 by [row, card's code].
+
+        A place is a seat, or `game.seats` for the skat or the stock. A card that is played, turned or unused has -1.
+        """
+        with self._lock:
+            return places_in(self.game, self._states)
+
+    def masks(self) -> Array:
+        """Return a row of int8 for each deal, with 1 at the codes of its legal moves."""
+        with self._lock:
+            return legal_masks(self.game, self._states)
+
+    def keys(self, seat: int | None = None) -> Array:
+        """Return the `View.key` of a seat's view of each deal. By default it is the mover's, or 0 at the end."""
+        viewer = NOBODY if seat is None else whole_number("seat", seat, 0, self.game.seats - 1)
+        with self._lock:
+            return keys_of(self._states, viewer)
 
     def waiting(self, players: Array | None = None) -> Waiting:
         """Return the deals that are not over, with their movers' views.
@@ -227,6 +313,20 @@ class DealBatch:
         """
         with self._lock:
             play_rows(self.game, self._states, rows, moves)
+
+    def step(self, moves: str | Sequence[int] | Array) -> None:
+        """Make one move in every deal.
+
+        Args:
+            moves: A code for each deal, with -1 where it is to stay as it is. Or one move for all, in words.
+
+        Raises:
+            IllegalMove: One of the moves is. None is made then.
+        """
+        codes = whole_numbers("moves", [self.game.move_code(moves)] * len(self) if isinstance(moves, str) else moves)
+        if len(codes) != len(self):
+            raise InvalidInput(f"expected {len(self)} moves, one for each deal, not {len(codes)}")
+        self.play(rows := np.flatnonzero(codes != -1), codes[rows])
 
     def next_deals(self) -> bool:
         """Deal the next deal of every match and return True, or return False if the last has been played.

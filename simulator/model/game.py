@@ -18,6 +18,7 @@ from .match import Match
 from .moves import MoveCode
 from .position import View
 from .spec import GameSpec
+from .symmetry import Symmetry
 
 MAX_SEED = 2**64 - 1
 
@@ -42,6 +43,7 @@ class Game(ABC):
     """Every move of the game under any rules. A move's place here is its number, or code."""
 
     _spec_type: ClassVar[type[GameSpec]]
+    _batch_type: ClassVar[type[DealBatch]] = DealBatch
 
     players: int
 
@@ -94,6 +96,11 @@ class Game(ABC):
     def needs_matches(self) -> bool:
         """Whether lone deals would leave part of these rules out."""
         return False
+
+    @cached_property
+    def symmetries(self) -> tuple[Symmetry, ...]:
+        """Every renaming of the suits that is a symmetry of some of its positions, the identity first."""
+        return tuple(Symmetry(self, cards) for cards in self._spec.renamings())
 
     @classmethod
     def observation_layout(cls, encoding: str = "full") -> dict[str, slice]:

@@ -6,8 +6,10 @@ and their `GameSpec` private, and other modules reach them through these functio
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..compiled.struct import Array
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from .sheet import ScoreSheet
     from .spec import GameSpec
     from .statistics import Statistics
+
+Holder = TypeVar("Holder", bound="Position | DealBatch | ViewBatch")
 
 
 def spec_type_of(kind: type[Game]) -> type[GameSpec]:
@@ -51,6 +55,23 @@ def states_of(holder: Position | DealBatch | ViewBatch) -> Array:
 def state_of(position: Position) -> Any:
     """Return the `State` record behind a deal or a view. It is no copy."""
     return states_of(position)[0]
+
+
+def batch_of(game: Game, states: Array, key: int) -> DealBatch:
+    """Return the batch that holds some states themselves. `key` seeds the random numbers of its agents."""
+    return game._batch_type._holding(game, states, key)
+
+
+def with_states(holder: Holder, states: Array) -> Holder:
+    """Return a position or a batch like this one, which holds other states of the same number."""
+    twin = copy.copy(holder)
+    twin._states = states
+    return twin
+
+
+def lock_of(batch: DealBatch) -> AbstractContextManager[Any]:
+    """Return what keeps other threads from a batch while its states are read or changed."""
+    return batch._lock
 
 
 def addresses_of(batch: DealBatch) -> tuple[int, Array]:

@@ -29,6 +29,14 @@ class Narrator(ABC):
         """Return what the cards that lie apart from the hands are called, and those of them that are known."""
         return spec_of(self.game).spare_pile, []
 
+    def shown_piles(self, view: Any) -> dict[str, list[str]]:
+        """Return, by their names, any further cards that have been shown to a seat."""
+        return {}
+
+    def forbidden_moves(self, view: Any) -> dict[int, str]:
+        """Return the illegal moves that a player should be told of, by their places among the legal ones."""
+        return {}
+
     def hidden_piles(self, deal: Any) -> dict[str, list[str]]:
         """Return, by their names, the cards besides the hands that are shown once a deal is over."""
         return {}

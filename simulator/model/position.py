@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ..compiled.rng import key_from
-from ..compiled.struct import Array, copy_records, empty_records
+from ..compiled.struct import Array, copy_records
 from ..core import kernels
-from ..core.sampling import new_sampler
 from ..core.state import HIDDEN, NOBODY
-from ..core.weighted_sampling import LEAST_TOTAL, balanced, checked_weights, new_weighting
 from ..drawing.table import draw_table
 from ..support.errors import InvalidInput, whole_number
 from ..support.files import FilePath, write_atomically
@@ -22,33 +20,23 @@ from ..support.names import checked_names
 from .aids import GIVE_UP, Aid
 from .encoding import Encoding
 from .hand import Hand
-from .internals import spec_of, states_of
+from .internals import batch_of, spec_of, states_of
 from .moves import HIDDEN_WORD, code_in, legal_words, play_all, refusal
 from .scenes import page_of, scene_of
+from .symmetry import Symmetry
+from .worlds import drawn_worlds, keys_of
 
 if TYPE_CHECKING:
+    from .batch import DealBatch
     from .game import Game
 
+MAX_BATCH = 2_000_000
 _FIRST_ROW = np.zeros(1, np.int64)
 
 
 def seat_or_none(seat: int) -> int | None:
     """Turn compiled code's NOBODY into None."""
     return None if seat == NOBODY else int(seat)
-
-
-def weighted_worlds(view: View, weights: Any, key: int, wanted: int) -> Array:
-    """Check a user's weights, and return the states of `wanted` determinizations drawn by them."""
-    checked = checked_weights(weights, view.game.seats, len(spec_of(view.game).deck.names))
-    worlds, sampler = empty_records(wanted, states_of(view).dtype), new_sampler()
-    kernels.fill_sampler(states_of(view), sampler)
-    weighting = new_weighting(sampler)
-    kernels.draw_weighted_worlds(states_of(view), checked, sampler, weighting, key, worlds)
-    if weighting.ways[-1] < LEAST_TOTAL:
-        rescaled = balanced(checked, sampler)
-        if not kernels.draw_weighted_worlds(states_of(view), rescaled, sampler, weighting, key, worlds):
-            raise InvalidInput("these weights are 0 for every layout that fits the view")
-    return worlds
 
 
 class Position:
@@ -129,6 +117,11 @@ class Position:
         """How many deals of the match follow this one."""
         return self._field("length") - self.deal_number
 
+    @property
+    def symmetries(self) -> list[Symmetry]:
+        """The renamings of the suits under which the rest of this deal plays and scores alike, the identity first."""
+        return [symmetry for symmetry in self.game.symmetries if symmetry.holds(self)[0]]
+
     def to_svg(self) -> str:
         """Return the picture that a notebook shows."""
         return draw_table(scene_of(self))
@@ -179,7 +172,7 @@ class Deal(Position):
             raise refusal(self, code)
 
     def give_up(self, seat: int) -> None:
-        """End the deal for a Skat declarer who gives up during play, in turn or not. They lose at its value so far.
+        """End the deal as lost by a seat, in turn or not, in a game whose rules let that seat give up.
 
         Raises:
             IllegalMove: This seat can't give up now.
@@ -248,6 +241,11 @@ class View(Position):
         return Hand(spec_of(self.game).deck.words(self._state["hands"][self.seat]))
 
     @property
+    def key(self) -> int:
+        """The key of its information set: a hash of 64 bits that is the same for equal views, in every process."""
+        return int(keys_of(self._states, self.seat)[0])
+
+    @property
     def open_hands(self) -> dict[int, list[str]]:
         """The hands of other seats that this one can see, by seat."""
         hands = enumerate(self._by_seat("hands"))
@@ -263,9 +261,9 @@ class View(Position):
 
         Args:
             rng: A generator or a seed.
-            weights: A row for each seat and one more for the skat or the stock, with a column for each card in the
-                order of `game.move_words`. A layout's probability is in proportion to the product of its unseen cards'
-                weights. Without them every layout is equally likely.
+            weights: A row for each seat and one more for the cards that nobody holds, with a column for each card in
+                the order of `game.move_words`. A layout's probability is in proportion to the product of its unseen
+                cards' weights. Without them every layout is equally likely.
 
         Raises:
             InvalidInput: The weights have another shape, or are 0 for every layout.
@@ -276,11 +274,12 @@ class View(Position):
             >>> view.sample(rng=2).view(0) == view
             True
         """
-        if weights is not None:
-            return spec_of(self.game).deal_type(self.game, weighted_worlds(self, weights, key_from(rng), 1))
-        worlds = copy_records(self._states)
-        kernels.draw_worlds(self._states, new_sampler(), key_from(rng), worlds)
-        return spec_of(self.game).deal_type(self.game, worlds)
+        return spec_of(self.game).deal_type(self.game, drawn_worlds(self, weights, key_from(rng), 1))
+
+    def sample_batch(self, worlds: int, rng: np.random.Generator | int | None = None, weights: Any = None) -> DealBatch:
+        """Draw so many determinizations at once, up to 2 million. The other arguments are those of `sample`."""
+        wanted, key = whole_number("the number of worlds", worlds, 0, MAX_BATCH), key_from(rng)
+        return batch_of(self.game, drawn_worlds(self, weights, key, wanted), key)
 
     def observation(self, encoding: str = "full") -> Array:
         """Return the view as a row: "full", "compact", "extended" or "standings".

@@ -47,6 +47,12 @@ class GameSpec(ABC):
     """All that `build_deal` reads of its cards."""
     seen_keys: ClassVar[tuple[str, ...]] = ()
     """All that `build_view` reads of its cards."""
+    card_sets: ClassVar[tuple[str, ...]] = ()
+    """The fields that the game adds to `State` and that hold sets of cards. A `Symmetry` renames those."""
+    card_rows: ClassVar[tuple[str, ...]] = ()
+    """The parts that it adds to the full observation and that have an entry for each card."""
+    single_cards: ClassVar[tuple[str, ...]] = ()
+    """The fields that it adds to both and that hold one card, or none."""
     state_type: ClassVar[type[State]]
     observation_type: ClassVar[type[Struct]]
     compact_type: ClassVar[type[Struct]]
@@ -106,6 +112,14 @@ class GameSpec(ABC):
     def symmetries(self) -> int:
         """In how many ways the suits can be renamed without changing the game."""
         return 1
+
+    def renamings(self) -> list[Sequence[int]]:
+        """Return the permutations of the cards that are symmetries of some positions, the identity first."""
+        return [range(len(self.deck.names))]
+
+    def are_symmetric(self, states: Array, cards: Array) -> Array:
+        """Tell for each state whether one of the `renamings` leaves the rest of its deal as it is."""
+        return np.ones(len(states), np.bool_)
 
     def steps_from_dealer(self) -> Sequence[int]:
         """Return how far to the dealer's left each seat is, and then each player who sits out."""

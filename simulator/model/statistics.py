@@ -50,3 +50,12 @@ class Statistics:
     def situations(self) -> Mapping[int, Mapping[str, Sequence[str]]]:
         """For each value of the contract's `situation`: the words by which an environment's filters ask for it."""
         return {0: {}}
+
+    @property
+    def role_names(self) -> Sequence[str]:
+        """The parts that a seat can have in mid-deal."""
+        return [narrator_of(self.game).seat_name(seat) for seat in range(self.game.seats)]
+
+    def roles(self, views: Array) -> Array:
+        """Return the viewer's place in `role_names`, for each of some views."""
+        return views["viewer"]

@@ -3,16 +3,13 @@
 import numpy as np
 
 from tricklab.simulator import Ascenseur, Game
-from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.games.ascenseur.state import BETTING
 
 from ...core.search_spec import SearchSpec
 from ...core.training_spec import TrainingSpec
 from .appraisal import CRITIC_FEATURES
 from .endings import sure_cards
 
-_SIZES = range(3, 8)
-_MOST_TRICKS_SEARCHED = 7  # with more to come, luck drowns what a search can find of a card
+_SIZES = range(2, 8)
 _OF_THE_TABLE = ("players", "max_cards", "no_trump_rounds")
 
 
@@ -39,10 +36,6 @@ def _random_rules(rng: np.random.Generator) -> Ascenseur:
         indian=rng.random() < 0.6,
         must_trump=rng.random() < 0.4,
     )
-
-
-def _is_worth_searching(views: Array) -> Array:
-    return (views["phase"] == BETTING) | (views["cards"] - views["tricks"].sum(axis=1) <= _MOST_TRICKS_SEARCHED)
 
 
 def _unseen_scoring(game: Ascenseur) -> tuple[int | None, ...]:
@@ -76,4 +69,4 @@ TRAINING_SPEC = TrainingSpec(
     gaps={"easy": -0.8, "medium": 0.7},
 )
 
-SEARCH_SPEC = SearchSpec(worlds=384, is_worth_searching=_is_worth_searching, sure_cards=sure_cards)
+SEARCH_SPEC = SearchSpec(worlds=384, defaults={"most_cards": 7}, sure_cards=sure_cards)

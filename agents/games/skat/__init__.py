@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from ...core.registry import GameSupport, register_support
-from . import blunders, network_inputs, policy, search, timid  # noqa: F401 (they implement the contract)
+from . import blunders, clues, network_inputs, policy, search, timid  # noqa: F401 (they implement the contract)
+from .book import FAMILIES
 from .features import WEIGHTS_FILE
 from .open_cards import open_card_leads
 from .pimc import PIMC, FirstPIMC, compile_solver
@@ -19,5 +20,6 @@ register_support(
         {"pimc": PIMC, "pimc@1": FirstPIMC},
         open_card_leads,
         compile_solver,
+        FAMILIES,
     ),
 )

@@ -23,9 +23,6 @@ from ...solver.transposition import SearchContext
 CARD_POINT = 0.25  # in score: it breaks ties where every world is won, or lost
 _MOST_TRICKS_COUNTED, _MOST_TRICKS_PROVED = 5, 7
 
-# From a regression of what came of each card against the strangers. In the first tricks the solver is too slow.
-_SOLVER_SHARE, _FIRST_TRICKS = 0.15, 3
-
 
 class ByCard(Struct):
     """Scratch space for `solve_cards`."""
@@ -105,11 +102,6 @@ def solved_payoffs(worlds: Array, cards: Array) -> Array:
     leads = np.zeros((len(worlds), 32))
     _solve_worlds(worlds, set_of(cards.tolist()), CARD_POINT * is_counted, own_search(), leads)
     return leads[:, cards].T
-
-
-def solver_share(view: Array) -> float:
-    """Return how much of a card's payoff in a search is the solver's, for an array of one view."""
-    return _SOLVER_SHARE if are_solvable(view)[0] and view["tricks"].sum() >= _FIRST_TRICKS else 0.0
 
 
 def _tricks_to_come(state: Any) -> int:

@@ -15,11 +15,13 @@ from tricklab.simulator.model.moves import legal_masks, play_all
 from tricklab.simulator.support.errors import whole_number
 
 from ...core.contract import heuristic_move, payoff
-from ...core.registry import AtVersion1, HeuristicBased
+from ...core.registry import AtVersion1
 from ...core.weights import Weights
 from ...heuristic.rollouts import play_out
-from ...search.beliefs import MAX_WORLDS, Weighting, believed_worlds, checked_weighting
+from ...search.belief import Belief
+from ...search.believer import Believer
 from ...search.monte_carlo import MonteCarlo
+from ...search.pools import MAX_WORLDS
 from ...solver.api import own_search, warm_up
 from ...solver.transposition import SearchContext
 from .open_cards import are_solvable, open_card_leads, solve_cards
@@ -88,7 +90,7 @@ def _check_game(game: Game) -> None:
         raise InvalidInput("pimc's solver is for Skat; ismcts plays both games")
 
 
-class PIMC(HeuristicBased):
+class PIMC(Believer):
     """Perfect-information Monte Carlo for Skat: it solves sampled deals with open cards.
 
     Open cards make a game look worse than it is, so bids, discards and a Ramsch go by rollouts, as `mc`'s do.
@@ -96,17 +98,17 @@ class PIMC(HeuristicBased):
     Args:
         worlds: How many deals it solves at the first trick, up to 1,000. Later it solves up to twelve times as many.
         pure: Go by the solver alone, which is the textbook's weaker form. Otherwise rollouts have a share in the value.
-        weighting: A function from a view to the `weights` of `View.sample`, in place of our own beliefs in card play.
+        belief: A `Belief` or its name, in place of "heuristic" in the card play and "auction" before it.
     """
 
     _bidder_type: type[MonteCarlo] = _Bidder
 
-    def __init__(self, worlds: int = 24, pure: bool = False, weighting: Weighting | None = None) -> None:
+    def __init__(self, worlds: int = 24, pure: bool = False, belief: str | Belief | None = None) -> None:
         self.worlds = whole_number("worlds", worlds, 1, MAX_FIRST_WORLDS)
         self.pure = bool(whole_number("pure", int(pure) if isinstance(pure, bool) else pure, 0, 1))
-        self._bidder = self._bidder_type(_BIDDING_WORLDS * self.worlds)
-        self.weighting = checked_weighting(weighting)
-        self.thread_safe, self._most_views = weighting is None, 16
+        self._most_views = 16
+        self._believe(belief)
+        self._bidder = self._bidder_type(_BIDDING_WORLDS * self.worlds, self.belief)
 
     def prepare(self, game: Game) -> None:
         """Compile its kernels, or raise ValueError for any game but Skat."""
@@ -117,7 +119,7 @@ class PIMC(HeuristicBased):
         legal_masks(game, view)
         _choose_card(
             view,
-            believed_worlds(self._weights(game), game, view, 0, 1, None),
+            self._worlds(game, view, 0, 1, is_own=True),
             0,
             1,
             _PURE,
@@ -140,9 +142,7 @@ class PIMC(HeuristicBased):
         if len(legal) == 1:
             return legal[0]
         trick = int(view["tricks"].sum())
-        worlds = believed_worlds(
-            self._weights(game), game, view, key, min(_ROLLOUT_WORLDS * self.worlds, MAX_WORLDS), self.weighting
-        )
+        worlds = self._worlds(game, view, key, min(_ROLLOUT_WORLDS * self.worlds, MAX_WORLDS))
         solved = min(_GROWTH[trick] * self.worlds, len(worlds))
         declares = int(view[0]["declarer"] == view[0]["to_move"])
         cards, trust = (len(legal), _PURE) if self.pure else (_MOST_CARDS_SOLVED[trick], _TRUST[declares][trick])

@@ -6,17 +6,15 @@ from tricklab.simulator import Skat
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import FIRST_BID
 from tricklab.simulator.games.skat.spec import skat_spec_of
-from tricklab.simulator.games.skat.state import OVER, PLAYING
+from tricklab.simulator.games.skat.state import OVER
 
 from ...core.search_spec import SearchSpec
 from ...core.training_spec import TrainingSpec
 from ...solver.api import own_search
 from .appraisal import CRITIC_FEATURES
-from .open_cards import solved_payoffs, solver_share, sure_cards
+from .open_cards import are_solvable, solved_payoffs, sure_cards
 
 _PLAIN_DEALS_PER_SPECIAL = 3
-_OPPONENTS_BLUR = 0.35  # in the card play alone: others who misjudged their bids would make any pass look wise
-_NETWORK_SHARE_IN_CONTRACTS = 0.25  # it bids boldly, so that a pass looks wiser than it is against others
 _LAYOUT = Skat.observation_layout("extended")
 
 
@@ -50,9 +48,12 @@ TRAINING_SPEC = TrainingSpec(
 )
 
 SEARCH_SPEC = SearchSpec(
+    defaults={
+        "own_share_in_bidding": 0.25,  # the network bids boldly, so that a pass looks wiser than it is against others
+        "opponents_blur": 0.35,
+        "solver_share": 0.15,  # from a regression of what came of each card against timid@1 and dmc@1
+    },
     sure_cards=sure_cards,
-    network_share=lambda view: 0.5 if view[0]["phase"] == PLAYING else _NETWORK_SHARE_IN_CONTRACTS,
-    opponents_blur=lambda view: _OPPONENTS_BLUR * (view[0]["phase"] == PLAYING),
-    solver_share=solver_share,
+    are_solvable=are_solvable,
     solved_payoffs=solved_payoffs,
 )

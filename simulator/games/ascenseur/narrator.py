@@ -25,6 +25,10 @@ class AscenseurNarrator(Narrator):
     def aside(self, position: AscenseurPosition) -> tuple[str, list[str]]:
         return "turned", [position.turned] if position.turned else []
 
+    def forbidden_moves(self, view: Any) -> dict[int, str]:
+        bet = view.forbidden_bet if view.phase == "bet" else None
+        return {} if bet is None else {bet: str(bet)}
+
     def facts(self, position: AscenseurPosition) -> dict[str, Any]:
         return super().facts(position) | {"bets": position.bets, "trump": position.trump}
 

@@ -1,13 +1,14 @@
 """How Ascenseur rounds are set up, read and stored."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import permutations
 from math import factorial, perm, prod
 from typing import Any, cast
 
 from ...compiled.bits import count, lowest, set_of
 from ...compiled.struct import Array
-from ...core.cards import SUIT_NAMES, hands_for
+from ...core.cards import SUIT_NAMES, SUITS, hands_for
 from ...model.internals import state_of
 from ...model.position import Position
 from ...model.spec import GameSpec, MatchEntry
@@ -44,6 +45,8 @@ class AscenseurSpec(GameSpec):
     phases = PHASE_NAMES
     dealt_keys = ("hands", "turned")
     seen_keys = ("hand", "turned", "shown")
+    card_sets = card_rows = ("deck", "trumps")
+    single_cards = ("turned",)
     state_type = AscenseurState
     observation_type = AscenseurObservation
     compact_type, extras_type = CompactAscenseur, AscenseurExtras
@@ -64,6 +67,9 @@ class AscenseurSpec(GameSpec):
     @property
     def symmetries(self) -> int:
         return factorial(self.game.suits)
+
+    def renamings(self) -> list[Sequence[int]]:
+        return [DECK.renamed(suits) for suits in permutations(SUITS[: self.game.suits])]
 
     def read_move(self, text: str) -> int:
         raise UnknownMove(f"{quoted(text)} is neither a card nor a bet from 0 to {MOST_CARDS}")

@@ -42,6 +42,9 @@ class SkatNarrator(Narrator):
     def aside(self, position: SkatPosition) -> tuple[str, list[str]]:
         return "skat", position.skat
 
+    def shown_piles(self, view: Any) -> dict[str, list[str]]:
+        return {"skat shown": view.shown_skat}
+
     def hidden_piles(self, deal: SkatDeal) -> dict[str, list[str]]:
         state = state_of(deal)
         laid = {"the last two cards laid down" if deal.declarer is None else "the discards": deal.skat}

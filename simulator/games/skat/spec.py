@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, permutations
 from math import factorial, perm
 from typing import Any, cast
 
-from ...compiled.bits import has, set_of, words_of
+import numpy as np
+
+from ...compiled.bits import has, members_of, set_of, words_of
 from ...compiled.struct import Array
-from ...core.cards import hands_for
+from ...core.cards import SUITS, hands_for
 from ...core.state import NOBODY
 from ...model.internals import spec_of, state_of, states_of
 from ...model.moves import code_in
@@ -16,7 +18,7 @@ from ...model.position import Deal, Position
 from ...model.spec import MAX_MATCH_LENGTH, GameSpec, MatchEntry
 from ...support.errors import IllegalMove, InvalidInput, UnknownMove, quoted, switch, whole_number
 from .auction import name_any_bid
-from .cards import DECK, UNDECIDED
+from .cards import BEATERS, DECK, UNDECIDED
 from .compact import CompactSkat
 from .declarations import DECLARATION_WORDS, bid_ladder, declaration_move, declarations_in_use
 from .engine import begin
@@ -59,6 +61,7 @@ class SkatSpec(GameSpec):
     secret_phases = ("discard", "pool")
     dealt_keys = ("hands", "skat", "bock", "schieberamsch")
     seen_keys = ("hand", "skat", "shown", "pooled", "bock", "schieberamsch")
+    card_sets, card_rows = ("dealt", "taken", "laid"), ("dealt", "taken_by")
     state_type = SkatState
     observation_type = SkatObservation
     compact_type, extras_type = CompactSkat, SkatExtras
@@ -171,6 +174,16 @@ class SkatSpec(GameSpec):
 
     def build_view(self, seat: int, seen: Mapping[str, Any], moves: Any, match: MatchEntry | None) -> SkatView:
         return cast(SkatView, SkatViewBuilder(self.game, self.template_for(seen, match), seat, seen).build(moves))
+
+    def renamings(self) -> list[Sequence[int]]:
+        """The jacks go with their suits only in a null."""
+        return list(dict.fromkeys(DECK.renamed(suits, but) for but in ("J", "") for suits in permutations(SUITS)))
+
+    def are_symmetric(self, states: Array, cards: Array) -> Array:
+        """Until a game is declared each suit has its own price. From then on only the cards' ranking counts."""
+        images = [[set_of(cards[members_of(beaters)].tolist()) for beaters in kind] for kind in BEATERS]
+        keeps_ranking = (BEATERS[:, cards] == images).all(axis=1)
+        return np.where(states["kind"] == UNDECIDED, (cards == range(len(cards))).all(), keeps_ranking[states["kind"]])
 
     def steps_from_dealer(self) -> Sequence[int]:
         return _STEPS_FROM_DEALER[self.game.players]

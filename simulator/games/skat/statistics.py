@@ -107,6 +107,14 @@ class SkatStatistics(Statistics):
         return found | ({2 * RAMSCH: {"kind": ("ramsch",), "role": ()}} if self.game.ramsch else {})
 
     @property
+    def role_names(self) -> Sequence[str]:
+        return "bidder", "declarer", "defender", "ramsch"
+
+    def roles(self, views: Array) -> Array:
+        undeclared = np.where(views["kind"] == RAMSCH, 3, 0)
+        return np.where(views["declarer"] < 0, undeclared, 1 + (views["viewer"] != views["declarer"]))
+
+    @property
     def group_names(self) -> Mapping[str, Sequence[str]]:
         return GROUP_NAMES
 

@@ -9,7 +9,9 @@ from support import EVERY_HOUSE_RULE, EVERY_VARIANT, positions
 from tricklab.agents import Agent, PolicyAgent, export_onnx, load_agent, onnx_inputs
 from tricklab.agents.neural.agent import shipped
 from tricklab.agents.neural.kinds import evaluator_of
+from tricklab.agents.neural.likelihood import Softening
 from tricklab.agents.neural.outside_evaluators import AgentEvaluator
+from tricklab.agents.neural.policies import movers_for
 from tricklab.experiments import advise, tournament
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 from tricklab.simulator.model.internals import states_of
@@ -25,15 +27,15 @@ def movers_views(game, deals):
 def test_rollouts_by_batches_of_logits_are_those_of_the_compiled_network(game):
     bot = shipped(game.name)
     compiled, batched = evaluator_of(game, bot.network), AgentEvaluator(game, bot.logits)
-    for view in map(states_of, movers_views(game, 3)[::5]):
-        worlds, moves = compiled.worlds(view, 1, 4), np.r_[compiled.policy(view)[0][:2], -1]
-        for opponents in (False, 0.0), (False, 0.5), (True, 0.0):
+    for view in movers_views(game, 3)[::5]:
+        worlds, moves = states_of(view.sample_batch(4, 1)), np.r_[compiled.policy(states_of(view))[0][:2], -1]
+        for opponents in (None, 0.0), (None, 0.5), (movers_for(load_agent("heuristic", game), game, ""), 0.0):
             ours, theirs = (way.roll_out(worlds, moves, *opponents) for way in (compiled, batched))
             assert np.array_equal(ours[0]["moves"], theirs[0]["moves"])
             assert np.array_equal(ours[1], theirs[1])
-        for seat in range(game.seats):  # one world at a time, so that none is dropped as unlikely
-            compiled.weigh(worlds[:1], seat, ours := np.ones(1))
-            batched.weigh(worlds[:1], seat, theirs := np.ones(1))
+        for seat in range(game.seats):
+            compiled.as_model(Softening(roulette=0.0))(worlds, seat, ours := np.ones(4))
+            batched.as_model(Softening())(worlds, seat, theirs := np.ones(4))
             assert ours == pytest.approx(theirs)
 
 

@@ -10,19 +10,15 @@ import pytest
 from scipy.stats import chisquare
 
 from support import play, positions, random_rules, skat_deal
-from tricklab.agents import ISMCTS, PIMC, AgentError, load_agent, one_card_odds, solver
-from tricklab.agents.core.registry import heuristic_weights
-from tricklab.agents.search.beliefs import believed_worlds
+from tricklab.agents import ISMCTS, PIMC, AgentError, load_agent, load_belief, one_card_odds, solver
 from tricklab.experiments import tournament
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 from tricklab.simulator.model.batch import deal_at
 from tricklab.simulator.model.internals import spec_of, state_of, states_of
-from tricklab.simulator.model.position import weighted_worlds
 
 
 def believed(view):
-    worlds = believed_worlds(heuristic_weights(view.game.name), view.game, states_of(view), 1, 400, None)
-    deals = [deal_at(view.game, worlds, row) for row in range(len(worlds))]
+    deals = list(load_belief("heuristic", view.game).sample(view, 400, 1))
     assert all(deal.view(view.seat) == view for deal in deals)
     return deals
 
@@ -62,7 +58,7 @@ def test_weighted_samples_follow_their_weights_exactly():
         )
         for name, w in layouts.items()
     }
-    worlds = weighted_worlds(view, weights, 1, 20_000)
+    worlds = states_of(view.sample_batch(20_000, 1, weights))
     drawn = Counter(str(deal_at(deal.game, worlds, row).hands) for row in range(len(worlds)))
     assert len(odds) > 2
     assert set(drawn) == set(odds)

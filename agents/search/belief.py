@@ -1,0 +1,184 @@
+"""What a belief is: a model of where the cards lie that a seat has not seen."""
+
+from typing import Any
+
+import numpy as np
+
+from tricklab.simulator import DealBatch, Game, InvalidInput, View
+from tricklab.simulator.compiled.rng import key_from
+from tricklab.simulator.compiled.struct import Array, copy_records
+from tricklab.simulator.core.weighted_sampling import checked_weights
+from tricklab.simulator.model.internals import batch_of, states_of
+from tricklab.simulator.model.worlds import drawn_worlds, exact_chances, places_in, weights_shape
+from tricklab.simulator.support.errors import quoted, whole_number
+
+from .pools import Pool
+
+MAX_SAMPLE = 100_000
+DEFAULT_WORLDS = 2048
+
+
+class Belief:
+    """A model of where the unseen cards lie. Override `weights`, `log_likelihood`, or both.
+
+    A world's probability is in proportion to the product of its weights, times the exponential of its log-likelihood.
+    Weights are drawn from exactly and quickly. A log-likelihood can say more, such as that two cards lie together, and
+    is applied by importance resampling. A belief is given a view and sampled worlds, and never the real deal.
+
+    Example:
+        >>> from tricklab.simulator import Skat
+        >>> class NoJackInTheSkat(Belief):
+        ...     def weights(self, view):
+        ...         weights = np.ones((4, 32))
+        ...         weights[3, 28:] = 0
+        ...         return weights
+        >>> worlds = NoJackInTheSkat().sample(Skat().deal(seed=1).view(0), 1000, rng=1)
+        >>> bool((worlds.places[:, 28:] == 3).any())
+        False
+    """
+
+    label: str | None = None
+    """What results call this belief, if not by its class."""
+
+    version: str | None = None
+    """What results record of this belief beside an agent that uses it, such as a hash of its weights."""
+
+    thread_safe: bool = False
+    """Set this if several threads may use the belief at once. Otherwise they take turns."""
+
+    draws_per_world: int = 3
+    """With a `log_likelihood`: how many worlds are drawn and weighed for each one that `sample` returns."""
+
+    def prepare(self, game: Game) -> None:
+        """Get ready for a rule set. Raise ValueError for a game that the belief doesn't fit."""
+
+    def weights(self, view: View) -> Any:
+        """Return weights by [place, card] as `View.sample` takes them, or None if all are equal."""
+        return None
+
+    def log_likelihood(self, view: View, worlds: DealBatch) -> Any:
+        """Return a number for each of some worlds that fit the view, or None if all are equal. -inf rules one out."""
+        return None
+
+    def sample(self, view: View, worlds: int, rng: np.random.Generator | int | None = None) -> DealBatch:
+        """Draw so many worlds that fit a view, up to 100,000, by this belief.
+
+        Override it for a belief that generates whole worlds itself. Searches and scores then use it alone.
+
+        Raises:
+            InvalidInput: The weights or log-likelihoods have the wrong shape, are not allowed, or rule all out.
+        """
+        wanted, key = whole_number("the number of worlds", worlds, 1, MAX_SAMPLE), key_from(rng)
+        return batch_of(checked_view(view).game, self._drawn(view, key, wanted), key)
+
+    def chances(self, view: View, worlds: int = DEFAULT_WORLDS, rng: np.random.Generator | int | None = 0) -> Array:
+        """Return each unseen card's chance of lying in each place, by [place, card]. A seen card has zeros.
+
+        With weights alone they are exact. Otherwise they are estimated from so many worlds. The exact chances under
+        the weights then count as one more world, so that a small sample rules no place out.
+        """
+        wanted = whole_number("the number of worlds", worlds, 1, MAX_SAMPLE)
+        if generates_worlds(self):
+            drawn, odds, weights = believed_worlds(self, view, key_from(rng), wanted), np.ones(wanted), None
+        elif self._has_likelihood:
+            (drawn, odds, _), weights = self._pool(checked_view(view), key_from(rng), wanted), self.weights(view)
+        else:
+            return exact_chances(checked_view(view), self.weights(view))
+        prior, effective = exact_chances(view, weights), odds.sum() ** 2 / (odds**2).sum()
+        return (effective * shares_of_places(view, drawn, odds) * prior.any(axis=0) + prior) / (effective + 1)
+
+    @property
+    def _has_likelihood(self) -> bool:
+        return type(self).log_likelihood is not Belief.log_likelihood
+
+    def _drawn(self, view: View, key: int, wanted: int) -> Array:
+        if not self._has_likelihood:
+            return drawn_worlds(view, self.weights(view), key, wanted)
+        size = whole_number("draws_per_world", self.draws_per_world, 1, max(1_000_000 // wanted, 1)) * wanted
+        return self._pool(view, key, size).draw(wanted)
+
+    def _pool(self, view: View, key: int, size: int) -> Pool:
+        worlds = drawn_worlds(view, self.weights(view), key, size)
+        return Pool.of(worlds, _relative(_log_likelihoods(self, view, worlds, key)), ~key)
+
+
+class UniformBelief(Belief):
+    """Every layout that the rules allow is equally likely."""
+
+    thread_safe = True
+
+    def weights(self, view: View) -> None:
+        return None
+
+
+def checked_view(view: View) -> View:
+    """Return a user's view, or raise InvalidInput. Above all it refuses a whole deal."""
+    if not isinstance(view, View):
+        raise InvalidInput(f"expected a view, such as deal.view(seat), not {quoted(view)}")
+    return view
+
+
+def shares_of_places(view: View, worlds: Array, odds: Array) -> Array:
+    """Return the weighted share of some worlds in which each card lies in each place, by [place, card]."""
+    places = places_in(view.game, worlds)
+    return np.stack([odds @ (places == place) for place in range(view.game.seats + 1)]) / odds.sum()
+
+
+def _log_likelihoods(belief: Belief, view: View, worlds: Array, key: int) -> Array:
+    """Ask a belief, and check its answer. It gets copies, which it may play on."""
+    if (answer := belief.log_likelihood(view, batch_of(view.game, copy_records(worlds), key))) is None:
+        return np.zeros(len(worlds))
+    found = np.asarray(answer)
+    if found.shape != (len(worlds),) or found.dtype.kind not in "fiu":
+        told = f"{found.dtype} of shape {found.shape}"
+        raise InvalidInput(f"log_likelihood must return a number for each of the {len(worlds)} worlds, not {told}")
+    if not (found < np.inf).all():
+        raise InvalidInput("log_likelihood returned NaN or +inf; only -inf is allowed, to rule a world out")
+    return found.astype(np.float64)
+
+
+def _relative(logs: Array) -> Array:
+    """Return odds from their logarithms, with the likeliest at 1."""
+    if logs.max() == -np.inf:
+        remedy = "put what is certain into weights, or raise draws_per_world"
+        raise InvalidInput(f"the belief gives probability 0 to all {len(logs):,} worlds that it was shown: {remedy}")
+    return np.exp(logs - logs.max())
+
+
+def generates_worlds(belief: Belief) -> bool:
+    """Tell whether a belief has a `sample` of its own, so that nothing else can be asked of it."""
+    return type(belief).sample is not Belief.sample
+
+
+def believed_worlds(belief: Belief, view: View, key: int, wanted: int) -> Array:
+    """Return the states of `wanted` worlds from any belief, for a search. They are known to fit the view."""
+    if not generates_worlds(belief):
+        return belief._drawn(view, key, wanted)  # noqa: SLF001
+    worlds = belief.sample(view, wanted, np.random.default_rng(int(key) % 2**64))
+    is_batch = isinstance(worlds, DealBatch) and worlds.game == view.game and len(worlds) == wanted
+    if not is_batch or (worlds.keys(view.seat) != view.key).any():
+        raise InvalidInput(
+            f"{type(belief).__name__}.sample must return a DealBatch of {wanted} deals that fit the view"
+        )
+    return copy_records(states_of(worlds))
+
+
+def worlds_and_weights(belief: Belief, view: View, key: int, wanted: int) -> tuple[Array, Array | None]:
+    """Return `believed_worlds`, and the checked weights that they were drawn by, if the belief has nothing but those."""
+    if generates_worlds(belief) or belief._has_likelihood:  # noqa: SLF001
+        return believed_worlds(belief, view, key, wanted), None
+    shape, weights = weights_shape(view.game), belief.weights(view)
+    checked = np.ones(shape) if weights is None else checked_weights(weights, view.game.seats, shape[1])
+    return drawn_worlds(view, weights, key, wanted), checked
+
+
+def believed_odds(belief: Belief, view: View, layouts: Array) -> Array:
+    """Return the odds of each of all the layouts that fit a view, under a belief that doesn't generate worlds."""
+    logs = _log_likelihoods(belief, view, layouts, 0)
+    if (weights := belief.weights(view)) is not None:
+        checked = checked_weights(weights, view.game.seats, weights_shape(view.game)[1])
+        places = places_in(view.game, layouts)
+        (unseen,) = np.nonzero((places[0] >= 0) & (places_in(view.game, states_of(view))[0] < 0))
+        with np.errstate(divide="ignore"):
+            logs = logs + np.log(checked)[places[:, unseen], unseen].sum(axis=1)
+    return _relative(logs)
