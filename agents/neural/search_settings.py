@@ -51,7 +51,7 @@ class SearchSettings:
 
     By default it is the belief "net", or "models" in a game that comes without one.
     """
-    reading: float | None = _number(0.7, 0, 1, by_game=True)
+    reading: float | None = _number(0.6, 0, 1, by_game=True)
     """A belief's worlds are also weighted by each model's likelihood of the others' moves, raised to this power.
 
     The game's default goes with the default belief. One that you choose is taken as it is, unless you set this too.

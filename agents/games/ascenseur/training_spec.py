@@ -69,4 +69,4 @@ TRAINING_SPEC = TrainingSpec(
     gaps={"easy": -0.8, "medium": 0.7},
 )
 
-SEARCH_SPEC = SearchSpec(worlds=384, defaults={"most_cards": 7}, sure_cards=sure_cards)
+SEARCH_SPEC = SearchSpec(worlds=384, defaults={"most_cards": 7, "reading": 0.4}, sure_cards=sure_cards)
