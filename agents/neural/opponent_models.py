@@ -55,7 +55,10 @@ class _Likelihood:
 
 
 def _counts(shares: Array, worlds: int) -> list[int]:
-    return np.diff(np.rint(worlds * shares.cumsum()), prepend=0).clip(1).astype(int).tolist()
+    """Round some shares of the worlds so that each gets one at least."""
+    spare = max(worlds - len(shares), 0)
+    beyond_one = (np.rint(worlds * shares.cumsum()) - np.arange(1, len(shares) + 1)).clip(0, spare)
+    return (np.diff(np.maximum.accumulate(beyond_one), prepend=0) + 1).astype(int).tolist()
 
 
 class Opponents:

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ...compiled.bits import has, members_of, set_of, words_of
+from ...compiled.bits import has, set_of, words_of
 from ...compiled.struct import Array
 from ...core.cards import SUITS, hands_for
 from ...core.state import NOBODY
@@ -181,8 +181,8 @@ class SkatSpec(GameSpec):
 
     def are_symmetric(self, states: Array, cards: Array) -> Array:
         """Until a game is declared each suit has its own price. From then on only the cards' ranking counts."""
-        images = [[set_of(cards[members_of(beaters)].tolist()) for beaters in kind] for kind in BEATERS]
-        keeps_ranking = (BEATERS[:, cards] == images).all(axis=1)
+        beats = BEATERS[:, :, None] >> np.arange(len(cards)) & 1  # by [kind, card, other card]
+        keeps_ranking = (beats[:, cards][:, :, cards] == beats).all(axis=(1, 2))
         return np.where(states["kind"] == UNDECIDED, (cards == range(len(cards))).all(), keeps_ranking[states["kind"]])
 
     def steps_from_dealer(self) -> Sequence[int]:

@@ -68,7 +68,7 @@ def test_the_families_never_change(game):
     """Leads over them are compared between releases."""
     batches = [played(game, f"{name}:member=3", 3 if name == "family:solver" else 30) for name in families(game)]
     found = hashlib.sha256(repr([deal.moves for batch in batches for deal in batch]).encode()).hexdigest()[:12]
-    assert found == {"skat": "SKATSUM", "ascenseur": "ASCSUM"}[game.name]
+    assert found == {"skat": "4d298df86a60", "ascenseur": "569d3b1d402f"}[game.name]
 
 
 @pytest.mark.parametrize(

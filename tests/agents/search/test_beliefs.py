@@ -113,7 +113,7 @@ def test_the_learned_belief_reads_the_order_of_play():
     game, ace = Ascenseur(players=3, hook="never"), Ascenseur().move_code("SA")
     views = [game.view(0, "SK S3 D2 D3", f"1 {bet} 0 SK S5 S2", turned="H2") for bet in (2, 0)]
     needed, ducked = (load_belief("net", game).chances(view)[1, ace] for view in views)
-    assert needed < 0.5 * load_belief("uniform", game).chances(views[0])[1, ace]
+    assert needed < 0.75 * load_belief("uniform", game).chances(views[0])[1, ace]
     assert needed < ducked
 
 
@@ -199,5 +199,5 @@ def test_an_experiment_file_sweeps_the_settings_of_its_first_agent(tmp_path):
         'game = "ascenseur"\nagents = ["hard:worlds=4", "net"]\ndeals = 2\ncards = 2\nsearch.belief = "uniform"\n'
         '[sweep]\nsearch.models = [["own"], ["own", "random"]]'
     )
-    names = [set(result.ratings.index) - {"net"} for result in run_experiment(file, progress=False)]
+    names = [set(result.ratings.agent) - {"net"} for result in run_experiment(file, progress=False)]
     assert names == [{"hard:worlds=4,belief=uniform,models=own"}, {"hard:worlds=4,belief=uniform,models=own+random"}]

@@ -8,7 +8,6 @@ import pytest
 
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, ROOT, skat_deal
 from tricklab.agents import Agent, AgentError, load_agent, play_on, play_out, playout_payoffs, solver
-from tricklab.experiments import tournament
 from tricklab.simulator import Ascenseur, DealBatch, InvalidInput, Skat
 
 GAMES = pytest.mark.parametrize("game", [Skat(**EVERY_HOUSE_RULE), Ascenseur(**EVERY_VARIANT)], ids=lambda x: x.name)
@@ -98,16 +97,22 @@ def test_the_solver_takes_a_batch():
     assert solver.wins(worlds).tolist() == [solver.wins(world) for world in worlds]
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize(("game", "cards"), [(Skat(), None), (Ascenseur(), 5)], ids=["skat", "ascenseur"])
 @pytest.mark.parametrize(
-    ("file", "kind", "option"), [("monte_carlo.py", "MonteCarlo", 64), ("ismcts.py", "BatchedISMCTS", 600)]
+    ("file", "kind", "name"), [("monte_carlo.py", "MonteCarlo", "mc"), ("ismcts.py", "BatchedISMCTS", "ismcts")]
 )
-def test_the_examples_beat_the_heuristic(file, kind, option):
-    example = runpy.run_path(str(ROOT / "examples" / file))[kind]
-    assert (
-        tournament(Ascenseur(players=3), [example(option), "heuristic"], 150, cards=3, progress=False).pairs.low[0] > 0
-    )
-    assert tournament(Skat(), [example(option), "random"], 6, progress=False).pairs.low[0] > 0
+def test_an_example_finds_the_moves_by_which_the_built_in_search_improves_on_the_heuristic(
+    file, kind, name, game, cards
+):
+    example = load_agent(runpy.run_path(str(ROOT / "examples" / file))[kind](), game)
+    built_in, heuristic = load_agent(name, game), load_agent("heuristic", game)
+    play_on(batch := game.batch(12 if cards else 6, 1, cards), heuristic)
+    made = [(deal.before(at).view(seat), move) for deal in batch for at, (seat, move) in enumerate(deal.history, 1)]
+    better = {view: found for view, move in made if move != (found := built_in.act(view, 0)) == built_in.act(view, 1)}
+    rng = np.random.default_rng(0)
+    assert len(better) > 10
+    assert np.mean([example.act(view, rng) == move for view, move in better.items()]) > 0.65
+    assert np.mean([example.act(view, rng) == move for view, move in made[::3] if view not in better]) > 0.75
 
 
 def test_the_monte_carlo_example_is_short():

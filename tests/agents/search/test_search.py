@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import chisquare
 
 from support import play, positions, random_rules, skat_deal
-from tricklab.agents import ISMCTS, PIMC, AgentError, load_agent, load_belief, one_card_odds, solver
+from tricklab.agents import ISMCTS, PIMC, AgentError, Belief, load_agent, load_belief, one_card_odds, solver
 from tricklab.experiments import tournament
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 from tricklab.simulator.model.batch import deal_at
@@ -84,10 +84,11 @@ def test_told_where_the_cards_lie_pimc_never_gives_a_won_game_away():
     game, checked = Skat(), 0
     heuristic = load_agent("heuristic", game)
 
-    def truth(view):
-        return [[word in pile for word in game.move_words[:32]] for pile in [*deal.hands, deal.skat]]
+    class Truth(Belief):
+        def weights(self, view):
+            return [[word in pile for word in game.move_words[:32]] for pile in [*deal.hands, deal.skat]]
 
-    agents = [load_agent(PIMC(1, True, truth), game), load_agent(ISMCTS(20, truth), game)]
+    agents = [load_agent(PIMC(1, True, Truth()), game), load_agent(ISMCTS(20, Truth()), game)]
     for seed in range(25):
         deal = game.deal(seed)
         while not deal.is_over:
