@@ -55,6 +55,7 @@ REDUCED = {
     "calibrate": "--deals 400 --worlds 0",
     "sweep": "--workers 1",
     "advise": "--worlds 64",
+    "beliefs": "--positions 2",
     "review": "--worlds 64",
 }
 
@@ -81,6 +82,8 @@ def test_the_commands_run(tmp_path, monkeypatch):
     for verb, *words in commands:
         expanded = [found for word in words for found in (map(str, Path().glob(word)) if "*" in word else [word])]
         reduced = REDUCED.get(verb, "").split() + ["--from", "net"] * ("runs/skat" in words and verb == "train")
+        if "belief" in words:  # which has settings of its own
+            reduced = ["--deals", "16"]
         done = CliRunner().invoke(app, [verb, *expanded, *reduced], catch_exceptions=False)
         assert done.exit_code == 0, (verb, words, done.output)
 

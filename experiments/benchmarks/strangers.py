@@ -24,13 +24,15 @@ DEALS, SEED, DEALS_AT_ONCE = 1000, 1229, 25
 _YARDSTICKS = "net@1", "dmc@1", "timid@1"
 
 
-def leads_at(game: Game, bot: Agent, rival: str, deals: range, seed: int) -> Array:
-    """Return for each deal the bot's score less the others' mean, averaged over its seats.
+def members_for(game: Game, rival: str, deals: range) -> list[Agent]:
+    """Return a rival for each seat. A family sends other members to each range of deals."""
+    members = range(deals.start + 1, deals.start + 1 + game.seats)
+    return [load_agent(rival + f":member={member}" * rival.startswith("family:"), game) for member in members]
 
-    A family sends another member to each seat of each such range.
-    """
-    batch, members = game.batch(deals, seed, TABLES[game]), range(deals.start + 1, deals.start + 1 + game.seats)
-    rivals = [load_agent(rival + f":member={member}" * rival.startswith("family:"), game) for member in members]
+
+def leads_at(game: Game, bot: Agent, rival: str, deals: range, seed: int) -> Array:
+    """Return for each deal the bot's score less the others' mean, averaged over its seats."""
+    batch, rivals = game.batch(deals, seed, TABLES[game]), members_for(game, rival, deals)
     leads = []
     for seat in range(game.seats):
         scores = play_out(batch, [*rivals[:seat], bot, *rivals[seat + 1 :]], seed, common=True)

@@ -19,6 +19,7 @@ class Suite(StrEnum):
     NETWORK = "network"
     MOVES = "moves"
     SEARCH = "search"
+    BELIEFS = "beliefs"
     SOLVER = "solver"
     EXACT = "exact"
     TRAINING = "training"
@@ -33,6 +34,7 @@ _TITLES = {
     Suite.NETWORK: "Decisions a second on one core, forced moves left out. The baseline is the heuristic.",
     Suite.MOVES: "Milliseconds for one call of act in a bot's self-play, on one core.",
     Suite.SEARCH: "Rollouts or decisions a second on one core. The baseline is OpenSpiel, or the built-in way.",
+    Suite.BELIEFS: "The log-likelihood for a hidden card, and its gain over the first belief's, with 95% intervals.",
     Suite.SOLVER: "Milliseconds a position, each from an empty table on one core. A node is a trick.",
     Suite.EXACT: "CFR+ to a NashConv of 0.01 on one core. The baseline is OpenSpiel, and a ratio is of speeds.",
     Suite.TRAINING: "Decisions or deals a second on all cores, beside MaskablePPO or one core, and the time's shares.",
@@ -88,4 +90,4 @@ def bench(
 def _cell(value: str | float | None) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    return f"{value:,.0f}" if value >= 1000 or isinstance(value, int) else f"{value:.2f}"
+    return f"{value:,.0f}" if value >= 1000 or isinstance(value, int) else f"{value:.{2 + (abs(value) < 1)}f}"

@@ -117,7 +117,17 @@ def test_a_trained_belief_learns_its_opponents_and_a_run_goes_on_as_it_would_hav
 @pytest.mark.slow
 def test_a_belief_that_learns_a_few_records_by_heart_keeps_its_best_weights(tmp_path):
     write_records(file := tmp_path / "games.jsonl", games(Skat(), "timid@1", 30))
-    curve = train(Skat(), tmp_path / "run", data=file, start="net", deals=600, workers=1, minibatch_size=256, algorithm="belief", progress=False)
+    curve = train(
+        Skat(),
+        tmp_path / "run",
+        data=file,
+        start="net",
+        deals=600,
+        workers=1,
+        minibatch_size=256,
+        algorithm="belief",
+        progress=False,
+    )
     assert curve.log_likelihood.iloc[-1] > curve.held_out[0] > curve.held_out.iloc[-1]
     assert LearnedBelief(tmp_path / "run").version == LearnedBelief(SHIPPED / "skat").version
 

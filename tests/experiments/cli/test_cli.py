@@ -6,14 +6,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from support import DATA, HANDS, SKAT, skat_deal
-from tricklab.agents import solver
+from tricklab.agents import families, solver
 from tricklab.experiments import tournament
+from tricklab.experiments.benchmarks.beliefs import bench_beliefs
 from tricklab.experiments.benchmarks.envs import bench_envs
 from tricklab.experiments.benchmarks.ismcts import bench_ismcts
 from tricklab.experiments.benchmarks.moves import bench_moves
+from tricklab.experiments.benchmarks.search import bench_search
 from tricklab.experiments.benchmarks.simulator import bench_simulator
 from tricklab.experiments.benchmarks.solver import bench_solver
 from tricklab.experiments.benchmarks.strangers import bench_strangers
@@ -168,11 +171,25 @@ def test_the_training_benchmark_has_its_rows():
 
 
 def test_what_search_adds_is_measured_on_the_same_deals():
-    rows = bench_strangers(scale=0)
-    assert len(rows) == 18
-    for net, hard, added in zip(rows[::3], rows[1::3], rows[2::3], strict=True):
-        assert added["value"] == pytest.approx(hard["value"] - net["value"])
-    assert any(row["value"] for row in rows[2::3])
+    rows = {
+        (row["name"], row["rival"]): row["value"] for row in bench_strangers(scale=0, agents=["net", "hard:worlds=4"])
+    }
+    for game in "skat", "ascenseur":
+        net, hard, added = (
+            [rows[f"{game}-{name}", rival] for rival in families(Skat(), "validation")]
+            for name in ("net", "hard:worlds=4", "hard:worlds=4 over net")
+        )
+        assert added == pytest.approx(np.subtract(hard, net))
+        assert any(added)
+        assert rows[f"{game}-net", "mean"] == pytest.approx(np.mean(net))
+        assert rows[f"{game}-net", "worst: " + list(families(Skat(), "validation"))[np.argmin(net)]] == min(net)
+
+
+def test_the_benchmarks_of_search_and_beliefs():
+    rows = bench_search(scale=0)
+    assert [row["name"].split("-")[-1] for row in rows[::2]] == ["rollouts", "mc", "ismcts", "error"]
+    assert all(row["ratio"] == row["value"] / row["baseline"] for row in rows[:6])
+    assert [row["gain"] == 0 for row in bench_beliefs(scale=0)] == [True, False, False, False, False] * 2
 
 
 def test_hard_meets_open_spiels_ismcts():
