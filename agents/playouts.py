@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class _Players:
         if not isinstance(worlds, DealBatch):
             raise InvalidInput(f"worlds must be a DealBatch, as from view.sample_batch, not {quoted(worlds)}")
         game, self._started = worlds.game, list[External]()
-        seated = list(agents) if isinstance(agents, list | tuple) else [agents] * game.seats
+        seated: list[Any] = list(agents) if isinstance(agents, list | tuple) else [agents] * game.seats
         if len(seated) != game.seats or (None in seated and not may_stop):
             raise InvalidInput(f"give one agent, or one for each of the {game.seats} seats, not {quoted(agents)}")
         loaded: dict[int, list[Mover]] = {}

@@ -108,10 +108,18 @@ class LearnedBelief(Belief):
             check_shapes(self._game, self._tensors, shapes, np.float16)
         except InvalidInput as error:
             raise InvalidInput(f"cannot use {file}: {error}") from None
-        self.version, tensors, nothing = digest_of(self._tensors)[:12], self._tensors, np.empty(0, np.int64)
-        matrices = quantised_stack(tensors)
-        unused = np.empty(0, np.float32), 0, nothing, heuristic_weights(self._game), EXTENDED, False, False
-        self._layers, self._table = Layers(*matrices, *unused), tensors["clues"].astype(np.float32)
+        self.version, self._table = digest_of(self._tensors)[:12], self._tensors["clues"].astype(np.float32)
+        # All but the first five fields are about a policy's moves.
+        unused = (
+            np.empty(0, np.float32),
+            0,
+            np.empty(0, np.int64),
+            heuristic_weights(self._game),
+            EXTENDED,
+            False,
+            False,
+        )
+        self._layers = Layers._make((*quantised_stack(self._tensors), *unused))
 
     def prepare(self, game: Game) -> None:
         """Compile its kernels, or raise InvalidInput if it is for another game."""

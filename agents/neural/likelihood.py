@@ -14,7 +14,7 @@ from tricklab.simulator.core.generic import key_of, take_view
 from .choices import Choices, read_choices
 from .forward import Layers, Workspace
 from .inference import compute_logits, forced_move
-from .rollouts import Compiled
+from .rollouts import NO_NETWORK, Compiled
 
 _MEMO_SIZE = 4096
 
@@ -115,6 +115,7 @@ def weigh_by_policy(
     """Multiply each world's odds by the likelihood of a seat's bets and cards in it. `network` stands for `logits`."""
     most = 0 if network else len(pool) * int(pool["logged"].max() // pool["seats"].max() + 1)
     views, made = empty_records(most, pool.dtype), np.empty((most, 2), np.int64)
-    found = _replay(pool, seat, softening, *(network or (None, None)), odds, views, made)  # type: ignore[arg-type]
+    layers, workspace = network or NO_NETWORK
+    found = _replay(pool, seat, softening, layers, workspace, odds, views, made)
     if network is None:
         _multiply_odds(logits(views[:found]), made, softening, odds)

@@ -5,7 +5,7 @@ each deal runs on to that policy's next turn, and all of them are then answered 
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,7 @@ STOPS, ASKED, CHOOSES, _NETWORK = range(HEURISTIC + 1, HEURISTIC + 5)
 NO_MOVE_YET = -2
 
 Compiled = tuple[Layers, Workspace]
+NO_NETWORK: Any = None, None  # in its place: the kernels are then compiled without the code that runs one
 
 
 class Mover(NamedTuple):
@@ -129,7 +130,8 @@ def play_on(
     asked = [seat for seat, policy in enumerate(policies.tolist()) if policy in (ASKED, CHOOSES)]
     views, keys = empty_records(len(rows) if asked else 0, states.dtype), np.empty(len(rows) if asked else 0, np.int64)
     how = policies, np.array([mover.blur for mover in movers], float), settling, key, indices, weights
-    while waiting := _play_on(states, rows, due, *how, *(network or (None, None)), views, keys):  # type: ignore[arg-type]
+    layers, workspace = network or NO_NETWORK
+    while waiting := _play_on(states, rows, due, *how, layers, workspace, views, keys):
         rows, due, seats = rows[:waiting], due[:waiting], views["viewer"][:waiting]
         for ask in dict.fromkeys(movers[seat].ask for seat in asked):
             assert ask is not None

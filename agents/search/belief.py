@@ -164,7 +164,7 @@ def believed_worlds(belief: Belief, view: View, key: int, wanted: int) -> Array:
 
 
 def worlds_and_weights(belief: Belief, view: View, key: int, wanted: int) -> tuple[Array, Array | None]:
-    """Return `believed_worlds`, and the checked weights that they were drawn by, if the belief has nothing but those."""
+    """Return `believed_worlds`, and the checked weights that they were drawn by, if the belief has only those."""
     if generates_worlds(belief) or belief._has_likelihood:  # noqa: SLF001
         return believed_worlds(belief, view, key, wanted), None
     shape, weights = weights_shape(view.game), belief.weights(view)

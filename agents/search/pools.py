@@ -156,8 +156,10 @@ def weighted_pool(weigh: Weigh, weights: Weights, view: Array, key: int, size: i
 
 def reweighted_pool(weigh: Weigh, view: Array, pool: Pool, card_weights: Array | None) -> Pool:
     """Like `weighted_pool`, for worlds that a belief has drawn. Give its `card_weights` if it goes by those alone."""
-    can_trade = card_weights is not None and _prepare_trade(view, sampler := new_sampler())
-    return _read_by_seat(pool, weigh, view, partial(_trade_by_weights, sampler, card_weights) if can_trade else None)
+    sampler = new_sampler()
+    if card_weights is None or not _prepare_trade(view, sampler):
+        return _read_by_seat(pool, weigh, view, None)
+    return _read_by_seat(pool, weigh, view, partial(_trade_by_weights, sampler, card_weights))
 
 
 @kernel

@@ -33,7 +33,7 @@ BREAKDOWNS = "trick", "role", "chance"
 MOST_BELIEFS = 32
 _BINS = 10
 _LEAST_CHANCE = 1e-6  # for a true place, so that one card that a belief rules out doesn't hide all else
-_LOG, _GAIN, _BRIER, _CARDS = range(4)
+_CARDS = 3  # the row of their number, after the log-likelihood, its gain and the Brier score
 
 
 class _Ratios:
@@ -90,7 +90,11 @@ class BeliefScores:
         sums: dict[tuple[str | None, Any], Any] = defaultdict(float)
         bins = np.zeros((3, len(self._beliefs), _BINS))
         for row, role in zip(rows.tolist(), statistics.roles(views)[rows].tolist(), strict=True):
-            view, hidden, seed = ViewBatch(game, views)[row], (truths[row] >= 0) & ~are_seen[row], rng.integers(2**62)
+            view, hidden, seed = (
+                ViewBatch(game, views)[row],
+                (truths[row] >= 0) & ~are_seen[row],
+                int(rng.integers(2**62)),
+            )
             chances = np.stack([belief.chances(view, self._worlds, seed)[:, hidden] for belief in self._beliefs])
             is_true = np.arange(game.seats + 1)[:, None] == truths[row, hidden]
             logs = np.log(chances[:, is_true].clip(_LEAST_CHANCE)).sum(axis=1)
@@ -106,8 +110,8 @@ class BeliefScores:
                 is_open = (own > 1e-12) & (own < 1 - 1e-12)  # what is certain would flatter any belief
                 at = (own[is_open] * _BINS).astype(np.int64)
                 counts += [np.bincount(at, x, _BINS) for x in (own[is_open], is_true[is_open], None)]
-        for group, found in sums.items():
-            self._groups[group].add(found[:_CARDS], found[_CARDS])
+        for name, totals in sums.items():
+            self._groups[name].add(totals[:_CARDS], totals[_CARDS])
         if len(rows):
             self._calibration.add(bins[:2], bins[2])
 

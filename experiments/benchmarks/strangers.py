@@ -70,7 +70,7 @@ def _rows(game: Game, specs: Sequence[str], rivals: Sequence[str], deals: int, s
         found = {rival: own.intervals()[at] for rival, own in zip(rivals, moments, strict=True)}
         mean, worst = float(np.mean([x.means[at] for x in moments])), min(found, key=lambda rival: found[rival][0])
         margin = float(margins(np.mean([x.variances[at] for x in moments]), deals * len(rivals)))
-        found |= {"mean": (mean, mean - margin, mean + margin), f"worst: {worst}": found[worst]}
+        found |= {"mean": [mean, mean - margin, mean + margin], f"worst: {worst}": found[worst]}
         rows += [
             {"name": f"{game.name}-{name}", "rival": rival, "value": lead, "low": low, "high": high}
             | {"deals": deals * (len(rivals) if rival == "mean" else 1)}

@@ -10,8 +10,8 @@ from tricklab.agents import Agent, load_agent
 from tricklab.agents.core.runner import AgentRunner
 from tricklab.simulator import DealBatch, Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array, join_records
-from tricklab.simulator.model.batch import MAX_BATCH
 from tricklab.simulator.model.internals import spec_of, states_of
+from tricklab.simulator.model.position import MAX_BATCH
 from tricklab.simulator.support.errors import quoted, whole_number
 
 

@@ -122,7 +122,7 @@ class Records:
             self._stream = self._endless()
             while done > 0:
                 done -= next(self._stream)[1]
-        parts, deals = [], 0
+        parts, deals = list[Array](), 0
         while deals < min(most, _TABLES * _DEALS_A_TABLE):
             states, read = next(self._stream)
             parts, deals = [*parts, states], deals + read

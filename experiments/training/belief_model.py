@@ -193,7 +193,7 @@ class BeliefModel(nn.Module):
         _score(states, views, orders, *given, gradients[0].numpy(), gradients[1].numpy(), sums)
         if rates is not None:
             self.zero_grad()
-            heads.backward(gradients[0] / rows)
+            torch.autograd.backward(heads, gradients[0] / rows)
             self.clues.grad = gradients[1] / rows
             for optimiser, rate in zip(self.optimisers, rates, strict=True):
                 optimiser.param_groups[0]["lr"] = rate
