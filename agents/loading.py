@@ -16,7 +16,7 @@ from .neural.agent import Easy, Hard, Learned, Medium, Net
 from .neural.learned_belief import LearnedBelief, ShippedBelief
 from .neural.policy_belief import PolicyBelief
 from .programs.external import External
-from .search.belief import Belief, UniformBelief
+from .search.belief import Belief, UniformBelief, prepare_belief
 from .search.heuristic_beliefs import AuctionBelief, HeuristicBelief
 from .search.ismcts import ISMCTS
 from .search.monte_carlo import MonteCarlo
@@ -115,9 +115,7 @@ def load_belief(spec: str | Belief, game: Game, **options: Any) -> Belief:
         100
     """
     _check_game(game)
-    belief = build_belief(spec, options)
-    belief.prepare(game)
-    return belief
+    return prepare_belief(build_belief(spec, options), game)
 
 
 def _check_game(game: Game) -> None:

@@ -20,6 +20,8 @@ Part = TypeVar("Part")
 
 _LABELLED = re.compile(r"(?P<label>[^:=]*)=(?P<spec>.*)", re.DOTALL)
 _USERS_CLASS = re.compile(r"(?P<module>\w[\w.]*):(?P<name>\w+)(:(?P<options>.*))?", re.DOTALL)
+_COMMAS = re.compile(r",(?![^()]*\))")  # but for those in brackets
+_BRACKETED = re.compile(r"\((.*=.*)\)")
 
 BUILDERS: dict[type, Callable[[Any], Any]] = {}
 """For `Agent` and `Belief`, the function that builds one from a name. `loading`, which knows them all, fills it in."""
@@ -45,6 +47,7 @@ def without_label(spec: str) -> str:
 def with_options(spec: str, options: Mapping[str, Any]) -> str:
     """Return a name with further options. A list becomes its items, joined by "+"."""
     texts = {name: "+".join(map(str, x)) if isinstance(x, list) else str(x) for name, x in options.items()}
+    texts = {name: f"({text})" if "," in text else text for name, text in texts.items()}
     return spec + ("," if "=" in without_label(spec) else ":") + ",".join(f"{name}={x}" for name, x in texts.items())
 
 
@@ -102,7 +105,7 @@ def construct(name: str, make: Callable[..., Part], text: str, options: Mapping[
     """Call a class with the options in a text such as "depth=2,greedy=true", and with some more."""
     parameters = inspect.signature(make).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
-    written = [[part.strip() for part in item.partition("=")] for item in filter(None, text.split(","))]
+    written = [[part.strip() for part in item.partition("=")] for item in filter(None, _COMMAS.split(text))]
     for option, has_value, value in (*written, *((option, "=", "...") for option in options)):
         if option not in parameters and not takes_any:
             if not parameters:
@@ -124,4 +127,4 @@ def _value(text: str) -> Any:
             return convert(text)
         except ValueError:
             continue
-    return {"true": True, "false": False}.get(text.lower(), text)
+    return {"true": True, "false": False}.get(text.lower(), inner[1] if (inner := _BRACKETED.fullmatch(text)) else text)

@@ -97,7 +97,7 @@ class LearnedBelief(Belief):
         InvalidInput: The file is missing or damaged.
     """
 
-    thread_safe = True
+    thread_safe = needs_reading = True
 
     def __init__(self, path: FilePath) -> None:
         file = as_path(path) / BELIEF_FILE if as_path(path).is_dir() else as_path(path)
@@ -163,11 +163,12 @@ def shipped_belief(game: Game) -> LearnedBelief:
 class ShippedBelief(Belief):
     """The learned belief that comes with tricklab, for whichever game it is asked about."""
 
-    thread_safe = True
+    thread_safe = needs_reading = True
 
     def prepare(self, game: Game) -> None:
         """Load the game's belief, and compile its kernels."""
         shipped_belief(game).prepare(game)
+        self.version = shipped_belief(game).version
 
     def weights(self, view: View) -> Array | None:
         """Return the weights by [place, card], or None before the first move."""

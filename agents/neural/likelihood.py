@@ -113,7 +113,7 @@ def weigh_by_policy(
     odds: Array,
 ) -> None:
     """Multiply each world's odds by the likelihood of a seat's bets and cards in it. `network` stands for `logits`."""
-    most = 0 if network else len(pool) * int(pool["logged"].max() // pool["seats"].max() + 1)
+    most = 0 if network else int((pool["logged"] // pool["seats"] + 1).sum())
     views, made = empty_records(most, pool.dtype), np.empty((most, 2), np.int64)
     layers, workspace = network or NO_NETWORK
     found = _replay(pool, seat, softening, layers, workspace, odds, views, made)

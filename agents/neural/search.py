@@ -35,7 +35,7 @@ from .learned_belief import usual_belief
 from .opponent_models import Opponents, Sample
 from .search_settings import BY_MODELS, OWN, SearchSettings
 
-SEARCH_VERSION = 4
+SEARCH_VERSION = 4  # which also stands for the shipped beliefs
 MAX_WORLDS = 10_000
 MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 
@@ -65,8 +65,9 @@ class Search:
     @property
     def version(self) -> str:
         """What results record of its numbers and of its parts' weights."""
-        numbers = [value for value in vars(self.settings).values() if isinstance(value, int | float | str | None)]
-        return "+settings" + digest(numbers, [(type(part).__name__, part.version) for part in self._parts])[:8]
+        parts = [(type(part).__name__, part.version) for part in self._parts]
+        values = [x for value in vars(self.settings).values() for x in (value if isinstance(value, tuple) else [value])]
+        return "+settings" + digest([x for x in values if not isinstance(x, Agent | Belief)], parts)[:8]
 
     def prepare_parts(self, game: Game) -> None:
         """Prepare its belief and its models."""
@@ -101,6 +102,8 @@ class Search:
         """
         game, settings, scales = evaluator.game, self.settings.for_game(evaluator.game), typical_scores(views)
         belief = usual_belief(game) if settings.belief is None else self._belief
+        if self.settings.reading is None and belief is not None and not belief.needs_reading:
+            settings = settings.changed(reading=0.0)
         wanted = _is_worth_searching(game, views, settings) if doubted is None else doubted
         for row in np.flatnonzero(wanted & (moves != NOT_LEARNED)):
             view, key = views[row : row + 1], int(keys[row])
@@ -120,6 +123,19 @@ def _foolish_moves(views: Array) -> int:
     return foolish_moves(views[0])
 
 
+def _entrants(
+    moves: Array, logits: Array, sure: int, foolish: int, trusts_prior: bool, settings: SearchSettings
+) -> tuple[Array, Array]:
+    """Return the moves that race, and their logits. `sure` and `foolish` are sets of moves."""
+    for wanted in (sure, ~foolish):
+        if any(is_kept := [wanted >> move & 1 == 1 for move in moves.tolist()]):
+            moves, logits = moves[is_kept], logits[is_kept] - logits[is_kept][0]
+    if len(moves) <= settings.most_moves or not trusts_prior:
+        logits = logits.clip(settings.least_logit)
+    entered = np.flatnonzero(logits >= settings.least_logit)[: settings.most_moves]
+    return moves[entered], logits[entered]
+
+
 class _Race:
     """The search for one move. `view` is an array of one view, and `scale` is the size of a typical score."""
 
@@ -136,9 +152,8 @@ class _Race:
             all_worlds(self._view, key, self._settings.most_layouts),
             self._settings.preliminary_worlds,
         )
-        moves, logits = self._entrants(
-            moves, logits, self._spec.sure_cards(layouts) if len(layouts) else 0, trusts_prior
-        )
+        sure = self._spec.sure_cards(layouts) if len(layouts) else 0
+        moves, logits = _entrants(moves, logits, sure, _foolish_moves(self._view), trusts_prior, self._settings)
         left, is_listed = np.arange(len(moves)), can_list and 0 < 2 * len(layouts) <= worlds
         if len(left) > 1 and worlds > first_worlds and not is_listed:
             left = np.union1d(0, self._survivors(self._rounds(~key, first_worlds), moves, logits, ~key))
@@ -146,17 +161,6 @@ class _Race:
             rounds = [self._opponents.listed(layouts, worlds)] if is_listed else self._rounds(key, worlds)
             left = left[self._survivors(rounds, moves[left], logits[left], key)]
         return moves[left[0]]
-
-    def _entrants(self, moves: Array, logits: Array, sure: int, trusts_prior: bool) -> tuple[Array, Array]:
-        """Return the moves that race, and their logits. `sure` is a set of moves."""
-        most, least = self._settings.most_moves, self._settings.least_logit
-        for wanted in (sure, ~_foolish_moves(self._view)):
-            if any(is_kept := [wanted >> move & 1 == 1 for move in moves.tolist()]):
-                moves, logits = moves[is_kept], logits[is_kept] - logits[is_kept][0]
-        if len(moves) <= most or not trusts_prior:
-            logits = logits.clip(least)
-        entered = np.flatnonzero(logits >= least)[:most]
-        return moves[entered], logits[entered]
 
     def _rounds(self, key: int, worlds: int) -> Iterator[list[Sample]]:
         """Draw worlds under each model of the opponents, and deal them out into rounds."""

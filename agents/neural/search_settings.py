@@ -54,7 +54,8 @@ class SearchSettings:
     reading: float | None = _number(0.6, 0, 1, by_game=True)
     """A belief's worlds are also weighted by each model's likelihood of the others' moves, raised to this power.
 
-    The game's default goes with the default belief. One that you choose is taken as it is, unless you set this too.
+    The game's default goes with a belief that `needs_reading`, as learned ones do. Any other is taken as it is, unless
+    you set this.
     """
     own_pool: float = _number(1.5, 0.1, 100)
     """How many worlds the policy's own model weighs for each that it gets. With "models": for each of the search."""
@@ -128,6 +129,6 @@ class SearchSettings:
 
     def for_game(self, game: Game) -> Self:
         """Return these settings with a game's default for each number that is None."""
-        defaults = search_spec_of(game.name).defaults | ({} if self.belief is None else {"reading": 0.0})
+        defaults = search_spec_of(game.name).defaults
         unset = [setting for setting in fields(self) if setting.metadata and getattr(self, setting.name) is None]
         return replace(self, **{x.name: defaults.get(x.name, x.metadata["default"]) for x in unset})

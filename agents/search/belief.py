@@ -1,5 +1,7 @@
 """What a belief is: a model of where the cards lie that a seat has not seen."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,10 @@ from tricklab.simulator.compiled.rng import key_from
 from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.core.weighted_sampling import checked_weights
 from tricklab.simulator.model.internals import batch_of, states_of
-from tricklab.simulator.model.worlds import drawn_worlds, exact_chances, places_in, weights_shape
+from tricklab.simulator.model.worlds import NO_LAYOUT, drawn_worlds, exact_chances, places_in, weights_shape
 from tricklab.simulator.support.errors import quoted, whole_number
 
+from ..core.runner import place_of
 from .pools import Pool
 
 MAX_SAMPLE = 100_000
@@ -46,6 +49,9 @@ class Belief:
     thread_safe: bool = False
     """Set this if several threads may use the belief at once. Otherwise they take turns."""
 
+    needs_reading: bool = False
+    """Set this if `hard` should add its own `reading` of the moves, as it does to a learned belief."""
+
     draws_per_world: int = 3
     """With a `log_likelihood`: how many worlds are drawn and weighed for each one that `sample` returns."""
 
@@ -79,7 +85,7 @@ class Belief:
         """
         wanted = whole_number("the number of worlds", worlds, 1, MAX_SAMPLE)
         if generates_worlds(self):
-            drawn, odds, weights = believed_worlds(self, view, key_from(rng), wanted), np.ones(wanted), None
+            drawn, odds, weights = _own_worlds(self, view, key_from(rng), wanted), np.ones(wanted), None
         elif self._has_likelihood:
             (drawn, odds, _), weights = self._pool(checked_view(view), key_from(rng), wanted), self.weights(view)
         else:
@@ -109,6 +115,29 @@ class UniformBelief(Belief):
 
     def weights(self, view: View) -> None:
         return None
+
+
+@contextmanager
+def blamed(belief: Belief) -> Iterator[None]:
+    """Turn what goes wrong in a user's belief into one InvalidInput that names it, as is done for an agent."""
+    try:
+        yield
+    except Exception as error:
+        if type(belief).__module__.startswith("tricklab."):
+            raise
+        what = (
+            f": {error}"
+            if isinstance(error, InvalidInput)
+            else f" raised {type(error).__name__}: {error}{place_of(error)}"
+        )
+        raise InvalidInput(f"belief {belief.label or type(belief).__name__}{what}") from error
+
+
+def prepare_belief(belief: Belief, game: Game) -> Belief:
+    """Call a belief's `prepare`, and return it."""
+    with blamed(belief):
+        belief.prepare(game)
+    return belief
 
 
 def checked_view(view: View) -> View:
@@ -150,35 +179,52 @@ def generates_worlds(belief: Belief) -> bool:
     return type(belief).sample is not Belief.sample
 
 
-def believed_worlds(belief: Belief, view: View, key: int, wanted: int) -> Array:
-    """Return the states of `wanted` worlds from any belief, for a search. They are known to fit the view."""
-    if not generates_worlds(belief):
-        return belief._drawn(view, key, wanted)  # noqa: SLF001
+def _own_worlds(belief: Belief, view: View, key: int, wanted: int) -> Array:
     worlds = belief.sample(view, wanted, np.random.default_rng(int(key) % 2**64))
     is_batch = isinstance(worlds, DealBatch) and worlds.game == view.game and len(worlds) == wanted
     if not is_batch or (worlds.keys(view.seat) != view.key).any():
-        raise InvalidInput(
-            f"{type(belief).__name__}.sample must return a DealBatch of {wanted} deals that fit the view"
-        )
+        raise InvalidInput(f"sample must return a DealBatch of {wanted} deals that fit the view")
     return copy_records(states_of(worlds))
+
+
+def believed_worlds(belief: Belief, view: View, key: int, wanted: int) -> Array:
+    """Return the states of `wanted` worlds from any belief, for a search. They are known to fit the view."""
+    with blamed(belief):
+        if generates_worlds(belief):
+            return _own_worlds(belief, view, key, wanted)
+        return belief._drawn(view, key, wanted)  # noqa: SLF001
 
 
 def worlds_and_weights(belief: Belief, view: View, key: int, wanted: int) -> tuple[Array, Array | None]:
     """Return `believed_worlds`, and the checked weights that they were drawn by, if the belief has only those."""
     if generates_worlds(belief) or belief._has_likelihood:  # noqa: SLF001
         return believed_worlds(belief, view, key, wanted), None
-    shape, weights = weights_shape(view.game), belief.weights(view)
-    checked = np.ones(shape) if weights is None else checked_weights(weights, view.game.seats, shape[1])
-    return drawn_worlds(view, weights, key, wanted), checked
+    with blamed(belief):
+        shape, weights = weights_shape(view.game), belief.weights(view)
+        checked = np.ones(shape) if weights is None else checked_weights(weights, view.game.seats, shape[1])
+        return drawn_worlds(view, weights, key, wanted), checked
 
 
 def believed_odds(belief: Belief, view: View, layouts: Array) -> Array:
     """Return the odds of each of all the layouts that fit a view, under a belief that doesn't generate worlds."""
-    logs = _log_likelihoods(belief, view, layouts, 0)
-    if (weights := belief.weights(view)) is not None:
-        checked = checked_weights(weights, view.game.seats, weights_shape(view.game)[1])
-        places = places_in(view.game, layouts)
-        (unseen,) = np.nonzero((places[0] >= 0) & (places_in(view.game, states_of(view))[0] < 0))
-        with np.errstate(divide="ignore"):
-            logs = logs + np.log(checked)[places[:, unseen], unseen].sum(axis=1)
-    return _relative(logs)
+    with blamed(belief):
+        logs = _log_likelihoods(belief, view, layouts, 0)
+        if (weights := belief.weights(view)) is not None:
+            checked = checked_weights(weights, view.game.seats, weights_shape(view.game)[1])
+            places = places_in(view.game, layouts)
+            (unseen,) = np.nonzero((places[0] >= 0) & (places_in(view.game, states_of(view))[0] < 0))
+            with np.errstate(divide="ignore"):
+                if (products := np.log(checked)[places[:, unseen], unseen].sum(axis=1)).max() == -np.inf:
+                    raise InvalidInput(NO_LAYOUT)
+            logs = logs + products
+        return _relative(logs)
+
+
+def believed_chances(belief: Belief, view: View, worlds: int, seed: int, unseen: Array) -> Array:
+    """Return a belief's `chances` for the cards that a mask marks as unseen. They are known to be probabilities."""
+    with blamed(belief):
+        chances = np.asarray(belief.chances(view, worlds, seed), float)
+        is_shaped = chances.shape == weights_shape(view.game)
+        if not is_shaped or not chances.min() >= 0 or not abs(chances[:, unseen].sum(axis=0) - 1).max() < 1e-6:
+            raise InvalidInput("chances must go by [place, card], and add up to 1 for each unseen card")
+        return chances[:, unseen]

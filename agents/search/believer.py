@@ -23,6 +23,8 @@ class Believer(HeuristicBased):
         """Prepare its belief, and compile its kernels for a game."""
         if self.belief is not None:
             self.belief.prepare(game)
+            if self.belief.version is not None:
+                self.version = "+".join(filter(None, [type(self).version, f"belief{self.belief.version}"]))
         super().prepare(game)
 
     def _worlds(self, game: Game, view: Array, key: int, wanted: int, is_own: bool = False) -> Array:

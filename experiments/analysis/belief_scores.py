@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tricklab.agents.loading import build_belief, label_of
-from tricklab.agents.search.belief import DEFAULT_WORLDS, MAX_SAMPLE, Belief
+from tricklab.agents.search.belief import DEFAULT_WORLDS, MAX_SAMPLE, Belief, believed_chances, prepare_belief
 from tricklab.simulator import Deal, Game, InvalidInput, ViewBatch
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.game import MAX_SEED
@@ -63,7 +63,8 @@ class BeliefScores:
         if not isinstance(beliefs, list | tuple) or not 0 < len(beliefs) <= MOST_BELIEFS:
             raise InvalidInput(f"beliefs must be a list of 1 to {MOST_BELIEFS} names or Beliefs, not {quoted(beliefs)}")
         self._beliefs = [build_belief(spec) for spec in beliefs]
-        self._labels = [label_of(*pair) for pair in zip(beliefs, self._beliefs, strict=True)]
+        labels = [label_of(*pair) for pair in zip(beliefs, self._beliefs, strict=True)]
+        self._labels = [x + f"#{labels[: at + 1].count(x)}" * (x in labels[:at]) for at, x in enumerate(labels)]
         self._worlds, self._seed = (
             whole_number("worlds", worlds, 1, MAX_SAMPLE),
             whole_number("seed", seed, 0, MAX_SEED),
@@ -82,7 +83,7 @@ class BeliefScores:
         if game not in self._prepared:
             self._prepared.add(game)
             for belief in self._beliefs:
-                belief.prepare(game)
+                prepare_belief(belief, game)
         rng, statistics = np.random.default_rng([self._seed, number]), statistics_of(game)
         truths, are_seen = places_in(game, states), places_in(game, views) >= 0
         rows = rng.permutation(np.flatnonzero(((truths >= 0) & ~are_seen).any(axis=1)))[:positions]
@@ -95,7 +96,7 @@ class BeliefScores:
                 (truths[row] >= 0) & ~are_seen[row],
                 int(rng.integers(2**62)),
             )
-            chances = np.stack([belief.chances(view, self._worlds, seed)[:, hidden] for belief in self._beliefs])
+            chances = np.stack([believed_chances(belief, view, self._worlds, seed, hidden) for belief in self._beliefs])
             is_true = np.arange(game.seats + 1)[:, None] == truths[row, hidden]
             logs = np.log(chances[:, is_true].clip(_LEAST_CHANCE)).sum(axis=1)
             found = [

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from .game import Game
     from .position import View
 
+NO_LAYOUT = "these weights are 0 for every layout that fits the view"
+
 
 def weights_shape(game: Game) -> tuple[int, int]:
     """Return the numbers of places and of cards in a table of weights or chances."""
@@ -31,7 +33,7 @@ def _tabulated(view: View, weights: Any) -> tuple[Sampler, Weighting]:
     if weighting.ways[-1] < LEAST_TOTAL:
         rescaled = balanced(checked, sampler)
         if not kernels.tabulate_weights(states_of(view), rescaled, sampler, weighting):
-            raise InvalidInput("these weights are 0 for every layout that fits the view")
+            raise InvalidInput(NO_LAYOUT)
     return sampler, weighting
 
 

@@ -20,6 +20,7 @@ from tricklab.simulator import Ascenseur, Skat, read_records, read_sheet
 from web_support import served, visit
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.json"))
+IN_THE_CHANGELOG = {"agents.ISMCTS": ["weighting"], "agents.PIMC": ["weighting"]}  # each with its upgrade step
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 
@@ -82,7 +83,7 @@ def test_names_and_arguments_are_kept(release):
     now, then = behaviour.surface(), recorded(release, "surface")
     assert not then.keys() - now.keys()
     broken = {name: list(broken_calls(now[name], signature)) for name, signature in then.items() if signature}
-    assert not {name: found for name, found in broken.items() if found}
+    assert {name: found for name, found in broken.items() if found} == IN_THE_CHANGELOG
 
 
 @pytest.mark.parametrize("observe", behaviour.OBSERVED[1:], ids=lambda observe: observe.__name__)

@@ -10,6 +10,7 @@ from tricklab.agents import (
     Learned,
     LearnedBelief,
     PolicyAgent,
+    PolicyBelief,
     SearchSettings,
     load_agent,
     load_belief,
@@ -17,7 +18,7 @@ from tricklab.agents import (
 )
 from tricklab.agents.neural.learned_belief import tensors_of, write_belief
 from tricklab.agents.neural.network import SHIPPED
-from tricklab.experiments import advise, review, run_experiment
+from tricklab.experiments import advise, rate_beliefs, review, run_experiment
 from tricklab.simulator import Ascenseur, DealBatch, InvalidInput, Skat
 
 BUILT_IN = ["uniform", "auction", "heuristic", "net", "policy", "policy:agent=timid@1", "policy:agent=random"]
@@ -91,6 +92,7 @@ def test_a_belief_gives_chances_that_add_up_and_depend_on_no_hidden_card(game, n
             assert chances[truth[unseen], unseen].all()
             assert np.array_equal(chances, belief.chances(view.sample(1).view(seat), 8))
             assert set(belief.sample(view, 4, 1).keys(seat).tolist()) == {view.key}
+    assert np.shape(belief.log_likelihood(view, view.sample_batch(0))) in ((), (0,))
     with pytest.raises(InvalidInput, match="expected a view"):
         belief.sample(game.deal(seed=1), 4)
 
@@ -139,6 +141,26 @@ def test_bad_answers_of_a_belief_are_named(name, method, answer, message):
         load_agent(name, ONE_CARD, belief=type("Bad", (Belief,), {method: answering})()).act(LEADER, 0)
 
 
+@pytest.mark.parametrize("method", ["prepare", "weights", "log_likelihood", "sample"])
+def test_a_belief_that_fails_is_named_with_its_line(method):
+    def failing(*_):
+        raise KeyError("trumps")
+
+    belief = type("Boom", (AceByWeights,), {method: failing})()
+    play_on(batch := ONE_CARD.batch(1, 1, 1), "random")
+    for use in (lambda: advise(LEADER, belief=belief), lambda: rate_beliefs(batch, ["uniform", belief])):
+        with pytest.raises(
+            InvalidInput, match=r"^belief Boom raised KeyError: 'trumps' \(in failing, .*test_beliefs.py"
+        ):
+            use()
+
+
+def test_chances_that_are_no_probabilities_are_not_scored():
+    play_on(batch := ONE_CARD.batch(1, 1, 1), "random")
+    with pytest.raises(InvalidInput, match="belief Five: chances must"):
+        rate_beliefs(batch, [type("Five", (AceByWeights,), {"chances": lambda *_: np.full((4, 52), 5)})()])
+
+
 def test_bad_names_and_files(tmp_path):
     tensors = dict(tensors_of(LearnedBelief(SHIPPED / "skat")))
     write_belief(tmp_path / "short.safetensors", "skat", tensors | {"clues": tensors["clues"][:9]}, {})
@@ -162,6 +184,13 @@ def test_settings_come_from_a_name_or_an_object_and_change_the_play():
     def moves(name, **options):
         return load_agent(name, batch.game, **options).act_codes(views, dice).tolist()
 
+    assert moves("hard") == moves("hard:belief=net") == moves(f"hard:belief={SHIPPED / 'ascenseur'}")
+    assert (
+        moves("hard:belief=uniform") == moves("hard:belief=uniform,reading=0") != moves("hard:belief=uniform,reading=1")
+    )
+    assert moves("hard:worlds=8,belief=(policy:agent=net@1,epsilon=0.2)") == moves(
+        "hard:worlds=8", belief=PolicyBelief("net@1", epsilon=0.2)
+    )
     assert moves("hard:most_moves=1") == moves("net") != moves("hard")
     by_object = moves("hard", settings=SearchSettings(models=["timid@1", load_agent("random", batch.game)]))
     assert moves("hard:models=timid@1+random") == by_object != moves("hard")
@@ -170,6 +199,7 @@ def test_settings_come_from_a_name_or_an_object_and_change_the_play():
         for name in ("hard", "hard:most_moves=5", "hard:most_moves=4", "hard:belief=uniform")
     }
     assert len(versions) == 3
+    assert load_agent("mc:belief=net", batch.game).version == "belief" + LearnedBelief(SHIPPED / "ascenseur").version
 
 
 @pytest.mark.parametrize(
