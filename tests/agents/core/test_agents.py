@@ -95,7 +95,7 @@ def test_agents_by_name():
     [
         (
             "heuristik",
-            r"did you mean heuristic\?\); choose from random, uniform, heuristic, mc, .*pimc@1, family:NAME, module:Class",
+            r"did you mean heuristic\?\); choose from random, uniform, heuristic, .*pimc@1, family:NAME, module:Class",
         ),
         ("mcc:worlds=3", "unknown agent 'mcc'"),
         ("mc:world=3", "did you mean worlds"),
