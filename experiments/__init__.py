@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .exact.cfr import Solution, solve_game
     from .exact.measure import Exploitability, exploitability
     from .exact.policies import policy_table
+    from .rating.result import Ratings
+    from .rating.run import rate
     from .sweeps.result import SweepResult
     from .sweeps.run import sweep
     from .table.session import TableSession
@@ -28,6 +30,7 @@ __all__ = [
     "Advice",
     "DecisionBatch",
     "Exploitability",
+    "Ratings",
     "Solution",
     "SweepResult",
     "TableSession",
@@ -41,6 +44,7 @@ __all__ = [
     "load_moves",
     "load_tournament",
     "policy_table",
+    "rate",
     "rate_beliefs",
     "review",
     "run_experiment",
@@ -62,6 +66,8 @@ __getattr__ = lazy_names(
         ".exact.cfr": "Solution solve_game",
         ".exact.measure": "Exploitability exploitability",
         ".exact.policies": "policy_table",
+        ".rating.result": "Ratings",
+        ".rating.run": "rate",
         ".sweeps.result": "SweepResult",
         ".sweeps.run": "sweep",
         ".table.session": "TableSession",

@@ -35,6 +35,7 @@ ORDER = {
         "support",
         "tournaments",
         "data",
+        "rating",
         "exact",
         "training",
         "analysis",

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from iss_server import PASSWORD, IssServer
 from support import reference_file
 from tricklab.agents import Agent, load_agent
-from tricklab.experiments import review
+from tricklab.experiments import rate, review
 from tricklab.experiments.iss.archive import appending
 from tricklab.experiments.iss.client import Client, Patience
 from tricklab.experiments.iss.line import MAX_LINE_BYTES, Account
@@ -64,6 +64,7 @@ def test_300_games_through_every_fault(tmp_path):
     client, told = run(server, agent, 300, out := tmp_path / "games.sgf")
     assert (client.played, client.mind.stand_in_moves, out.read_text().splitlines()) == (300, 0, server.records)
     assert not any(isinstance(game, BrokenRecord) for game in replay(out))
+    assert rate(out).players.set_index("name").deals["ada:2"] == 300
     assert set(server.views) <= set(agent.views)  # it may also have thought about a move that came too late
     assert len(set(agent.views) - set(server.views)) <= server.met["resigned"] + server.met["timeout while thinking"]
     assert not [line for line in told if not line.startswith(("game ", "at the table", "the connection", "logged in"))]

@@ -1,0 +1,46 @@
+"""The command `tricklab rate`."""
+
+import contextlib
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import Json
+
+
+def rate(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="ISS records or tricklab's own, or a tournament's folder.")
+    ],
+    policy: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=AGENT",
+            help="The bot that played under a name. The luck of its drawn moves is taken out too. May be repeated.",
+        ),
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Compare everybody with this player.  [default: the next best]")
+    ] = None,
+    game: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which game of a file that has both.  [default: the first]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Rate everybody in recorded games, with the luck of the cards taken out."""
+    from tricklab.agents.loading import label_of, without_label
+
+    from ..rating import run
+    from ..support.terminal import show
+
+    policies = {label_of(spec): without_label(spec) for spec in policy or ()}
+    sys.path.append("")  # for module:Class
+    with contextlib.redirect_stdout(sys.stderr):  # what an agent prints is no result
+        result = run.rate(file, policies=policies, against=against, game=game, progress=sys.stderr.isatty())
+    if as_json:
+        print(json.dumps(result.to_dict()))
+    else:
+        show(result)
