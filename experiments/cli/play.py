@@ -34,6 +34,7 @@ def play(
     from tricklab.simulator.records.rule_files import read_options
     from tricklab.simulator.support.files import claimed_file
 
+    from ..rating.match import compile_match_luck
     from ..support.compiling import compile_steps, second_core, steps_for
     from ..table.seating import seat_everyone, usual_file
     from ..table.session import TableSession
@@ -46,6 +47,7 @@ def play(
         with second_core(load_game(game), [*steps_for(level or ["medium"]), "beliefs", *steps[::-1]]):
             seating = seat_everyone(game_class(game), options, player or [], level or [], seed, file)
             compile_steps(seating.match.game, steps)
+            compile_match_luck(seating.match.game)
         try:
             with ending_in_order():
                 Terminal(TableSession(seating.match, seating.bots), file).run()

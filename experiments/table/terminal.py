@@ -13,7 +13,9 @@ from tricklab.simulator.records.jsonl import MatchRecord
 from tricklab.simulator.support.files import write_atomically
 
 from ..analysis.advice import recommendations
+from ..rating.match import match_luck
 from ..support.terminal import table
+from .luck import luck_summary
 from .screen import in_colour, row_of, table_for
 from .session import Aided, DealBegan, DealEnded, Event, Moved, TableSession, TrickTaken
 
@@ -63,6 +65,8 @@ class Terminal:
                 self._save()
         else:
             self._show_sheet()
+        if luck := match_luck(match):
+            self.console.print(luck_summary(luck, match.names, session.people))
         return self._say(f"The match is over. To go through it: tricklab review {file}")
 
     def _show(self, event: Event) -> None:

@@ -20,6 +20,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from tricklab.simulator import InvalidInput, load_game
 from tricklab.simulator.support.files import claimed
 
+from ..rating.match import compile_match_luck
 from ..support.compiling import compile_steps, second_core
 from .addresses import Addresses, checked_url, network_url, url_of
 from .api import api_routes
@@ -116,6 +117,7 @@ def serve(
         for game in map(load_game, FACES):
             with second_core(game, _STEPS):
                 compile_steps(game, _STEPS)
+                compile_match_luck(game)
         with closing(Bots(agents, limits)) as bots, _listener(host, port) as listener:
             port = listener.getsockname()[1]
             addresses = Addresses(public, network_url(host, port), for_friends)

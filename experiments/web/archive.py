@@ -1,4 +1,4 @@
-"""The routes to what a table has finished: its matches with their sheets and records, and its deals."""
+"""The routes to what a table has finished: its matches with their sheets, luck and records, and its deals."""
 
 import json
 from collections.abc import Collection
@@ -10,6 +10,7 @@ from fastapi import APIRouter, Path, Response
 from tricklab.simulator import Deal, Match
 from tricklab.simulator.records.jsonl import RecordReader
 
+from ..rating.match import match_luck
 from . import pictures
 from .face import Json
 from .games import guide_to
@@ -39,6 +40,14 @@ def _finished(line: str | None) -> Deal:
 def _review(line: str | None) -> list[Json]:
     """Everyone at a table may ask for the same one."""
     return pictures.costliest_moves(_finished(line))
+
+
+@lru_cache(maxsize=64)
+def _luck(lines: tuple[str, ...]) -> Json:
+    """Everyone at a table asks for it when the match ends."""
+    if (luck := match_luck(replayed(lines))) is None:
+        raise Refusal("not_found", "the cards of this game can't be valued", 404)
+    return luck._asdict() | {"shares": [share._asdict() for share in luck.shares]}
 
 
 def _as_state(match: Match, number: int, bots: Collection[str]) -> Json:
@@ -71,6 +80,11 @@ def archive_routes(services: Services) -> APIRouter:
     async def sheet(name: str, match: int) -> dict[str, Any]:
         lines = await lines_of(name, match)
         return await bots.sums.offer(lambda: _as_state(replayed(lines), match, bots.games))
+
+    @router.get(f"{MATCH}/luck")
+    async def luck(name: str, match: int) -> dict[str, Any]:
+        lines = await lines_of(name, match)
+        return await bots.sums.offer(lambda: _luck(tuple(lines)))
 
     @router.get(MATCH + "/deals/{number}")
     async def replay(name: str, match: int, number: _DealNumber) -> dict[str, Any]:

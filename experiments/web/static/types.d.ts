@@ -59,6 +59,14 @@ interface Deal {
   aside?: string[];
 }
 
+/** A finished match's totals less the table's average, by player. Chance alone keeps `play` within the `margin`. */
+interface Luck {
+  shares: { cards: number; play: number }[];
+  margin: number;
+  /** How many deals had a hint, an undo or a stand-in. */
+  aided: number;
+}
+
 interface SheetRow {
   scores: number[];
   totals: number[];

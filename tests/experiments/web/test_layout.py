@@ -87,7 +87,7 @@ def test_a_hint_the_results_and_the_replay(locale, look, browser, server):
             match.play(match.legal_moves()[0])
         room, tokens = server.plant(match)
         page, game = browser(f"/r/{room}", locale, token=tokens[0]), match.game.name
-        find(page, "winner").wait_for()
+        find(page, "luck").locator("table").wait_for()
         look(page, f"result {game}")
         press(page, "replay")
         find(page, "caption").wait_for()
@@ -96,7 +96,7 @@ def test_a_hint_the_results_and_the_replay(locale, look, browser, server):
             page.set_viewport_size(size)
             expect(find(page, "last")).to_be_in_viewport(ratio=1)
         page.goto(f"{server.url}/r/{room}/matches/1")
-        find(page, "winner").wait_for()
+        find(page, "luck").locator("table").wait_for()
         look(page, f"finished {game}")
     page.goto(server.url)
     page.locator(".recent").wait_for()

@@ -5,6 +5,7 @@ import { request } from "../connection.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
 import { download, link, page, range } from "../widgets.js";
+import { luckSection } from "./luck.js";
 import { replayButton } from "./replay.js";
 import { scoreSheet, standings } from "./sheet.js";
 
@@ -36,6 +37,7 @@ export function archive() {
         "section.panel.stack",
         { key: "standings" },
         standings(),
+        luckSection("h2"),
         download("record", `records/${room.match}`, t("record")),
         link(`/r/${app.room}`, t("to_table"), { class: "button", "data-id": "to table" }),
       ),

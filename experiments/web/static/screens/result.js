@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { game } from "../games/index.js";
 import { t } from "../language.js";
 import { button, dialog, download, link } from "../widgets.js";
+import { luckSection } from "./luck.js";
 import { openReplay } from "./replay.js";
 import { scoreSheet, standings } from "./sheet.js";
 
@@ -27,7 +28,7 @@ export function resultDialog() {
   return dialog(
     "result",
     isOver ? t("match_over") : title,
-    isOver && [standings(), h("h3", null, title)],
+    isOver && [standings(), luckSection("h3"), h("h3", null, title)],
     game().result(app.state, sheet.rows[deal.number - 1]),
     scoreSheet(null),
     isOver &&
