@@ -21,6 +21,7 @@ class Deck:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = tuple(names)
+        self._bits = {name: 1 << number for number, name in enumerate(self.names)}
         self._numbers = {
             spelling: number
             for number, (suit, rank) in enumerate(tuple(name) for name in self.names)
@@ -50,6 +51,11 @@ class Deck:
 
     def read(self, cards: Cards, what: str, size: int | None = None) -> int:
         """Parse cards into a set, and check its size if one is given. `what` names them in messages."""
+        if isinstance(cards, str):  # as a record spells them, which is the quick way
+            words = cards.split()
+            found = sum([self._bits.get(word, 0) for word in words])
+            if found.bit_count() == len(words) and size in (None, len(words)):
+                return found
         numbers = self.read_list(cards, what)
         if size is not None and len(numbers) != size:
             raise InvalidInput(f"{what} must have {size} card{'s' * (size != 1)}, not {len(numbers)}")

@@ -15,7 +15,7 @@ from ..core.cards import Deck
 from ..core.state import NOBODY, State
 from ..support.errors import IllegalMove, InvalidInput, UnknownMove, quoted, whole_number
 from ..support.formats import check_keys, entry
-from .internals import state_of
+from .internals import states_of
 from .narrator import Narrator
 from .statistics import Statistics
 
@@ -67,6 +67,7 @@ class GameSpec(ABC):
         self.game = game
         self.narrator, self.statistics = self.narrator_type(game), self.statistics_type(game)
         self.codes = {word: code for code, word in enumerate(game.move_words)}
+        self._templates: dict[tuple[int, int], Array] = {}
 
     def read_move(self, text: str) -> int:
         """Return the code of lower-case text that is neither a card nor in `move_words`, or raise UnknownMove."""
@@ -91,8 +92,11 @@ class GameSpec(ABC):
     def check_keys(self, stored: Mapping[str, Any], own_keys: Sequence[str], card_keys: Sequence[str]) -> None:
         """Refuse a misspelt or misplaced key in a stored deal or view, which would make it another position."""
         shared = ["format", "version", "game", "rules", "cards", "moves", "match", *own_keys]
+        cards, match, of_match = entry(stored, "cards", dict), stored.get("match"), ("deal", "deals", "totals", "queue")
+        parts = (stored, shared), (cards, card_keys), (match if isinstance(match, Mapping) else {}, of_match)
+        if all(key in known for part, known in parts for key in part):
+            return
         options = dict.fromkeys((option.name for option in fields(self.game)), 'in "rules"')
-        cards = entry(stored, "cards", dict)
         # What is in its place too can mislead nobody, and nor can a list of the players' names.
         told = {*cards, *(self.game.options.keys() - set(card_keys))}
         told |= {"players"} if isinstance(stored.get("players"), list) else set()
@@ -101,8 +105,8 @@ class GameSpec(ABC):
         if card_keys:
             beside = dict.fromkeys(("moves", "match", "rules"), 'beside "cards", and not in it')
             check_keys(cards, card_keys, options | beside)
-        if isinstance(match := stored.get("match"), Mapping):
-            check_keys(match, ("deal", "deals", "totals", "queue"), dict.fromkeys(card_keys, 'in "cards"'))
+        if isinstance(match, Mapping):
+            check_keys(match, of_match, dict.fromkeys(card_keys, 'in "cards"'))
 
     def count_deals(self, template: Any) -> int:
         """Return in how many ways a template can be dealt. A game that is small enough implements `core.exact` too."""
@@ -142,6 +146,13 @@ class GameSpec(ABC):
 
     def template(self, number: int, length: int) -> Array:
         """Return the template of deal `number`, from 0, in a match of `length` deals."""
+        if (found := self._templates.get((number, length))) is None:
+            found = self._new_template(number, length)
+            if length == self.game.match_length:  # a file may name any length, and must not fill the memory
+                self._templates[number, length] = found
+        return copy_records(found)
+
+    def _new_template(self, number: int, length: int) -> Array:
         states = copy_records(self._first_state)
         states["number"], states["length"] = number, length
         states["player_at"][0, : self.game.players] = self.players_in(number)
@@ -180,7 +191,7 @@ class GameSpec(ABC):
         totals, players = entry(match, "totals", list), self.game.players
         if len(totals) != players:
             raise InvalidInput(f"the match needs {players} totals, one for each player, not {len(totals)}")
-        states[0].totals[:players] = [whole_number("a total", total, -_MAX_TOTAL, _MAX_TOTAL) for total in totals]
+        states["totals"][0, :players] = [whole_number("a total", total, -_MAX_TOTAL, _MAX_TOTAL) for total in totals]
         return states
 
     def place_in_match(self, standings: Any, deals_left: Any) -> MatchEntry | None:
@@ -214,9 +225,9 @@ class GameSpec(ABC):
 
     def match_entry(self, position: Position) -> dict[str, Any]:
         """Return a position's place in its match: the reverse of `template_in`."""
-        state = state_of(position)
-        totals = state.totals[: self.game.players].tolist()
-        return {"deal": position.deal_number, "deals": int(state.length), "totals": totals}
+        states = states_of(position)
+        totals = states["totals"][0, : self.game.players].tolist()
+        return {"deal": position.deal_number, "deals": int(states["length"][0]), "totals": totals}
 
     @abstractmethod
     def dealt_cards(self, deal: Deal) -> dict[str, Any]:

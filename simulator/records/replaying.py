@@ -68,17 +68,17 @@ def _read_ours(reader: RecordReader, number: int, line: str) -> Iterator[Replaye
     deal = reader.read(stored)
     if deal is None:
         return
-    recorded = stored.get("scores")
-    summary = {"id": number, **narrator_of(deal.game).report(deal), "scores": deal.scores, "recorded_scores": recorded}
-    if not deal.is_over:
+    recorded, scores, is_over = stored.get("scores"), deal.scores, deal.is_over
+    summary = {"id": number, **narrator_of(deal.game).report(deal), "scores": scores, "recorded_scores": recorded}
+    if not is_over:
         summary["ended"] = "unfinished"
     if "score" in summary:  # as for an ISS record
-        is_whole = isinstance(recorded, list) and len(recorded) == len(deal.scores)
+        is_whole = isinstance(recorded, list) and len(recorded) == len(scores)
         declarer = summary["declarer"]
         summary["recorded_score"] = None if not is_whole else 0 if declarer is None else stored["scores"][declarer]
     disagreement = None
-    if recorded is not None and (not deal.is_over or recorded != deal.scores):
-        ours = f"score {deal.scores}" if deal.is_over else "don't finish the deal"
+    if recorded is not None and (not is_over or recorded != scores):
+        ours = f"score {scores}" if is_over else "don't finish the deal"
         disagreement = f"the moves {ours}, but the record says {quoted(recorded)}"
     names = None if reader.match is None else names_by_seat(reader.match, deal)
     yield ReplayedGame(

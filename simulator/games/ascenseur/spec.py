@@ -80,10 +80,10 @@ class AscenseurSpec(GameSpec):
         state.hooked, state.indian = is_hooked(self.game, cards), is_indian(self.game, cards)
         state.turns_card = turns_card(self.game, cards, number)
 
-    def template(self, number: int, length: int) -> Array:
+    def _new_template(self, number: int, length: int) -> Array:
         if length not in (1, self.game.match_length):
             raise InvalidInput(f"a match under these rules has {self.game.match_length} rounds, not {length}")
-        states = super().template(number, length)
+        states = super()._new_template(number, length)
         self._size_round(states[0], self.game.schedule[number], number)
         return states
 
@@ -106,9 +106,9 @@ class AscenseurSpec(GameSpec):
         states = self.template_in(match)
         state = states[0]
         whole_number("the size of a hand", cards, 1, self.game.max_cards)
-        if state.length == 1:
+        if state["length"] == 1:
             self._size_round(state, cards, None)
-        elif cards != state.cards or bool(turned) != state.turns_card:
+        elif cards != state["cards"] or bool(turned) != state["turns_card"]:
             trump = "a turned card" if state.turns_card else "no trump"
             raise InvalidInput(f"round {state.number + 1} has hands of {state.cards} and {trump}")
         piles = piles | {"the turned card": DECK.read(turned, "turned", 1) if turned else 0}
@@ -119,7 +119,7 @@ class AscenseurSpec(GameSpec):
                 rank = DECK.names[lowest(self._deck_cards)][1]
                 deck = f"a deck of {deck_size(self.game)}, which runs from {rank} to ace"
                 raise InvalidInput(f"{DECK.words(strays)[0]} in {name} is not in {deck}{suits}")
-        if turned and not state.turns_card:
+        if turned and not state["turns_card"]:
             raise InvalidInput(f"under these rules no card is turned in a round of {cards}")
         state.turns_card = bool(turned)
         if turned:
@@ -132,11 +132,9 @@ class AscenseurSpec(GameSpec):
         names = [f"seat {seat}'s hand" for seat in range(self.game.players)]
         piles = {name: DECK.read(hand, name, size) for name, hand in zip(names, hands, strict=True)}
         states = self.round_with(size, cards.get("turned"), piles, match)
-        state = states[0]
-        state.hands[: self.game.players] = list(piles.values())
-        state.hands[STOCK] = (
-            self._deck_cards - sum(piles.values()) - (1 << int(state.turned) if state.turns_card else 0)
-        )
+        held, turned = states["hands"][0], int(states["turned"][0])
+        held[: self.game.players] = list(piles.values())
+        held[STOCK] = self._deck_cards - sum(piles.values()) - (0 if turned == NO_CARD else 1 << turned)
         return AscenseurDeal(self.game, states)
 
     def build_view(self, seat: int, seen: Mapping[str, Any], moves: Any, match: MatchEntry | None) -> AscenseurView:

@@ -197,7 +197,7 @@ class SkatSpec(GameSpec):
         return perm(len(DECK.names), 3 * HAND_SIZE) // factorial(HAND_SIZE) ** 3
 
     def match_entry(self, position: Position) -> dict[str, Any]:
-        queue = int(state_of(position).queue)
+        queue = int(state_of(position)["queue"])
         return super().match_entry(position) | ({"queue": queue} if queue else {})
 
     def dealt_cards(self, deal: Deal) -> dict[str, Any]:
