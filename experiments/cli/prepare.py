@@ -22,12 +22,13 @@ def prepare(
     from tricklab.simulator.games.registry import GAMES
 
     from ..exact.compiling import compile_exact
+    from ..rating.match import compile_match_luck
     from ..support.compiling import STEPS, compile_steps, second_core
 
     games, cache = [load_game(name) for name in (GAMES if game is None else [game])], cache_in_use()
     if not cache.is_writable:
         raise InvalidInput(f"cannot write {cache.folder}, so nothing could be kept: set TRICKLAB_CACHE_DIR")
-    steps = [*STEPS, "exact answers", *["trainer"] * bool(find_spec("torch"))]
+    steps = [*STEPS, "exact answers", "ratings", *["trainer"] * bool(find_spec("torch"))]
     with progress.silenced():
         for rules in games:
             with second_core(rules, list(STEPS)):
@@ -37,6 +38,8 @@ def prepare(
                         compile_steps(rules, [step])
                     elif step == "exact answers":
                         compile_exact(rules)
+                    elif step == "ratings":
+                        compile_match_luck(rules)
                     else:
                         from ..training.compiling import compile_kernels
 

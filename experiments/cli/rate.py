@@ -31,7 +31,8 @@ def rate(
     as_json: Json = False,
 ) -> None:
     """Rate everybody in recorded games, with the luck of the cards taken out."""
-    from tricklab.agents.loading import label_of, without_label
+    from tricklab.agents.core.names import without_label
+    from tricklab.agents.loading import label_of
 
     from ..rating import run
     from ..support.terminal import show
