@@ -10,6 +10,7 @@
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -212,6 +213,7 @@ def _paired_differences(payoffs: Array, counts: Array, baseline: int) -> tuple[A
     return means, np.sqrt((leads - means[:, None]) ** 2 @ shares**2)
 
 
+@cache
 def usual_search() -> Search:
     """Return the search with the default settings."""
     return Search(SearchSettings())
