@@ -17,7 +17,8 @@ from tricklab.agents import Learned
 from tricklab.experiments.cli import app
 from tricklab.simulator import Skat, load_game, read_records, read_sheet, write_records
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIALS = {page.name: page for page in PAGES if page.parent.name == "tutorials"}
 
 
 def blocks(page, language):
@@ -39,12 +40,33 @@ def examples(language):
     return {name: own for name, own in found.items() if own}
 
 
-@pytest.mark.parametrize("page", examples("python"))
-def test_the_python_examples_run(page, tmp_path, monkeypatch):
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """A reader's working folder, with the modules that the tutorials say to save. Each begins with its file's name."""
+    modules = {
+        found[1]: example
+        for page in TUTORIALS.values()
+        for example in blocks(page, "python")
+        if (found := re.match(r"# (\w+)\.py\n", example))
+    }
+    for name, example in modules.items():
+        (tmp_path / f"{name}.py").write_text(example, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield
+    for name in modules:
+        sys.modules.pop(name, None)
+
+
+@pytest.mark.usefixtures("folder")
+@pytest.mark.parametrize("page", examples("python"))
+def test_the_python_examples_run(page, capsys):
+    """A tutorial also shows what each prints, right below it."""
     names = {"__name__": "example"}
     for example in examples("python")[page]:
         exec(compile(example, page, "exec"), names)
+        if page in TUTORIALS and (printed := capsys.readouterr().out):
+            assert f"{example}```\n\n```text\n{printed}```" in TUTORIALS[page].read_text(encoding="utf-8"), printed
 
 
 # The last of two equal options counts. The long examples are cut short with these.
@@ -60,9 +82,9 @@ REDUCED = {
 }
 
 
-def test_the_commands_run(tmp_path, monkeypatch):
+@pytest.mark.usefixtures("folder")
+def test_the_commands_run(monkeypatch):
     """In one folder, with the training page first: the others use its run."""
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     shutil.copytree(ROOT / "examples", "examples")
     tiny = {"num_envs": 64, "num_steps": 32, "evaluations": 1, "evaluation_deals": 2, "muon_rate": 0.001}
@@ -119,6 +141,8 @@ def test_the_example_files_are_read(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
+    for picture in re.findall(r'<img src="([^"]*)"', page.read_text(encoding="utf-8")):
+        assert (page.parent / picture).exists(), picture
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / file if file else page
         assert target.exists(), file
