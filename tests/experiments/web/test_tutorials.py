@@ -1,15 +1,19 @@
 """The card players' tutorials can be followed, and the words that they quote in bold are the pages' own.
 
 With TRICKLAB_SCREENSHOTS set to a folder, the steps are followed in every language, and the pictures are saved there.
+Those of the manual are in docs/tutorials/pictures.
 """
 
 import json
 import os
 import re
+from collections import defaultdict
 from contextlib import nullcontext
+from io import BytesIO
 from urllib.parse import urlsplit
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from browser_support import enter, find, is_saved, press, tap
@@ -29,15 +33,20 @@ NAMES = ["Anna", "Ben", "Clara"]
 TOTALS = ".sheet thead strong"
 
 
+def wording(text):
+    """A text without its blanks, or the names and numbers that fill them. The pages may capitalise its first letter."""
+    plain = re.sub("|".join([r"\{\w+\}", r"\d+", *NAMES]), "_", " ".join(text.split()))
+    return plain[0].upper() + plain[1:]
+
+
 def quoted_keys(language, name):
-    """For each bold passage of a tutorial, the keys of the texts that it can be. A blank is a name or a number."""
-    texts = [(key, own[list(TUTORIALS).index(language)]) for file in FILES for key, own in file.items()]
-    forms = [(key, form) for key, text in texts for form in (text if isinstance(text, list) else text.split("|"))]
-    blank = "|".join([*NAMES, r"\d+"])
-    patterns = [(key, re.sub(r"\\\{\w+\\\}", f"({blank})", re.escape(" ".join(form.split())))) for key, form in forms]
-    page = " ".join((ROOT / "docs/tutorials" / name).read_text(encoding="utf-8").split())
-    quotes = re.findall(r"\*\*(.+?)\*\*", page)
-    return [(quote, {key for key, pattern in patterns if re.fullmatch(pattern, quote)}) for quote in quotes]
+    """Each bold passage of a tutorial, with the keys of the texts that it can be."""
+    keys = defaultdict(set)
+    for key, texts in (item for file in FILES for item in file.items()):
+        for form in texts[list(TUTORIALS).index(language)].split("|"):
+            keys[wording(form)].add(key)
+    page = (ROOT / "docs/tutorials" / name).read_text(encoding="utf-8")
+    return [(quote, keys[wording(quote)]) for quote in re.findall(r"\*\*(.+?)\*\*", page, re.DOTALL)]
 
 
 @pytest.mark.parametrize("names", list(zip(*TUTORIALS.values(), strict=True)), ids=lambda names: names[0])
@@ -60,7 +69,8 @@ def server(server, tmp_path_factory):
 def picture(page, name, language):
     if PICTURES:
         page.mouse.move(0, 0)
-        page.screenshot(path=f"{PICTURES}/{name}-{language}.png")
+        small = Image.open(BytesIO(page.screenshot())).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE)
+        small.save(f"{PICTURES}/{name}-{language}.png", optimize=True)
 
 
 def invitation_of(page):
