@@ -94,7 +94,7 @@ def _store_server(folder):
 
 
 def _examples(checkout):
-    pages = [checkout / "README.md", *sorted(checkout.glob("docs/*.md"))]
+    pages = [checkout / "README.md", *sorted(checkout.glob("docs/**/*.md"))]
     found = {page.name: re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M) for page in pages}
     return {name: blocks for name, blocks in found.items() if blocks}
 
