@@ -22,6 +22,7 @@ from tricklab.simulator.compiled.struct import Array, copy_records
 from tricklab.simulator.core.enumeration import all_worlds
 from tricklab.simulator.core.kernels import typical_scores
 from tricklab.simulator.model.internals import spec_of, states_of
+from tricklab.simulator.model.worlds import places_in
 from tricklab.simulator.support.errors import quoted
 
 from ..core.agent import Agent
@@ -88,6 +89,7 @@ class Search:
             opponents.listed(worlds, 1)
         opponents.payoffs(sample, evaluator.policy(view)[0][:1], 0)
         all_worlds(view, 0, 0)
+        places_in(game, worlds)
         _foolish_moves(view)
         typical_scores(view)
         spec.sure_cards(worlds)

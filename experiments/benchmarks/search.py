@@ -70,11 +70,10 @@ def _decisions(agent: Agent, views: list[View]) -> Work:
     return lambda: len([agent.act(view, rng) for view in views])
 
 
-def _example_row(setting: Setting, name: str, file: str, kind: str, deals: int) -> Row:
-    """Both agents decide all the moves of the same deals, with the same number of rollouts."""
-    views = [
-        _view(deal.before(at + 1)) for deal in _played(setting, deals, "heuristic") for at in range(len(deal.moves))
-    ]
+def _example_row(setting: Setting, name: str, file: str, kind: str, positions: int) -> Row:
+    """Both agents decide in the same positions, one from each of some deals, with the same number of rollouts."""
+    rng, deals = np.random.default_rng(0), _played(setting, positions, "heuristic")
+    views = [_view(deal.before(int(rng.integers(len(deal.moves))) + 1)) for deal in deals]
     agents = (load_agent(spec, setting.game) for spec in (runpy.run_path(str(_EXAMPLES / file))[kind](), name))
     return timed_row(f"{setting.game.name}-example-{name}", *(_decisions(agent, views) for agent in agents))
 
@@ -128,9 +127,11 @@ def bench_search(scale: float = 1.0) -> list[Row]:
             timed_row(f"{setting.game.name}-sampled-rollouts", _our_rollouts(setting, scaled(40, scale)), theirs)
         )
     if _EXAMPLES.is_dir():
-        rows += [_example_row(setting, "mc", "monte_carlo.py", "MonteCarlo", scaled(16, scale)) for setting in SETTINGS]
         rows += [
-            _example_row(setting, "ismcts", "ismcts.py", "BatchedISMCTS", scaled(4, scale)) for setting in SETTINGS
+            _example_row(setting, "mc", "monte_carlo.py", "MonteCarlo", scaled(400, scale)) for setting in SETTINGS
+        ]
+        rows += [
+            _example_row(setting, "ismcts", "ismcts.py", "BatchedISMCTS", scaled(100, scale)) for setting in SETTINGS
         ]
     else:
         print("tricklab: the examples are timed only in a checkout of the source", file=sys.stderr)

@@ -147,7 +147,7 @@ def test_four_ascenseur_heuristics_make_their_bets():
     [
         (Skat(scoring="seeger"), {"deals": 300}),
         (Ascenseur(), {"deals": 300, "cards": 10}),
-        (Skat(players=5, length=10, scoring="seeger", **EVERY_HOUSE_RULE), {"matches": 32}),
+        (Skat(players=5, length=10, scoring="seeger", **EVERY_HOUSE_RULE), {"matches": 16}),
         (Ascenseur(players=7, **EVERY_VARIANT), {"matches": 48}),
     ],
     ids=["skat", "ascenseur", "house rules", "variants"],

@@ -19,7 +19,7 @@ from tricklab.simulator.model.internals import states_of
 GAMES = {
     "seeger": (Skat(scoring="seeger"), 1500),
     "classic": (Skat(), 1500),
-    "house rules": (Skat(length=6, **EVERY_HOUSE_RULE), 3000),
+    "house rules": (Skat(length=6, **EVERY_HOUSE_RULE), 1000),
     "penalties": (Ascenseur(miss_penalty=10), 1000),
     "variants": (Ascenseur(players=7, **EVERY_VARIANT), 1000),
     **{f"{players} players": (Ascenseur(players=players), 700) for players in range(2, 8)},

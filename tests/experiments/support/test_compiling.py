@@ -86,7 +86,7 @@ def test_a_match_in_the_terminal_does_too_hints_included(words, tmp_path):
 def test_after_prepare_nothing_is_left_to_compile(words, tmp_path):
     done = run(ALL_USES, *words.split(), folder=tmp_path)
     assert "Ready" in done.stdout
-    assert "1/16: heuristic" in done.stderr
+    assert "1/18: heuristic" in done.stderr
 
 
 def test_a_second_process_compiles_ahead_and_ends_with_the_first(tmp_path):

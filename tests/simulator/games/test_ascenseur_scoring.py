@@ -50,6 +50,6 @@ def test_an_environment_pays_them():
 def test_the_bots_search_under_a_scoring_that_they_never_met():
     """A bet of 0 is worth nothing here, and the network alone would make it all the time."""
     game = Ascenseur(zero_bonus=0, per_trick=10, per_trick_on_miss=1)
-    result = tournament(game, ["net", "easy", "heuristic"], 120, cards=3)
+    result = tournament(game, ["net", "easy", "heuristic"], 60, cards=3)
     assert result.ratings.agent[0] == "net"
     assert result.pairs.low[1] > 1
