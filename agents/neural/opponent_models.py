@@ -118,20 +118,25 @@ class Opponents:
         most = max(int(max(pools) * worlds) + 2 * len(pools) * int(max(pools) + 1), self._settings.evidence_worlds)
         drawn, weights = worlds_and_weights(belief, ViewBatch(self._evaluator.game, view)[0], key, most)
         if self._known_shares is None:
-            few = drawn[: self._settings.evidence_worlds]
-            for likelihood in (likelihoods := self._likelihoods(0.0)) if self._models[1:] else ():
-                weighed(likelihood, view, few, np.ones(len(few)))
-            self._known_shares = self._shares(likelihoods) if self._models[1:] else np.ones(1)
+            self._known_shares = self._shares_by(drawn[: self._settings.evidence_worlds])
         counts = _counts(self._known_shares, worlds)
-        parts = np.split(drawn, np.cumsum([max(int(x * count), 1) for x, count in zip(pools, counts, strict=True)]))[
-            :-1
-        ]
+        sizes = [max(int(pool * count), 1) for pool, count in zip(pools, counts, strict=True)]
+        parts = np.split(drawn, np.cumsum(sizes))[:-1]
         if not self._reading:
             return parts
         return [
             reweighted_pool(likelihood, view, Pool.of(part, self._contract_odds(part), ~key), weights).draw(count)
             for likelihood, part, count in zip(self._likelihoods(self._reading), parts, counts, strict=True)
         ]
+
+    def _shares_by(self, worlds: Array) -> Array:
+        """Return the models' shares, by their evidence in some worlds."""
+        if len(self._models) == 1:
+            return np.ones(1)
+        likelihoods = self._likelihoods(0.0)
+        for likelihood in likelihoods:
+            weighed(likelihood, self._view, worlds, np.ones(len(worlds)))
+        return self._shares(likelihoods)
 
     def _contract_odds(self, worlds: Array) -> Array:
         return contract_odds(self._evaluator.heuristic, self._view, worlds) ** self._reading

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from functools import partial
+from typing import TypeGuard
 
 import numpy as np
 
@@ -47,7 +48,7 @@ class MannerPlayer(CompiledAgent):
             moves[rows] = Heuristic().act_codes(ViewBatch(game, views[rows]), DiceBatch(keys[rows]))
 
 
-def _is_ours(agent: Agent) -> bool:
+def _is_ours(agent: Agent) -> TypeGuard[NetworkBased]:
     """A user's subclass has its own say."""
     return isinstance(agent, NetworkBased) and type(agent).__module__.startswith("tricklab.")
 
@@ -62,7 +63,7 @@ def movers_for(agent: Agent, game: Game, label: str) -> list[Mover]:
     """Return a prepared agent for every seat of one set of rollouts, in the quickest form that makes the same moves."""
     if policy := inline_policy_of(agent):
         return [Mover(policy)] * game.seats
-    if isinstance(agent, NetworkBased) and _is_ours(agent) and agent._is_plain(game):  # noqa: SLF001
+    if _is_ours(agent) and agent._is_plain(game):  # noqa: SLF001
         return agent._evaluator(game).movers([0.0] * game.seats)  # noqa: SLF001
     return [Mover(ASKED, partial(_ask, AgentRunner(label, agent), game))] * game.seats
 
@@ -78,6 +79,6 @@ def _logits_of_moves(agent: Agent, views: ViewBatch) -> Array:
 
 def evaluator_of_agent(agent: Agent, game: Game) -> Evaluator:
     """Return a prepared agent's policy: its network, its `logits`, its `probabilities`, or else its moves."""
-    if isinstance(agent, NetworkBased) and _is_ours(agent):
+    if _is_ours(agent):
         return agent._evaluator(game)  # noqa: SLF001
     return AgentEvaluator(game, getattr(agent, "logits", None) or partial(_logits_of_moves, agent))

@@ -147,6 +147,13 @@ def checked_view(view: View) -> View:
     return view
 
 
+def are_worlds_of(view: View, worlds: object) -> bool:
+    """Tell whether something is a batch of deals that all fit a view."""
+    if not isinstance(worlds, DealBatch) or worlds.game != view.game:
+        return False
+    return bool((worlds.keys(view.seat) == view.key).all())
+
+
 def shares_of_places(view: View, worlds: Array, odds: Array) -> Array:
     """Return the weighted share of some worlds in which each card lies in each place, by [place, card]."""
     places = places_in(view.game, worlds)
@@ -181,8 +188,7 @@ def generates_worlds(belief: Belief) -> bool:
 
 def _own_worlds(belief: Belief, view: View, key: int, wanted: int) -> Array:
     worlds = belief.sample(view, wanted, np.random.default_rng(int(key) % 2**64))
-    is_batch = isinstance(worlds, DealBatch) and worlds.game == view.game and len(worlds) == wanted
-    if not is_batch or (worlds.keys(view.seat) != view.key).any():
+    if not are_worlds_of(view, worlds) or len(worlds) != wanted:
         raise InvalidInput(f"sample must return a DealBatch of {wanted} deals that fit the view")
     return copy_records(states_of(worlds))
 

@@ -10,7 +10,7 @@ from tricklab.simulator.model.internals import states_of
 
 from ..core.registry import heuristic_weights
 from ..core.weights import Weights
-from .belief import Belief, checked_view
+from .belief import Belief, are_worlds_of, checked_view
 from .pools import Pool, Weigh, contract_odds, contract_pool, weigh_by_heuristic, weighed, weighted_pool
 
 
@@ -34,8 +34,7 @@ class ReadingBelief(Belief):
 
     def log_likelihood(self, view: View, worlds: DealBatch) -> Array:
         """Return the log of the chance that the other seats would have moved in each world as they did."""
-        fits = isinstance(worlds, DealBatch) and worlds.game == checked_view(view).game
-        if not fits or (worlds.keys(view.seat) != view.key).any():
+        if not are_worlds_of(checked_view(view), worlds):
             raise InvalidInput("worlds must be a DealBatch of deals that fit the view, as from view.sample_batch")
         odds = contract_odds(self._weights_for(view.game), states_of(view), states_of(worlds))
         if weigh := self._weigh_for(view.game, is_exact=True):

@@ -5,20 +5,17 @@ import math
 import sys
 import warnings
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from .common import Json, complain
+from .common import Json, Records, complain
 
 _USUAL = ["uniform", "net"]
 
 
 def beliefs(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="ISS records, tricklab's own, or a tournament's folder.")
-    ],
+    file: Records,
     names: Annotated[
         list[str] | None,
         typer.Argument(

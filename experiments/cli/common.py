@@ -35,6 +35,7 @@ BeliefName = Annotated[
         metavar="NAME", help="Where the unseen cards lie: a belief's name, folder or module:Class.  [default: net]"
     ),
 ]
+Records = Annotated[Path, typer.Argument(metavar="FILE", help="ISS records, tricklab's own, or a tournament's folder.")]
 RunFolder = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder, which is then an agent's name.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of the trainer's settings.")]
 Device = Annotated[

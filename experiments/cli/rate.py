@@ -3,18 +3,15 @@
 import contextlib
 import json
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .common import Json
+from .common import Json, Records
 
 
 def rate(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="ISS records or tricklab's own, or a tournament's folder.")
-    ],
+    file: Records,
     policy: Annotated[
         list[str] | None,
         typer.Option(

@@ -16,12 +16,12 @@ from tricklab.agents.core.weights import Weights
 from tricklab.agents.yardsticks import SecondNet
 from tricklab.simulator import Game, ViewBatch
 from tricklab.simulator.compiled.bits import lowest, without_lowest
-from tricklab.simulator.compiled.jit import handwritten, inner, kernel
+from tricklab.simulator.compiled.jit import handwritten, inner
 from tricklab.simulator.compiled.numba_internals import Block, Site
 from tricklab.simulator.compiled.rng import Rng, random_below, random_fraction
 from tricklab.simulator.compiled.struct import Array, copy_records, reserve
 from tricklab.simulator.core.contract import apply, legal_word
-from tricklab.simulator.core.generic import take_view
+from tricklab.simulator.core.kernels import turn_into_views
 from tricklab.simulator.core.state import NOBODY
 from tricklab.simulator.games.ascenseur.engine import hook_bet
 from tricklab.simulator.games.ascenseur.state import FIRST_BET, MOST_CARDS, AscenseurState
@@ -35,19 +35,13 @@ _QUANTILES = 256
 _GUMBEL = -np.log(-np.log((np.arange(_QUANTILES) + 0.5) / _QUANTILES))  # logits plus this have a softmax's maximum
 
 
-@kernel
-def _take_views(states: Array, views: Array) -> None:
-    for row in range(len(states)):
-        take_view(views[row], states[row], states[row].to_move)
-
-
 def bet_logits(game: Game, starts: Array) -> Array:
     """Return the bettor's logits by [deal, seat, bet], where each seat before has made its likeliest bet."""
-    states, views, rows = copy_records(starts), copy_records(starts), np.arange(len(starts))
+    states, rows = copy_records(starts), np.arange(len(starts))
     states["totals"], states["number"], states["length"] = 0, 0, 1  # only the cards may count
     logits = np.empty((len(starts), game.seats, MOST_CARDS + 1), np.float32)
     for seat in range(game.seats):
-        _take_views(states, views)
+        turn_into_views(views := copy_records(states), seat)
         logits[:, seat] = _BETTOR.logits(ViewBatch(game, views))[:, FIRST_BET:]
         play_rows(game, states, rows, FIRST_BET + logits[:, seat].argmax(axis=1))
     return logits.clip(min=_NEVER)

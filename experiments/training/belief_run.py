@@ -18,9 +18,9 @@ from tricklab.agents.core.families import TRAINING
 from tricklab.agents.core.registry import support_of
 from tricklab.agents.neural.learned_belief import BELIEF_FILE, shipped_belief, tensors_of, write_belief
 from tricklab.agents.neural.network import CHECKPOINT, read_tensors, write_tensors
-from tricklab.simulator import Game, InvalidInput
+from tricklab.simulator import InvalidInput
 from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.support.errors import quoted, real_number, switch, unknown, whole_number
+from tricklab.simulator.support.errors import real_number, switch, unknown, whole_number
 from tricklab.simulator.support.files import as_path, claimed, read_toml, write_atomically
 from tricklab.simulator.support.formats import Format, entry
 
@@ -30,7 +30,7 @@ from .belief_data import Players, Records, Source
 from .belief_model import BeliefModel
 from .checkpoint import LOG, check_same_run, checkpoint_tensors, refuse_strays, restore
 from .parts import is_recorded, name_of_agent
-from .request import Request, checked_length
+from .request import Request, checked_game_and_callback, checked_length
 
 BELIEF_RUN_FORMAT = Format("tricklab-belief-run", 1)
 COLUMNS = ["iteration", "deals", "positions", "seconds", "log_likelihood", "held_out"]
@@ -96,10 +96,7 @@ def _shares(asked: Request) -> dict[Any, float]:
 
 
 def _check(asked: Request) -> None:
-    if not isinstance(asked.game, Game):
-        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(asked.game)}")
-    if asked.callback is not None and not callable(asked.callback):
-        raise InvalidInput(f"callback must be a function of a row of figures, not {quoted(asked.callback)}")
+    checked_game_and_callback(asked)
     for name in ("model", "observation", "reward", "episode"):
         if getattr(asked, name) is not None:
             raise InvalidInput(f"a belief is trained without {name}")

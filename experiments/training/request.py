@@ -57,6 +57,15 @@ class Request:
     defaults: Mapping[str, Any] = field(default_factory=dict)  # settings that the user's override
 
 
+def checked_game_and_callback(asked: Request) -> Game:
+    """Check the two objects that every kind of run is given, and return the game."""
+    if not isinstance(asked.game, Game):
+        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(asked.game)}")
+    if asked.callback is not None and not callable(asked.callback):
+        raise InvalidInput(f"callback must be a function of a row of figures, not {quoted(asked.callback)}")
+    return asked.game
+
+
 def checked_length(minutes: float | None, deals: int | None) -> tuple[int | None, float | None]:
     """Return a run's length: its deals and its minutes, one of which is None."""
     if minutes is not None and deals is not None:
@@ -111,10 +120,7 @@ def _with_task(asked: Request, in_file: dict[str, Any]) -> tuple[Request, dict[s
 
 def checked_request(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
     """Return a run's configuration. `stored` is what a run that goes on was begun with, and overrides the defaults."""
-    if not isinstance(game := asked.game, Game):
-        raise InvalidInput(f"game must be a rule set such as Skat() or Ascenseur(), not {quoted(game)}")
-    if asked.callback is not None and not callable(asked.callback):
-        raise InvalidInput(f"callback must be a function of a row of figures, not {quoted(asked.callback)}")
+    game = checked_game_and_callback(asked)
     (deals, minutes), seed = checked_length(asked.minutes, asked.deals), whole_number("seed", asked.seed, 0, MAX_SEED)
     own_cores = max(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
     threads = own_cores if asked.workers is None else checked_workers(asked.workers)
