@@ -70,6 +70,12 @@ def hide_jumps(view: State) -> None:
 
 
 @per_game_or_default
+def scoring_flags(view: State) -> int:
+    """Return up to 40 flags for those options of the scoring that the encodings lack. They are off by default."""
+    return 0
+
+
+@per_game_or_default
 def list_candidates(view: State, default: int, weights: Weights, move_list: MoveList) -> None:
     """List the moves that are worth a search's time, at most MAX_MOVES. `default` is the heuristic's."""
     for word in range(move_words(view)):

@@ -52,7 +52,9 @@ class Family(NamedTuple):
     about: str
     player: str
     habits: Mapping[str, float | tuple[float, float]]
-    share: float = 1.0  # of the seats in the games that a belief learns from, in relation to the other families
+    share: float = (
+        1.0  # of the seats in the games that a bot or a belief learns from, in relation to the other families
+    )
 
     def habits_of(self, name: str, member: int) -> Habits:
         """Return a member's habits. Member 0 stands in the middle of every range."""

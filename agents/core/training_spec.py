@@ -39,6 +39,8 @@ class TrainingSpec:
     """Returns the same rules at tables of other sizes, where those play differently."""
     random_rules: Callable[[np.random.Generator], Game] | None = None
     """Draws a rule set, for training a network that is to play them all."""
+    random_scoring: Callable[[Any, np.random.Generator], Game] = lambda game, rng: game
+    """Returns the same rules with a drawn scoring, of those that the contract's `scoring_flags` tell apart."""
     critic_features: int = 0
     """How many features the contract's `appraise` gives."""
     solver: Callable[[], Any] = lambda: 0

@@ -15,7 +15,6 @@ from tricklab.simulator.support.errors import one_of, real_number, switch, whole
 from tricklab.simulator.support.files import FilePath, as_path
 
 from ..core.agent import Agent, batch_limit_of, checksum_of
-from ..core.registry import training_spec_of
 from ..search.monte_carlo import MonteCarlo
 from .evaluator import Evaluator
 from .inference import NOT_LEARNED, Manner
@@ -99,7 +98,6 @@ class Learned(NetworkBased):
         self.version += f"+temperature{self.temperature:g}" * (self.temperature > 0)
         self._sha256 = self.network.sha256
         self._most_views = MOST_SEARCHES if self.worlds else None
-        self._rules = self.network.rules
         if search := Search.given(settings, changes):
             self._adopt(search)
 
@@ -140,7 +138,7 @@ class Learned(NetworkBased):
         return drawn_by(self.logits(batch), self.temperature) if self.temperature and is_plain else None
 
     def _knows_scoring(self, game: Game) -> bool:
-        return training_spec_of(game.name).has_met_scoring(self._rules, game)
+        return self.network.knows_scoring(game)
 
     def _choose(self, game: Game, views: Array, keys: Array, moves: Array) -> None:
         evaluator, search = self._evaluator(game), self._search or usual_search()
@@ -190,6 +188,11 @@ def network_of(agent: Agent, game: Game) -> StoredNetwork | None:
     if isinstance(agent, Shipped):
         return agent.bot_for(game).network
     return agent.network if isinstance(agent, Learned) else None
+
+
+def is_lone_network(agent: Agent) -> bool:
+    """Tell whether an agent is one of our networks without a search, which then plays a view under any rules."""
+    return type(agent) is Learned and not agent.worlds and not len(agent.network.untrained_inputs)
 
 
 class Shipped(NetworkBased):

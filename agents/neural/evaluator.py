@@ -15,6 +15,7 @@ from tricklab.simulator.compiled.rng import Rng
 from tricklab.simulator.compiled.struct import Array, copy_records, reserve, scratch
 from tricklab.simulator.core.sampling import Sampler, new_sampler
 
+from ..core.goal import MATCH
 from ..core.registry import training_spec_of
 from ..core.weights import Weights
 from ..search.pools import Weigh
@@ -23,6 +24,7 @@ from .forward import Layers, Workspace, layers_of, new_workspace
 from .inference import Manner, choice_in_manner, choose_moves, compute_logits, forced_move, misremember, rollout_choice
 from .likelihood import Softening, weigh_by_policy
 from .network import Network
+from .outlook import EVERYONE, Outlook
 from .rollouts import CHOOSES, NO_MOVE_YET, Compiled, Mover, payoffs_of, play_on
 
 
@@ -135,6 +137,7 @@ class NetworkEvaluator(Evaluator):
         super().__init__(game, network.heuristic)
         layers = layers_of(network)
         self._compiled = layers, new_workspace(layers, len(game.move_words))
+        self._compiled[1].outlook.for_match = EVERYONE * (network.goal == MATCH)
 
     def logits(self, views: Array) -> Array:
         """Return the logits by [view, move]."""
@@ -145,5 +148,5 @@ class NetworkEvaluator(Evaluator):
     def choose(self, views: Array, keys: Array, manner: Manner) -> Array:
         """Like `Evaluator.choose`, in one kernel."""
         (layers, workspace), moves = self._compiled, np.empty(len(views), np.int64)
-        choose_moves(views, keys, layers, manner, new_sampler(), workspace, moves)
+        choose_moves(views, keys, np.empty(0, Outlook.dtype), layers, manner, new_sampler(), workspace, moves)
         return moves

@@ -20,6 +20,7 @@ from tricklab.simulator.model.encoding import ENCODINGS
 
 from ..core.weights import Weights
 from .network import Network
+from .outlook import Outlook
 from .row_sums import COLUMNS, add_rows, list_bits, multiply_rows, sum_of_squares
 
 _LARGEST = 31_000  # in 16 bits, with room for the rounding of thousands of terms
@@ -42,6 +43,7 @@ class Layers(NamedTuple):
     encoding: int
     answers_jumps: bool
     hides_jumps: bool
+    observed: int  # how many of the inputs are the observation's. Any others are the `ContextFlags`
 
 
 class Workspace(NamedTuple):
@@ -58,6 +60,7 @@ class Workspace(NamedTuple):
     rows: Array  # two lists of those that are to be summed
     activations: Array
     factors: Array  # those as integers
+    outlook: Outlook
 
 
 def words_for(flags: int) -> int:
@@ -115,6 +118,11 @@ def quantised_stack(tensors: Mapping[str, Array]) -> tuple[Array, Array, Array, 
     )
 
 
+def bare_layers(stack: tuple[Array, Array, Array, Array, int], heuristic: Weights) -> Layers:
+    """Return the layers of a network that is no policy, and so is only ever run by `forward`."""
+    return Layers(*stack, np.empty(0, np.float32), 0, np.empty(0, np.int64), heuristic, 0, False, False, len(stack[0]))
+
+
 def _quantise(network: Network) -> Layers:
     tensors = network.tensors
     return Layers(
@@ -126,6 +134,7 @@ def _quantise(network: Network) -> Layers:
         ENCODINGS.index(network.encoding),
         network.answers_jumps,
         network.met_random_jumps,
+        network.observed,
     )
 
 
@@ -144,6 +153,7 @@ def new_workspace(layers: Layers, actions: int) -> Workspace:
         rows=np.zeros((2, max(inputs, columns) + 8), np.uint16),
         activations=np.zeros(columns, np.float32),
         factors=np.zeros(columns, np.int16),
+        outlook=Outlook.zeroed(),
     )
 
 

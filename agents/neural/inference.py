@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tricklab.simulator.compiled.bits import bit, has, highest, lowest, without_lowest
 from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
 from tricklab.simulator.compiled.rng import Rng, fold_in, random_fraction
-from tricklab.simulator.compiled.struct import Array, clone, reserve, scratch
+from tricklab.simulator.compiled.struct import Array, assign, clone, reserve, scratch
 from tricklab.simulator.core.contract import constrain, legal_word, move_words
 from tricklab.simulator.core.encoding import encode
 from tricklab.simulator.core.sampling import Sampler
@@ -15,6 +15,7 @@ from tricklab.simulator.core.state import State
 from ..core.contract import caution, foolish_moves, hide_jumps, is_out_of_distribution
 from .choices import FEATURES, Choices, is_offered, list_choices, logit_of
 from .forward import Layers, Workspace, forward
+from .outlook import Outlook, observe_context, show_goal
 
 NOT_LEARNED = -1
 
@@ -42,19 +43,31 @@ def forced_move(state: State) -> int:
     return -1 if without_lowest(moves) else lowest(moves)
 
 
+@inlined
+def write_inputs(
+    view: State, outlook: Outlook, encoding: int, hides_jumps: bool, observed: int, inputs: Array, mask: Array
+) -> int:
+    """Write a network's inputs and its mask, and return the order of the suits. The arguments are as in `Layers`."""
+    shown = clone(view)
+    if hides_jumps:
+        hide_jumps(shown)
+    show_goal(shown, outlook)
+    if len(inputs) > observed:
+        observe_context(view, outlook, inputs[observed:])
+    return encode(shown, encoding, inputs[:observed], mask)[0]
+
+
 @outlined
 def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: Choices) -> None:
     """List the moves that the network knows, with their logits. There are none in a kind of decision it never met."""
-    shown = clone(view)
-    if layers.hides_jumps:
-        hide_jumps(shown)
-    order, kept = encode(shown, layers.encoding, workspace.observation, workspace.mask)[0], 0
-    choices.listed = 0
+    inputs, mask = workspace.observation, workspace.mask
+    order = write_inputs(view, workspace.outlook, layers.encoding, layers.hides_jumps, layers.observed, inputs, mask)
+    choices.listed = kept = 0
     for place in layers.untrained_inputs:
-        if workspace.observation[place]:
+        if inputs[place]:
             return
     shared = layers.shared_output
-    list_choices(view, order, workspace.mask, shared, len(layers.known_outputs), layers.heuristic, choices)
+    list_choices(view, order, mask, shared, len(layers.known_outputs), layers.heuristic, choices)
     forward(layers, workspace, view.viewer, FEATURES + choices.outputs[choices.listed - 1] + 1)
     is_bound = not layers.answers_jumps and is_out_of_distribution(view)
     for place in range(choices.listed):
@@ -146,15 +159,24 @@ def choice_in_manner(view: State, choices: Choices, manner: Manner, rng: Rng) ->
 
 @kernel
 def choose_moves(
-    views: Array, keys: Array, layers: Layers, manner: Manner, sampler: Sampler, workspace: Workspace, moves: Array
+    views: Array,
+    keys: Array,
+    outlooks: Array,
+    layers: Layers,
+    manner: Manner,
+    sampler: Sampler,
+    workspace: Workspace,
+    moves: Array,
 ) -> None:
-    """Fill in the network's move for each view."""
+    """Fill in the network's move for each view. Without `outlooks`, the workspace's own serves for all."""
     choices = reserve(Choices)
     for row in range(len(views)):
         view, rng = clone(views[row]), scratch(Rng)
         rng.key, moves[row] = keys[row], forced_move(view)
         if moves[row] >= 0:
             continue
+        if len(outlooks):
+            assign(workspace.outlook, outlooks[row])
         if manner.blur > 0:
             misremember(view, sampler, manner.blur, rng)
         compute_logits(view, layers, workspace, choices)

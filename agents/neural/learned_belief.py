@@ -30,7 +30,7 @@ from tricklab.simulator.support.formats import Format
 from ..core.registry import SUPPORTED, heuristic_weights
 from ..search.belief import Belief, checked_view
 from .clues import TABLE_LENGTH, Clues, list_clues
-from .forward import Layers, Workspace, forward, new_workspace, quantised_stack
+from .forward import Layers, Workspace, bare_layers, forward, new_workspace, quantised_stack
 from .network import SHIPPED, check_shapes, digest_of, read_tensors, stack_shapes, write_tensors
 
 BELIEF_FORMAT = Format("tricklab-belief", 1)
@@ -109,17 +109,7 @@ class LearnedBelief(Belief):
         except InvalidInput as error:
             raise InvalidInput(f"cannot use {file}: {error}") from None
         self.version, self._table = digest_of(self._tensors)[:12], self._tensors["clues"].astype(np.float32)
-        # All but the first five fields are about a policy's moves.
-        unused = (
-            np.empty(0, np.float32),
-            0,
-            np.empty(0, np.int64),
-            heuristic_weights(self._game),
-            EXTENDED,
-            False,
-            False,
-        )
-        self._layers = Layers._make((*quantised_stack(self._tensors), *unused))
+        self._layers = bare_layers(quantised_stack(self._tensors), heuristic_weights(self._game))
 
     def prepare(self, game: Game) -> None:
         """Compile its kernels, or raise InvalidInput if it is for another game."""

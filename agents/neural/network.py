@@ -22,10 +22,12 @@ from tricklab.simulator.support.errors import one_of, quoted, switch
 from tricklab.simulator.support.files import FilePath, as_path, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
+from ..core.goal import GOALS, MATCH, POINTS
 from ..core.registry import SUPPORTED, first_weights, heuristic_weights, training_spec_of
 from ..core.weights import Weights, weights_from
 from .choices import FEATURES
 from .migration import migrated_header
+from .outlook import CONTEXT_LENGTH
 
 NETWORK_FORMAT = Format("tricklab-network", 3)
 SHIPPED = Path(__file__).with_name("bots")  # a folder for each game
@@ -96,7 +98,10 @@ class StoredNetwork(ABC):
     game: str
     tensors: Mapping[str, Array]
     facts: Mapping[str, Any]
-    """The `rules` that it was trained under, how it was `trained`, the version of its `inputs`, and `random_jumps`."""
+    """The `rules` that it was trained under, how it was `trained`, the version of its `inputs`, and `random_jumps`.
+
+    One with a `context` also has `adapts`, `any_scoring` and `goal`.
+    """
 
     file: Path | None = field(default=None, kw_only=True)
     """Where it was read from."""
@@ -114,7 +119,7 @@ class StoredNetwork(ABC):
         """The heuristic's weights and version that it was trained with, from which any move features come."""
         return stored_heuristic(self.game, self.tensors, self.facts)
 
-    @property
+    @cached_property
     def rules(self) -> Game:
         """The rule set that it was trained under."""
         return game_class(self.game)(**self.facts["rules"])
@@ -123,6 +128,31 @@ class StoredNetwork(ABC):
     def encoding(self) -> str:
         """The name of the encoding that it reads."""
         return self.facts.get("encoding", "compact")
+
+    @cached_property
+    def observed(self) -> int:
+        """How many of its inputs are the flags of that encoding."""
+        return Encoding(game_class(self.game), self.encoding).flags.length
+
+    @property
+    def has_context(self) -> bool:
+        """Whether it reads the `ContextFlags` too."""
+        return self.facts.get("context", False)
+
+    @property
+    def adapts(self) -> bool:
+        """Whether it has been trained to act on its impressions of the other players."""
+        return self.has_context and self.facts["adapts"]
+
+    @property
+    def goal(self) -> str:
+        """What it plays for unless it is told otherwise. For points, it is not shown the standings."""
+        return self.facts.get("goal", MATCH if self.encoding == "standings" else POINTS)
+
+    def knows_scoring(self, game: Game) -> bool:
+        """Tell whether it has learned to play under a rule set's scoring."""
+        knows_all = self.has_context and self.facts["any_scoring"]
+        return knows_all or training_spec_of(self.game).has_met_scoring(self.rules, game)
 
     @cached_property
     def untrained_inputs(self) -> Array:
@@ -190,6 +220,10 @@ def read_header(
     facts: dict[str, Any] = {name: entry(header, name, dict) for name in ("rules", "trained")}
     facts |= {"inputs": header.get("inputs", 1), "encoding": one_of("encoding", header.get("encoding"), encodings)}
     facts["random_jumps"] = switch("random_jumps", header.get("random_jumps"))
+    if switch("context", header.get("context", False)):
+        one_of("the encoding of a network with a context", facts["encoding"], ["standings"])
+        facts |= {name: switch(name, header.get(name)) for name in ("context", "adapts", "any_scoring")}
+        facts["goal"] = one_of("goal", header.get("goal"), GOALS)
     stored_heuristic(game, tensors, facts)
     return game, tensors, facts
 
@@ -208,7 +242,7 @@ def check_shapes(game: str, tensors: Mapping[str, Array], shapes: Mapping[str, t
 
 def check_tensors(network: StoredNetwork, shapes: Mapping[str, tuple[int, ...]]) -> None:
     """Refuse a network unless it has finite tensors of these names and shapes, and its `known_inputs`."""
-    inputs = Encoding(type(network.rules), network.encoding).flags.length
+    inputs = network.observed + CONTEXT_LENGTH * network.has_context
     check_shapes(network.game, network.tensors, {**shapes, "known_inputs": (inputs,)}, np.float32)
 
 
@@ -228,5 +262,5 @@ def outputs_of(network: StoredNetwork) -> int:
 
 def _check(network: Network) -> None:
     """Refuse tensors that compiled code could not safely read."""
-    inputs, outputs = Encoding(type(network.rules), network.encoding).length, outputs_of(network)
+    inputs, outputs = network.observed + CONTEXT_LENGTH * network.has_context, outputs_of(network)
     check_tensors(network, stack_shapes(network.tensors, inputs, FEATURES + outputs) | {"known_outputs": (outputs,)})

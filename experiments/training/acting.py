@@ -1,13 +1,22 @@
 """Our network and its critic as the tables run them: compiled, in integers, and without gradients."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tricklab.agents.core.move_list import MAX_FEATURES, dot
 from tricklab.agents.neural.choices import FEATURES, logit_of
-from tricklab.agents.neural.forward import Layers, Workspace, first_layer, forward, new_workspace, next_layer, quantised
+from tricklab.agents.neural.forward import (
+    Layers,
+    Workspace,
+    bare_layers,
+    first_layer,
+    forward,
+    new_workspace,
+    next_layer,
+    quantised,
+)
 from tricklab.simulator.compiled.jit import inlined, outlined
 from tricklab.simulator.compiled.struct import Array
 
@@ -32,7 +41,15 @@ class Networks(NamedTuple):
         head = np.zeros(layers.width + 1, np.float32)
         if critic:
             head[: len(critic[0][-1])], head[-1:] = critic[0][-1].ravel(), critic[1][-1]
-        return cls(_in_integers(interface, policy, interface.encoding.flags.length), layers, head)
+        own = _in_integers(interface, policy, interface.inputs)._replace(
+            known_outputs=np.ones(interface.outputs, np.float32),
+            shared_output=interface.shared_output,
+            encoding=interface.encoding.flags.code,
+            answers_jumps=interface.jumps,
+            hides_jumps=interface.hides_jumps,
+            observed=interface.encoding.flags.length,
+        )
+        return cls(own, layers, head)
 
 
 class Compiled(NamedTuple):
@@ -54,8 +71,7 @@ class Compiled(NamedTuple):
 
 def _in_integers(interface: Interface, stack: Stack | None, inputs: int) -> Layers:
     matrices, biases = stack or ([np.zeros((inputs, 1)), np.zeros((1, 1))], [np.zeros(1)] * 2)
-    unused: Any = np.empty(0, np.float32), 0, np.empty(0, np.int64), interface.heuristic, 0, True, False
-    return Layers(*quantised(matrices, biases), *unused)
+    return bare_layers(quantised(matrices, biases), interface.heuristic)
 
 
 @outlined

@@ -54,7 +54,7 @@ class RolloutBuffer(NamedTuple):
     """Some decisions. All arrays but `choices` have a row for each."""
 
     decisions: Array
-    inputs: Array  # the flags of the observation, as words of bits
+    inputs: Array  # the flags of the observation and of any context, as words of bits
     numbers: Array  # its bytes, if it is the full one; `inputs` then has the compact one
     hidden: Array  # the interface's `hidden_flags` as words of bits, for critics and labels alone
     choices: Array  # the legal moves of all decisions, one after the other
@@ -65,7 +65,7 @@ class RolloutBuffer(NamedTuple):
         encoding = interface.encoding
         return cls(
             empty_records(decisions, Decision.dtype),
-            np.empty((decisions, words_for(encoding.flags.length)), np.int64),
+            np.empty((decisions, words_for(interface.inputs)), np.int64),
             np.empty((decisions, encoding.length * encoding.dtype.itemsize * (encoding.code == FULL)), np.int8),
             np.empty((decisions, words_for(interface.hidden_flags)), np.int64),
             empty_records(choices, Choice.dtype),

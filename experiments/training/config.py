@@ -43,7 +43,7 @@ class Settings:
     muon_rate: float = _setting(0.01, 0, 1)  # the learning rate of the hidden matrices
     adam_rate: float = _setting(2e-3, 0, 1)  # and of all else
     jump_rate: float = _setting(0.01, 0, 1)  # but the outputs for jumps,
-    standings_rate: float = _setting(0.002, 0, 1)  # and the inputs for the standings
+    standings_rate: float = _setting(0.002, 0, 1)  # and the inputs for the standings and the context
     critic_pace: float = _setting(1.0, 0, 1000)  # the critic's rates as a multiple of the first two
     warm_up: float = _setting(0.0, 0, 1)  # the share of a run in which only the critic learns
     clip_coef: float = _setting(0.2, 0, 1)
@@ -68,6 +68,9 @@ class Settings:
     odd_share: float = _setting(0.03, 0, 1)  # and "odd"
     other_tables: float = _setting(0.0, 0, 1)  # the share of deals at tables of other sizes
     other_rules: float = _setting(0.0, 0, 1)  # the share of deals under random rules
+    other_scoring: float = _setting(0.0, 0, 1)  # and that under a random scoring
+    adapt_share: float = _setting(0.0, 0, 1)  # of the deals with opponents, in which it has impressions of the players
+    match_share: float = _setting(0.0, 0, 1)  # of its seats, which play for first place from drawn standings
 
     evaluations: int = _setting(20, 1, 1000)  # points on the learning curve
     evaluation_deals: int = _setting(1000, 2, 10**7)
@@ -77,6 +80,11 @@ class Settings:
     def __post_init__(self) -> None:
         if self.num_envs * self.num_steps > _MAX_DECISIONS:
             raise InvalidInput(f"num_envs times num_steps must not be above {_MAX_DECISIONS:,}")
+
+    @property
+    def need_context(self) -> bool:
+        """Whether they train something that only a network with the `ContextFlags` can learn."""
+        return bool(self.other_scoring or self.adapt_share or self.match_share)
 
 
 _FIELDS = {field.name: field for field in dataclasses.fields(Settings)}

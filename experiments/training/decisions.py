@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from tricklab.agents.core.contract import appraise, heuristic_move, hide_jumps
+from tricklab.agents.core.contract import appraise, heuristic_move
 from tricklab.agents.core.decisions import phases_of
 from tricklab.agents.core.training_spec import Appraisal
 from tricklab.agents.core.weights import Weights
 from tricklab.agents.neural.choices import FEATURES, MAX_CHOICES, Choices, list_choices
 from tricklab.agents.neural.forward import read_flags
+from tricklab.agents.neural.inference import write_inputs
+from tricklab.agents.neural.outlook import Outlook
 from tricklab.envs.kernels import put_hidden_cards
 from tricklab.envs.self_play import hidden_cards_shape
 from tricklab.simulator.compiled.bits import has
@@ -19,7 +21,7 @@ from tricklab.simulator.compiled.jit import inlined, outlined
 from tricklab.simulator.compiled.rng import Rng, random_below, random_fraction
 from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve, scratch
 from tricklab.simulator.core.contract import hide, typical_score
-from tricklab.simulator.core.encoding import FULL, encode, to_move
+from tricklab.simulator.core.encoding import FULL, to_move
 from tricklab.simulator.core.state import State
 
 from .buffer import Decision, RolloutBuffer
@@ -31,6 +33,7 @@ class Reading(Struct):
 
     heuristic: Weights = field(Weights)
     flags_encoding: int = field(np.int64)
+    observed: int = field(np.int64)  # the length of that encoding
     has_features: bool = field(np.bool_)
     hides_jumps: bool = field(np.bool_)
     shared_output: int = field(np.int64)
@@ -47,6 +50,7 @@ def reading_of(interface: Interface, solved_tricks: int = 0) -> Reading:
     for name in ("heuristic", "has_features", "hides_jumps", "shared_output", "outputs", "critic_features"):
         reading[name] = getattr(interface, name)
     reading.flags_encoding, reading.cards = interface.encoding.flags.code, hidden_cards_shape(interface.game)[1]
+    reading.observed = interface.encoding.flags.length
     reading.solved_tricks, reading.contract_phases = solved_tricks, phases_of(interface.game, "bids")
     return reading
 
@@ -78,23 +82,30 @@ def _write_hidden(state: State, order: int, reading: Reading, appraisal: Apprais
 
 @outlined
 def note_decision(
-    state: State, reading: Reading, solver: Any, observation: Array, mask: Array, buffer: RolloutBuffer, row: int
+    state: State,
+    outlook: Outlook,
+    reading: Reading,
+    solver: Any,
+    observation: Array,
+    mask: Array,
+    buffer: RolloutBuffer,
+    row: int,
 ) -> None:
     """Write the mover's decision in a whole deal into a row of a buffer that has room for MAX_CHOICES more choices.
 
-    The policy's inputs and choices come from the mover's view alone. `observation` is left holding the flags.
+    The policy's inputs and choices come from the mover's view and outlook alone. `observation` is left holding the flags.
     """
     view, choices, appraisal, decision = clone(state), reserve(Choices), scratch(Appraisal), buffer.decisions[row]
     hide(view, state.to_move)
-    shown = clone(view)
-    if reading.hides_jumps:
-        hide_jumps(shown)
-    order = encode(shown, reading.flags_encoding, observation, mask)[0]
+    order = write_inputs(
+        view, outlook, reading.flags_encoding, reading.hides_jumps, reading.observed, observation, mask
+    )
     read_flags(observation, buffer.inputs[row])
     if reading.critic_features or reading.solved_tricks:
         appraise(state, order, reading.solved_tricks, solver, appraisal)
     if buffer.numbers.shape[1]:
-        order = encode(shown, FULL, buffer.numbers[row], mask)[0]
+        numbers = buffer.numbers[row]
+        order = write_inputs(view, outlook, FULL, reading.hides_jumps, len(numbers), numbers, mask)
     _write_hidden(state, order, reading, appraisal, buffer.hidden[row])
     if reading.has_features:
         list_choices(view, order, mask, reading.shared_output, reading.outputs, reading.heuristic, choices)

@@ -26,7 +26,8 @@ def _shape_of(start: StoredNetwork | None) -> dict[str, Any]:
     if not isinstance(start, Network):
         return {}
     (depth, width), outputs = start.tensors["biases"].shape, len(start.tensors["known_outputs"])
-    return {"depth": depth, "width": width, "jumps": outputs > start.shared_output + 1}
+    shape = {"depth": depth, "width": width, "jumps": outputs > start.shared_output + 1}
+    return shape | ({"standings_rate": 4e-4} if start.has_context else {})  # those inputs are no longer new
 
 
 def resolve_settings(

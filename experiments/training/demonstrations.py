@@ -15,10 +15,11 @@ import torch
 from tricklab.agents import Agent
 from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.neural.choices import MAX_CHOICES
+from tricklab.agents.neural.outlook import EVERYONE, Outlook
 from tricklab.envs.self_play import SelfPlay
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.jit import kernel
-from tricklab.simulator.compiled.struct import Array, copy_records, join_records
+from tricklab.simulator.compiled.struct import Array, copy_records, join_records, scratch
 from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.model.moves import legal_masks
 
@@ -58,8 +59,10 @@ class Examples(NamedTuple):
 def _note_examples(
     states: Array, moves: Array, reading: Reading, solver: Any, observation: Array, mask: Array, buffer: RolloutBuffer
 ) -> None:
+    outlook = scratch(Outlook)
+    outlook.for_match = EVERYONE  # whatever the teacher has made of the standings is to be learned too
     for row in range(len(states)):
-        note_decision(states[row], reading, solver, observation, mask, buffer, row)
+        note_decision(states[row], outlook, reading, solver, observation, mask, buffer, row)
         decision = buffer.decisions[row]
         decision.sampled = decision.listed - 1  # a jump that is not listed counts as the next bid, which comes last
         for place in range(decision.listed):
@@ -70,9 +73,9 @@ def as_buffer(interface: Interface, examples: Examples) -> RolloutBuffer:
     """Return examples as if they had been played."""
     (states, moves, _), encoding = examples, interface.encoding
     buffer = RolloutBuffer.empty(interface, len(moves), int(legal_masks(interface.game, states).sum()) + MAX_CHOICES)
-    scratch = np.empty(encoding.flags.length, np.int8), np.empty(encoding.actions, np.int8)
+    rows = np.empty(interface.inputs, np.int8), np.empty(encoding.actions, np.int8)
     solver = training_spec_of(interface.game.name).solver()
-    _note_examples(states, moves.astype(np.int64), reading_of(interface), solver, *scratch, buffer)
+    _note_examples(states, moves.astype(np.int64), reading_of(interface), solver, *rows, buffer)
     return buffer._replace(choices=buffer.choices[: buffer.decisions["listed"].sum()])
 
 

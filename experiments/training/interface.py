@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.core.weights import Weights
+from tricklab.agents.neural.outlook import CONTEXT_LENGTH
 from tricklab.envs.self_play import hidden_cards_shape
 from tricklab.simulator import Game
 from tricklab.simulator.core.encoding import EXTENDED
@@ -20,10 +21,16 @@ class Interface(NamedTuple):
     has_features: bool
     jumps: bool = False  # whether our network may jump in an auction; a user's model always may
     hides_jumps: bool = False  # whether it is shown every auction as if that had gone step by step
+    has_context: bool = False  # whether our network reads the `ContextFlags` after the observation
 
     def __deepcopy__(self, memo: object) -> "Interface":
         """It never changes, so the copies of a model share it."""
         return self
+
+    @property
+    def inputs(self) -> int:
+        """How many flags are read: the observation's, and then any context."""
+        return self.encoding.flags.length + CONTEXT_LENGTH * self.has_context
 
     @property
     def shared_output(self) -> int:

@@ -18,6 +18,7 @@ import numpy as np
 import torch
 
 from tricklab.agents.core.agent import Agent
+from tricklab.agents.core.goal import MATCH, POINTS
 from tricklab.agents.core.registry import heuristic_weights
 from tricklab.agents.identity import as_before_play, code_of
 from tricklab.agents.neural.kinds import load_network
@@ -35,7 +36,7 @@ from .distributed import ProcessGroup
 from .evaluation import Evaluation, in_words
 from .interface import Interface
 from .learner import Learner
-from .objective import Objective
+from .objective import Objective, needs_standings
 from .opponents import usual_opponents
 from .own_model import OwnModel
 from .parts import settings_of_agent
@@ -106,7 +107,8 @@ def _interface(config: RunConfig, checkpoint: Checkpoint | None = None) -> Inter
     heuristic = origin.heuristic if origin else heuristic_weights(config.game.name)
     hides_jumps = origin is not None and origin.met_random_jumps and not (has_features and jumps)
     encoding = Encoding(type(config.game), config.observation)
-    return Interface(config.game, encoding, heuristic, has_features, jumps, hides_jumps)
+    has_context = config.settings.need_context or (config.start is not None and config.start.has_context)
+    return Interface(config.game, encoding, heuristic, has_features, jumps, hides_jumps, has_context and has_features)
 
 
 def _first_policy(config: RunConfig) -> Actor:
@@ -211,6 +213,11 @@ class _Run:
         tensors, facts = input_entries(policy.interface.heuristic)
         facts |= {"rules": config.game.options, "encoding": config.observation, "trained": trained | dict(config.names)}
         facts |= {"random_jumps": policy.interface.hides_jumps}
+        if policy.interface.has_context:
+            knew_all = start is not None and start.has_context and start.facts["any_scoring"]
+            facts |= {"context": True, "any_scoring": knew_all or config.settings.other_scoring > 0}
+            facts["adapts"] = config.settings.adapt_share > 0
+            facts["goal"] = MATCH if needs_standings(config.reward, config.episode) else POINTS
         return policy.network(config.game.name, tensors | self.learner.model.training_tensors(), facts)
 
     def _stored_snapshots(self) -> list[tuple[str, StoredNetwork]]:

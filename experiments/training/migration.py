@@ -29,6 +29,9 @@ _BEFORE_THEY_EXISTED: dict[str, Any] = {
     "solver_coef": 0.0,
     "location_coef": 0.0,
     "odd_share": 0.0,
+    "other_scoring": 0.0,
+    "adapt_share": 0.0,
+    "match_share": 0.0,
     "nash_conv": False,
 }
 

@@ -37,7 +37,7 @@ class Objective:
     def __init__(self, game: Game, reward: Reward = "lead", episode: str = "deal") -> None:
         self.kind, self.by_matches = reward_code(reward), is_by_matches(episode)
         self.function = reward if callable(reward) else None
-        self._game, self._has_worth = game, needs_standings(reward, episode)
+        self._game, self.has_worth = game, needs_standings(reward, episode)
         self._typical = float(typical_scores(spec_of(game).lone_templates(None)).mean())
         # The equations of least-squares temporal differences (Bradtke and Barto, 1996), and their solution.
         self._matrix, self._vector = np.zeros((_FEATURES, _FEATURES)), np.zeros(_FEATURES)
@@ -55,7 +55,7 @@ class Objective:
 
     def learn(self, results: Array) -> None:
         """Bring the worth of the standings and the unit of the payments up to date with some more deals."""
-        if self._has_worth:
+        if self.has_worth:
             is_own = (results["occupants"] == LEARNER)[:, : self._game.players]
             before, after = (features[is_own] for features in self._around(results))
             kept = math.exp(-len(results) / _WORTH_MEMORY)
@@ -84,7 +84,7 @@ class Objective:
 
     def _unscaled(self, results: Array) -> Array:
         paid = results["payout"]["rewards"].copy()
-        if self._has_worth:
+        if self.has_worth:
             before, after = self._around(results)
             paid[:, : self._game.players] += (after - before) @ self._weights
         return paid

@@ -5,7 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tricklab.agents import Agent, load_agent
+from tricklab.agents.core.families import TRAINING
+from tricklab.agents.core.registry import support_of
 from tricklab.agents.heuristic.agents import NOT_INLINE, inline_policy_of
+from tricklab.agents.neural.agent import is_lone_network
+from tricklab.agents.strangers import Stranger
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, real_number
 
@@ -15,6 +19,7 @@ from .parts import name_of_agent
 from .tables import MAX_OPPONENTS
 
 _ODDNESS = 24.0  # in logits, either way
+FAMILIES, _MEMBERS = "families", 16  # the entry for all the training families, and how many members each sends
 
 
 class Opponent(NamedTuple):
@@ -22,13 +27,22 @@ class Opponent(NamedTuple):
 
     name: str
     share: float  # of all seats
-    agents: Mapping[str, Agent]  # by name: the one that it is, or a league's further members
+    agents: Mapping[str, Agent]  # by name: the one that it is, a family's members, or a league's further ones
     league: League | None
 
     @property
     def plays_any_rules(self) -> bool:
         """Whether it can sit at a table of another size or under other rules than it was loaded for."""
-        return all(inline_policy_of(agent) != NOT_INLINE for agent in self.agents.values())
+        return all(_plays_any_rules(agent) for agent in self.agents.values())
+
+    @property
+    def is_family(self) -> bool:
+        """Whether its seats go to one of its agents by chance, and to no snapshot."""
+        return self.league is None and len(self.agents) > 1
+
+
+def _plays_any_rules(agent: Agent) -> bool:
+    return inline_policy_of(agent) != NOT_INLINE or isinstance(agent, Stranger) or is_lone_network(agent)
 
 
 def _as_league(spec: Any) -> League | None:
@@ -56,6 +70,28 @@ def _opponent(spec: Any, share: float, game: Game) -> Opponent:
     return Opponent(kind + f":{'+'.join(members)}" * bool(members), share, members, league)
 
 
+def _families(share: float, game: Game) -> list[Opponent]:
+    """Return an entry for each of the training families."""
+    known = {name: x for name, x in support_of(game.name).families.items() if x.set == TRAINING}
+    if not known:
+        raise InvalidInput(f"{game.name} has no families to train against")
+    total = sum(family.share for family in known.values())
+    return [
+        Opponent(
+            f"family:{name}",
+            share * family.share / total,
+            dict(_loaded(f"family:{name}:member={member + 1}", game) for member in range(_MEMBERS)),
+            None,
+        )
+        for name, family in known.items()
+    ]
+
+
+def _entries(spec: Any, share: float, game: Game) -> list[Opponent]:
+    is_families = isinstance(spec, str) and spec.strip().lower() == FAMILIES
+    return _families(share, game) if is_families else [_opponent(spec, share, game)]
+
+
 def _unique(name: str, taken: Mapping[str, Any]) -> str:
     return next(x for x in (name, *(f"{name}#{copy + 2}" for copy in range(len(taken)))) if x not in taken)
 
@@ -67,10 +103,10 @@ def load_opponents(asked: Any, game: Game) -> list[Opponent]:
     else:
         listed = list(asked) if isinstance(asked, list | tuple) else [asked]
         shares = [(spec, 1 / len(listed)) for spec in listed]
-    if len(shares) > MAX_OPPONENTS - 3:
-        raise InvalidInput(f"a run can have up to {MAX_OPPONENTS - 3} opponents: put more in a league")
     found: dict[str, Opponent] = {}
-    for opponent in (_opponent(spec, share, game) for spec, share in shares if share > 0):
+    for opponent in (entry for spec, share in shares if share > 0 for entry in _entries(spec, share, game)):
+        if max(len(found) + 1, len(shares)) > MAX_OPPONENTS - 3:
+            raise InvalidInput(f"a run can have up to {MAX_OPPONENTS - 3} opponents: put more in a league")
         name = _unique(opponent.name, found)
         found[name] = opponent._replace(name=name)
     return list(found.values())

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from tricklab.agents.core.registry import training_spec_of
 from tricklab.agents.neural.choices import FEATURES, IS_DEFAULT, SHORTFALL
 from tricklab.agents.neural.network import Network, StoredNetwork
+from tricklab.agents.neural.outlook import CONTEXT_LENGTH
 from tricklab.envs.self_play import hidden_cards_shape
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.compiled.struct import Array
@@ -69,7 +70,7 @@ class Actor(nn.Module, ABC):
     def __init__(self, interface: Interface) -> None:
         super().__init__()
         self.interface = interface
-        self.register_buffer("known_inputs", torch.zeros(interface.encoding.flags.length))
+        self.register_buffer("known_inputs", torch.zeros(interface.inputs))
         self.register_buffer("known_outputs", torch.zeros(interface.outputs))
 
     @abstractmethod
@@ -95,14 +96,15 @@ class Policy(Actor):
     def __init__(self, interface: Interface, settings: Settings) -> None:
         super().__init__(interface)
         standings = StandingFlags.dtype.itemsize * (interface.encoding.code == STANDINGS)
-        inputs, self.embedding_width = interface.encoding.length - standings, settings.width
+        standings += CONTEXT_LENGTH * interface.has_context
+        inputs, self.embedding_width = interface.inputs - standings, settings.width
         sizes = pairwise([inputs] + [settings.width] * settings.depth)
         layers = [nn.Linear(*size) for size in sizes]
         self.layers: Any = nn.ModuleList(layers)
         self.head = nn.Linear(settings.width, FEATURES + interface.shared_output + 1)
         jumps = interface.outputs - interface.shared_output - 1
-        # The first layer's last inputs and the head's last outputs. They are new even to a trained network, and so
-        # learn at rates of their own.
+        # The first layer's last inputs, which are the standings and any context, and the head's last outputs. They are
+        # new even to a trained network, and so learn at rates of their own.
         self.standings = stored_by_input(nn.Linear(standings, settings.width, bias=False)) if standings else None
         self.jumps = nn.Linear(settings.width, jumps) if jumps else None
         places, cards = hidden_cards_shape(interface.game)

@@ -20,7 +20,7 @@ from tricklab.simulator.support.files import FilePath, read_toml
 
 from ..exact.tree import checked_size
 from ..support.workers import available_cores, checked_workers
-from .config import SETTINGS, RunConfig
+from .config import SETTINGS, RunConfig, Settings
 from .defaults import Circumstances, resolve_settings
 from .objective import needs_standings
 from .opponents import load_opponents, takes_all_other_seats, total_share, usual_opponents
@@ -86,7 +86,9 @@ def _start(asked: Request, stored: Mapping[str, Any]) -> StoredNetwork | None:
     return network_named(asked.start, asked.game)
 
 
-def _observation(asked: Request, start: StoredNetwork | None, stored: Mapping[str, Any]) -> tuple[str, str]:
+def _observation(
+    asked: Request, settings: Settings, start: StoredNetwork | None, stored: Mapping[str, Any]
+) -> tuple[str, str]:
     """Return the encoding, and where that comes from."""
     can_grow = asked.model is None and (start is None or isinstance(start, Network))
     wants_standings = needs_standings(asked.reward or "", str(asked.episode))
@@ -94,6 +96,7 @@ def _observation(asked: Request, start: StoredNetwork | None, stored: Mapping[st
         "the argument": asked.observation,
         "the run so far": stored.get("observation"),
         "the reward": "standings" if wants_standings and (can_grow or start is None) else None,
+        "the settings": "standings" if settings.need_context and can_grow else None,
         "the starting network": start and start.encoding,
         "a model of your own": None if asked.model is None else "compact",  # it may count on the size of its input
         f"the default for {asked.game.name}": training_spec_of(asked.game.name).encoding,
@@ -127,7 +130,6 @@ def checked_request(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
     asked, sources = _with_task(asked, in_file := {} if asked.config is None else read_toml(asked.config))
     (reward, reward_name), by_matches = find_reward(asked.reward), is_by_matches(episode := asked.episode or "")
     start = _start(asked, stored)
-    observation, sources["observation"] = _observation(replace(asked, reward=reward), start, stored)
     if asked.model is not None:
         require_onnx("a model of your own", "onnxscript")
 
@@ -153,9 +155,18 @@ def checked_request(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
         "the argument": asked.settings,
     }
     settings, origins = resolve_settings(game, run, *chosen.items())
-    if run.has_one_rule_set and (settings.other_tables or settings.other_rules):
+    observation, sources["observation"] = _observation(replace(asked, reward=reward), settings, start, stored)
+    if settings.need_context and (model is not None or data is not None or observation != "standings"):
+        raise InvalidInput(
+            "adapt_share, match_share and other_scoring train our own network by playing, on the observation standings"
+        )
+    if settings.match_share and (by_matches or reward != "lead"):
+        raise InvalidInput(
+            "match_share draws standings for lone deals, so the reward must be lead, and the episode deal"
+        )
+    if run.has_one_rule_set and (settings.other_tables or settings.other_rules or settings.other_scoring):
         why = "where an agent plays" if has_agent else "in matches" if by_matches else "with a reward function"
-        raise InvalidInput(f"other_tables and other_rules must be 0 {why}, since that has one rule set")
+        raise InvalidInput(f"other_tables, other_rules and other_scoring must be 0 {why}, since that has one rule set")
     if not stored:  # otherwise the run's folder refuses other opponents, with a clearer message
         total_share([*opponents, *usual_opponents(settings, game)])
     if settings.nash_conv:

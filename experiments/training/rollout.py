@@ -19,6 +19,7 @@ from tricklab.simulator.compiled.struct import Array, copy_records, empty_record
 from tricklab.simulator.model.batch import Waiting, deal_at, play_rows
 from tricklab.simulator.model.internals import spec_of
 
+from .acquaintances import Acquaintances
 from .acting import Compiled, Networks
 from .buffer import RolloutBuffer, important_sample
 from .config import Settings
@@ -32,6 +33,7 @@ from .roster import Seated
 from .tables import (
     ASKING,
     DECIDING,
+    JUDGED,
     LEARNER,
     RESTING,
     SCORING,
@@ -43,7 +45,7 @@ from .tables import (
     play_tables,
 )
 
-_TEMPLATES, _OTHER_RULE_SETS = 8192, 256
+_TEMPLATES, _OTHER_RULE_SETS, _OTHER_SCORINGS = 8192, 256, 512
 _FIRST_GUESS = 24  # the decisions in a deal
 _ROUND_SIZE = 32  # torch prepares a routine for each size of batch
 
@@ -101,6 +103,9 @@ class RolloutWorker:
         setup.rng["key"], setup.dice["key"] = root_key(seed, "cards"), root_key(seed, "dice")
         setup.by_matches, setup.reward, setup.has_values = objective.by_matches, objective.kind, has_values
         setup.exploration, setup.taught_contracts = settings.exploration, settings.taught_contracts
+        setup.adapt_share, setup.match_share = settings.adapt_share, settings.match_share
+        setup.shows_standings = objective.has_worth or not interface.has_context
+        self._acquaintances = Acquaintances(game, rng) if settings.adapt_share else None
         setup.shares[: len(shares)], setup.total_share = shares, sum(shares)
 
     def collect(self, behaviour: Behaviour, seated: Sequence[Seated]) -> Rollout:
@@ -137,10 +142,15 @@ class RolloutWorker:
         networks = Compiled.of(self._interface, behaviour.networks)
         tables = self._states, self._tables, self._templates, setup, self._reading, networks, self._promise.by_output
         solver = training_spec_of(self._interface.game.name).solver()
+        kept = empty_records(-(-deals // JUDGED) if self._acquaintances else 0, self._states.dtype)
+        if self._acquaintances:
+            self._acquaintances.draw(seated, setup.impressions)
         while True:
-            while not play_tables(*tables, solver, self._buffer, results):
+            while not play_tables(*tables, solver, self._buffer, results, kept):
                 self._grow()
             if not status.any():  # all are RESTING
+                if self._acquaintances:
+                    self._acquaintances.watch(kept, results["occupants"][::JUDGED].copy(), seated, networks.policy)
                 return results
             for number in np.flatnonzero(np.bincount(self._tables["asked"][status == ASKING])).tolist():
                 self._ask(number, runners[number])
@@ -204,15 +214,22 @@ class RolloutWorker:
 
 
 def mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
-    """Return the templates that deals are drawn from: the game's, and shares of other tables and other rules."""
+    """Return the templates that deals are drawn from: the game's, and shares of other tables, rules and scorings."""
     spec = training_spec_of(game.name)
     sizes, draw = spec.other_tables(game), spec.random_rules or (lambda _: game)
     others = [draw(rng) for _ in range(_OTHER_RULE_SETS if settings.other_rules else 0)]
     usual, resized = 1 - settings.other_rules, settings.other_tables * bool(sizes)
-    shares = [usual * (1 - resized), *[usual * resized / max(len(sizes), 1)] * len(sizes)]
+    games, shares = (
+        [game, *sizes, *others],
+        [usual * (1 - resized), *[usual * resized / max(len(sizes), 1)] * len(sizes)],
+    )
     shares += [settings.other_rules / _OTHER_RULE_SETS] * len(others)
+    if settings.other_scoring:
+        games += [spec.random_scoring(games[at], rng) for at in rng.choice(len(games), _OTHER_SCORINGS, p=shares)]
+        shares = [share * (1 - settings.other_scoring) for share in shares]
+        shares += [settings.other_scoring / _OTHER_SCORINGS] * _OTHER_SCORINGS
     parts = []
-    for rules, wanted in zip([game, *sizes, *others], rng.multinomial(_TEMPLATES, shares), strict=True):
+    for rules, wanted in zip(games, rng.multinomial(_TEMPLATES, shares), strict=True):
         if wanted:
             templates = spec.templates(rules)
             parts.append(templates[rng.permutation(len(templates))[np.arange(wanted) % len(templates)]])

@@ -67,7 +67,9 @@ class Roster:
         """Return who plays for each opponent. The snapshots draw their moves at this temperature."""
         seated = []
         for opponent in self.opponents:
-            if opponent.league is None:
+            if opponent.is_family:
+                seated.append(Seated(*list(opponent.agents.items())[rng.integers(len(opponent.agents))]))
+            elif opponent.league is None:
                 seated.append(Seated(opponent.name, *opponent.agents.values()))
             elif not (chances := self.chances(opponent)):
                 seated.append(Seated(opponent.name, None))

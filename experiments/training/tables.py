@@ -4,20 +4,23 @@ A table plays whole deals, one after the other, so that its state and the networ
 cache. It stops only for an agent, a model or a reward function that Python must call.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
 from tricklab.agents.core.contract import heuristic_move, margin
+from tricklab.agents.core.goal import LUCK, match_value
 from tricklab.agents.core.weights import Weights
 from tricklab.agents.heuristic.agents import NOT_INLINE, make_inline_move
 from tricklab.agents.neural.choices import MAX_CHOICES
+from tricklab.agents.neural.outlook import EVERYONE, SUMS, Outlook
 from tricklab.envs.episodes import only_move
 from tricklab.envs.rewards import CALLED, Payout, write_payout
 from tricklab.simulator.compiled.bits import bit, has
 from tricklab.simulator.compiled.jit import inlined, inner, kernel, outlined
 from tricklab.simulator.compiled.rng import Rng, fold_in, pick_several, random_below, random_fraction
-from tricklab.simulator.compiled.struct import Array, Struct, clone, field, reserve
+from tricklab.simulator.compiled.struct import Array, Struct, assign, clone, field, reserve
 from tricklab.simulator.core.contract import apply, hide, typical_score
 from tricklab.simulator.core.generic import continue_match, deal_from_template, take_view
 from tricklab.simulator.core.state import MAX_PLAYERS, NOBODY, State
@@ -29,6 +32,9 @@ from .exploration import explore
 
 MAX_OPPONENTS = 64
 LEARNER, ABSENT = -1, -2  # in place of an opponent's number; the first also in place of its policy
+IMPRESSIONS = 64  # of each opponent, to draw from in a rollout
+JUDGED = 12  # one deal in so many is kept, to form those from
+_LONGEST_MATCH, _WIDEST_STANDINGS = 40, 2.2  # the latter in standard deviations of the luck that is to come
 
 # What a table is doing. From ASKING on it waits for Python: for an opponent, a user's model, or a reward function.
 RESTING, PLAYING, ASKING, DECIDING, SCORING = range(5)
@@ -50,6 +56,10 @@ class Setup(Struct):
     exploration: float = field(np.float64)
     taught_contracts: float = field(np.float64)
     heuristic: Weights = field(Weights)
+    shows_standings: bool = field(np.bool_)  # to all the learner's seats
+    match_share: float = field(np.float64)
+    adapt_share: float = field(np.float64)
+    impressions: Array = field(np.float32, MAX_OPPONENTS + 1, IMPRESSIONS, SUMS)  # the last are of the learner
 
     total_share: float = field(np.float64)
     shares: Array = field(np.float64, MAX_OPPONENTS)  # by opponent
@@ -67,6 +77,7 @@ class Table(Struct):
     opponents: Array = field(np.int8, MAX_PLAYERS)  # by player, for the episode
     deal: int = field(np.int64)  # counted within the rollout
     row: int = field(np.int64)  # of the decision that it waits for
+    outlook: Outlook = field(Outlook)  # the learner's
 
 
 class Result(Struct):
@@ -107,6 +118,40 @@ def _seat_players(state: State, table: Table, setup: Setup) -> None:
         table.opponents[state.player_at[seat]] = opponent
 
 
+@inner
+def _draw_standings(state: State, rng: Rng) -> None:
+    """Put a lone deal into a match. The late deals, in which the standings matter most, are the likeliest."""
+    deals = int(math.exp(random_fraction(rng) * math.log(_LONGEST_MATCH)))
+    spread = _WIDEST_STANDINGS * random_fraction(rng) * LUCK * typical_score(state) * math.sqrt(deals)
+    state.length = state.number + deals
+    for player in range(state.players):
+        state.totals[player] = round(
+            spread * (2 * (random_fraction(rng) + random_fraction(rng) + random_fraction(rng)) - 3)
+        )
+
+
+@inner
+def _draw_outlook(state: State, occupants: Array, setup: Setup, outlook: Outlook) -> None:
+    """Draw what the learner's seats play for, and what they know of the others.
+
+    Among its own copies it gets no impressions, so that a player of whom it knows nothing is likely to be strong.
+    """
+    outlook.for_match, outlook.holders, has_opponents = EVERYONE * setup.shows_standings, 0, False
+    for player in range(state.players):
+        has_opponents |= occupants[player] >= 0
+        if setup.match_share > 0 and occupants[player] == LEARNER:
+            outlook.for_match |= (random_fraction(setup.rng) < setup.match_share) << player
+    if setup.match_share > 0 and outlook.for_match:
+        _draw_standings(state, setup.rng)
+    if setup.adapt_share > 0 and has_opponents and random_fraction(setup.rng) < setup.adapt_share:
+        outlook.holders = EVERYONE
+        for player in range(state.players):
+            whose = occupants[player] if occupants[player] >= 0 else MAX_OPPONENTS
+            drawn = setup.impressions[whose, random_below(setup.rng, IMPRESSIONS)]
+            for place in range(SUMS):
+                outlook.impressions[player, place] = drawn[place]
+
+
 @outlined
 def _begin(state: State, table: Table, templates: Array, setup: Setup, result: Result) -> None:
     """Deal the next deal. A table's first match begins at any deal, so that the tables are not in step."""
@@ -130,13 +175,17 @@ def _begin(state: State, table: Table, templates: Array, setup: Setup, result: R
         result.occupants[player] = LEARNER if opponent >= 0 and setup.policies[opponent] == LEARNER else opponent
         result.totals[player] = state.totals[player]
         result.margins[player] = result.payout.rewards[player] = result.payout.scores[player] = 0
+    _draw_outlook(state, result.occupants, setup, table.outlook)
 
 
 @outlined
 def _settle(state: State, table: Table, setup: Setup, result: Result) -> None:
     write_payout(state, setup.reward, setup.by_matches, result.payout)
     for seat in range(state.seats):
-        result.margins[state.player_at[seat]] = margin(state, seat)
+        player = state.player_at[seat]
+        result.margins[player] = margin(state, seat)
+        if setup.match_share > 0 and has(table.outlook.for_match, player):
+            result.payout.rewards[player] = match_value(state, seat)
     table.status = SCORING if setup.reward == CALLED else RESTING
 
 
@@ -200,8 +249,12 @@ def play_tables(
     solver: Any,
     buffer: RolloutBuffer,
     results: Array,
+    kept: Array,
 ) -> bool:
-    """Play at every table until it waits for Python, or the quota is dealt. Return False if the buffer is full."""
+    """Play at every table until it waits for Python, or the quota is dealt. Return False if the buffer is full.
+
+    `kept` gets one finished deal in JUDGED, if it has room.
+    """
     logits, workspace = reserve(_Logits).values, compiled.workspace
     for number in range(len(tables)):
         state, table = states[number], tables[number]
@@ -211,6 +264,8 @@ def play_tables(
             result = results[table.deal]
             if state.to_move == NOBODY:
                 _settle(state, table, setup, result)
+                if table.deal % JUDGED == 0 and table.deal // JUDGED < len(kept):
+                    assign(kept[table.deal // JUDGED], state)
                 continue
             player = state.player_at[state.to_move]
             if _move_for_others(state, table, setup, reading.contract_phases, result.occupants[player]):
@@ -219,7 +274,9 @@ def play_tables(
                 return False
             table.row, table.status = setup.decisions, DECIDING
             setup.decisions += 1
-            note_decision(state, reading, solver, workspace.observation, workspace.mask, buffer, table.row)
+            note_decision(
+                state, table.outlook, reading, solver, workspace.observation, workspace.mask, buffer, table.row
+            )
             buffer.decisions[table.row].deal, buffer.decisions[table.row].player = table.deal, player
             if reading.has_features:
                 judge(compiled, buffer, table.row, state.to_move, setup.has_values, logits)

@@ -132,6 +132,15 @@ def thermometer(level: int) -> int:
 
 
 @inlined
+def level_of(value: float, steps: tuple[float, ...]) -> int:
+    """A flag for each of some ascending steps that a value has reached."""
+    level = 0
+    for step in steps:
+        level += value >= step
+    return thermometer(level)
+
+
+@inlined
 def one_hot(place: int) -> int:
     """That bit, or none for a negative place."""
     return (1 << (place & 63)) * (place >= 0)

@@ -82,6 +82,12 @@ def rewind(world: State) -> None:
 
 
 @per_game_or_default
+def restart(world: State) -> None:
+    """Take back every move of a whole deal. A game needs this only if its `rewind` leaves some in place."""
+    rewind(world)
+
+
+@per_game_or_default
 def unlogged_moves(state: State, moves: Array, movers: Array) -> int:
     """Write out the moves that came before the first entry of the log, and return their number."""
     return 0

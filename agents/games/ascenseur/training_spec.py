@@ -8,6 +8,7 @@ from ...core.search_spec import SearchSpec
 from ...core.training_spec import TrainingSpec
 from .appraisal import CRITIC_FEATURES
 from .endings import sure_cards
+from .scoring import with_random_scoring
 
 _SIZES = range(2, 8)
 _OF_THE_TABLE = ("players", "max_cards", "no_trump_rounds")
@@ -50,6 +51,7 @@ TRAINING_SPEC = TrainingSpec(
     has_met_scoring=lambda trained, game: _unseen_scoring(trained) == _unseen_scoring(game),
     other_tables=_other_tables,
     random_rules=_random_rules,
+    random_scoring=with_random_scoring,
     critic_features=CRITIC_FEATURES,
     recipe={
         "critic_width": 96,

@@ -3,10 +3,11 @@
 from ...compiled.bits import count
 from ...compiled.jit import implements, inlined, inner
 from ...compiled.rng import Rng, pick_several
-from ...core.contract import apply, carry_over, deal_cards, legal_word, move_words, rewind
+from ...compiled.struct import assign, scratch
+from ...core.contract import apply, carry_over, deal_cards, legal_word, move_words, restart, rewind
 from ...core.state import NOBODY, following, gather_trick, lay_on_trick, take_back_cards
 from .auction import call, legal_calls, open_auction
-from .cards import ALL_CARDS, BEATERS, SUIT_OF, is_null, points_of
+from .cards import ALL_CARDS, BEATERS, SUIT_OF, UNDECIDED, is_null, points_of
 from .moves import FIRST_BID, WORDS
 from .preparation import legal_preparations, prepare
 from .queue import is_schieberamsch, next_queue, starts_bock
@@ -107,3 +108,20 @@ def _rewind(world: SkatState) -> None:
     if world.played:
         take_back_cards(world)
         world.phase, world.points[0], world.points[1], world.points[2] = PLAYING, 0, 0, 0
+
+
+@implements(restart, SkatState)
+@inner
+def _restart(world: SkatState) -> None:
+    start = scratch(SkatState)
+    start.players, start.seats, start.number, start.length = world.players, world.seats, world.number, world.length
+    for player in range(world.players):
+        start.player_at[player], start.totals[player] = world.player_at[player], world.totals[player]
+    for word in range(WORDS):
+        start.in_use[word] = world.in_use[word]
+    for place in range(SKAT + 1):
+        start.hands[place] = start.dealt[place] = world.dealt[place]
+    assign(start.rules, world.rules)
+    start.viewer, start.declarer, start.kind = NOBODY, NOBODY, UNDECIDED
+    begin(start, world.queue)
+    assign(world, start)
