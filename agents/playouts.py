@@ -126,7 +126,7 @@ def playout_payoffs(worlds: DealBatch, agents: Seating, view: View, seed: Seed =
             raise InvalidInput(f"the view is of {view.game!r}, and the worlds are of {worlds.game!r}")
         payoffs = np.empty(len(worlds))
         for rows, ends in players.endings(worlds, view.seat):
-            payoffs[rows] = rollouts.payoffs_of(ends, states_of(searcher), is_lead=False)
+            payoffs[rows] = rollouts.payoffs_of(ends, states_of(searcher))
         return payoffs
 
 

@@ -6,6 +6,7 @@
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array
+from tricklab.simulator.support.errors import switch
 
 from .core.agent import Agent, CompiledAgent
 from .core.contract import timid_move
@@ -35,9 +36,16 @@ class FirstNet(Shipped):
 
 
 class SecondNet(Shipped):
-    """`net@2`: the network of the second release. As it did there, it sees a jump in a Skat auction, and is fooled."""
+    """`net@2`: the network of the second release. As it did there, it sees a jump in a Skat auction, and is fooled.
 
-    _name, _sees_jumps = "net@2", True
+    With `sees_jumps=false` it is shown each bid as if that had been reached step by step.
+    """
+
+    _name = "net@2"
+
+    def __init__(self, temperature: float = 0.0, sees_jumps: bool = True) -> None:
+        super().__init__(temperature)
+        self._sees_jumps = switch("sees_jumps", sees_jumps)
 
 
 class StrangeNet(Shipped):

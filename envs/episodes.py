@@ -1,5 +1,6 @@
 """The course of an episode, in compiled code: deal, let the agents move, stop where the learner decides."""
 
+from tricklab.agents.core.memory import NEW_MATCH
 from tricklab.agents.core.weights import Weights
 from tricklab.agents.heuristic.agents import NOT_INLINE, make_inline_move
 from tricklab.simulator.compiled.bits import count, has, lowest
@@ -35,7 +36,7 @@ GIVEN_TRIES = 100  # only the seat and the agents' dice can change
 @inner
 def _begin(state: State, table: Table, templates: Array, given: Array, setup: Setup) -> None:
     table.index += 1
-    table.playing += 1
+    table.playing += NEW_MATCH
     rng = scratch(Rng)
     rng.key = fold_in(fold_in(table.card_key, table.index), -1)  # no deal of a match has this number
     if table.start == GIVEN_CARDS:
@@ -76,7 +77,7 @@ def _after_deal(state: State, table: Table, templates: Array, setup: Setup) -> N
     is_last = not setup.by_matches or state.number + 1 == state.length
     if is_last and not table.has_decision:
         table.status = DEALING
-    elif setup.reward == CALLED and table.status != SCORED:
+    elif (setup.reward == CALLED or setup.tells_agents) and table.status != SCORED:
         table.status = SCORING
     else:
         _settle(state, table, setup)

@@ -167,6 +167,7 @@ class LearnerSettings(Settings):
             setup.agents[steps] = loaded.index(spec)
         if NOT_INLINE in setup.policies[: len(loaded)]:
             setup.most_tries = _SLOW_TRIES
+        setup.tells_agents = self.by_matches and any(runner.listens(self.game) for runner in self.agents)
 
     def _listed(self, opponents: Any) -> list[Any]:
         listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents]

@@ -23,6 +23,7 @@ class Setup(Struct):
     resets_at_once: bool = field(np.bool_)  # an episode that ends is followed by the next within the same step
     skips_forced: bool = field(np.bool_)
     reward: int = field(np.int8)
+    tells_agents: bool = field(np.bool_)  # some of them are to hear of each finished deal
     illegal_reward: float = field(np.float64)
     phases: int = field(np.int64)  # the set in which the learner decides
     situations: int = field(np.int64)  # the set that the filters let through
@@ -37,7 +38,7 @@ class Table(Struct):
     card_key: int = field(np.int64)
     rng_key: int = field(np.int64)
     index: int = field(np.int64)  # of this episode among those of its seed
-    playing: int = field(np.int64)  # changes with every deal
+    playing: int = field(np.int64)  # as an agent's memory counts deals and matches
     status: int = field(np.int8)
     is_stale: bool = field(np.bool_)  # its observation has still to be written
     order: int = field(np.int64)  # of the suits in that observation

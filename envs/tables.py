@@ -16,6 +16,7 @@ from tricklab.simulator import Deal, DiceBatch, IllegalMove, InvalidInput, View,
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, empty_records
 from tricklab.simulator.core.encoding import translated
+from tricklab.simulator.core.state import MAX_PLAYERS
 from tricklab.simulator.model.batch import Waiting, deal_at, play_rows
 from tricklab.simulator.model.game import MAX_SEED, checked_seed
 from tricklab.simulator.model.internals import spec_of, states_of
@@ -200,16 +201,20 @@ class Tables:
         return frame
 
     def _serve(self) -> None:
-        """Do what the compiled loop can't: ask the slower agents, and call a user's reward function."""
+        """Do what the compiled loop can't: ask the slower agents, tell them of deals, and call a user's reward function."""
         status = self.rows["status"]
         for number, runner in enumerate(self.settings.agents):
             if len(rows := np.flatnonzero((status == ASKING) & (self.rows["asked"] == number))):
                 moves = runner.answer(self.waiting(rows), self.rows["playing"])
                 runner.submit(partial(play_rows, self.game, self.states), rows, moves)
                 status[rows] = PLAYING
-        for row in np.flatnonzero(status == SCORING).tolist():
-            self._call_reward(row)
-            status[row] = SCORED
+        if len(ended := np.flatnonzero(status == SCORING)):
+            for number, runner in enumerate(self.settings.agents if self.settings.setups["tells_agents"][0] else ()):
+                players = (self.rows["agent_of"][ended] == number) @ (1 << np.arange(MAX_PLAYERS))
+                runner.deals_ended(self.game, self.states, ended, players, self.rows["playing"])
+            for row in ended.tolist() if self.settings.reward_function else ():
+                self._call_reward(row)
+            status[ended] = SCORED
         if len(stuck := np.flatnonzero(status == STUCK)):
             table = self.rows[stuck[0]]
             tried = "with these cards" if table["start"] == GIVEN_CARDS else f"in {table['tries']:,} episodes"

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .tournaments.run import load_tournament, tournament
     from .training.best_response import exploit
     from .training.calibration import calibrate
+    from .training.scouting import scout
     from .training.start import train
 
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "rate_beliefs",
     "review",
     "run_experiment",
+    "scout",
     "solve_game",
     "sweep",
     "tournament",
@@ -76,6 +78,7 @@ __getattr__ = lazy_names(
         ".tournaments.run": "load_tournament tournament",
         ".training.best_response": "exploit",
         ".training.calibration": "calibrate",
+        ".training.scouting": "scout",
         ".training.start": "train",
     },
 )

@@ -36,7 +36,10 @@ class Agent:
     """What results record of this agent beside its label, such as a hash of its weights."""
 
     needs_memory: bool = False
-    """Set this to keep notes on `self`: each seat of each playing then gets its own deep copy of the agent."""
+    """Set this to keep notes on `self`. Each player then gets its own deep copy of the agent.
+
+    The copy lasts for one deal, or for the whole match if the agent defines `deal_ended`.
+    """
 
     thread_safe: bool = False
     """Set this if several threads may call the agent at once. Otherwise they take turns."""
@@ -65,6 +68,13 @@ class Agent:
     def act_batch(self, views: Sequence[View], rngs: Sequence[np.random.Generator]) -> Sequence[str]:
         """Return a move for each view, each chosen with its own generator. By default it calls `act`."""
         return [self.act(view, rng) for view, rng in zip(views, rngs, strict=True)]
+
+    def deal_ended(self, view: View) -> None:
+        """Take note of a finished deal of a match. It is called for each deal in which the agent had a seat.
+
+        Args:
+            view: What that seat knows at the end. `view.players` says who sat where.
+        """
 
     def probabilities(self, views: ViewBatch) -> Array | None:
         """Return the chance of each move by [view, move code], if the agent draws its moves and knows how.

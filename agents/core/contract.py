@@ -43,6 +43,15 @@ def foolish_moves(view: State) -> int:
 
 
 @per_game_or_default
+def risky_moves(view: State, is_strict: bool) -> int:
+    """Return the set of the legal cards that risk the mover's bet or game, where another is sure to make it.
+
+    With `is_strict` it also has those that may be right for a finer reason, which no weak level can claim.
+    """
+    return 0
+
+
+@per_game_or_default
 def tame_word(state: State, word: int) -> int:
     """Return what `random` chooses among: `legal_word`, less the moves whose stakes would swamp a rating."""
     return legal_word(state, word)
@@ -143,7 +152,7 @@ def appraise(state: State, order: int, most_tricks: int, solver: Any, appraisal:
 
 @per_game_or_default
 def suit_with(state: State, card: int) -> int:
-    """Return the cards that follow a card's lead. This and the next three are what a learned belief reads moves by."""
+    """Return the cards that follow a card's lead. This and the next four are what a learned belief reads moves by."""
     return -1
 
 
@@ -151,6 +160,12 @@ def suit_with(state: State, card: int) -> int:
 def cards_beating(state: State, card: int) -> int:
     """Return the cards in use that take a trick from this one."""
     return -2 << card
+
+
+@per_game_or_default
+def card_points(state: State, card: int) -> int:
+    """Return what a card counts for in a trick."""
+    return 0
 
 
 @per_game_or_default

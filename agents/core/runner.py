@@ -1,42 +1,67 @@
 """Calls an agent on behalf of a tournament, an environment or a table."""
 
-import copy
 from collections.abc import Callable
 from functools import partial
+from typing import NoReturn
 
 import numpy as np
 
-from tricklab.simulator import DiceBatch, IllegalMove, InvalidInput, View, ViewBatch
+from tricklab.simulator import DiceBatch, Game, IllegalMove, InvalidInput, View, ViewBatch
 from tricklab.simulator.compiled.struct import Array, copy_records
+from tricklab.simulator.core import kernels
+from tricklab.simulator.core.state import MAX_PLAYERS
 from tricklab.simulator.model.batch import Waiting, play_rows
 from tricklab.simulator.model.internals import states_of
 
 from .agent import Agent, AgentError, Fault
+from .memory import memory_for
 
 
 class AgentRunner:
-    """Asks an agent for moves. It keeps a copy for each seat if the agent needs memory, and names it in any error."""
+    """Asks an agent for moves, and tells it of finished deals. It keeps its memory, and names it in any error."""
 
     def __init__(self, label: str, agent: Agent) -> None:
-        self.label, self.agent = label, agent
-        self._copies: dict[tuple[int, int], tuple[int, Agent]] = {}
+        self.label, self.agent, self._memory = label, agent, memory_for(agent)
 
     def answer(self, waiting: Waiting, playings: Array | None) -> Array:
         """Return the agent's moves as codes, or raise AgentError.
 
-        `playings` has a number for each row of the batch, which changes with every new deal there: a seat's copy is
-        renewed then. With None the agent itself is asked.
+        `playings` has a number for each row of the batch, as `memory` describes. With None the agent itself is asked.
         """
         try:
-            if self.agent.needs_memory and playings is not None:
-                return self._answer_from_memory(waiting, playings)
-            return self.agent.act_codes(waiting.views, waiting.dice)
-        except Fault:
-            raise
-        except IllegalMove as error:
-            raise AgentError(f"agent {self.label} made an illegal move: {error}") from error
+            if playings is None:
+                return self.agent.act_codes(waiting.views, waiting.dice)
+            return self._memory.answer(waiting, playings)
         except (Exception, SystemExit) as error:
-            raise AgentError(f"agent {self.label} raised {type(error).__name__}: {error}{place_of(error)}") from error
+            self._blame(error)
+
+    def listens(self, game: Game) -> bool:
+        """Tell whether `deals_ended` has any effect."""
+        return self._memory.listens(game)
+
+    def deals_ended(self, game: Game, deals: Array, rows: Array, players: Array, playings: Array) -> None:
+        """Tell the agent of the finished deals in some rows, or raise AgentError.
+
+        `players` has for each of those rows a bit for each player that the agent is. One who sat out is told nothing.
+        """
+        if not self.listens(game):
+            return
+        is_seated = np.arange(MAX_PLAYERS) < deals["seats"][rows, None]
+        own, seats = np.nonzero(is_seated & (players[:, None] >> deals["player_at"][rows] & 1 == 1))
+        if not len(own):
+            return
+        kernels.hide_from(views := deals.take(rows[own]), np.ascontiguousarray(seats))
+        try:
+            self._memory.tell(rows[own], ViewBatch(game, views), playings)
+        except (Exception, SystemExit) as error:
+            self._blame(error)
+
+    def _blame(self, error: BaseException) -> NoReturn:
+        if isinstance(error, Fault):
+            raise error
+        if isinstance(error, IllegalMove):
+            raise AgentError(f"agent {self.label} made an illegal move: {error}") from error
+        raise AgentError(f"agent {self.label} raised {type(error).__name__}: {error}{place_of(error)}") from error
 
     def move_in(self, view: View, key: int, playing: int | None) -> str:
         """Return the agent's legal move in one view, in words. `key` seeds it, and `playing` is as in `answer`."""
@@ -55,16 +80,6 @@ class AgentRunner:
     def check(self, views: ViewBatch, moves: Array) -> None:
         """Raise AgentError if one of the agent's moves is illegal, without making any."""
         self.submit(partial(play_rows, views.game, copy_records(states_of(views))), np.arange(len(views)), moves)
-
-    def _answer_from_memory(self, waiting: Waiting, playings: Array) -> Array:
-        rows, views, dice = waiting
-        codes = []
-        for i, row in enumerate(rows.tolist()):
-            chair = row, views[i].seat
-            if chair not in self._copies or self._copies[chair][0] != playings[row]:
-                self._copies[chair] = int(playings[row]), copy.deepcopy(self.agent)
-            codes.append(self._copies[chair][1].act_codes(views[i : i + 1], dice[i : i + 1]))
-        return np.concatenate(codes)
 
 
 def place_of(error: BaseException) -> str:

@@ -6,6 +6,7 @@ compiled code.
 
 from abc import ABC, abstractmethod
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from .inference import Manner, choice_in_manner, choose_moves, compute_logits, f
 from .likelihood import Softening, weigh_by_policy
 from .network import Network
 from .outlook import EVERYONE, Outlook
-from .rollouts import CHOOSES, NO_MOVE_YET, Compiled, Mover, payoffs_of, play_on
+from .rollouts import CHOOSES, LEAD, MATCH_VALUE, NO_MOVE_YET, Compiled, Mover, payoffs_of, play_on
 
 
 @kernel
@@ -58,13 +59,27 @@ def _pick_in_rollouts(views: Array, logits: Array, blurs: Array, moves: Array) -
 class Evaluator(ABC):
     """A policy as search and advice use it. A `view` is an array of one state.
 
-    `heuristic` has the weights by which a search with this policy reads an auction, and models the others.
+    `heuristic` has the weights by which a search with this policy reads an auction, and models the others. `outlook`
+    is what the policy knows of the players and what it plays for. Only our own network's logits heed it.
     """
 
     _compiled: Compiled | None = None
 
     def __init__(self, game: Game, heuristic: Weights) -> None:
-        self.game, self.heuristic = game, heuristic
+        self.game, self.heuristic, self._outlooks = game, heuristic, np.zeros(1, Outlook.dtype)
+        self.outlook: Outlook = self._outlooks[0]
+
+    def outlooks_with(self, views: Array, impressions: Array | None) -> Array:
+        """Return the outlook for each of some views, in which only its viewer has these impressions and this goal."""
+        outlooks = self._outlooks.repeat(len(views))
+        outlooks["holders"] = 1 << views["player_at"][np.arange(len(views)), views["viewer"]].astype(np.int64)
+        outlooks["for_match"] &= outlooks["holders"]
+        outlooks["impressions"] = 0 if impressions is None else impressions
+        return outlooks
+
+    def adopt(self, outlook: Outlook) -> None:
+        """Take on one of those."""
+        self._outlooks[0] = outlook
 
     @abstractmethod
     def logits(self, views: Array) -> Array:
@@ -77,7 +92,7 @@ class Evaluator(ABC):
         moves = moves[np.argsort(-logits[moves], kind="stable")]
         return moves, logits[moves] - logits[moves[:1]]
 
-    def choose(self, views: Array, keys: Array, manner: Manner) -> Array:
+    def choose(self, views: Array, keys: Array, manner: Manner, outlooks: Array | None = None) -> Array:
         """Return the policy's move for each view, or NOT_LEARNED. `keys` seed all that is random in its manner."""
         remembered, moves = copy_records(views), np.empty(len(views), np.int64)
         if manner.blur > 0:
@@ -102,21 +117,22 @@ class Evaluator(ABC):
         return [Mover(CHOOSES, ask, self._compiled, blur) for blur in blurs]
 
     def roll_out(
-        self, worlds: Array, moves: Array, others: list[Mover] | None = None, blur: float = 0.0, key: int = 0
+        self, worlds: Array, moves: Array, others: list[Mover] | None = None, blur: Any = 0.0, key: int = 0
     ) -> tuple[Array, Array]:
         """Make each move in each world, and let the policy finish the deal. A move of -1 is its own choice.
 
         Return the finished deals, move by move, and the mover's payoffs by [move, world]. The other seats go to
-        `others`, which are by seat and seeded by `key`, or else to the policy, misjudging by `blur`.
+        `others`, which are by seat and seeded by `key`, or else to the policy, misjudging by `blur`, which may be
+        by seat too.
         """
         shape, seat = (len(moves), len(worlds)), int(worlds["to_move"].max(initial=0))
-        movers = self.movers([blur * (other != seat) for other in range(self.game.seats)])
+        movers = self.movers((blur * (np.arange(self.game.seats) != seat)).tolist())
         movers = movers if others is None else [*others[:seat], movers[seat], *others[seat + 1 :]]
         indices = np.tile(np.arange(len(worlds)), len(moves))
         ends, by_world = worlds.take(indices), np.arange(len(indices)).reshape(shape).T.ravel()
         due = np.tile(np.where(moves < 0, NO_MOVE_YET, moves), len(worlds))
         play_on(ends, movers, self.heuristic, rows=by_world, due=due, key=key, indices=indices)
-        return ends, payoffs_of(ends, worlds, is_lead=True).reshape(shape)
+        return ends, payoffs_of(ends, worlds, MATCH_VALUE if self.outlook.for_match else LEAD).reshape(shape)
 
 
 @kernel
@@ -136,8 +152,8 @@ class NetworkEvaluator(Evaluator):
     def __init__(self, game: Game, network: Network) -> None:
         super().__init__(game, network.heuristic)
         layers = layers_of(network)
-        self._compiled = layers, new_workspace(layers, len(game.move_words))
-        self._compiled[1].outlook.for_match = EVERYONE * (network.goal == MATCH)
+        self._compiled = layers, new_workspace(layers, len(game.move_words), self.outlook)
+        self.outlook.for_match = EVERYONE * (network.goal == MATCH)
 
     def logits(self, views: Array) -> Array:
         """Return the logits by [view, move]."""
@@ -145,8 +161,17 @@ class NetworkEvaluator(Evaluator):
         _write_logits(views, *self._compiled, logits)
         return logits
 
-    def choose(self, views: Array, keys: Array, manner: Manner) -> Array:
+    def choose(self, views: Array, keys: Array, manner: Manner, outlooks: Array | None = None) -> Array:
         """Like `Evaluator.choose`, in one kernel."""
         (layers, workspace), moves = self._compiled, np.empty(len(views), np.int64)
-        choose_moves(views, keys, np.empty(0, Outlook.dtype), layers, manner, new_sampler(), workspace, moves)
+        choose_moves(
+            views,
+            keys,
+            self._outlooks[:0] if outlooks is None else outlooks,
+            layers,
+            manner,
+            new_sampler(),
+            workspace,
+            moves,
+        )
         return moves

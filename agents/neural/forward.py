@@ -138,7 +138,7 @@ def _quantise(network: Network) -> Layers:
     )
 
 
-def new_workspace(layers: Layers, actions: int) -> Workspace:
+def new_workspace(layers: Layers, actions: int, outlook: Outlook | None = None) -> Workspace:
     """Allocate a workspace for a network, in a game with that many actions."""
     inputs, columns = layers.first.shape
     return Workspace(
@@ -153,7 +153,7 @@ def new_workspace(layers: Layers, actions: int) -> Workspace:
         rows=np.zeros((2, max(inputs, columns) + 8), np.uint16),
         activations=np.zeros(columns, np.float32),
         factors=np.zeros(columns, np.int16),
-        outlook=Outlook.zeroed(),
+        outlook=Outlook.zeroed() if outlook is None else outlook,
     )
 
 

@@ -12,16 +12,16 @@ from tricklab.simulator.core.encoding import encode
 from tricklab.simulator.core.sampling import Sampler
 from tricklab.simulator.core.state import State
 
-from ..core.contract import caution, foolish_moves, hide_jumps, is_out_of_distribution
+from ..core.contract import caution, foolish_moves, hide_jumps, is_out_of_distribution, risky_moves
 from .choices import FEATURES, Choices, is_offered, list_choices, logit_of
 from .forward import Layers, Workspace, forward
-from .outlook import Outlook, observe_context, show_goal
+from .outlook import Outlook, observe_context, show_goal, shunned_moves
 
 NOT_LEARNED = -1
 
 # What a blur of 1 does: the chance of forgetting each thing, and in logits the misjudgement.
 _FORGETTING, _MISJUDGING = 1.0, 30.0
-_FAR_BEHIND = 1e6
+_SHUNNED, _FAR_BEHIND = 100.0, 1e6  # in logits
 
 
 class Manner(NamedTuple):
@@ -30,7 +30,7 @@ class Manner(NamedTuple):
     blur: float = 0.0  # from 0 to 1: how much it forgets and misjudges
     temperature: float = 0.0  # at 1 it draws its moves as its policy says
     oddness: float = 0.0  # the most `caution` or its opposite that it takes on for a deal, in logits
-    sensible: bool = False  # it avoids the game's `foolish_moves`
+    sensible: bool = False  # it avoids the game's `foolish_moves` and `risky_moves`
     timidity: float = 0.0  # the `caution` that it always takes on, in logits
 
 
@@ -41,6 +41,13 @@ def forced_move(state: State) -> int:
         return -1
     moves = legal_word(state, 0)
     return -1 if without_lowest(moves) else lowest(moves)
+
+
+@inlined
+def _rule_out(choices: Choices, moves: int, by: float) -> None:
+    """Lower the logits of a set of moves below 64."""
+    for place in range(choices.listed if moves else 0):
+        choices.logits[place] -= by * (choices.moves[place] < 64 and has(moves, choices.moves[place]))
 
 
 @inlined
@@ -77,6 +84,7 @@ def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: C
         choices.moves[kept], choices.outputs[kept] = choices.moves[place], min(output, shared)
         kept += is_kept
     choices.listed = kept
+    _rule_out(choices, shunned_moves(view, workspace.outlook) if workspace.outlook.is_careful else 0, _SHUNNED)
 
 
 @inlined
@@ -134,13 +142,6 @@ def rollout_choice(view: State, choices: Choices, blur: float) -> int:
 
 
 @inlined
-def _rule_out(choices: Choices, moves: int) -> None:
-    """Put a set of moves below 64 behind all other choices."""
-    for place in range(choices.listed):
-        choices.logits[place] -= _FAR_BEHIND * (choices.moves[place] < 64 and has(moves, choices.moves[place]))
-
-
-@inlined
 def choice_in_manner(view: State, choices: Choices, manner: Manner, rng: Rng) -> int:
     """Return the move that a network makes of some logits, or NOT_LEARNED."""
     _misjudge(choices, manner.blur, rng)
@@ -153,7 +154,9 @@ def choice_in_manner(view: State, choices: Choices, manner: Manner, rng: Rng) ->
             choices.logits[place] += timidity * caution(view, choices.moves[place])
     for place in range(choices.listed if manner.temperature > 0 else 0):  # the Gumbel-max trick
         choices.logits[place] -= manner.temperature * math.log(1e-300 - math.log(1 - random_fraction(rng)))
-    _rule_out(choices, foolish_moves(view) if manner.sensible else 0)
+    if manner.sensible:
+        _rule_out(choices, foolish_moves(view), _FAR_BEHIND)
+        _rule_out(choices, risky_moves(view, True), 2 * _FAR_BEHIND)
     return best_choice(choices)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -34,6 +34,7 @@ SHIPPED = Path(__file__).with_name("bots")  # a folder for each game
 CHECKPOINT = "checkpoint.safetensors"  # marks a folder as a run's
 MAX_FILE_BYTES = 2_000_000_000
 OUR_ENCODINGS = "compact", "extended", "standings"  # each begins with the one before
+CONTEXT_FACTS = "context", "adapts", "any_scoring", "goal"  # what the file of a network with a context says of it
 TRAINING = "training/"  # before the names of the tensors that only a later run reads
 
 
@@ -108,6 +109,10 @@ class StoredNetwork(ABC):
 
     newest: ClassVar[str]
     """The name of its file in a run's folder."""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """It never changes, so the copies of an agent share it."""
+        return self
 
     @cached_property
     def sha256(self) -> str:
@@ -222,7 +227,7 @@ def read_header(
     facts["random_jumps"] = switch("random_jumps", header.get("random_jumps"))
     if switch("context", header.get("context", False)):
         one_of("the encoding of a network with a context", facts["encoding"], ["standings"])
-        facts |= {name: switch(name, header.get(name)) for name in ("context", "adapts", "any_scoring")}
+        facts |= {name: switch(name, header.get(name)) for name in CONTEXT_FACTS[:-1]}
         facts["goal"] = one_of("goal", header.get("goal"), GOALS)
     stored_heuristic(game, tensors, facts)
     return game, tensors, facts

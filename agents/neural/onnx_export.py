@@ -6,22 +6,28 @@ import numpy as np
 
 from tricklab.simulator.model.encoding import Encoding
 
+from ..core.goal import POINTS
 from .choices import FEATURES
-from .network import Network, StoredNetwork, input_entries
+from .network import CONTEXT_FACTS, Network, StoredNetwork, input_entries
 from .onnx_network import LEFT_OUT, OPSET, OnnxNetwork, require_onnx
 
 
 @lru_cache(maxsize=4)
 def as_onnx(network: StoredNetwork) -> OnnxNetwork:
-    """Return any network as ONNX. In ours, an action's logit is that of `choices.logit_of`."""
+    """Return any network as ONNX. In ours, an action's logit is that of `choices.logit_of`.
+
+    The inputs of its context are left out, and so are the standings if it plays for points.
+    """
     if isinstance(network, OnnxNetwork):
         return network
     assert isinstance(network, Network)
     require_onnx("exporting")
     from onnx import TensorProto, helper
 
-    own, encoding = network.tensors, Encoding(type(network.rules), network.encoding)
-    tensors, facts = input_entries(network.heuristic)
+    own, (tensors, facts) = dict(network.tensors), input_entries(network.heuristic)
+    facts["encoding"] = "extended" if network.has_context and network.goal == POINTS else network.encoding
+    encoding = Encoding(type(network.rules), facts["encoding"])
+    own |= {name: own[name][: encoding.length] for name in ("first", "known_inputs")}
     tensors |= {name: own[name] for name in ("known_inputs", "known_outputs")}
     nodes = []
 
@@ -69,4 +75,5 @@ def as_onnx(network: StoredNetwork) -> OnnxNetwork:
         producer_name="tricklab",
         opset_imports=[helper.make_opsetid("", OPSET)],
     )
-    return OnnxNetwork(network.game, tensors, {**network.facts, **facts}, model.SerializeToString())
+    kept = {name: value for name, value in network.facts.items() if name not in CONTEXT_FACTS}
+    return OnnxNetwork(network.game, tensors, kept | facts, model.SerializeToString())

@@ -2,7 +2,8 @@
 
 A search with one model counts on mistakes that nobody else makes. So each model plays the others in its own share of
 the worlds. The model that better explains their moves in this deal gets more of them: this is Bayesian model averaging,
-tempered because a stranger follows none of the models.
+tempered because a stranger follows none of the models. In a match, the searcher's impressions of the players shift those
+shares beforehand.
 """
 
 from collections.abc import Sequence
@@ -30,6 +31,7 @@ from ..search.pools import (
 )
 from .evaluator import Evaluator
 from .likelihood import Softening
+from .outlook import CARD_GAP, CARDS, Outlook
 from .policies import evaluator_of_agent, movers_for
 
 
@@ -61,6 +63,13 @@ def _counts(shares: Array, worlds: int) -> list[int]:
     return (np.diff(np.maximum.accumulate(beyond_one), prepend=0) + 1).astype(int).tolist()
 
 
+def _strangeness(view: Any, outlook: Outlook, seats: int, settings: Any) -> Array:
+    """Return for each seat how far its player's cards have been from the policy's, where an unknown player has 1."""
+    sums, usual = outlook.impressions[view["player_at"][:seats]], settings.usual_gap * settings.usual_gap_cards
+    gaps = (sums[:, CARD_GAP] + usual) / (sums[:, CARDS] + settings.usual_gap_cards)
+    return np.where(sums[:, CARDS] > 0, np.minimum(gaps / settings.usual_gap, settings.most_strangeness), 1)
+
+
 class Opponents:
     """The other seats as one search sees them.
 
@@ -80,6 +89,7 @@ class Opponents:
         self._pools = [settings.own_pool if model is None else settings.other_pool for model in models]
         self._known_shares: Array | None = None
         self._are_playing = spec_of(evaluator.game).phases[view["phase"].item()] == "play"
+        self._strangeness = _strangeness(view[0], evaluator.outlook, evaluator.game.seats, settings)
 
     def drawn(self, key: int, worlds: int) -> list[Sample]:
         """Draw so many worlds, model by model. Each model gets one at least."""
@@ -102,7 +112,7 @@ class Opponents:
         game, model = self._evaluator.game, sample.model
         others = None if model is None else movers_for(model, game, type(model).__name__)
         # Others who misjudged their bids would make any pass look wise, so they blur their cards alone.
-        blur = self._settings.opponents_blur * self._are_playing
+        blur = np.minimum(self._settings.opponents_blur * self._strangeness * self._are_playing, 1)
         return self._evaluator.roll_out(sample.worlds, moves, others, blur, key)[1]
 
     def _by_models(self, key: int, worlds: int) -> list[Array]:
@@ -159,7 +169,8 @@ class Opponents:
     def _shares(self, likelihoods: Sequence[_Likelihood]) -> Array:
         settings, is_own = self._settings, np.array([model is None for model in self._models])
         own = settings.own_share if self._are_playing else settings.own_share_in_bidding
-        prior = np.where(is_own, own / max(is_own.sum(), 1), (1 - own) / max((~is_own).sum(), 1))
+        others = (1 - own) * np.delete(self._strangeness, self._view["viewer"]).mean() ** settings.gap_weight
+        prior = np.where(is_own, own / max(is_own.sum(), 1), others / max((~is_own).sum(), 1))
         evidence = settings.evidence_weight * np.array([likelihood.log_evidence for likelihood in likelihoods])
         odds = prior * np.exp(evidence - evidence.max())
         shares = odds / odds.sum()

@@ -13,7 +13,7 @@ from tricklab.simulator.compiled.struct import Array, Struct, field, scratch
 from tricklab.simulator.core.compact import flags
 from tricklab.simulator.core.state import MAX_PLAYERS, State
 
-from ..core.contract import scoring_flags
+from ..core.contract import risky_moves, scoring_flags
 
 # The sums of an impression. A move's *gap* is the probability of the network's own move less that of the move made.
 (
@@ -50,6 +50,7 @@ class Outlook(Struct):
     impressions: Array = field(np.float32, MAX_PLAYERS, SUMS)  # by player
     holders: int = field(np.int64)  # the set of the players who have those impressions
     for_match: int = field(np.int64)  # the set of those who play for first place, and so are shown the standings
+    is_careful: bool = field(np.bool_)  # it makes none of the game's `risky_moves`
 
 
 class _Table(Struct):
@@ -87,6 +88,18 @@ def show_goal(view: State, outlook: Outlook) -> None:
         view.length = view.number + 1
         for player in range(MAX_PLAYERS):
             view.totals[player] = 0
+
+
+@inlined
+def may_spoil(view: State, outlook: Outlook) -> bool:
+    """Tell whether first place may be worth more than a sure bet or game, as it can be in a match's last deal."""
+    return has(outlook.for_match, view.player_at[view.viewer & 7]) == 1 and view.number + 1 == view.length
+
+
+@inlined
+def shunned_moves(view: State, outlook: Outlook) -> int:
+    """Return the set of the moves that throw a certainty away for no good reason."""
+    return 0 if may_spoil(view, outlook) else risky_moves(view, False)
 
 
 @outlined

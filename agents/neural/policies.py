@@ -11,6 +11,7 @@ from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.batch import Waiting
 from tricklab.simulator.model.internals import states_of
 
+from ..core.adaptive import AdaptiveAgent
 from ..core.agent import Agent, CompiledAgent
 from ..core.runner import AgentRunner
 from ..heuristic.agents import Heuristic, inline_policy_of
@@ -24,7 +25,7 @@ from .rollouts import ASKED, Mover
 _UNCHOSEN = -60.0  # the logit of a legal move that an agent would not make
 
 
-class NetworkBased(CompiledAgent):
+class NetworkBased(AdaptiveAgent):
     """An agent that plays by a stored network."""
 
     @abstractmethod

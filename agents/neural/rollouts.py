@@ -17,6 +17,7 @@ from tricklab.simulator.core.generic import lead_over_table, rng_key_at, take_vi
 from tricklab.simulator.core.state import NOBODY, State
 
 from ..core.contract import final_value, heuristic_move, is_settled, payoff
+from ..core.goal import match_value
 from ..core.weights import Weights
 from ..heuristic.agents import HEURISTIC, inline_move
 from .choices import Choices
@@ -26,6 +27,7 @@ from .inference import NOT_LEARNED, compute_logits, forced_move, rollout_choice
 # These follow the inline policies. The second is asked at every turn, and the third only where there is a choice.
 STOPS, ASKED, CHOOSES, _NETWORK = range(HEURISTIC + 1, HEURISTIC + 5)
 NO_MOVE_YET = -2
+FINAL_VALUE, LEAD, MATCH_VALUE = range(3)  # the measures of what a deal is worth
 
 Compiled = tuple[Layers, Workspace]
 NO_NETWORK: Any = None, None  # in its place: the kernels are then compiled without the code that runs one
@@ -139,32 +141,39 @@ def play_on(
                 due[own] = ask(views.take(own), keys[own], rows[own])
 
 
+@inlined
+def _value(end: State, seat: int, measure: int) -> float:
+    if measure == MATCH_VALUE:
+        return match_value(end, seat)
+    return lead_over_table(end, seat) if measure == LEAD else final_value(end, seat)
+
+
 @kernel
-def _write_payoffs(ends: Array, starts: Array, is_lead: bool, payoffs: Array) -> None:
+def _write_payoffs(ends: Array, starts: Array, measure: int, payoffs: Array) -> None:
     for row in range(len(ends)):
         end, start = ends[row], starts[0]
         payoffs[row] = payoff(end, start)
-        if is_lead:
-            payoffs[row] = lead_over_table(end, start.to_move) + (payoffs[row] - final_value(end, start.to_move))
+        if measure != FINAL_VALUE:
+            payoffs[row] = _value(end, start.to_move, measure) + (payoffs[row] - final_value(end, start.to_move))
 
 
-def payoffs_of(ends: Array, start: Array, is_lead: bool) -> Array:
+def payoffs_of(ends: Array, start: Array, measure: int = FINAL_VALUE) -> Array:
     """Return the game's `payoff` of some deals for the mover in `start`, an array that begins with an earlier state.
 
-    With `is_lead` it is that seat's lead over the table even in a game where the payoff is the seat's own score.
+    Another `measure` takes the place of the final value in it, and leaves the tie-break.
     """
-    _write_payoffs(ends, start, is_lead, payoffs := np.empty(len(ends)))
+    _write_payoffs(ends, start, measure, payoffs := np.empty(len(ends)))
     return payoffs
 
 
 @kernel
-def _write_results(ends: Array, seat: int, values: Array, successes: Array) -> None:
+def _write_results(ends: Array, seat: int, measure: int, values: Array, successes: Array) -> None:
     for row in range(len(ends)):
-        values[row], successes[row] = final_value(ends[row], seat), outcome(ends[row], seat) > 0
+        values[row], successes[row] = _value(ends[row], seat, measure), outcome(ends[row], seat) > 0
 
 
-def results_of(ends: Array, seat: int) -> tuple[Array, Array]:
+def results_of(ends: Array, seat: int, measure: int = FINAL_VALUE) -> tuple[Array, Array]:
     """Return what some finished deals are worth to a seat, and whether it has won each."""
     values, successes = np.empty((2, len(ends)))
-    _write_results(ends, seat, values, successes)
+    _write_results(ends, seat, measure, values, successes)
     return values, successes

@@ -35,9 +35,10 @@ from .evaluator import Evaluator
 from .inference import NOT_LEARNED
 from .learned_belief import usual_belief
 from .opponent_models import Opponents, Sample
+from .outlook import Outlook, may_spoil, shunned_moves
 from .search_settings import BY_MODELS, OWN, SearchSettings
 
-SEARCH_VERSION = 4  # which also stands for the shipped beliefs
+SEARCH_VERSION = 5  # which also stands for the shipped beliefs
 MAX_WORLDS = 10_000
 MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 
@@ -90,18 +91,25 @@ class Search:
         opponents.payoffs(sample, evaluator.policy(view)[0][:1], 0)
         all_worlds(view, 0, 0)
         places_in(game, worlds)
-        _foolish_moves(view)
+        _poor_moves(view, evaluator.outlook)
         typical_scores(view)
         spec.sure_cards(worlds)
         spec.solved_payoffs(worlds[:0], np.empty(0, np.int64))
 
     def improve(
-        self, evaluator: Evaluator, views: Array, keys: Array, worlds: int, moves: Array, doubted: Array | None = None
+        self,
+        evaluator: Evaluator,
+        views: Array,
+        keys: Array,
+        worlds: int,
+        moves: Array,
+        doubted: Array | None = None,
+        outlooks: Array | None = None,
     ) -> None:
         """Replace the policy's `moves` by those of a search in up to so many worlds, wherever that is worth its time.
 
         With `doubted`, search just where that is set, and without trusting the prior: under a scoring that the network
-        has never met, moves that it finds unlikely are tried too.
+        has never met, moves that it finds unlikely are tried too. `outlooks` has one for each view.
         """
         game, settings, scales = evaluator.game, self.settings.for_game(evaluator.game), typical_scores(views)
         belief = usual_belief(game) if settings.belief is None else self._belief
@@ -110,6 +118,8 @@ class Search:
         wanted = _is_worth_searching(game, views, settings) if doubted is None else doubted
         for row in np.flatnonzero(wanted & (moves != NOT_LEARNED)):
             view, key = views[row : row + 1], int(keys[row])
+            if outlooks is not None:
+                evaluator.adopt(outlooks[row])
             race = _Race(
                 evaluator, view, Opponents(evaluator, view, self._models, belief, settings), settings, scales[row]
             )
@@ -122,15 +132,15 @@ def _is_worth_searching(game: Game, views: Array, settings: Any) -> Array:
 
 
 @kernel
-def _foolish_moves(views: Array) -> int:
-    return foolish_moves(views[0])
+def _poor_moves(views: Array, outlook: Outlook) -> tuple[int, int, bool]:
+    return shunned_moves(views[0], outlook), foolish_moves(views[0]), may_spoil(views[0], outlook)
 
 
 def _entrants(
-    moves: Array, logits: Array, sure: int, foolish: int, trusts_prior: bool, settings: SearchSettings
+    moves: Array, logits: Array, preferred: Iterable[int], trusts_prior: bool, settings: SearchSettings
 ) -> tuple[Array, Array]:
-    """Return the moves that race, and their logits. `sure` and `foolish` are sets of moves."""
-    for wanted in (sure, ~foolish):
+    """Return the moves that race, and their logits. Each of the `preferred` sets in turn rules out the other moves."""
+    for wanted in preferred:
         if any(is_kept := [wanted >> move & 1 == 1 for move in moves.tolist()]):
             moves, logits = moves[is_kept], logits[is_kept] - logits[is_kept][0]
     if len(moves) <= settings.most_moves or not trusts_prior:
@@ -155,8 +165,9 @@ class _Race:
             all_worlds(self._view, key, self._settings.most_layouts),
             self._settings.preliminary_worlds,
         )
-        sure = self._spec.sure_cards(layouts) if len(layouts) else 0
-        moves, logits = _entrants(moves, logits, sure, _foolish_moves(self._view), trusts_prior, self._settings)
+        risky, foolish, can_gamble = _poor_moves(self._view, self._evaluator.outlook)
+        sure = self._spec.sure_cards(layouts) if len(layouts) and not can_gamble else 0
+        moves, logits = _entrants(moves, logits, (sure, ~risky, ~foolish), trusts_prior, self._settings)
         left, is_listed = np.arange(len(moves)), can_list and 0 < 2 * len(layouts) <= worlds
         if len(left) > 1 and worlds > first_worlds and not is_listed:
             left = np.union1d(0, self._survivors(self._rounds(~key, first_worlds), moves, logits, ~key))

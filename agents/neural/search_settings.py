@@ -91,6 +91,19 @@ class SearchSettings:
     opponents_blur: float | None = _number(0.0, 0, 1, by_game=True)
     """How much "own" misjudges its cards where it plays the others, as `blur` does for a level."""
 
+    # What is known of the players from earlier deals of the match.
+    usual_gap: float = _number(0.2, 0.001, 1)
+    """How much less likely than its own the policy expects to find an unknown player's card.
+
+    A known player's mean gap over this is their *strangeness*, by which `opponents_blur` is multiplied for their seat.
+    """
+    usual_gap_cards: float = _number(6.0, 0.001, 10_000)
+    """That expectation counts as much as so many of a player's cards."""
+    most_strangeness: float = _number(1.4, 1, 100)
+    """The limit of a player's strangeness."""
+    gap_weight: float = _number(2.0, 0, 100)
+    """The shares of the models other than "own" are multiplied by the others' mean strangeness to this power."""
+
     # What a move is worth.
     solver_share: float | None = _number(0.0, 0, 1, by_game=True)
     """How much of a card's payoff comes from perfect play with open cards, in a game that has a solver."""

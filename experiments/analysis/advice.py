@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tricklab.agents.core.agent import Agent
+from tricklab.agents.core.goal import GOALS, MATCH, POINTS
 from tricklab.agents.search.belief import Belief
 from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.model.internals import narrator_of, spec_of, state_of, states_of
 from tricklab.simulator.model.scenes import heading
-from tricklab.simulator.support.errors import quoted, switch, whole_number
+from tricklab.simulator.support.errors import one_of, quoted, switch, whole_number
 from tricklab.simulator.support.files import FilePath
 
 from ..tournaments.report import Table
@@ -212,6 +213,7 @@ def advise(
     read_moves: bool = True,
     network: FilePath | Agent | None = None,
     belief: str | Belief | None = None,
+    goal: str = POINTS,
 ) -> Advice:
     """Rank a view's legal moves by playing each out in sampled deals, with a network in every seat.
 
@@ -225,6 +227,8 @@ def advise(
             certain.
         network: A run's folder, a network's file or an agent with `logits`, in place of `net`.
         belief: A `Belief` about where the unseen cards lie, or its name, in place of "net".
+        goal: With "match" a move's value is its change in the chance of first place, from the view's standings. That
+            is divided by what one point is worth there, so it is in points too.
 
     Raises:
         InvalidInput: The deal is over, or the network can't be used.
@@ -238,6 +242,8 @@ def advise(
             raise InvalidInput("a belief reads the moves, so it can't be given if those are to be ignored")
         belief = "uniform"
     seed, judge = whole_number("seed", seed, 0, MAX_SEED), judge_for(view.game, network, belief)
+    if one_of("goal", goal, GOALS) == MATCH:
+        judge.play_for_match(view)
     worlds = DEFAULT_WORLDS * max(4 // max(len(view.hand), 1), 1) if worlds is None else checked_worlds(worlds)
     return _advice(judge, view, worlds, seed, is_quick=False)
 

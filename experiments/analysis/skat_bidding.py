@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from tricklab.agents.neural.rollouts import results_of
 from tricklab.simulator import View
 from tricklab.simulator.compiled.struct import Array, join_records
 from tricklab.simulator.games.skat.moves import PASS
@@ -70,7 +69,7 @@ def _games(judge: Judge, view: SkatView, bid: int, worlds: int, seed: int) -> li
     auctions: list[list[int | str]] = [held, [bid, "pass", "pass"], ["pass", bid, "pass"]]
     drawn = join_records(list(batches(judge, _after(view, auctions[view.seat]), worlds, seed)))
     ends, _ = judge.roll_out(drawn, np.array([-1]))
-    values, successes = results_of(ends, view.seat)
+    values, successes = judge.results_of(ends, view.seat)
     games = []
     for move in np.unique(ends["declaration"]):
         if (chosen := ends["declaration"] == move).mean() >= _RARE and chosen.sum() > 1:

@@ -13,7 +13,7 @@ from tricklab.agents.neural.kinds import evaluator_of
 from tricklab.agents.neural.learned_belief import usual_belief
 from tricklab.agents.neural.policies import evaluator_of_agent
 from tricklab.agents.neural.policy_belief import EvaluatorBelief
-from tricklab.agents.neural.rollouts import results_of
+from tricklab.agents.neural.rollouts import FINAL_VALUE, MATCH_VALUE, results_of
 from tricklab.agents.search.belief import Belief, believed_worlds
 from tricklab.agents.search.pools import distinct
 from tricklab.simulator import Game, InvalidInput, View
@@ -40,12 +40,16 @@ class Judge:
     """What judges moves: a policy that plays them out, and a belief from which the worlds come."""
 
     def __init__(self, evaluator: Evaluator, belief: Belief) -> None:
-        self.game, self.policy, self.roll_out, self._belief = (
-            evaluator.game,
-            evaluator.policy,
-            evaluator.roll_out,
-            belief,
-        )
+        self._evaluator, self._belief = evaluator, belief
+        self.game, self.policy, self.roll_out = evaluator.game, evaluator.policy, evaluator.roll_out
+
+    def results_of(self, ends: Array, seat: int) -> tuple[Array, Array]:
+        """Return what some finished deals are worth to a seat for its goal, and whether it has won each."""
+        return results_of(ends, seat, MATCH_VALUE if self._evaluator.outlook.for_match else FINAL_VALUE)
+
+    def play_for_match(self, view: View) -> None:
+        """Let the viewer play for first place from now on, among others who play for points."""
+        self._evaluator.outlook.for_match = 1 << view.players[view.seat]
 
     def worlds(self, view: View, key: int, wanted: int) -> Array:
         """Draw so many determinizations."""
@@ -54,7 +58,9 @@ class Judge:
 
 def _evaluator_for(game: Game, network: FilePath | Agent | None) -> Evaluator:
     if not isinstance(network, Agent):
-        return evaluator_of(game, network_named("net" if network is None else as_path(network), game))
+        evaluator = evaluator_of(game, network_named("net" if network is None else as_path(network), game))
+        evaluator.outlook.is_careful = network is None
+        return evaluator
     if not hasattr(network, "logits"):
         raise InvalidInput(f"{type(network).__name__} has no method logits, so it can't judge moves")
     return evaluator_of_agent(load_agent(network, game), game)
@@ -65,7 +71,7 @@ def judge_for(game: Game, network: FilePath | Agent | None = None, belief: str |
 
     Without a belief it takes the one that comes with the game, or else reads the others' moves by that network.
     """
-    evaluator = _evaluator_for(game, network)
+    (evaluator := _evaluator_for(game, network)).outlook.for_match = 0
     return Judge(
         evaluator, usual_belief(game) or EvaluatorBelief(evaluator) if belief is None else load_belief(belief, game)
     )
@@ -101,7 +107,7 @@ def outcomes(judge: Judge, worlds: Array, moves: Array) -> Array:
     """Return each move's mean value, success and payoff in some worlds, by [kind, move]. The payoff breaks ties."""
     drawn, counts = distinct(worlds)
     ends, payoffs = judge.roll_out(drawn, moves)
-    values, successes = (part.reshape(payoffs.shape) for part in results_of(ends, int(worlds[0]["to_move"])))
+    values, successes = (part.reshape(payoffs.shape) for part in judge.results_of(ends, int(worlds[0]["to_move"])))
     return np.stack([values, successes, payoffs]) @ (counts / counts.sum())
 
 

@@ -4,7 +4,8 @@ from tricklab.agents import families, play_on
 from tricklab.simulator import Deal, Game
 
 from ..analysis.belief_scores import score_beliefs
-from .strangers import DEALS_AT_ONCE, TABLES, blocks_of, members_for
+from .strangers import DEALS_AT_ONCE, members_for
+from .strength import TABLES, blocks_of
 from .timing import Row, scaled
 
 _BELIEFS = ["net", "uniform", "auction", "heuristic", "policy"]
@@ -15,7 +16,7 @@ _SHOWN = "log_likelihood", "low", "high", "gain", "gain_low", "gain_high"
 def _games(game: Game, deals: int) -> list[Deal]:
     found: list[Deal] = []
     for number, family in enumerate(families(game, "validation")):
-        for block in blocks_of(number, deals):
+        for block in blocks_of(deals, DEALS_AT_ONCE, number * deals):
             play_on(batch := game.batch(block, _SEED, TABLES[game]), members_for(game, family, block), _SEED)
             found += batch
     return found

@@ -1,5 +1,6 @@
 """How agents fare against a set of strangers. Each sits alone among one family, on the same deals from every seat."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,19 +9,15 @@ import numpy as np
 from tricklab.agents import Agent, families, load_agent, play_out
 from tricklab.agents.core.families import SETS, VALIDATION
 from tricklab.agents.loading import label_of
-from tricklab.simulator import Ascenseur, Game, InvalidInput, Skat
+from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.games.registry import game_class
-from tricklab.simulator.model.game import MAX_SEED
-from tricklab.simulator.support.errors import one_of, whole_number
+from tricklab.simulator.support.errors import one_of, switch
 
-from ..support.terminal import progress_bar
-from ..support.workers import checked_workers, in_order
-from ..tournaments.ratings import RunningMoments, margins
-from .timing import Row, scaled
+from ..tournaments.ratings import margins
+from .strength import LONG_MATCHES, SEED, TABLES, Trial, blocks_of, lead_of_player, scores_in
+from .timing import Row
 
-TABLES = {Skat(scoring="seeger"): None, Ascenseur(): 10}  # with the size of the hands
-DEALS, SEED, DEALS_AT_ONCE = 1000, 1229, 25
+DEALS, DEALS_AT_ONCE, _MATCHES_AT_ONCE = 1000, 25, 10
 _YARDSTICKS = "net@1", "dmc@1", "timid@1"
 
 
@@ -36,44 +33,46 @@ def leads_at(game: Game, bot: Agent, rival: str, deals: range, seed: int) -> Arr
     leads = []
     for seat in range(game.seats):
         scores = play_out(batch, [*rivals[:seat], bot, *rivals[seat + 1 :]], seed, common=True)
-        leads.append(scores[:, seat] - np.delete(scores, seat, axis=1).mean(axis=1))
+        leads.append(lead_of_player(scores, seat))
     return np.mean(leads, axis=0)
 
 
-def blocks_of(number: int, deals: int) -> list[range]:
-    """Return the deals that are played against the rival with this number. No two rivals share any."""
-    own = range(number * deals, (number + 1) * deals)
-    return [own[first : first + DEALS_AT_ONCE] for first in range(0, deals, DEALS_AT_ONCE)]
+def _leads_in_matches(game: Game, bot: Agent, rival: str, matches: range, seed: int) -> Array:
+    """Return for each match the bot's mean lead a deal. The deal goes round, so one chair is as good as another."""
+    batch = LONG_MATCHES[game.name].match_batch(matches, seed)
+    return lead_of_player(scores_in(batch, [bot, *members_for(game, rival, matches)[1:]]), 0).mean(axis=0)
 
 
-def _leads(game: Game, bots: Sequence[Agent], rival: str, seed: int, deals: range) -> Array:
+def _leads(game: Game, bots: Sequence[Agent], rival: str, seed: int, in_matches: bool, block: range) -> Array:
     """Return a column for each bot, and then for each later one its lead less the first's."""
-    leads = np.column_stack([leads_at(game, bot, rival, deals, seed) for bot in bots])
+    leads = np.column_stack(
+        [(_leads_in_matches if in_matches else leads_at)(game, x, rival, block, seed) for x in bots]
+    )
     return np.hstack([leads, leads[:, 1:] - leads[:, :1]])
 
 
-def _rows(game: Game, specs: Sequence[str], rivals: Sequence[str], deals: int, seed: int, workers: int) -> list[Row]:
-    bots, moments = [load_agent(spec, game) for spec in specs], []
+def _rows(game: Game, specs: Sequence[str], rivals: Sequence[str], trial: Trial, in_matches: bool) -> list[Row]:
+    bots = [load_agent(spec, game) for spec in specs]
     first, *others = (label_of(*pair) for pair in zip(specs, bots, strict=True))
-    names, threads = (
-        [first, *others, *(f"{x} over {first}" for x in others)],
-        workers if all(x.thread_safe for x in bots) else 1,
-    )
-    with progress_bar(game.name, deals * len(rivals), True) as advance:
-        for number, rival in enumerate(rivals):
-            moments.append(RunningMoments(len(names)))
-            for leads in in_order(partial(_leads, game, bots, rival, seed), blocks_of(number, deals), threads, 2):
-                moments[-1].add(leads)
-                advance(len(leads))
-    rows: list[Row] = []
-    for at, name in enumerate(names):
+    length, at_once = (LONG_MATCHES[game.name].match_length, _MATCHES_AT_ONCE) if in_matches else (1, DEALS_AT_ONCE)
+    each, rows = max(math.ceil(trial.deals / length), 2), list[Row]()
+    moments = [
+        trial.moments(
+            f"{game.name}, {rival}",
+            partial(_leads, game, bots, rival, trial.seed, in_matches),
+            blocks_of(each, at_once, number * each),  # no two rivals share any cards
+            bots,
+        )
+        for number, rival in enumerate(rivals)
+    ]
+    for at, name in enumerate([first, *others, *(f"{x} over {first}" for x in others)]):
         found = {rival: own.intervals()[at] for rival, own in zip(rivals, moments, strict=True)}
         mean, worst = float(np.mean([x.means[at] for x in moments])), min(found, key=lambda rival: found[rival][0])
-        margin = float(margins(np.mean([x.variances[at] for x in moments]), deals * len(rivals)))
+        margin = float(margins(np.mean([x.variances[at] for x in moments]), each * len(rivals)))
         found |= {"mean": [mean, mean - margin, mean + margin], f"worst: {worst}": found[worst]}
         rows += [
             {"name": f"{game.name}-{name}", "rival": rival, "value": lead, "low": low, "high": high}
-            | {"deals": deals * (len(rivals) if rival == "mean" else 1)}
+            | {"deals": each * length * (len(rivals) if rival == "mean" else 1)}
             for rival, (lead, low, high) in found.items()
         ]
     return rows
@@ -87,16 +86,10 @@ def bench_strangers(
     deals: int = DEALS,
     seed: int = SEED,
     workers: int | None = None,
+    in_matches: bool = False,
 ) -> list[Row]:
-    """A scale below 1 shortens the run. `deals` are played against each family."""
+    """A scale below 1 shortens the run. `deals` are played against each family, alone or in matches of 36."""
     one_of("set", which, [*SETS, "yardsticks"])
-    games = [table for table in TABLES if game is None or type(table) is game_class(game)]
-    if not games:
-        raise InvalidInput(f"this benchmark has no table for {game}")
-    how = (
-        scaled(whole_number("deals", deals, 2, 10**7), scale),
-        whole_number("seed", seed, 0, MAX_SEED),
-        checked_workers(workers),
-    )
-    rivals = {table: list(families(table, which)) if which in SETS else _YARDSTICKS for table in games}
-    return [row for table in games for row in _rows(table, agents, rivals[table], *how)]
+    trial, in_matches = Trial.checked(scale, game, deals, seed, workers), switch("in_matches", in_matches)
+    rivals = {table: list(families(table, which)) if which in SETS else _YARDSTICKS for table in trial.tables}
+    return [row for table in trial.tables for row in _rows(table, agents, rivals[table], trial, in_matches)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tricklab.agents import Agent, load_agent
 from tricklab.agents.core.runner import AgentRunner
+from tricklab.agents.neural.agent import against_people
 from tricklab.simulator import Deal, IllegalMove, Match, ScoreSheet, View
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.drawing.scene import Scene
@@ -17,6 +18,7 @@ from tricklab.simulator.model.scenes import public_moves, public_scene, scene_of
 from tricklab.simulator.support.errors import quoted, whole_number
 
 from ..analysis.advice import Advice, hint
+from .bot import Bot
 
 _STAND_IN = "net"
 
@@ -76,13 +78,18 @@ class TableSession:
 
     Args:
         match: A new match, or one to go on with. The session plays it in place, so it is what a caller saves.
-        bots: An agent for each player who is not a person, ready to play the match's game.
+        bots: An agent for each player who is not a person, ready to play the match's game. If anybody is a person,
+            `hard` plays for first place, unless it has been given a `goal`.
+        threaded: Whether the bots think on other threads, through `thinker`. They are then told of a finished deal
+            there too, and not at once.
     """
 
-    def __init__(self, match: Match, bots: Mapping[int, Agent]) -> None:
-        self.match = match
-        self._bots = {self._checked(player): AgentRunner(match.names[player], bot) for player, bot in bots.items()}
-        self._undos = 0
+    def __init__(self, match: Match, bots: Mapping[int, Agent], threaded: bool = False) -> None:
+        self.match, self._is_threaded, has_people = match, threaded, len(bots) < match.game.players
+        self._bots = {
+            self._checked(player): Bot(match.names[player], against_people(bot) if has_people else bot, player)
+            for player, bot in bots.items()
+        }
 
     @property
     def people(self) -> list[int]:
@@ -116,16 +123,15 @@ class TableSession:
     def thinker(self) -> Callable[[], str] | None:
         """Return a function that finds the move of the bot whose turn it is, or None if it is no bot's turn.
 
-        It reads nothing of the match, so another thread may call it while the session goes on serving.
+        It reads nothing of the deal in progress, so another thread may call it while the session goes on serving.
         """
         deal = self.match.deal
         if (seat := deal.seat_to_move) is None or self.waits_for is not None:
             return None
         # The seed comes from the position, so a resumed match repeats.
         key = root_key(self.match.seed, f"dice {deal.deal_number} {len(deal.moves)}")
-        # After an undo a bot with a memory begins anew, and so forgets the cards that were taken back.
-        player, view, playing = deal.players[seat], deal.view(seat), deal.deal_number + self._undos
-        return lambda: (self._bots.get(player) or self._stand_in).move_in(view, key, playing)
+        bot, view, deals = self._bots.get(deal.players[seat]), deal.view(seat), deals_of(self.match)
+        return lambda: bot.move(deals, view, key) if bot else self._stand_in.move_in(view, key, None)
 
     def hint(self, player: int) -> Advice:
         """Return advice for the person who is to move, and note in the record that they had it."""
@@ -144,7 +150,8 @@ class TableSession:
         """
         earlier = self._before_last_choice(player)
         earlier.aids, deals_of(self.match)[-1] = self.match.deal.aids, earlier
-        self._undos += 1
+        # A bot with a memory must forget the cards that were taken back.
+        self._bots = {player: bot.begin_anew() for player, bot in self._bots.items()}
         return self._note(UNDO, earlier.players.index(player))
 
     def loses_at_once(self, player: int, move: str) -> bool:
@@ -274,6 +281,8 @@ class TableSession:
 
     def _ending(self, deal: Deal) -> list[Event]:
         match, narrator = self.match, narrator_of(self.match.game)
+        for bot in () if self._is_threaded else self._bots.values():
+            bot.catch_up(deals_of(match), deal.deal_number)
         ended = DealEnded(deal, narrator.hidden_piles(deal), narrator.explanation(deal, names_by_seat(match, deal)))
         return [ended] if match.is_over else [ended, DealBegan(deal.deal_number + 1)]
 

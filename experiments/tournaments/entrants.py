@@ -102,6 +102,15 @@ class Side:
         self.moves += made
         return made
 
+    def deals_ended(self) -> None:
+        """Tell the entrant of the batch's deals, which are over."""
+        if self._runner.listens(self._batch.game):
+            states, self._cache = states_of(self._batch), None  # its moves now depend on more than the view
+            with self._lock:
+                start, rows = time.perf_counter(), np.arange(len(states))
+                self._runner.deals_ended(self._batch.game, states, rows, self._players, states["number"])
+                self.seconds += time.perf_counter() - start
+
     def _take_turns(self) -> int:
         start = time.perf_counter()
         made = take_turns(self._batch, self._players, self._policy)

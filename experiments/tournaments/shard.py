@@ -48,6 +48,8 @@ def play_shard(
         ]
         for _ in range(plan.deals_each):
             _play_deals(seated, stop)
+            for side in seated if plan.by_matches else ():
+                side.deals_ended()
             numbers.append(_numbers(plan, batch, faults))
             texts.append(_texts(batch) if plan.keeps_moves else {})
             advance(len(shard))

@@ -13,9 +13,8 @@ from tricklab.agents.neural.forward import Layers
 from tricklab.agents.neural.judging import FADING, evidence_in
 from tricklab.agents.neural.outlook import DEALS
 from tricklab.simulator import Game
-from tricklab.simulator.compiled.jit import kernel
 from tricklab.simulator.compiled.struct import Array
-from tricklab.simulator.core.contract import hide
+from tricklab.simulator.core.kernels import hide_from
 
 from .roster import Seated
 from .tables import IMPRESSIONS, LEARNER, MAX_OPPONENTS
@@ -23,15 +22,6 @@ from .tables import IMPRESSIONS, LEARNER, MAX_OPPONENTS
 _REMEMBERED = 400  # deals of each opponent
 _LONGEST = 36  # the most deals that go into an impression
 _CHANGED = 0.15  # the share of impressions whose earlier deals are somebody else's, as if the player had changed style
-
-
-@kernel
-def _hide_from_learner(states: Array, occupants: Array) -> None:
-    for row in range(len(states)):
-        viewer = 0
-        for seat in range(states[row].seats):
-            viewer = seat if occupants[row, states[row].player_at[seat]] == LEARNER else viewer
-        hide(states[row], viewer)
 
 
 class Acquaintances:
@@ -43,7 +33,8 @@ class Acquaintances:
 
     def watch(self, deals: Array, occupants: Array, seated: Sequence[Seated], policy: Layers) -> None:
         """Judge some finished deals from one of the learner's seats. They are turned into its views."""
-        _hide_from_learner(deals, occupants)
+        by_seat = np.take_along_axis(occupants, deals["player_at"].astype(np.int64), axis=1)
+        hide_from(deals, (by_seat == LEARNER).argmax(axis=1))
         found = evidence_in(deals, policy, len(self._game.move_words), phases_of(self._game, "bids"))
         for key in _keys(seated):
             new = found[(occupants == key[0]) & (found[:, :, DEALS] > 0)]

@@ -35,6 +35,11 @@ _COPYING = {"evaluations": 1}
 _SIZES = {True: {"num_envs": 2048, "num_steps": 32}, False: {"num_envs": 64, "num_steps": 24, "minibatch_size": 512}}
 
 
+def fresh_seed(seed: int) -> int:
+    """Return the seed of deals that a run has neither trained nor been evaluated on."""
+    return _FRESH + seed % _FRESH
+
+
 def exploit(
     game: Game,
     agent: str | Agent,
@@ -112,7 +117,7 @@ def exploit(
         start, origin, left = as_path(out) / _COPY, "an imitation", 1 - _COPYING_SHARE
         run_training(replace(part(_COPYING_SHARE), out=start, algorithm="imitation", data=frozen, defaults=_COPYING))
     run_training(replace(part(left), start=start, opponents=[agent], defaults=_RECIPE | _SIZES[is_quick]))
-    response, fresh = Learned(out), _FRESH + seed % _FRESH
+    response, fresh = Learned(out), fresh_seed(seed)
     lead = lead_of(
         response, frozen, is_alone=True, game=game, deals=deals, seed=fresh, workers=workers, progress=progress
     )

@@ -60,7 +60,8 @@ def _note_examples(
     states: Array, moves: Array, reading: Reading, solver: Any, observation: Array, mask: Array, buffer: RolloutBuffer
 ) -> None:
     outlook = scratch(Outlook)
-    outlook.for_match = EVERYONE  # whatever the teacher has made of the standings is to be learned too
+    # Whatever the teacher has made of the standings is learned too, unless the network will play without them.
+    outlook.for_match = EVERYONE * (len(observation) == reading.observed)
     for row in range(len(states)):
         note_decision(states[row], outlook, reading, solver, observation, mask, buffer, row)
         decision = buffer.decisions[row]

@@ -16,6 +16,7 @@ from tricklab.envs.rewards import called_reward
 from tricklab.simulator import DiceBatch, Game, ViewBatch
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, copy_records, empty_records, join_records
+from tricklab.simulator.core.state import MAX_PLAYERS
 from tricklab.simulator.model.batch import Waiting, deal_at, play_rows
 from tricklab.simulator.model.internals import spec_of
 
@@ -97,7 +98,7 @@ class RolloutWorker:
         self._views, self._wanted = empty_records(num_envs, self._states.dtype), num_envs * settings.num_steps
         self._buffer = RolloutBuffer.empty(interface, self._wanted + 64, 6 * self._wanted + MAX_CHOICES)
         self._per_deal: float = _FIRST_GUESS
-        self._promise = Promise(interface.outputs)
+        self._promise, self._runners = Promise(interface.outputs), dict[int, AgentRunner]()
         setup: Any = Setup.zeroed()
         self._setup, setup["heuristic"], seed = setup, heuristic_weights(game.name), int(rng.integers(2**62))
         setup.rng["key"], setup.dice["key"] = root_key(seed, "cards"), root_key(seed, "dice")
@@ -133,7 +134,8 @@ class RolloutWorker:
         setup, results, status = self._setup, np.zeros(deals, Result.dtype), self._tables["status"]
         setup.quota, setup.deals, setup.decisions = deals, 0, 0
         setup.epsilon = -1 if behaviour.epsilon is None else behaviour.epsilon
-        runners = {number: AgentRunner(name, agent) for number, (name, agent) in enumerate(seated) if agent}
+        runners = self._seat(seated)
+        setup.tells_opponents = setup.by_matches and any(x.listens(self._interface.game) for x in runners.values())
         for number, (_, agent) in enumerate(seated):
             setup.policies[number] = LEARNER if agent is None else inline_policy_of(agent)
             setup.sees_forced[number] = agent is not None and (
@@ -156,8 +158,17 @@ class RolloutWorker:
                 self._ask(number, runners[number])
             if behaviour.own_model is not None:
                 self._decide(behaviour.own_model, np.flatnonzero(status == DECIDING), results)
-            if self._objective.function is not None:
-                self._score(self._objective.function, np.flatnonzero(status == SCORING), results)
+            if len(ended := np.flatnonzero(status == SCORING)):
+                self._end_deals(ended, results)
+
+    def _seat(self, seated: Sequence[Seated]) -> dict[int, AgentRunner]:
+        """An opponent that stays from one rollout to the next keeps its memory of the matches in progress."""
+        before, self._runners = self._runners, {}
+        for number, (name, agent) in enumerate(seated):
+            if agent is not None:
+                has_stayed = number in before and before[number].agent is agent
+                self._runners[number] = before[number] if has_stayed else AgentRunner(name, agent)
+        return self._runners
 
     def compile(self, behaviour: Behaviour) -> None:
         """Run each kernel once, so that compiling doesn't count as training time."""
@@ -188,7 +199,7 @@ class RolloutWorker:
         for first in range(0, found, step := batch_limit_of(runner.agent) or found):
             part = slice(first, min(first + step, found))
             waiting = Waiting(rows[part], ViewBatch(game, views[part]), DiceBatch(keys[part]))
-            moves = runner.answer(waiting, self._tables["deal"])
+            moves = runner.answer(waiting, self._tables["playing"])
             runner.submit(partial(play_rows, game, self._states), waiting.rows, moves)
 
     @torch.inference_mode()
@@ -201,9 +212,13 @@ class RolloutWorker:
             logits, promise = forward.logits.cpu().numpy(), self._promise.by_output
             decide_tables(self._states, self._tables, waiting, self._setup, promise, self._buffer, logits, results)
 
-    def _score(self, function: Any, waiting: Array, results: Array) -> None:
-        game = self._interface.game
-        for number in waiting.tolist():
+    def _end_deals(self, waiting: Array, results: Array) -> None:
+        """Tell the opponents of some finished deals, and call any reward function."""
+        game, function = self._interface.game, self._objective.function
+        for opponent, runner in self._runners.items() if self._setup.tells_opponents else ():
+            players = (self._tables["opponents"][waiting] == opponent) @ (1 << np.arange(MAX_PLAYERS))
+            runner.deals_ended(game, self._states, waiting, players, self._tables["playing"])
+        for number in waiting.tolist() if function is not None else ():
             deal, rewards = (
                 deal_at(game, self._states, number),
                 results["payout"]["rewards"][self._tables["deal"][number]],

@@ -11,6 +11,7 @@ import numpy as np
 
 from tricklab.agents.core.contract import heuristic_move, margin
 from tricklab.agents.core.goal import LUCK, match_value
+from tricklab.agents.core.memory import NEW_MATCH
 from tricklab.agents.core.weights import Weights
 from tricklab.agents.heuristic.agents import NOT_INLINE, make_inline_move
 from tricklab.agents.neural.choices import MAX_CHOICES
@@ -51,6 +52,7 @@ class Setup(Struct):
 
     by_matches: bool = field(np.bool_)
     reward: int = field(np.int8)
+    tells_opponents: bool = field(np.bool_)  # some of them are to hear of each finished deal
     has_values: bool = field(np.bool_)
     epsilon: float = field(np.float64)  # of epsilon-greedy play; below 0 moves are drawn from the softmax
     exploration: float = field(np.float64)
@@ -76,6 +78,7 @@ class Table(Struct):
     asked: int = field(np.int8)  # the opponent that it waits for
     opponents: Array = field(np.int8, MAX_PLAYERS)  # by player, for the episode
     deal: int = field(np.int64)  # counted within the rollout
+    playing: int = field(np.int64)  # as an agent's memory counts deals and matches
     row: int = field(np.int64)  # of the decision that it waits for
     outlook: Outlook = field(Outlook)  # the learner's
 
@@ -167,6 +170,7 @@ def _begin(state: State, table: Table, templates: Array, setup: Setup, result: R
     else:
         _seat_players(state, table, setup)
     table.status, table.has_played, table.deal = PLAYING, True, setup.deals
+    table.playing += 1 if goes_on else NEW_MATCH
     table.is_taught = random_fraction(rng) < setup.taught_contracts
     setup.deals += 1
     result.explorers, result.typical, result.deals_left = 0, typical_score(state), state.length - state.number - 1
@@ -186,7 +190,7 @@ def _settle(state: State, table: Table, setup: Setup, result: Result) -> None:
         result.margins[player] = margin(state, seat)
         if setup.match_share > 0 and has(table.outlook.for_match, player):
             result.payout.rewards[player] = match_value(state, seat)
-    table.status = SCORING if setup.reward == CALLED else RESTING
+    table.status = SCORING if setup.reward == CALLED or setup.tells_opponents else RESTING
 
 
 @inlined

@@ -74,7 +74,8 @@ class Table(Room):
             seat.seen, seat.is_away = 0, False
 
     def _begin(self, match: Match, agents: dict[int, Agent]) -> None:
-        self._session, self._agents, self._stored_deals = TableSession(match, agents), agents, len(match.deals)
+        self._session = TableSession(match, agents, threaded=True)
+        self._agents, self._stored_deals = agents, len(match.deals)
         self._sheet, self._moved_at = SheetPicture(match.game), time.monotonic()
         self._sheet.follow(match)
 
@@ -288,7 +289,7 @@ class Table(Room):
                 return
             if move is None:
                 del self._agents[player]
-                self._session = TableSession(session.match, self._agents)
+                self._session = TableSession(session.match, self._agents, threaded=True)
             else:
                 if not self._holds_back(session, move):
                     self._happened(session.advance(move), is_step=True)

@@ -180,6 +180,13 @@ def draw_weighted_worlds(views: Array, sampler: Sampler, weighting: Weighting, k
 
 
 @kernel
+def hide_from(states: Array, seats: Array) -> None:
+    """Turn each state into the view of a seat."""
+    for row in range(len(states)):
+        hide(states[row], seats[row])
+
+
+@kernel
 def write_history(states: Array, moves: Array, movers: Array) -> int:
     """Write out every move of the first state, and count them."""
     state = states[0]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...core.registry import GameSupport, register_support
-from . import blunders, clues, policy, timid  # noqa: F401 (they implement the contract)
+from . import blunders, certainties, clues, policy, timid  # noqa: F401 (they implement the contract)
 from .book import FAMILIES
 from .features import WEIGHTS_FILE
 from .training_spec import SEARCH_SPEC, TRAINING_SPEC

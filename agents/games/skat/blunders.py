@@ -1,12 +1,15 @@
 """The Skat cards that no level plays without a reason."""
 
+from tricklab.simulator.compiled.bits import without_lowest
 from tricklab.simulator.compiled.jit import implements, inner
 from tricklab.simulator.core.contract import legal_word
-from tricklab.simulator.games.skat.cards import ACES, JACKS, RAMSCH, TENS, is_null
-from tricklab.simulator.games.skat.state import PLAYING, SkatState
+from tricklab.simulator.games.skat.cards import ACES, JACKS, RAMSCH, TENS, is_null, points_of
+from tricklab.simulator.games.skat.state import PLAYING, SKAT, SkatState
 
-from ...core.contract import foolish_moves
+from ...core.contract import foolish_moves, risky_moves
 from .reading import cards_out, may_hold
+
+_HALF = 60  # points, which are enough for the defenders and one short for the declarer
 
 
 @implements(foolish_moves, SkatState)
@@ -22,3 +25,21 @@ def _tens_for_nothing(view: SkatState) -> int:
     cards = legal_word(view, 0)
     gifts = cards & (TENS | ACES) & ~view.beaters
     return gifts if cards & ~gifts & (view.beaters | ~JACKS) else 0
+
+
+@implements(risky_moves, SkatState)
+@inner
+def _cards_that_leave_it_open(view: SkatState, is_strict: bool) -> int:
+    """The last card of a trick can settle a game. Passing that up may serve a Schneider, so it is only strictly risky."""
+    if view.phase != PLAYING or view.on_table != 2 or view.kind == RAMSCH:
+        return 0
+    legal, declares = legal_word(view, 0), view.to_move == view.declarer
+    if is_null(view.kind):  # the declarer must stay below, and so must a defender if the declarer has the trick
+        return legal & view.beaters if legal & ~view.beaters and (declares or view.best_seat == view.declarer) else 0
+    own = view.points[view.declarer] + points_of(view.hands[SKAT])
+    own = own - 1 if declares else view.points[0] + view.points[1] + view.points[2] - view.points[view.declarer]
+    cards, sure = legal & view.beaters if declares or view.best_seat == view.declarer else legal, 0
+    while cards and is_strict and own < _HALF:
+        sure |= (cards & -cards) * (own + points_of(view.trick | cards & -cards) >= _HALF)
+        cards = without_lowest(cards)
+    return legal ^ sure if sure else 0
