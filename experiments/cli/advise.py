@@ -16,24 +16,64 @@ def _cards(text: str) -> Any:
 
 def advise(
     game: GameName,
-    seat: Annotated[int, typer.Option(metavar="N", help="From 0, which leads first: forehand, or the dealer's left.")],
-    hand: Annotated[str, _cards('As it was dealt, such as "CJ SJ H10".')] = "",
-    moves: Annotated[str, typer.Option(metavar="TEXT", help='Of all seats so far, such as "18 hold pass".')] = "",
-    turned: Annotated[str | None, typer.Option(metavar="CARD", help="Ascenseur: it makes trumps.")] = None,
-    skat: Annotated[str | None, _cards("Skat: the two that were taken up, if this seat has seen them.")] = None,
-    shown: Annotated[str | None, _cards("An open declarer's ten, or the others' in an Indian round.")] = None,
-    pooled: Annotated[str | None, _cards("Revolution: the ten that came from the other defender.")] = None,
-    bock: Annotated[bool, typer.Option("--bock", help="Skat: the deal is of a Bock round.")] = False,
-    schieberamsch: Annotated[bool, typer.Option("--schieberamsch", help="Skat: of such a round.")] = False,
+    seat: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            help="Advise the player in this seat. Seat 0 leads first: it is forehand in Skat, and on the dealer's "
+            "left in Ascenseur.",
+        ),
+    ],
+    hand: Annotated[
+        str, _cards('Give the player\'s hand as it was dealt, with the cards played since, such as "CJ SJ H10".')
+    ] = "",
+    moves: Annotated[
+        str,
+        typer.Option(metavar="TEXT", help='Give the moves of all seats so far in their order, such as "18 hold pass".'),
+    ] = "",
+    turned: Annotated[
+        str | None,
+        typer.Option(metavar="CARD", help="In Ascenseur, give the card that was turned up to name the trump suit."),
+    ] = None,
+    skat: Annotated[
+        str | None, _cards("In Skat, give the two cards of the skat, if this player has seen them.")
+    ] = None,
+    shown: Annotated[
+        str | None,
+        _cards(
+            "Give the cards that others have shown: an ouvert declarer's ten, or the other players' in an Indian round."
+        ),
+    ] = None,
+    pooled: Annotated[
+        str | None, _cards("In a Skat Revolution, give the ten cards that came from the other defender.")
+    ] = None,
+    bock: Annotated[
+        bool, typer.Option("--bock", help="Treat this Skat deal as part of a Bock round, in which scores are doubled.")
+    ] = False,
+    schieberamsch: Annotated[
+        bool, typer.Option("--schieberamsch", help="Treat this Skat deal as part of a Schieberamsch round.")
+    ] = False,
     rule: Rule = None,
     rules: RuleFile = None,
-    worlds: Annotated[int | None, typer.Option(metavar="N", help="Sampled deals.  [default: 2048 or more]")] = None,
+    worlds: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Try each move in this many sampled deals, from 64 to 100,000. Hands of one or two cards get more "
+            "by default.  [default: 2048]",
+        ),
+    ] = None,
     ignore_moves: Annotated[
-        bool, typer.Option("--ignore-moves", help="Read nothing into the others' bids, bets and choices of card.")
+        bool,
+        typer.Option(
+            "--ignore-moves",
+            help="Draw no conclusions from the others' bids, bets and choices of card, so that every layout which "
+            "the rules allow is equally likely.",
+        ),
     ] = False,
     network: Network = None,
     belief: BeliefName = None,
-    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    seed: Annotated[int, typer.Option(metavar="S", help="Seed the sampling. The same seed gives the same advice.")] = 0,
     as_json: Json = False,
 ) -> None:
     """Rank the legal moves from what one player knows, and show where the unseen cards probably lie."""

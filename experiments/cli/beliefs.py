@@ -20,17 +20,21 @@ def beliefs(
         list[str] | None,
         typer.Argument(
             metavar="[BELIEF]...",
-            help="uniform, auction, heuristic, policy, net, a folder or module:Class.  [default: uniform net]",
+            help="Score these beliefs. Each is uniform, auction, heuristic, policy, net, a run's folder or "
+            "module:Class.  [default: uniform net]",
         ),
     ] = None,
-    deals: Annotated[int | None, typer.Option(metavar="N", help="Use only the first so many deals.")] = None,
+    deals: Annotated[int | None, typer.Option(metavar="N", help="Use only the first N deals of the file.")] = None,
     positions: Annotated[
-        int | None, typer.Option(metavar="N", help="Use only so many positions of each deal, chosen at random.")
+        int | None, typer.Option(metavar="N", help="Score only N positions of each deal, chosen at random.")
     ] = None,
     worlds: Annotated[
-        int, typer.Option(metavar="N", help="Sampled deals, for a belief that has no exact chances.")
+        int,
+        typer.Option(
+            metavar="N", help="Where a belief has no exact probabilities, estimate them from this many sampled deals."
+        ),
     ] = 2048,
-    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    seed: Annotated[int, typer.Option(metavar="S", help="Seed the choice of positions and the sampling.")] = 0,
     as_json: Json = False,
 ) -> None:
     """Score beliefs on recorded games, by the chances that they give to the true places of the hidden cards."""

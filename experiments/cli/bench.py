@@ -45,24 +45,37 @@ _TITLES = {
 
 
 def bench(
-    suite: Annotated[Suite, typer.Argument(metavar="SUITE", help=f"{', '.join(Suite)}.")],
+    suite: Annotated[
+        Suite, typer.Argument(metavar="SUITE", help=f"Run this benchmark, which is one of {', '.join(Suite)}.")
+    ],
     which: Annotated[
         str | None,
         typer.Option(
-            "--set", metavar="NAME", help="strangers: training, validation, test or yardsticks.  [default: validation]"
+            "--set",
+            metavar="NAME",
+            help="For the suite strangers, play against this set of opponents: training, validation, test or "
+            "yardsticks.  [default: validation]",
         ),
     ] = None,
     agents: Annotated[
         list[str] | None,
         typer.Option(
-            "--agent", metavar="AGENT", help="strangers: who plays them. May be repeated.  [default: net, hard]"
+            "--agent",
+            metavar="AGENT",
+            help="For the suite strangers, measure this agent. Repeat the flag to compare several.  [default: net, "
+            "hard]",
         ),
     ] = None,
-    game: Annotated[str | None, typer.Option(metavar="NAME", help="strangers: only this game.")] = None,
-    deals: Annotated[
-        int | None, typer.Option(metavar="N", help="strangers: against each family.  [default: 1000]")
+    game: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For the suite strangers, play only this game.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(metavar="S", help="strangers: of the cards.")] = None,
+    deals: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="For the suite strangers, play this many deals against each family.  [default: 1000]"
+        ),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="For the suite strangers, seed the cards.")] = None,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:

@@ -12,22 +12,54 @@ from .common import Json, Workers
 
 
 def calibrate(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a training run.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="Use the newest network of the training run in this folder.")
+    ],
     easy: Annotated[
-        float | None, typer.Option(metavar="LEAD", help="Over the rival.  [default: Skat -5.5, Ascenseur -0.8]")
+        float | None,
+        typer.Option(
+            metavar="LEAD",
+            help="Make easy lead the rival by this many points a deal. A negative lead makes it the weaker one.  "
+            "[default: Skat -5.5, Ascenseur -0.8]",
+        ),
     ] = None,
-    medium: Annotated[float | None, typer.Option(metavar="LEAD", help="[default: Skat 5.5, Ascenseur 0.7]")] = None,
+    medium: Annotated[
+        float | None,
+        typer.Option(
+            metavar="LEAD",
+            help="Make medium lead the rival by this many points a deal.  [default: Skat 5.5, Ascenseur 0.7]",
+        ),
+    ] = None,
     worlds: Annotated[
-        int | None, typer.Option(metavar="N", help="That hard searches in, or 0.  [default: Skat 192, Ascenseur 384]")
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Let hard search in up to this many sampled deals for a move. With 0 it plays without search.  "
+            "[default: Skat 192, Ascenseur 384]",
+        ),
     ] = None,
-    rival: Annotated[str, typer.Option(metavar="AGENT")] = "heuristic",
-    deals: Annotated[int, typer.Option(metavar="N", help="For each of about 18 measurements.")] = 10_000,
-    cards: Annotated[int | None, typer.Option(metavar="K", help="Ascenseur: one hand size for all deals.")] = None,
-    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    rival: Annotated[str, typer.Option(metavar="AGENT", help="Measure all leads against this agent.")] = "heuristic",
+    deals: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            help="Play this many deals for each of about 18 measurements. The slow level hard plays a hundredth as "
+            "many.",
+        ),
+    ] = 10_000,
+    cards: Annotated[
+        int | None, typer.Option(metavar="K", help="In Ascenseur, deal this many cards to each player in every deal.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="Seed the deals of the measurements.")] = 0,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Make the levels easy, medium and hard from a run. They load as DIR:level=easy."""
+    """Make the levels easy, medium and hard from a trained network.
+
+    It weakens the network until easy and medium each have the wanted lead over a rival, and gives it a search for hard.
+    A lead is how many more points a deal a level scores than the rival. The levels then load as DIR:level=easy and so
+    on.
+    """
     from ..support.terminal import show, table
     from ..training import calibration
 

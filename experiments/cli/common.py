@@ -11,37 +11,73 @@ import typer
 
 CHECK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="skat or ascenseur.")]
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="The game is skat or ascenseur.")]
 Rule = Annotated[
     list[str] | None,
-    typer.Option("--rule", metavar="NAME=VALUE", help="An option of the game, such as kontra=true. May be repeated."),
+    typer.Option(
+        "--rule",
+        metavar="NAME=VALUE",
+        help="Set one option of the game's rules, such as kontra=true. Repeat the flag to set several.",
+    ),
 ]
 RuleFile = Annotated[
-    Path | None, typer.Option("--rules", metavar="FILE", help="A TOML file of options. --rule overrides it.")
+    Path | None,
+    typer.Option(
+        "--rules",
+        metavar="FILE",
+        help="Read the options of the rules from this TOML file. A --rule overrides the file.",
+    ),
 ]
-Workers = Annotated[int | None, typer.Option(metavar="N", help="Threads or processes.  [default: all cores]")]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Use this many threads or processes.  [default: all cores]")
+]
 Out = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Keep every deal here. The same command then goes on where it stopped."),
+    typer.Option(
+        metavar="DIR",
+        help="Store every deal in this folder. After an interruption, the same command then continues where it "
+        "stopped.",
+    ),
 ]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the results as one page.")]
-Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")]
+Report = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.html", help="Also write the results to this file, as one self-contained web page."),
+]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster whose scheduler has this address.")
+]
 Network = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="A run's folder or a network's file, to judge in place of net.")
+    Path | None,
+    typer.Option(metavar="DIR", help="Judge the moves with the network in this run's folder or file, in place of net."),
 ]
 BeliefName = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="Where the unseen cards lie: a belief's name, folder or module:Class.  [default: net]"
+        metavar="NAME",
+        help="Guess the hidden cards with this belief: a built-in name, a run's folder or module:Class.  "
+        "[default: net]",
     ),
 ]
-Records = Annotated[Path, typer.Argument(metavar="FILE", help="ISS records, tricklab's own, or a tournament's folder.")]
-RunFolder = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder, which is then an agent's name.")]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of the trainer's settings.")]
-Device = Annotated[
-    str, typer.Option(metavar="NAME", help="Where the network learns: cpu, cuda, mps or another of torch.")
+Records = Annotated[
+    Path,
+    typer.Argument(
+        metavar="FILE",
+        help="Read the games from this file of tricklab's or the International Skat Server's records, or from a "
+        "tournament's folder.",
+    ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print the results alone, as JSON.")]
+RunFolder = Annotated[
+    Path,
+    typer.Option(metavar="DIR", help="Keep the run in this folder. Its path then serves as the trained agent's name."),
+]
+Config = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Read the trainer's settings, such as width or ent_coef, from this TOML file."),
+]
+Device = Annotated[
+    str, typer.Option(metavar="NAME", help="Let the network learn on this device of torch, such as cpu, cuda or mps.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON, and nothing else on standard output.")]
 
 
 def complain(message: str) -> None:

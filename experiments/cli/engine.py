@@ -11,10 +11,24 @@ from .common import CHECK_FAILED
 
 
 def engine(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help="Such as hard, or to check a program, exec:COMMAND.")],
-    check: Annotated[bool, typer.Option("--check", help="Play some deals with it, and say what goes wrong.")] = False,
+    agent: Annotated[
+        str,
+        typer.Argument(
+            metavar="AGENT",
+            help="Let this agent answer, such as hard. With --check, name your own program as exec:COMMAND.",
+        ),
+    ],
+    check: Annotated[
+        bool,
+        typer.Option(
+            "--check", help="Don't answer requests, but play some deals with the agent and report what goes wrong."
+        ),
+    ] = False,
 ) -> None:
-    """Let an agent answer JSON Lines on standard input, for an app in any language."""
+    """Let an app in any language ask an agent for moves.
+
+    The app writes one JSON request to a line on standard input, and reads one answer to a line from standard output.
+    """
     from tricklab.agents.adapters.engine import Engine
 
     sys.path.append("")  # for module:Class

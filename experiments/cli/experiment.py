@@ -12,7 +12,7 @@ from .common import Cluster, Json, Out, Report, Workers, check_report
 
 
 def experiment(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A tournament, several, or a sweep, in TOML.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Play the tournaments that this TOML file describes.")],
     out: Out = None,
     report: Report = None,
     workers: Workers = None,

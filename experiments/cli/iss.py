@@ -14,14 +14,29 @@ _MOST_GAMES = 1_000_000
 
 
 def iss(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help="Any agent's name, such as hard.")],
-    server: Annotated[str, typer.Option(metavar="HOST:PORT", help="The server. Ask its operator before a long run.")],
-    name: Annotated[str, typer.Option("--name", metavar="NAME", help="An account that exists there.")],
-    games: Annotated[int, typer.Option(metavar="N", help="How many to play.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Each finished game's record is appended to it.")],
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help="Let this agent play, such as hard.")],
+    server: Annotated[
+        str, typer.Option(metavar="HOST:PORT", help="Connect to this server. Ask its operator before a long run.")
+    ],
+    name: Annotated[
+        str, typer.Option("--name", metavar="NAME", help="Log in under this account, which must exist on the server.")
+    ],
+    games: Annotated[
+        int,
+        typer.Option(
+            metavar="N", help="Play this many games. Those that the agent sits out as the dealer of four don't count."
+        ),
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="Append the server's record of each finished game to this file.")
+    ],
     invite: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME ...", help="Open a table and invite these. Without it, wait for an invitation."),
+        typer.Option(
+            metavar="NAME ...",
+            help="Open a public table and invite up to three players. With three, the table has four seats. Without "
+            "this flag, the first invitation that arrives is accepted.",
+        ),
     ] = None,
     more_invited: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="NAME")] = None,
 ) -> None:

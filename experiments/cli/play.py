@@ -12,18 +12,37 @@ from .common import INTERRUPTED, GameName, Rule, RuleFile, complain, ending_in_o
 def play(
     game: GameName,
     player: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A person at the table. May be repeated.  [default: You]")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Seat a person under this name. Repeat the flag for several people, who sit clockwise in that order"
+            " with the bots after them.  [default: You]",
+        ),
     ] = None,
     level: Annotated[
         list[str] | None,
-        typer.Option(metavar="AGENT", help="easy, medium, hard or any agent. Repeat it to mix.  [default: medium]"),
+        typer.Option(
+            metavar="AGENT",
+            help="Give the other seats to easy, medium, hard or any other agent. Repeat the flag to mix them.  "
+            "[default: medium]",
+        ),
     ] = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The match's record.  [default: GAME-match.jsonl]")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Save the match to this file. Once the default file holds a finished match, the next is "
+            "GAME-match-2.jsonl.  [default: GAME-match.jsonl]",
+        ),
     ] = None,
     rule: Rule = None,
     rules: RuleFile = None,
-    seed: Annotated[int | None, typer.Option(metavar="S", help="[default: by chance]")] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(
+            metavar="S", help="Seed the cards, so that the same deals can be played again.  [default: by chance]"
+        ),
+    ] = None,
 ) -> None:
     """Play a match in the terminal. It is saved as you go, and the same command goes on with it.
 

@@ -9,12 +9,15 @@ from .common import complain
 
 
 def prepare(
-    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="skat or ascenseur.  [default: both]")] = None,
+    game: Annotated[
+        str | None,
+        typer.Argument(metavar="[GAME]", help="Compile only the code for skat, or for ascenseur.  [default: both]"),
+    ] = None,
 ) -> None:
-    """Compile everything ahead of its use, as in a container's build. Otherwise each part is compiled when first used.
+    """Compile all of tricklab's code now, as in a container's build.
 
-    The code is for this processor. With NUMBA_CPU_NAME=haswell and an empty NUMBA_CPU_FEATURES, here and at run time,
-    it serves any x86-64 with AVX2.
+    Otherwise each part is compiled when it is first used. The code is made for this processor. To make it for any
+    x86-64 with AVX2, set NUMBA_CPU_NAME=haswell and an empty NUMBA_CPU_FEATURES, both now and at run time.
     """
     from tricklab.simulator import InvalidInput, load_game
     from tricklab.simulator.compiled import progress

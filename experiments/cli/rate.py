@@ -16,14 +16,18 @@ def rate(
         list[str] | None,
         typer.Option(
             metavar="NAME=AGENT",
-            help="The bot that played under a name. The luck of its drawn moves is taken out too. May be repeated.",
+            help='Say that a bot played under this name, as in "easy 1=easy". The luck of its random moves is then '
+            "taken out too. Repeat the flag for several bots.",
         ),
     ] = None,
     against: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Compare everybody with this player.  [default: the next best]")
+        str | None, typer.Option(metavar="NAME", help="Compare every player with this one.  [default: the next best]")
     ] = None,
     game: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which game of a file that has both.  [default: the first]")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="If the file holds both games, rate this one.  [default: the first record's]"
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -11,12 +11,19 @@ from .common import BAD_INPUT, CHECK_FAILED, Json, complain
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="ISS records or tricklab's own; plain, .gz or .bz2.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="Read this file of tricklab's or the International Skat Server's records. It may be packed as .gz "
+            "or .bz2.",
+        ),
+    ],
     as_json: Json = False,
 ) -> None:
-    """Play recorded games through the simulator.
+    """Check recorded games by playing every move through the simulator.
 
-    Exits with 1 if any record is broken, or disagrees with our result.
+    The exit status is 1 if any record is broken, or if its result differs from ours.
     """
     from tricklab import simulator
 

@@ -14,22 +14,39 @@ _HINDSIGHTS_SHOWN = 1
 
 
 def review(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="ISS records or tricklab's own; plain, .gz or .bz2.")],
-    player: Annotated[str | None, typer.Option(metavar="NAME", help="Only this player's decisions.")] = None,
-    top: Annotated[int, typer.Option(metavar="N", min=1, help="The mistakes to show for each game.")] = 3,
-    pages: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also write a page for each game, to step through.")
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="Read this file of tricklab's or the International Skat Server's records. It may be packed as .gz "
+            "or .bz2.",
+        ),
+    ],
+    player: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Review only the decisions of the player with this name.")
     ] = None,
-    worlds: Annotated[int, typer.Option(metavar="N", help="Sampled deals for a doubtful move.")] = 1024,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="Show up to this many mistakes for each game.")] = 3,
+    pages: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Also write a web page for each game into this folder, which steps through it with the remarks at "
+            "their tricks.",
+        ),
+    ] = None,
+    worlds: Annotated[
+        int, typer.Option(metavar="N", help="Judge each doubtful move in this many sampled deals.")
+    ] = 1024,
     network: Network = None,
     belief: BeliefName = None,
-    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    seed: Annotated[int, typer.Option(metavar="S", help="Seed the sampling. The same seed gives the same review.")] = 0,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Mark the decisions that cost most in recorded games: mistakes, and moves that were wrong only with open cards.
+    """Find the costliest decisions in recorded games.
 
-    Exits with 1 if any record is broken; the others are still reviewed.
+    A mistake is a move that was clearly worse than another, given what the player knew. Moves that were wrong only with
+    all cards open are marked apart. If any record is broken, the others are still reviewed and the exit status is 1.
     """
     from tricklab.simulator import BrokenRecord
     from tricklab.simulator.model.scenes import heading, page_of

@@ -32,29 +32,84 @@ def _for_friends(port: int) -> str:
 
 
 def serve(
-    host: Annotated[str, typer.Option(metavar="H", help="To listen on. 0.0.0.0 lets your network in.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="P", help="0 takes any that is free.")] = _USUAL_PORT,
-    data: Annotated[str, typer.Option(metavar="DIR", help="Where the tables are kept.")] = "tricklab-data",
-    url: Annotated[str | None, typer.Option(metavar="PUBLIC", help="Its address behind a proxy, for links.")] = None,
-    agent: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=SPEC", help="A bot of your own to offer. May be repeated.")
+    host: Annotated[
+        str,
+        typer.Option(
+            metavar="H",
+            help="Listen on this address. The default serves only this computer, and 0.0.0.0 lets in every device on"
+            " your network.",
+        ),
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(metavar="P", help="Listen on this port. With 0, any free port is taken.")
+    ] = _USUAL_PORT,
+    data: Annotated[
+        str,
+        typer.Option(
+            metavar="DIR",
+            help="Keep all tables and score counters in this folder. Only one server can use it at a time.",
+        ),
+    ] = "tricklab-data",
+    url: Annotated[
+        str | None,
+        typer.Option(metavar="PUBLIC", help="Use this address in invitation links, as is needed behind a proxy."),
     ] = None,
-    pace: Annotated[float | None, typer.Option(metavar="SECONDS", help="Before a bot's move.  [default: 0.8]")] = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=SPEC",
+            help="Offer a bot of your own beside the levels. The players see NAME, and SPEC is any agent's name. "
+            "Repeat the flag for several.",
+        ),
+    ] = None,
+    pace: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="Pause this long before each move of a bot. A full trick stays on the table nearly twice as long.  "
+            "[default: 0.8]",
+        ),
+    ] = None,
     export: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Don't serve, but write all finished matches as records.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write all finished matches to this file of records. An existing file is replaced only if nothing "
+            "in it would be lost.",
+        ),
     ] = None,
     export_all: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Don't serve, but write a file for each match and each counter.")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Write a record of each match, finished or not, and a CSV file of each score counter into this "
+            "folder.",
+        ),
     ] = None,
-    game: Annotated[str | None, typer.Option(metavar="NAME", help="With an export: only those of this game.")] = None,
+    game: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Export only the matches and counters of this game.")
+    ] = None,
     remove: Annotated[
-        list[str] | None, typer.Option(metavar="LINK", help="Don't serve, but delete this table or counter for good.")
+        list[str] | None,
+        typer.Option(
+            metavar="LINK",
+            help="Delete the table or score counter with this link for good. The server must be stopped.",
+        ),
     ] = None,
     remove_idle: Annotated[
-        float | None, typer.Option(metavar="DAYS", help="Likewise delete all that nobody has changed for so long.")
+        float | None,
+        typer.Option(
+            metavar="DAYS",
+            help="Delete all tables and score counters that nobody has changed for this many days. The server must "
+            "be stopped.",
+        ),
     ] = None,
 ) -> None:
-    """Serve tables and score counters to browsers, and moves and advice to apps."""
+    """Start the web server for playing and for keeping score in a browser.
+
+    It also answers apps that ask for moves and advice over HTTP. With --export, --export-all, --remove or --remove-idle
+    it starts no server, and only works on the stored tables.
+    """
     from tricklab.simulator import InvalidInput
     from tricklab.simulator.games.registry import game_class
     from tricklab.simulator.support.errors import real_number

@@ -12,23 +12,27 @@ from .common import CHECK_FAILED, GameName, Json, Rule, RuleFile, complain
 
 def sheet(
     game: GameName,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The typed results: CSV, .xlsx or .ods.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Read the results from this CSV, .xlsx or .ods file.")],
     rule: Rule = None,
     rules: RuleFile = None,
     players: Annotated[
         str | None,
         typer.Option(
-            metavar="A,B,C", help="Skat: the players clockwise, first dealer last, in place of a dealer column."
+            metavar="A,B,C",
+            help="If a Skat sheet has no dealer column, name the players clockwise, with the first dealer last.",
         ),
     ] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="OUT", help="Also write the sheet to this CSV file.")] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Also write the finished sheet to this CSV file.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Keep the score of a game played with real cards, from a sheet in English, French or German.
+    """Add up and check the score sheet of a game that was played with real cards.
 
-    Ascenseur's columns are round, player, bet, tricks, or a bet and the tricks under each name. Skat's are dealer,
-    player, game, matadors, result; or player and value; or those of a German list. The sheet's own values and
-    totals are compared with ours, and the exit status is 1 if any differs.
+    The sheet may be in English, French or German. An Ascenseur sheet has the columns round, player, bet and tricks, or
+    a bet and the tricks under each player's name. A Skat sheet has the columns dealer, player, game, matadors and
+    result, or just player and value, or those of a German list. The exit status is 1 if any of the sheet's own values
+    or totals differs from ours.
     """
     from tricklab.simulator.records.rule_files import read_options
     from tricklab.simulator.records.sheets import keep_score

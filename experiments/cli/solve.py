@@ -12,8 +12,16 @@ _AHEAD = 32  # positions for each worker: one may take a hundred times as long a
 
 
 def solve(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A position to a line, as JSON.")],
-    wins: Annotated[bool, typer.Option("--wins", help="Only whether the declarer wins, which is quicker.")] = False,
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="Read the positions from this file, which has one JSON object to a line."),
+    ],
+    wins: Annotated[
+        bool,
+        typer.Option(
+            "--wins", help="Find only whether the declarer wins, which is quicker than finding the exact points."
+        ),
+    ] = False,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:

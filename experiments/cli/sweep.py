@@ -11,18 +11,26 @@ from .common import Json, Report, check_report, resumable_run
 
 
 def sweep(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The settings to try, and the seeds, in TOML.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder for the runs and the plot.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Read the settings to try, and the seeds, from this TOML file.")
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Keep the runs, and the plot of their learning curves, in this folder.")
+    ],
     report: Report = None,
-    workers: Annotated[int | None, typer.Option(metavar="N", help="Runs at once.  [default: all cores]")] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Train this many runs at once, each on one core.  [default: all cores]"),
+    ] = None,
     cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Train on the Dask cluster with this scheduler.")
+        str | None, typer.Option(metavar="ADDRESS", help="Train on the Dask cluster whose scheduler has this address.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Train every combination of some settings over several seeds, and compare them. The same command goes on.
+    """Compare training settings, by training every combination of them with several seeds.
 
-    The file may name programs and modules, so run only files that you trust.
+    After an interruption, the same command continues where it stopped. The file may name programs and modules, so run
+    only files that you trust.
     """
     from ..support.terminal import show
     from ..sweeps import run

@@ -11,46 +11,103 @@ from .common import Config, Device, GameName, Json, Rule, RuleFile, RunFolder, W
 def train(
     game: GameName,
     out: RunFolder,
-    minutes: Annotated[float | None, typer.Option(metavar="M", help="Of training in all.  [default: 10]")] = None,
-    deals: Annotated[int | None, typer.Option(metavar="N", help="In place of minutes.")] = None,
-    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    minutes: Annotated[
+        float | None,
+        typer.Option(
+            metavar="M",
+            help="Train for this many minutes, counted from the run's first start and without its evaluations.  "
+            "[default: 10]",
+        ),
+    ] = None,
+    deals: Annotated[
+        int | None, typer.Option(metavar="N", help="Train for this many deals, in place of --minutes.")
+    ] = None,
+    seed: Annotated[
+        int,
+        typer.Option(
+            metavar="S",
+            help="Seed the first weights and the cards. With --deals and the same number of workers, a run of the "
+            "built-in network repeats exactly.",
+        ),
+    ] = 0,
     rule: Rule = None,
     rules: RuleFile = None,
     config: Config = None,
     start: Annotated[
-        str | None, typer.Option("--from", metavar="NETWORK", help="A file, a run's folder or net, to begin from.")
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="NETWORK",
+            help="Start from this network in place of a new one. Give a file, a run's folder, net, net@1 or net@2.",
+        ),
     ] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="MODULE:CLASS", help="A torch.nn.Module of your own, in place of our network.")
+        str | None,
+        typer.Option(
+            metavar="MODULE:CLASS", help="Train this torch.nn.Module of your own in place of the built-in network."
+        ),
     ] = None,
     algorithm: Annotated[
         str,
-        typer.Option(metavar="NAME", help="ppo, dmc, imitation or MODULE:CLASS; or belief, for no bot but a belief."),
+        typer.Option(
+            metavar="NAME",
+            help="Choose the method: ppo, dmc (Deep Monte Carlo), imitation, or your own as MODULE:CLASS. With "
+            "belief, the run trains no bot but a model of where the hidden cards lie.",
+        ),
     ] = "ppo",
     data: Annotated[
-        str | None, typer.Option(metavar="FILE|AGENT", help="To imitate: records, a tournament's folder or an agent.")
+        str | None,
+        typer.Option(
+            metavar="FILE|AGENT",
+            help="For imitation or a belief, learn from these games: a file of records, a tournament's folder, or an"
+            " agent that plays fresh deals.",
+        ),
     ] = None,
     observation: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The encoding to read.  [default: the game's, or that of --from]")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Give the network this encoding of what its seat knows: compact, extended, standings or full.  "
+            "[default: the game's, or that of --from]",
+        ),
     ] = None,
     against: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="AGENT", help="Give it all the seats but one. If repeated, those agents share them equally."
+            metavar="AGENT",
+            help="Give this agent all the seats but the learner's, in place of self-play. If the flag is repeated, "
+            "the agents share those seats equally.",
         ),
     ] = None,
     reward: Annotated[
-        str | None, typer.Option(metavar="NAME", help="lead, score, win or MODULE:FUNCTION.  [default: lead]")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Choose what is maximised: lead (the seat's score less the mean of the others'), score, win, or "
+            "your own MODULE:FUNCTION.  [default: lead]",
+        ),
     ] = None,
-    episode: Annotated[str | None, typer.Option(metavar="NAME", help="deal or match.  [default: deal]")] = None,
+    episode: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Choose whether an episode is one deal or a whole match. Give deal or match.  [default: deal]",
+        ),
+    ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print each setting's value and where it comes from, and train nothing.")
+        bool,
+        typer.Option(
+            "--dry-run", help="Train nothing, but print each setting with its value and where that value comes from."
+        ),
     ] = False,
     device: Device = "cpu",
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Train a bot by playing or by imitation. After Ctrl-C or a kill, the same command goes on."""
+    """Train a bot, by self-play or by imitating other players.
+
+    After Ctrl-C or a kill, the same command continues from the last checkpoint.
+    """
     from ..support.terminal import show, table
     from ..training import start as training
 
