@@ -201,7 +201,7 @@ class Tables:
         return frame
 
     def _serve(self) -> None:
-        """Do what the compiled loop can't: ask the slower agents, tell them of deals, and call a user's reward function."""
+        """Do what the compiled loop can't: ask the slower agents, tell them of deals, and call a reward function."""
         status = self.rows["status"]
         for number, runner in enumerate(self.settings.agents):
             if len(rows := np.flatnonzero((status == ASKING) & (self.rows["asked"] == number))):

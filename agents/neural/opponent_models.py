@@ -2,8 +2,8 @@
 
 A search with one model counts on mistakes that nobody else makes. So each model plays the others in its own share of
 the worlds. The model that better explains their moves in this deal gets more of them: this is Bayesian model averaging,
-tempered because a stranger follows none of the models. In a match, the searcher's impressions of the players shift those
-shares beforehand.
+tempered because a stranger follows none of the models. In a match, the searcher's impressions of the players shift
+those shares beforehand.
 """
 
 from collections.abc import Sequence

@@ -17,7 +17,7 @@ from ..tournaments.ratings import margins
 from .strength import LONG_MATCHES, SEED, TABLES, Trial, blocks_of, lead_of_player, scores_in
 from .timing import Row
 
-DEALS, DEALS_AT_ONCE, _MATCHES_AT_ONCE = 1000, 25, 10
+DEALS, DEALS_AT_ONCE, _MATCHES_AT_ONCE = 1000, 25, 25
 _YARDSTICKS = "net@1", "dmc@1", "timid@1"
 
 

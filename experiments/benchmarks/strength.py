@@ -59,7 +59,7 @@ def blocks_of(count: int, at_once: int, first: int = 0) -> list[range]:
 
 
 def scores_in(batch: DealBatch, agents: Sequence[Agent]) -> Array:
-    """Play some lone deals or matches to the end with an agent for each player. Return scores by [deal, row, player]."""
+    """Play some matches to the end with an agent for each player. Return the scores by [deal, row, player]."""
     runners, rows, scores = [AgentRunner(type(agent).__name__, agent) for agent in agents], np.arange(len(batch)), []
     while True:
         playings = states_of(batch)["number"]

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import sys
 from typing import Annotated, Any
 
@@ -12,6 +13,15 @@ from .common import BeliefName, GameName, Json, Network, Rule, RuleFile, rule_se
 
 def _cards(text: str) -> Any:
     return typer.Option(metavar="CARDS", help=text)
+
+
+def _totals(text: str) -> list[int]:
+    from tricklab.simulator import InvalidInput
+
+    try:
+        return [int(word) for word in re.split(r"[;,]\s*|\s+", text.strip().replace("\N{MINUS SIGN}", "-"))]
+    except ValueError:
+        raise InvalidInput('--standings takes a whole number for each player, such as "310 95 -40"') from None
 
 
 def advise(
@@ -53,6 +63,24 @@ def advise(
     schieberamsch: Annotated[
         bool, typer.Option("--schieberamsch", help="Treat this Skat deal as part of a Schieberamsch round.")
     ] = False,
+    goal: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Rank the moves by their points, or with match by the chance of first place, which needs --standings "
+            "and --deals-left.",
+        ),
+    ] = "points",
+    standings: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NUMBERS",
+            help='Give the totals of the match before this deal from seat 0 on, such as "310 95 -40".',
+        ),
+    ] = None,
+    deals_left: Annotated[
+        int | None, typer.Option(metavar="N", help="Give the number of deals of the match that follow this one.")
+    ] = None,
     rule: Rule = None,
     rules: RuleFile = None,
     worlds: Annotated[
@@ -88,9 +116,13 @@ def advise(
     told = {name: value for name, value in (told | {"schieberamsch": schieberamsch}).items() if value}
     for name in told.keys() - inspect.signature(rule_set.view).parameters:
         raise InvalidInput(f"--{name} has no meaning in {type(rule_set).__name__}")
+    if (standings is not None, deals_left is not None) != (goal == "match",) * 2:
+        raise InvalidInput("--goal match, --standings and --deals-left go together: give all three, or none")
+    if standings is not None:
+        told |= {"standings": _totals(standings), "deals_left": deals_left}
     with second_core(rule_set, ["advice", "hard"]):
         view = rule_set.view(seat, hand, moves, **told)
         found = advice.advise(
-            view, worlds=worlds, seed=seed, read_moves=not ignore_moves, network=network, belief=belief
+            view, worlds=worlds, seed=seed, read_moves=not ignore_moves, network=network, belief=belief, goal=goal
         )
     print(json.dumps(found.to_dict()) if as_json else found)

@@ -25,6 +25,8 @@ class Suite(StrEnum):
     TRAINING = "training"
     ISMCTS = "ismcts"
     STRANGERS = "strangers"
+    MATCHES = "matches"
+    CHANGES = "changes"
     WEB = "web"
 
 
@@ -40,6 +42,8 @@ _TITLES = {
     Suite.TRAINING: "Decisions or deals a second on all cores, beside MaskablePPO or one core, and the time's shares.",
     Suite.ISMCTS: "The lead over OpenSpiel's ISMCTS in points a round of Ascenseur, and milliseconds a move.",
     Suite.STRANGERS: "The leads of agents, each alone at a table of the rival, in points a deal, with 95% intervals.",
+    Suite.MATCHES: "Alone among copies that play for points; and a change of style, in points a deal. 95% intervals.",
+    Suite.CHANGES: "What one rule gains against an agent's copies, in points a deal, with 95% intervals.",
     Suite.WEB: "The server on all cores, which its load shares. Each table has one person, who takes a second to move.",
 }
 
@@ -62,32 +66,45 @@ def bench(
         typer.Option(
             "--agent",
             metavar="AGENT",
-            help="For the suite strangers, measure this agent. Repeat the flag to compare several.  [default: net, "
-            "hard]",
+            help="For the suites strangers, matches and changes, measure this agent. Repeat the flag to compare "
+            "several.  [default: net, and for strangers hard too]",
         ),
     ] = None,
     game: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For the suite strangers, play only this game.")
+        str | None, typer.Option(metavar="NAME", help="For those three suites, play only this game.")
     ] = None,
     deals: Annotated[
         int | None,
         typer.Option(
-            metavar="N", help="For the suite strangers, play this many deals against each family.  [default: 1000]"
+            metavar="N",
+            help="For those three suites, play this many deals against each family, or for each figure.  [default: "
+            "1000 for strangers, and otherwise 100000]",
         ),
     ] = None,
-    seed: Annotated[int | None, typer.Option(metavar="S", help="For the suite strangers, seed the cards.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="For those three suites, seed the cards.")] = None,
+    in_matches: Annotated[
+        bool,
+        typer.Option(
+            "--in-matches",
+            help="For the suite strangers, play matches of 36 deals, over which a bot can learn its opponents.",
+        ),
+    ] = False,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Measure speeds beside their baselines in the same run, or the strength of agents against strangers."""
+    """Measure speeds beside their baselines in the same run, or the playing strength of agents."""
     from tricklab.simulator import InvalidInput
 
     from ..support.terminal import show, table
 
-    given = {"which": which, "agents": agents or None, "game": game, "deals": deals, "seed": seed, "workers": workers}
+    given = {"agents": agents or None, "game": game, "deals": deals, "seed": seed, "workers": workers}
     options = {name: value for name, value in given.items() if value is not None}
-    if options and suite is not Suite.STRANGERS:
-        raise InvalidInput(f"the suite {suite} takes no options but --json: the others are for strangers")
+    if options and suite not in (Suite.STRANGERS, Suite.MATCHES, Suite.CHANGES):
+        raise InvalidInput(f"the suite {suite} takes no options but --json: the others are for the suites of strength")
+    for flag, name, value in (("--set", "which", which), ("--in-matches", "in_matches", in_matches or None)):
+        if value is not None and suite is not Suite.STRANGERS:
+            raise InvalidInput(f"the suite {suite} takes no {flag}: that is for strangers")
+        options |= {} if value is None else {name: value}
     if suite is Suite.TRAINING:
         from ..training.start import require_torch
 

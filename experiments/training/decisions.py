@@ -93,7 +93,7 @@ def note_decision(
 ) -> None:
     """Write the mover's decision in a whole deal into a row of a buffer that has room for MAX_CHOICES more choices.
 
-    The policy's inputs and choices come from the mover's view and outlook alone. `observation` is left holding the flags.
+    The policy's inputs and choices come from the mover's view and outlook alone. The flags are left in `observation`.
     """
     view, choices, appraisal, decision = clone(state), reserve(Choices), scratch(Appraisal), buffer.decisions[row]
     hide(view, state.to_move)

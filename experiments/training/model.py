@@ -71,9 +71,12 @@ class ActorCritic(nn.Module):
         return Networks.of(self.policy.interface, policy, self.critic.stack() if policy and self.critic else None)
 
     def training_tensors(self) -> dict[str, Array]:
-        """Return the parts of our network that only training needs, for its file: the critic and the locations."""
+        """Return the parts of our network that only training needs, for its file: the critic and the locations.
+
+        They have 16 bits, which is enough to start from. A run that goes on reads its checkpoint.
+        """
         own = self.state_dict() if isinstance(self.policy, Policy) else {}
-        return as_arrays({TRAINING + name: own[name] for name in own if name.startswith(_TRAINING_PARTS)})
+        return as_arrays({TRAINING + name: own[name].half() for name in own if name.startswith(_TRAINING_PARTS)})
 
     def load_training_tensors(self, network: StoredNetwork) -> None:
         """Take over each of those parts from a stored network, if it has it and it fits."""

@@ -218,13 +218,12 @@ class RolloutWorker:
         for opponent, runner in self._runners.items() if self._setup.tells_opponents else ():
             players = (self._tables["opponents"][waiting] == opponent) @ (1 << np.arange(MAX_PLAYERS))
             runner.deals_ended(game, self._states, waiting, players, self._tables["playing"])
-        for number in waiting.tolist() if function is not None else ():
-            deal, rewards = (
-                deal_at(game, self._states, number),
-                results["payout"]["rewards"][self._tables["deal"][number]],
-            )
-            for seat, player in enumerate(deal.players[: game.seats]):
-                rewards[player] = called_reward(function, deal, seat)
+        if function is not None:
+            for number in waiting.tolist():
+                deal = deal_at(game, self._states, number)
+                rewards = results["payout"]["rewards"][self._tables["deal"][number]]
+                for seat, player in enumerate(deal.players[: game.seats]):
+                    rewards[player] = called_reward(function, deal, seat)
         self._tables["status"][waiting] = RESTING
 
 

@@ -43,8 +43,9 @@ def _keep_best(run: Path, model: Path) -> float:
 
     from .checkpoint import ACCURACY, HISTORY
 
-    rows = pd.read_csv(run / ACCURACY).eval("right = decisions * accuracy").groupby("iteration")
-    accuracies = rows["right"].sum() / rows["decisions"].sum()
+    rows = pd.read_csv(run / ACCURACY)
+    sums = rows.assign(right=rows["decisions"] * rows["accuracy"]).groupby("iteration")[["right", "decisions"]].sum()
+    accuracies = sums["right"] / sums["decisions"]
     shutil.copyfile(next((run / HISTORY).glob(f"{accuracies.idxmax():07}.*")), model)
     return float(accuracies.max())
 
@@ -95,10 +96,10 @@ def scout(
     if progress:
         print(f"Imitating {found:,} decisions of {player}.", file=sys.stderr)
     length = min(_PASSES * games, _MOST_DEALS)
-    train(game, folder / _IMITATION, deals=length, algorithm="imitation", data=moves, **how, **_IMITATING)
+    train(game, folder / _IMITATION, deals=length, algorithm="imitation", data=moves, **how | _IMITATING)
     accuracy, model = _keep_best(folder / _IMITATION, folder / MODEL), Learned(folder / MODEL, temperature=1)
     how["progress"] = progress
-    train(game, folder / BOT, minutes=minutes, deals=training_deals, opponents=[model], **how, **_RESPONDING)
+    train(game, folder / BOT, minutes=minutes, deals=training_deals, opponents=[model], **how | _RESPONDING)
     match = {"game": game, "deals": deals, "seed": fresh_seed(seed), "workers": workers, "progress": progress}
     bots: dict[str, Any] = {"bot": Learned(folder / BOT), "net": "net"}
     leads = {name: lead_of(bot, model, is_alone=True, **match) for name, bot in bots.items()}

@@ -84,7 +84,7 @@ def _verdicts(view: AscenseurState, card: int, unseen: int) -> int:
 @implements(risky_moves, AscenseurState)
 @outlined
 def _risky_cards(view: AscenseurState, is_strict: bool) -> int:
-    """With `is_strict` a card that is sure to miss is risky too. A strong player may pick one to spoil another's bet."""
+    """With `is_strict` a card that is sure to miss is risky too. A strong player may pick one to spoil a bet."""
     bet, taken = view.bets[view.to_move & 7], view.tricks[view.to_move & 7]
     most = taken + count(view.hands[view.to_move & 7])
     if view.phase != PLAYING or not taken <= bet <= most:

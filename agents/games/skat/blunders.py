@@ -30,7 +30,7 @@ def _tens_for_nothing(view: SkatState) -> int:
 @implements(risky_moves, SkatState)
 @inner
 def _cards_that_leave_it_open(view: SkatState, is_strict: bool) -> int:
-    """The last card of a trick can settle a game. Passing that up may serve a Schneider, so it is only strictly risky."""
+    """A trick's last card can settle a game. Passing that up may serve a Schneider, so it is only strictly risky."""
     if view.phase != PLAYING or view.on_table != 2 or view.kind == RAMSCH:
         return 0
     legal, declares = legal_word(view, 0), view.to_move == view.declarer
