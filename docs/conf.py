@@ -16,5 +16,5 @@ autodoc_member_order = "bysource"
 autodoc_default_options = {"members": True}
 napoleon_use_ivar = True
 myst_heading_anchors = 3
-myst_enable_extensions = ["html_image"]  # <img> sets a width in a way that GitHub shows too
+myst_enable_extensions = ["dollarmath", "html_image"]  # formulas and <img>, written so that GitHub shows them too
 lexers["csv"] = TextLexer()

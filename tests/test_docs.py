@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -15,10 +16,13 @@ from typer.testing import CliRunner
 from support import ROOT, finish_match
 from tricklab.agents import Learned
 from tricklab.experiments.cli import app
+from tricklab.experiments.training.config import SETTINGS
 from tricklab.simulator import Skat, load_game, read_records, read_sheet, write_records
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
-TUTORIALS = {page.name: page for page in PAGES if page.parent.name == "tutorials"}
+NAMED = {page.relative_to(ROOT).as_posix().removeprefix("docs/"): page for page in PAGES}
+TUTORIALS = {name: page for name, page in NAMED.items() if page.parent.name == "tutorials"}
+NEEDS_ITS_COMMANDS = "tutorials/training-bots.md"  # its Python reads the run that they train
 
 
 def blocks(page, language):
@@ -31,11 +35,12 @@ def saved(text, folder):
 
 
 def examples(language):
-    """Each page's examples by a name: today's, and a release's where they are not the same."""
-    found = {page.name: blocks(page, language) for page in PAGES}
+    """Each page's examples by a name: today's, and a release's if today's manual lacks any of them."""
+    found = {name: blocks(page, language) for name, page in NAMED.items()}
+    current = {re.sub(r"^# \w+\.py\n", "", example) for own in found.values() for example in own}
     for manual in sorted(ROOT.glob("tests/release/*/manual.json")):
         for name, page in json.loads(manual.read_text(encoding="utf-8")).items():
-            if (own := [text for kind, text in page if kind == language]) not in found.values():
+            if not current.issuperset(own := [text for kind, text in page if kind == language]):
                 found[f"{name} of {manual.parent.name}"] = own
     return {name: own for name, own in found.items() if own}
 
@@ -58,15 +63,19 @@ def folder(tmp_path, monkeypatch):
         sys.modules.pop(name, None)
 
 
-@pytest.mark.usefixtures("folder")
-@pytest.mark.parametrize("page", examples("python"))
-def test_the_python_examples_run(page, capsys):
-    """A tutorial also shows what each prints, right below it."""
+def run_python(page, capsys):
+    """A tutorial also shows what each example prints, right below it."""
     names = {"__name__": "example"}
     for example in examples("python")[page]:
         exec(compile(example, page, "exec"), names)
         if page in TUTORIALS and (printed := capsys.readouterr().out):
             assert f"{example}```\n\n```text\n{printed}```" in TUTORIALS[page].read_text(encoding="utf-8"), printed
+
+
+@pytest.mark.usefixtures("folder")
+@pytest.mark.parametrize("page", [page for page in examples("python") if page != NEEDS_ITS_COMMANDS])
+def test_the_python_examples_run(page, capsys):
+    run_python(page, capsys)
 
 
 # The last of two equal options counts. The long examples are cut short with these.
@@ -83,31 +92,51 @@ REDUCED = {
 
 
 @pytest.mark.usefixtures("folder")
-def test_the_commands_run(monkeypatch):
+def test_the_commands_run(monkeypatch, capsys):
     """In one folder, with the training page first: the others use its run."""
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     shutil.copytree(ROOT / "examples", "examples")
     tiny = {"num_envs": 64, "num_steps": 32, "evaluations": 1, "evaluation_deals": 2, "muon_rate": 0.001}
     Path("tiny.toml").write_text("".join(f"{name} = {value}\n" for name, value in tiny.items()))
     Path("bots.py").write_text("from tricklab.agents.heuristic.agents import Heuristic\nclass Mine(Heuristic): pass")
-    Path("positions.jsonl").write_text(*blocks(ROOT / "docs/solver.md", "json"))
+    Path("positions.jsonl").write_text(*blocks(ROOT / "docs/reference/solver.md", "json"))
     write_records("games.jsonl", finish_match(Skat(length=1).match(1, ["Anna", "Ben", "Carl"]), random.Random(1)))
-    Path("mine.py").write_text(blocks(ROOT / "docs/own-networks.md", "python")[0])
-    sweep = blocks(ROOT / "docs/experiments.md", "toml")[0].replace("20000", "1").replace("1, 2, 3", "1")
+    sweep = blocks(ROOT / "docs/how-to/sweeps.md", "toml")[0].replace("20000", "1").replace("1, 2, 3", "1")
     Path("widths.toml").write_text(Path("tiny.toml").read_text() + sweep)
     for name in ("new", "old"):
         shutil.copytree(ROOT / "agents/neural/bots/skat", f"runs/{name}")
-    pages = sorted(examples("sh").items(), key=lambda page: page[0] != "training.md")
+    pages = sorted(examples("sh").items(), key=lambda page: page[0] != "how-to/training.md")
     lines = dict.fromkeys(line for _, page in pages for block in page for line in block.splitlines())
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tricklab ")]
     assert {verb for verb, *_ in commands} >= {*REDUCED, "play", "solve", "engine"}
     for verb, *words in commands:
         expanded = [found for word in words for found in (map(str, Path().glob(word)) if "*" in word else [word])]
-        reduced = REDUCED.get(verb, "").split() + ["--from", "net"] * ("runs/skat" in words and verb == "train")
+        reduced = REDUCED.get(verb, "").split()
+        if verb == "train" and "--deals" in words:
+            reduced[:2] = "--deals", "64"
+        if verb == "train" and {"runs/skat", "runs/first"} & {*words}:  # to be strong enough for their levels
+            reduced += ["--from", "net"]
+        if verb == "calibrate" and "runs/first" in words:  # Ascenseur's scores vary less
+            reduced += ["--deals", "100"]
         if "belief" in words:  # which has settings of its own
             reduced = ["--deals", "16"]
         done = CliRunner().invoke(app, [verb, *expanded, *reduced], catch_exceptions=False)
         assert done.exit_code == 0, (verb, words, done.output)
+    capsys.readouterr()
+    run_python(NEEDS_ITS_COMMANDS, capsys)
+
+
+def test_the_page_of_the_command_line_has_the_help_texts_and_those_are_sentences():
+    tool = runpy.run_path(str(ROOT / "tools/write_cli_reference.py"))
+    page = tool["page"]()
+    assert tool["PAGE"].read_text(encoding="utf-8") == page, "run python tools/write_cli_reference.py"
+    for meaning in re.findall(r"^\| `.* \| (.*) \|$", page, re.MULTILINE):
+        assert re.fullmatch(r"[A-Z]\S*( \S+){3,}\.", meaning), meaning
+
+
+def test_the_manual_explains_every_setting_of_the_trainer():
+    page = NAMED["reference/training.md"].read_text(encoding="utf-8")
+    assert [name for name in SETTINGS if f"\n| `{name}` |" not in page] == []
 
 
 @pytest.mark.parametrize("game", ["skat", "ascenseur"])
@@ -134,12 +163,12 @@ def test_the_example_files_are_read(tmp_path):
         assert read_sheet("ascenseur", saved(ascenseur, tmp_path)).leaders == ["Bruno"]
         totals = read_sheet("skat", saved(skat, tmp_path), kontra=True, ramsch=True).totals
         assert totals == {"Anna": 48 - 140, "Ben": -184, "Carl": 30}
-    assert load_game("skat", saved(*blocks(ROOT / "docs/simulator.md", "toml"), tmp_path)).players == 5
-    (deal,) = read_records(saved(*blocks(ROOT / "docs/records.md", "json"), tmp_path))
+    assert load_game("skat", saved(*blocks(ROOT / "docs/reference/simulator.md", "toml"), tmp_path)).players == 5
+    (deal,) = read_records(saved(*blocks(ROOT / "docs/reference/records.md", "json"), tmp_path))
     assert deal.scores == [11, 10, 0]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=list(NAMED))
 def test_the_links_lead_somewhere(page):
     for picture in re.findall(r'<img src="([^"]*)"', page.read_text(encoding="utf-8")):
         assert (page.parent / picture).exists(), picture
