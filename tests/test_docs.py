@@ -8,15 +8,16 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from support import ROOT, finish_match
-from tricklab.agents import Learned
+from tricklab.agents import Learned, SearchSettings
 from tricklab.experiments.cli import app
-from tricklab.experiments.training.config import SETTINGS
+from tricklab.experiments.training.config import Settings
 from tricklab.simulator import Skat, load_game, read_records, read_sheet, write_records
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -134,9 +135,10 @@ def test_the_page_of_the_command_line_has_the_help_texts_and_those_are_sentences
         assert re.fullmatch(r"[A-Z]\S*( \S+){3,}\.", meaning), meaning
 
 
-def test_the_manual_explains_every_setting_of_the_trainer():
-    page = NAMED["reference/training.md"].read_text(encoding="utf-8")
-    assert [name for name in SETTINGS if f"\n| `{name}` |" not in page] == []
+@pytest.mark.parametrize(("page", "settings"), [("training", Settings), ("search", SearchSettings)])
+def test_the_reference_explains_every_setting(page, settings):
+    text = NAMED[f"reference/{page}.md"].read_text(encoding="utf-8")
+    assert [field.name for field in fields(settings) if f"\n| `{field.name}` |" not in text] == []
 
 
 @pytest.mark.parametrize("game", ["skat", "ascenseur"])

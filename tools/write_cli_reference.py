@@ -9,6 +9,8 @@ import typer
 from tricklab.experiments.cli import app
 
 PAGE = Path(__file__).parents[1] / "docs/reference/cli.md"
+# A quotation, which stays as it is; a flag, with its value if that is a rule; or a name such as mc:worlds=200.
+CODE = re.compile(r'''("[^"]*")|--[a-z][a-z-]*( \w+=\w+)?|\b\w+[:=@_][\w=:@]*\w''')
 OPENING = """\
 <!-- Written by tools/write_cli_reference.py. To change it, edit the help texts in experiments/cli. -->
 
@@ -23,7 +25,7 @@ The exit status of every command is 0 for success, 1 where a check fails, and 2 
 
 def marked_up(text):
     """Return a help text on one line, with its flags and names as code."""
-    return re.sub(r"--[a-z][a-z-]*|\b\w+[:=@_][\w=:@]*\w", r"`\g<0>`", " ".join(text.split()))
+    return CODE.sub(lambda found: found[1] or f"`{found[0]}`", " ".join(text.split()))
 
 
 def row_of(parameter):
