@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from dataclasses import fields
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from tricklab.simulator import Skat, load_game, read_records, read_sheet, write_
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NAMED = {page.relative_to(ROOT).as_posix().removeprefix("docs/"): page for page in PAGES}
 TUTORIALS = {name: page for name, page in NAMED.items() if page.parent.name == "tutorials"}
-NEEDS_ITS_COMMANDS = "tutorials/training-bots.md"  # its Python reads the run that they train
+NEED_THEIR_COMMANDS = "tutorials/training-bots.md", "tutorials/own-network.md"  # their Python reads the runs
 
 
 def blocks(page, language):
@@ -74,7 +75,7 @@ def run_python(page, capsys):
 
 
 @pytest.mark.usefixtures("folder")
-@pytest.mark.parametrize("page", [page for page in examples("python") if page != NEEDS_ITS_COMMANDS])
+@pytest.mark.parametrize("page", [page for page in examples("python") if page not in NEED_THEIR_COMMANDS])
 def test_the_python_examples_run(page, capsys):
     run_python(page, capsys)
 
@@ -107,7 +108,8 @@ def test_the_commands_run(monkeypatch, capsys):
     for name in ("new", "old"):
         shutil.copytree(ROOT / "agents/neural/bots/skat", f"runs/{name}")
     pages = sorted(examples("sh").items(), key=lambda page: page[0] != "how-to/training.md")
-    lines = dict.fromkeys(line for _, page in pages for block in page for line in block.splitlines())
+    text = re.sub(r" --config \S+", "", "".join(block for _, page in pages for block in page))  # tiny.toml stands in
+    lines = dict.fromkeys(text.splitlines())
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("tricklab ")]
     assert {verb for verb, *_ in commands} >= {*REDUCED, "play", "solve", "engine"}
     for verb, *words in commands:
@@ -118,13 +120,14 @@ def test_the_commands_run(monkeypatch, capsys):
         if verb == "train" and {"runs/skat", "runs/first"} & {*words}:  # to be strong enough for their levels
             reduced += ["--from", "net"]
         if verb == "calibrate" and "runs/first" in words:  # Ascenseur's scores vary less
-            reduced += ["--deals", "100"]
+            reduced += ["--deals", "200"]
         if "belief" in words:  # which has settings of its own
             reduced = ["--deals", "16"]
         done = CliRunner().invoke(app, [verb, *expanded, *reduced], catch_exceptions=False)
         assert done.exit_code == 0, (verb, words, done.output)
     capsys.readouterr()
-    run_python(NEEDS_ITS_COMMANDS, capsys)
+    for page in NEED_THEIR_COMMANDS:
+        run_python(page, capsys)
 
 
 def test_the_page_of_the_command_line_has_the_help_texts_and_those_are_sentences():
@@ -168,6 +171,7 @@ def test_the_example_files_are_read(tmp_path):
     assert load_game("skat", saved(*blocks(ROOT / "docs/reference/simulator.md", "toml"), tmp_path)).players == 5
     (deal,) = read_records(saved(*blocks(ROOT / "docs/reference/records.md", "json"), tmp_path))
     assert deal.scores == [11, 10, 0]
+    assert Settings(**tomllib.loads(*blocks(NAMED["tutorials/own-network.md"], "toml"))).warm_up > 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=list(NAMED))
