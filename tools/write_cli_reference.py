@@ -10,7 +10,7 @@ from tricklab.experiments.cli import app
 
 PAGE = Path(__file__).parents[1] / "docs/reference/cli.md"
 # A quotation, which stays as it is; a flag, with its value if that is a rule; or a name such as mc:worlds=200.
-CODE = re.compile(r'''("[^"]*")|--[a-z][a-z-]*( \w+=\w+)?|\b\w+[:=@_][\w=:@]*\w''')
+CODE = re.compile(r"""("[^"]*")|--[a-z][a-z-]*( \w+=\w+)?|\b\w+[:=@_][\w=:@]*\w""")
 OPENING = """\
 <!-- Written by tools/write_cli_reference.py. To change it, edit the help texts in experiments/cli. -->
 
