@@ -29,7 +29,7 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         render_mode: "ansi", "human" or "rgb_array".
         mask_in_observation: Observe a dict of `observation` and `action_mask`, as PettingZoo's own card games do. Its
             utilities and Tianshou look for the mask there.
-        **options: The game's, and those of docs/environments.md that name no agent and no seat.
+        **options: The game's, and those of docs/reference/environments.md that name no agent and no seat.
     """
 
     metadata: ClassVar = METADATA | {"name": "tricklab_v0", "is_parallelizable": False}

@@ -48,7 +48,7 @@ def checked_game(game: Game | str, rules: Mapping[str, Any]) -> Game:
 
 
 class Settings:
-    """The checked options of an environment in which the caller moves every seat: see docs/environments.md."""
+    """The checked options of an environment where the caller moves every seat: see docs/reference/environments.md."""
 
     def __init__(
         self,

@@ -21,7 +21,7 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
     Args:
         game: A rule set, or a game's name.
         render_mode: "ansi", "human" or "rgb_array".
-        **options: The game's, and those of docs/environments.md.
+        **options: The game's, and those of docs/reference/environments.md.
 
     Example:
         >>> env = TrickEnv("ascenseur", cards=1, seat=0)

@@ -1,4 +1,4 @@
-"""A whole bot in the protocol of docs/engines.md. It needs nothing of tricklab.
+"""A whole bot in the protocol of docs/reference/protocol.md. It needs nothing of tricklab.
 
 tricklab tournament skat "mine=exec:python examples/bot.py" random
 """

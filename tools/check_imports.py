@@ -1,4 +1,4 @@
-"""Checks the direction of imports: `python tools/check_imports.py`. docs/architecture.md explains the order.
+"""Checks the direction of imports: `python tools/check_imports.py`. docs/methods/architecture.md explains the order.
 
 - A package imports only from the packages before it, and a folder only from the folders before it.
 - Modules form no cycle, unless by an import under `TYPE_CHECKING`.

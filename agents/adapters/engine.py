@@ -27,7 +27,7 @@ _MOST_MEMORIES = 50_000
 
 
 class Engine:
-    """Serves one agent over the protocol of docs/engines.md."""
+    """Serves one agent over the protocol of docs/reference/protocol.md."""
 
     def __init__(self, spec: str | Agent) -> None:
         self._spec = build_agent(spec)

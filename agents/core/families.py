@@ -17,7 +17,7 @@ FITTED, TRICKS, POINTS, LOSERS = 0.0, 1.0, 2.0, 3.0
 
 
 class Habits(NamedTuple):
-    """What sets one player apart from another of the same kind. docs/strangers.md explains each."""
+    """What sets one player apart from another of the same kind. docs/reference/strangers.md explains each."""
 
     school: float = FITTED
     by_the_book: float = 0.0  # at 1 it plays its cards by book rules, and at 0 as the heuristic does

@@ -27,7 +27,7 @@ class SearchSettings:
     """Every constant of the search by which `hard`, or any network with `worlds`, improves on its policy.
 
     Give one to an agent as `settings=`, or write single settings into its name, as in "hard:most_moves=3". A setting
-    that is None takes the game's default, which `for_game` shows. docs/search.md describes the search.
+    that is None takes the game's default, which `for_game` shows. docs/methods/search.md describes the search.
 
     Example:
         >>> from tricklab.simulator import Skat

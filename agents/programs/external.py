@@ -1,4 +1,4 @@
-"""Any program as an agent, over the protocol of docs/engines.md."""
+"""Any program as an agent, over the protocol of docs/reference/protocol.md."""
 
 import contextlib
 import copy
@@ -119,7 +119,7 @@ class _Program:
 
 
 class External(Agent):
-    """An agent that is a program of its own, and speaks the protocol of docs/engines.md.
+    """An agent that is a program of its own, and speaks the protocol of docs/reference/protocol.md.
 
     Args:
         command: Split as a POSIX shell would, and started without one, once for each thread.

@@ -93,7 +93,7 @@ def solve_game(
     max_endings: int = MAX_ENDINGS,
     progress: bool = True,
 ) -> Solution:
-    """Run CFR on a whole small game, and return its average strategy as an agent. docs/exact.md has the limits.
+    """Run CFR on a whole small game, and return its average strategy as an agent. docs/how-to/exact.md has the limits.
 
     CFR is sure to reach an equilibrium only for two players and the reward "lead". So read the result's `nash_conv`.
 

@@ -45,7 +45,9 @@ def exploitability(
     max_endings: int = MAX_ENDINGS,
     progress: bool = True,
 ) -> Exploitability:
-    """Walk a whole small game, and return each seat's value and exact best response. docs/exact.md has the limits.
+    """Walk a whole small game, and return each seat's value and exact best response.
+
+    docs/how-to/exact.md has the limits.
 
     Args:
         game: The rule set.

@@ -36,7 +36,7 @@ def sweep(
     """Train every combination of a TOML file over its seeds, and compare them. The same call goes on where it stopped.
 
     Args:
-        path: The file, as docs/experiments.md describes it. It may name programs and modules, so it must be trusted.
+        path: The file, as docs/how-to/sweeps.md describes it. It may name programs and modules, so it must be trusted.
         out: A folder that gets one for each run, and the plot `curves.png`.
         workers: How many runs train at once; by default one for each core.
         cluster: A Dask client, or its scheduler's address, to train on.

@@ -72,7 +72,7 @@ def run_experiment(
     """Play the tournaments of an experiment file, and return their results in order.
 
     Args:
-        path: A TOML file, as docs/tournaments.md describes it. Its agents may be programs, so it must be trusted.
+        path: A TOML file, as docs/how-to/tournaments.md describes. Its agents may be programs, so it must be trusted.
         out: A folder that gets one for each tournament, numbered from 1.
         workers: As for `tournament`.
         cluster: Likewise.

@@ -32,8 +32,8 @@ def _frame(columns: Any) -> pd.DataFrame:
 class TournamentResult:
     """What `tournament` has found. `print` shows it as tables, and a notebook draws it.
 
-    Scores are in points per deal, and `low` and `high` are the ends of 95% intervals. docs/tournaments.md lists the
-    columns of each table.
+    Scores are in points per deal, and `low` and `high` are the ends of 95% intervals. docs/reference/tournaments.md
+    lists the columns of each table.
     """
 
     def __init__(self, standings: Standings, store: Store | None) -> None:

@@ -63,7 +63,7 @@ def tournament(
     cluster: Any = None,
     progress: bool = True,
 ) -> TournamentResult:
-    """Rate agents against each other on duplicate deals. docs/tournaments.md explains the method.
+    """Rate agents against each other on duplicate deals. docs/methods/ratings.md explains the method.
 
     Args:
         game: The rule set.

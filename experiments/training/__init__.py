@@ -1,4 +1,4 @@
-"""Training. Most names here are for writing a method of your own, and need torch: see docs/training.md.
+"""Training. Most names here are for writing a method of your own, and need torch: see docs/how-to/own-networks.md.
 
 Read `ppo` first, and then `dmc` and `imitation`: each is a loss on a `minibatch`. `learner` optimises it on what
 `sources` or `demonstrations` collect, and `loop` runs that. `tables` is where the games are played.

@@ -36,7 +36,7 @@ BELIEF_RUN_FORMAT = Format("tricklab-belief-run", 1)
 COLUMNS = ["iteration", "deals", "positions", "seconds", "log_likelihood", "held_out"]
 _SECONDS_BETWEEN_CHECKPOINTS, _REPORTS = 20, 10
 
-# Each with its default and its range. docs/beliefs.md explains them.
+# Each with its default and its range. docs/reference/training.md explains them.
 _SETTINGS: dict[str, tuple[Any, Any, Any]] = {
     "width": (192, 8, 4096),
     "depth": (2, 1, 16),

@@ -24,7 +24,7 @@ def _setting(default: float, low: float, high: float) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """The trainer's hyperparameters, under CleanRL's names where it has one. docs/training.md explains each.
+    """The trainer's hyperparameters, under CleanRL's names where it has one. docs/reference/training.md explains each.
 
     These defaults are in force for PPO on our network, from nothing, at Skat. `defaults.py` has what differs elsewhere.
     """

@@ -44,7 +44,7 @@ def train(
     progress: bool = True,
     **settings: Any,
 ) -> pd.DataFrame:
-    """Train a network, or go on with the run that is in `out`. docs/training.md explains the methods.
+    """Train a network, or go on with the run that is in `out`. docs/methods/training.md explains the methods.
 
     Args:
         game: The rule set.
@@ -57,7 +57,7 @@ def train(
         model: Your own network in place of ours: a `torch.nn.Module`, a class that takes the numbers of inputs and
             actions, or "module:Class".
         algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class". Or
-            "belief", to train a belief about the unseen cards in place of a bot: see docs/beliefs.md.
+            "belief", to train a belief about the unseen cards in place of a bot: see docs/how-to/beliefs.md.
         data: For imitation: a file of records, a tournament's folder, what `decisions` returns, or an agent.
         observation: The encoding that is read. By default it is "standings" where those matter to the reward. Otherwise
             it is that of `start`, or "extended" for our Skat network and "compact" for any other.

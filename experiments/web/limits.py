@@ -44,7 +44,7 @@ class Rate(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """The server's limits. docs/web.md lists them."""
+    """The server's limits. docs/reference/web.md lists them."""
 
     rooms: int = 20_000  # that somebody is in, or in which nothing has been played or entered
     connections: int = 2000

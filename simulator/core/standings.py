@@ -14,7 +14,7 @@ _FINE, _COARSE = 24, 8  # flags for a gap, in steps of an eighth and of a quarte
 
 
 class StandingFlags(Struct):
-    """The layout of those flags. docs/observations.md explains each part."""
+    """The layout of those flags. docs/reference/observations.md explains each part."""
 
     deals_to_come: Array = flags(len(_DEALS_LEFT))
     ahead_of_all: Array = flags(_FINE)

@@ -11,7 +11,9 @@ from ..support.files import FilePath
 
 
 def read_sheet(game: str, path: FilePath, names: Sequence[str] | None = None, **options: Any) -> ScoreSheet:
-    """Return the score sheet for a file of results that were typed. docs/score-sheets.md describes such files.
+    """Return the score sheet for a file of results that were typed.
+
+    docs/reference/score-sheets.md describes such files.
 
     Args:
         game: "skat" or "ascenseur".

@@ -18,7 +18,7 @@ _MOST_NEED, _EVEN = 6, 6
 
 
 class CompactAscenseur(Struct):
-    """The layout of Ascenseur's compact observation. docs/observations.md explains each part."""
+    """The layout of Ascenseur's compact observation. docs/reference/observations.md explains each part."""
 
     hand: Array = flags(52)
     legal: Array = flags(52)

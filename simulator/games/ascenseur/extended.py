@@ -17,7 +17,7 @@ _OTHERS, _LOW_RANKS = MAX_PLAYERS - 1, 7
 
 
 class AscenseurExtras(Struct):
-    """The layout of those flags. docs/observations.md explains each part."""
+    """The layout of those flags. docs/reference/observations.md explains each part."""
 
     suits_led: Array = flags(_OTHERS, 4)
     suits_thrown: Array = flags(_OTHERS, 4)

@@ -38,7 +38,7 @@ def schedule_of(order: str, max_cards: int) -> tuple[int, ...]:
 class Ascenseur(Game, spec=AscenseurSpec):
     """The rules of Ascenseur, or Oh Hell. A *deal* is one of its rounds.
 
-    Every option is a keyword, and docs/ascenseur.md explains each.
+    Every option is a keyword, and docs/reference/ascenseur.md explains each.
 
     Raises:
         InvalidInput: An option is unknown, or its value is not allowed.

@@ -1,4 +1,4 @@
-"""Scores a typed Ascenseur sheet. docs/score-sheets.md describes such files."""
+"""Scores a typed Ascenseur sheet. docs/reference/score-sheets.md describes such files."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial

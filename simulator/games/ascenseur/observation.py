@@ -11,7 +11,7 @@ from .state import MOST_MOVES, AscenseurState
 
 
 class AscenseurObservation(Observation, cards=52, seats=MAX_PLAYERS, log=MOST_MOVES):
-    """The layout of Ascenseur's full observation. docs/observations.md explains each part."""
+    """The layout of Ascenseur's full observation. docs/reference/observations.md explains each part."""
 
     deck: Array = field(np.int16, 52)
     trumps: Array = field(np.int16, 52)

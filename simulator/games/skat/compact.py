@@ -46,7 +46,7 @@ _FAMILY = np.array([0, 0, 0, 0, 1, 2, 3, 3, 4], np.int8)  # by kind: suit, grand
 
 
 class CompactSkat(Struct):
-    """The layout of Skat's compact observation. docs/observations.md explains each part."""
+    """The layout of Skat's compact observation. docs/reference/observations.md explains each part."""
 
     hand: Array = flags(32)
     legal: Array = flags(32)

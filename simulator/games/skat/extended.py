@@ -20,7 +20,7 @@ _DECLARER_FROM, _DEFENCE_FROM = 28, 15  # points; the flags go on from the next
 
 
 class SkatExtras(Struct):
-    """The layout of those flags. docs/observations.md explains each part."""
+    """The layout of those flags. docs/reference/observations.md explains each part."""
 
     led: Array = flags(2, 32)
     thrown: Array = flags(2, 32)

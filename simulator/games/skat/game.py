@@ -28,7 +28,7 @@ _DEALING_ORDER = (*_THREE_EACH, SKAT, SKAT, *_FOUR_EACH, *_THREE_EACH)
 class Skat(Game, spec=SkatSpec):
     """The rules of Skat: the International Skat Order, with any of 18 house rules.
 
-    Every option is a keyword, and docs/skat.md explains each.
+    Every option is a keyword, and docs/reference/skat.md explains each.
 
     Raises:
         InvalidInput: An option is unknown, its value is not allowed, or it needs another option.

@@ -1,4 +1,4 @@
-"""Scores a typed Skat list. docs/score-sheets.md describes such files."""
+"""Scores a typed Skat list. docs/reference/score-sheets.md describes such files."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress

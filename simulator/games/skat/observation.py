@@ -15,7 +15,7 @@ _BID_COUNT, _TERM_COUNT, _RULE_COUNT = len(BIDS), len(TERM_WORDS), Rules.dtype.i
 
 
 class SkatObservation(Observation, cards=32, seats=3, log=48):
-    """The layout of Skat's full observation. docs/observations.md explains each part."""
+    """The layout of Skat's full observation. docs/reference/observations.md explains each part."""
 
     dealt: Array = field(np.int16, 32)  # the seat's own first ten
     taken_by: Array = field(np.int16, 32)  # the seat that was seen to take a card up, plus 1

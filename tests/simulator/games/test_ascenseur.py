@@ -1,4 +1,4 @@
-"""The rules of docs/ascenseur.md."""
+"""The rules of docs/reference/ascenseur.md."""
 
 import random
 

@@ -1,4 +1,4 @@
-"""The examples of docs/skat.md, played out."""
+"""The examples of docs/reference/skat.md, played out."""
 
 import itertools
 import random

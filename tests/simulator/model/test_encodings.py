@@ -95,7 +95,8 @@ def test_an_ascenseur_seat_that_wants_tricks_and_loses_one_is_taken_to_lack_the_
 @pytest.mark.parametrize("game", [Skat, Ascenseur])
 @pytest.mark.parametrize("encoding", ["full", "compact", "extended"])
 def test_the_manual_has_the_layout(game, encoding):
-    section = (ROOT / "docs/observations.md").read_text(encoding="utf-8").split(f"## {game.__name__}, {encoding}\n")[1]
+    page = (ROOT / "docs/reference/observations.md").read_text(encoding="utf-8")
+    section = page.split(f"## {game.__name__}, {encoding}\n")[1]
     rows = re.findall(r"^\| `(\w+)` \| (\d+):(\d+) \|", section.split("\n## ")[0], re.MULTILINE)
     shared = game.observation_layout("compact") if encoding == "extended" else {}
     listed = {name: slice(int(start), int(stop)) for name, start, stop in rows}

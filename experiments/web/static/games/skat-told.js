@@ -1,5 +1,5 @@
 // A Skat deal as it is being told to the counter, and the entry that it stands for.
-// An entry is a row of a typed list: see docs/score-sheets.md.
+// An entry is a row of a typed list: see docs/reference/score-sheets.md.
 
 import { app, nameOf } from "../app.js";
 
