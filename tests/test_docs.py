@@ -119,6 +119,10 @@ def test_the_commands_run(monkeypatch, capsys):
             reduced[:2] = "--deals", "64"
         if verb == "train" and {"runs/skat", "runs/first"} & {*words}:  # to be strong enough for their levels
             reduced += ["--from", "net"]
+        if "--matches" in words:
+            reduced = ["--matches", "2"]
+        if verb == "scout":  # test_scouting.py runs it: it needs more games than this folder has
+            reduced = ["--help"]
         if verb == "calibrate" and "runs/first" in words:  # Ascenseur's scores vary less
             reduced += ["--deals", "200"]
         if "belief" in words:  # which has settings of its own

@@ -62,6 +62,7 @@ def scout(
     seed: int = 0,
     workers: int | None = None,
     progress: bool = True,
+    **settings: Any,
 ) -> dict[str, Any]:
     """Make a model of one player from their games, and train a bot against that model.
 
@@ -79,6 +80,7 @@ def scout(
         seed: Of the training and of those deals.
         workers: Threads; by default one for each core.
         progress: Whether to print the learning curves as they grow.
+        **settings: Hyperparameters of the bot's training, as for `train`.
 
     Returns:
         The paths of the `model` and the `bot`; the number of the player's `decisions`; the model's `accuracy` on the
@@ -99,7 +101,7 @@ def scout(
     train(game, folder / _IMITATION, deals=length, algorithm="imitation", data=moves, **how | _IMITATING)
     accuracy, model = _keep_best(folder / _IMITATION, folder / MODEL), Learned(folder / MODEL, temperature=1)
     how["progress"] = progress
-    train(game, folder / BOT, minutes=minutes, deals=training_deals, opponents=[model], **how | _RESPONDING)
+    train(game, folder / BOT, minutes=minutes, deals=training_deals, opponents=[model], **how | _RESPONDING | settings)
     match = {"game": game, "deals": deals, "seed": fresh_seed(seed), "workers": workers, "progress": progress}
     bots: dict[str, Any] = {"bot": Learned(folder / BOT), "net": "net"}
     leads = {name: lead_of(bot, model, is_alone=True, **match) for name, bot in bots.items()}

@@ -100,9 +100,7 @@ def test_hard_plays_as_the_solver_does_once_all_cards_can_be_deduced():
 
 
 def test_among_few_moves_none_is_left_out_for_its_prior():
-    few, many = (
-        _entrants(np.arange(size), -20.0 * np.arange(size), 0, 0, True, SearchSettings())[0] for size in (5, 6)
-    )
+    few, many = (_entrants(np.arange(size), -20.0 * np.arange(size), (), True, SearchSettings())[0] for size in (5, 6))
     assert (len(few), len(many)) == (5, 1)
 
 

@@ -13,8 +13,10 @@ from support import DATA, HANDS, SKAT, skat_deal
 from tricklab.agents import families, solver
 from tricklab.experiments import tournament
 from tricklab.experiments.benchmarks.beliefs import bench_beliefs
+from tricklab.experiments.benchmarks.changes import CHANGES, bench_changes
 from tricklab.experiments.benchmarks.envs import bench_envs
 from tricklab.experiments.benchmarks.ismcts import bench_ismcts
+from tricklab.experiments.benchmarks.matches import bench_matches
 from tricklab.experiments.benchmarks.moves import bench_moves
 from tricklab.experiments.benchmarks.search import bench_search
 from tricklab.experiments.benchmarks.simulator import bench_simulator
@@ -183,6 +185,18 @@ def test_what_search_adds_is_measured_on_the_same_deals():
         assert any(added)
         assert rows[f"{game}-net", "mean"] == pytest.approx(np.mean(net))
         assert rows[f"{game}-net", "worst: " + list(families(Skat(), "validation"))[np.argmin(net)]] == min(net)
+
+
+def test_the_benchmarks_of_matches_and_of_changes():
+    rows = bench_strangers(0, agents=["net@2", "net"], game="skat", in_matches=True)
+    old, new, added = (row for row in rows if row["rival"] == "mean")
+    assert (added["value"], added["deals"]) == (pytest.approx(new["value"] - old["value"]), 4 * 2 * 36)
+    rows = bench_matches(scale=0, game="ascenseur")
+    assert [row["matches"] for row in rows] == [2] * 3
+    assert 0 <= rows[0]["value"] <= 100
+    *picked, best = bench_changes(deals=100, game="skat")
+    assert (len(picked), best["change"]) == (20, "best: " + max(picked, key=lambda row: row["value"])["change"])
+    assert [len(changes) for changes in CHANGES.values()] == [20, 20]
 
 
 def test_the_benchmarks_of_search_and_beliefs():
