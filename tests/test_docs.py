@@ -153,11 +153,13 @@ def test_the_script_that_makes_the_shipped_bots_runs_and_makes_their_like(game, 
     monkeypatch.chdir(tmp_path)
     for file in shutil.copytree(ROOT / "examples/shipped", tmp_path / "shipped").glob("*.toml"):
         settings = re.sub(r"(?m)^(evaluation\w*) = .*", r"\1 = 2", file.read_text())
-        file.write_text(re.sub(r"num_envs = .*", "", settings) + "num_envs = 64\nnum_steps = 32")
+        file.write_text("num_envs = 64\nnum_steps = 32\n" + re.sub(r"num_(envs|steps) = .*", "", settings))
+    Path("tiny.toml").write_text("num_envs = 64\nevaluations = 1\nevaluation_deals = 2")
     listing = f'tricklab() {{ echo "$@"; }}; . shipped/{game}.sh'
     lines = subprocess.check_output(["/bin/sh", "-c", listing, f"shipped/{game}.sh"], text=True).splitlines()
-    *runs, calibration = map(str.split, lines)
-    for words in [*([*run, "--minutes", "0.001"] for run in runs), [*calibration, "--deals", "300", "--worlds", "0"]]:
+    ends = {"train": "--minutes 0.001", "exploit": REDUCED["exploit"], "calibrate": "--deals 300 --worlds 0"}
+    for line in lines:
+        words = [*re.sub(r" --deals \d+", "", line).split(), *ends[line.split()[0]].split()]
         done = CliRunner().invoke(app, words, catch_exceptions=False)
         assert done.exit_code == 0, (words, done.output)
     made, shipped = (Learned(folder).network for folder in (f"runs/{game}", ROOT / "agents/neural/bots" / game))

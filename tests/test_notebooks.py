@@ -15,8 +15,10 @@ REDUCED = {
     "3": "deals = 400",
     "4": "",
     "5": "minutes = 0.02; deals = 50; searched_deals = 2",
-    "6": "minutes = 0.002; deals = 10; searched_deals = 2",
+    "6": "lessons = 1; deals = 6; searched_deals = 2",
     "7": "ranks = 2; deals = 1",
+    "8": "deals = 3; played_deals = 2",
+    "9": "hands = 10; deals = 1",
 }
 
 

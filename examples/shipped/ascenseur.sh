@@ -3,9 +3,9 @@
 set -eu
 here=$(dirname "$0")
 
-train() { tricklab train ascenseur --workers 1 "$@"; }
+run() { tricklab "$@" --workers 1; }
 
-train --from net@1 --observation extended --minutes 45 --seed 32 --config "$here/ascenseur.toml" --out runs/ascenseur-1
-train --from runs/ascenseur-1 --minutes 95 --seed 34 --config "$here/ascenseur-2.toml" --out runs/ascenseur-2
-train --from runs/ascenseur-2 --minutes 58 --seed 36 --config "$here/ascenseur-3.toml" --out runs/ascenseur
+run train ascenseur --from net@2 --deals 2500000 --seed 52 --config "$here/ascenseur.toml" --out runs/ascenseur-1
+run exploit ascenseur runs/ascenseur-1 --minutes 2.5 --deals 10000 --seed 53 --out runs/ascenseur-response
+run train ascenseur --from runs/ascenseur-1 --minutes 36 --seed 54 --config "$here/ascenseur-2.toml" --out runs/ascenseur
 tricklab calibrate runs/ascenseur --easy -0.85 --medium 0.8 --cards 10 --deals 3000 --worlds 192
