@@ -13,12 +13,13 @@ _MOST_MOVES = 10_000
 
 
 class Aid(NamedTuple):
-    """Something that a player did in a deal besides moving.
+    """A note in a deal's record of something that a player did besides moving, such as asking for a hint.
 
     Attributes:
-        kind: "hint", "undo", "play out" where a bot took over, "take back" where it handed back, or "give up".
-        seat: Of that player.
-        moves: How many moves the deal had then. For an undo, how many it was taken back to.
+        kind: "hint", "undo", "give up", "play out" if the player handed their seat to a bot, or "take back" if they
+            took it back from the bot.
+        seat: The seat of that player.
+        moves: How many moves had been made in the deal at that time. For an undo, how many were left after it.
     """
 
     kind: str

@@ -89,7 +89,7 @@ class ViewBatch(Sequence[View]):
         return spec_of(self.game).view_type(self.game, copy_records(self._states[row : row + 1]))
 
     def masks(self) -> Array:
-        """Return a row of int8 for each view, with 1 at the codes of its legal moves."""
+        """Return the action masks as int8, by [view, move code], with 1 for each legal move and 0 for the others."""
         return legal_masks(self.game, self._states)
 
     def keys(self) -> Array:
@@ -105,7 +105,7 @@ class DiceBatch(Sequence[np.random.Generator]):
     """A sequence of random generators, one for each view of a batch.
 
     Args:
-        keys: An int64 seed for each. Compiled agents use these directly.
+        keys: An int64 seed for each generator. Compiled agents use these seeds directly, which is quicker.
     """
 
     def __init__(self, keys: Array) -> None:
@@ -133,11 +133,11 @@ class Waiting(NamedTuple):
 
 
 class DealBatch:
-    """Many deals that move in lockstep. Moves are codes here.
+    """Many deals in one array, which are played together. Moves are given as codes: see `Game.move_code`.
 
-    It comes from `Game.batch`, `Game.match_batch`, `View.sample_batch` or `DealBatch.of`. Indexed with a number it
-    gives a copy of one deal, and with a slice, an array of rows or a mask, a new batch. Threads may share one: each
-    call sees it whole.
+    A batch comes from `Game.batch`, `Game.match_batch`, `View.sample_batch` or `DealBatch.of`. Each deal is a *row*.
+    Indexing with a number gives a copy of one deal, and indexing with a slice, an array of rows or a mask gives a new
+    batch. Several threads may share a batch, and no call sees another's moves half made.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -224,7 +224,7 @@ class DealBatch:
         return self[:]
 
     def repeat(self, times: int) -> DealBatch:
-        """Return a batch with so many copies of each deal, next to each other as `numpy.repeat` puts them."""
+        """Return a batch with `times` copies of each deal, next to each other as `numpy.repeat` puts them."""
         times = whole_number("times", times, 0, MAX_BATCH // max(len(self), 1))
         return self._taken(np.arange(len(self)).repeat(times))
 
@@ -238,7 +238,10 @@ class DealBatch:
 
     @property
     def scores(self) -> Array:
-        """The scores of a batch that is over, by [row, player]. In a lone deal with all playing, a player is a seat."""
+        """The scores of a batch that is over, by [row, player].
+
+        In deals that are not part of a match, and in which nobody sits out, a player's number is their seat.
+        """
         by_seat = np.empty((len(self), self.game.players), np.int64)
         with self._lock:
             self._check_over()
@@ -252,7 +255,7 @@ class DealBatch:
 
     @property
     def players(self) -> Array:
-        """The player at each seat, and then those who sit out.
+        """The number of the player at each seat, followed by those of the players who sit out.
 
         Raises:
             InvalidInput: They differ between the rows, as they can in a batch that was gathered from a match's deals.
@@ -270,27 +273,36 @@ class DealBatch:
     def places(self) -> Array:
         """Where each card lies now, as int8 by [row, card's code].
 
-        A place is a seat, or `game.seats` for the skat or the stock. A card that is played, turned or unused has -1.
+        The value is the seat that holds the card, or `game.seats` for Skat's skat and Ascenseur's stock. It is -1 for a
+        card that has been played, is turned up, or is not in the deck.
         """
         with self._lock:
             return places_in(self.game, self._states)
 
     def masks(self) -> Array:
-        """Return a row of int8 for each deal, with 1 at the codes of its legal moves."""
+        """Return the action masks as int8, by [row, move code], with 1 for each legal move and 0 for the others."""
         with self._lock:
             return legal_masks(self.game, self._states)
 
     def keys(self, seat: int | None = None) -> Array:
-        """Return the `View.key` of a seat's view of each deal. By default it is the mover's, or 0 at the end."""
+        """Return the `View.key` of one seat's view of each deal.
+
+        Without `seat`, it is the view of the seat to move, and the key is 0 for a deal that is over.
+        """
         viewer = NOBODY if seat is None else whole_number("seat", seat, 0, self.game.seats - 1)
         with self._lock:
             return keys_of(self._states, viewer)
 
     def waiting(self, players: Array | None = None) -> Waiting:
-        """Return the deals that are not over, with their movers' views.
+        """Return the deals that wait for a move, with all that an agent needs to choose it.
 
         Args:
-            players: For each row, a bit for each player whose turns are wanted. By default all are.
+            players: A bit mask for each row, in which bit p stands for player p. A deal is returned only if the bit of
+                its player to move is set. By default all players count.
+
+        Returns:
+            A named tuple of the `rows` of those deals, the `views` of their seats to move, and `dice`, which has a
+            random generator for each view.
         """
         wanted = np.full(len(self), -1) if players is None else whole_numbers("players", players)
         if len(wanted) != len(self):
@@ -302,14 +314,14 @@ class DealBatch:
         return Waiting(rows[:found], ViewBatch(self.game, views[:found]), DiceBatch(keys[:found]))
 
     def play(self, rows: Array, moves: Array) -> None:
-        """Make one move in each of some rows.
+        """Make one move in each of the given rows, and leave the other deals as they are.
 
         Args:
-            rows: In rising order.
-            moves: The code of a move for each.
+            rows: The indices of the deals, in ascending order.
+            moves: The code of a move for each of those rows.
 
         Raises:
-            IllegalMove: One of the moves is. None is made then.
+            IllegalMove: One of the moves is illegal. No move is made then.
         """
         with self._lock:
             play_rows(self.game, self._states, rows, moves)
@@ -321,7 +333,7 @@ class DealBatch:
             moves: A code for each deal, with -1 where it is to stay as it is. Or one move for all, in words.
 
         Raises:
-            IllegalMove: One of the moves is. None is made then.
+            IllegalMove: One of the moves is illegal. No move is made then.
         """
         codes = whole_numbers("moves", [self.game.move_code(moves)] * len(self) if isinstance(moves, str) else moves)
         if len(codes) != len(self):

@@ -30,17 +30,17 @@ def checked_seed(seed: int | None) -> int:
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
 class Game(ABC):
-    """A frozen rule set, whose fields are its options: the base of `Skat` and `Ascenseur`.
+    """An immutable rule set, whose fields are its options. It is the base class of `Skat` and `Ascenseur`.
 
     Attributes:
-        name: The game's, as commands and files spell it.
-        move_words: Every move of the game under any rules. A move's place here is its *code*.
-        players: How many sit at the table.
+        name: The game's name, as commands and files spell it.
+        move_words: Every move of the game under any rules. A move's index here is its *code*.
+        players: How many players sit at the table.
     """
 
     name: ClassVar[str]
     move_words: ClassVar[tuple[str, ...]]
-    """Every move of the game under any rules. A move's place here is its number, or code."""
+    """Every move of the game under any rules. A move's index here is its code."""
 
     _spec_type: ClassVar[type[GameSpec]]
     _batch_type: ClassVar[type[DealBatch]] = DealBatch
@@ -94,28 +94,28 @@ class Game(ABC):
 
     @property
     def needs_matches(self) -> bool:
-        """Whether lone deals would leave part of these rules out."""
+        """Whether these rules need whole matches, because part of them never applies in a single deal."""
         return False
 
     @cached_property
     def symmetries(self) -> tuple[Symmetry, ...]:
-        """Every renaming of the suits that is a symmetry of some of its positions, the identity first."""
+        """Every renaming of the suits that is a `Symmetry` of some position of this game, the identity first."""
         return tuple(Symmetry(self, cards) for cards in self._spec.renamings())
 
     @classmethod
     def observation_layout(cls, encoding: str = "full") -> dict[str, slice]:
-        """Return the slice of `view.observation(encoding)` that each named part takes."""
+        """Return the named parts of `view.observation(encoding)`, each with the slice that it occupies."""
         return Encoding(cls, encoding).layout()
 
     def move_code(self, move: str | int) -> int:
-        """Return the code of a move, which is its place in `move_words`.
+        """Return the code of a move, which is its index in `move_words`.
 
         Args:
-            move: In words, in any letter case, or a code that this method has returned. A bid or a bet may be an int,
-                unless that is also the code of another one, as Skat's bids from 192 on are.
+            move: The move in words, in any letter case, or a code that this method has returned. A bid or a bet may
+                also be a plain int, unless that number is the code of another bid, as can happen in Skat from 192 on.
 
         Raises:
-            UnknownMove: It is no move of this game, or a number that may mean two.
+            UnknownMove: It is no move of this game, or a number that could be either a bid or a code.
         """
         spec = self._spec
         if isinstance(move, MoveCode) and move < len(self.move_words):
@@ -132,25 +132,29 @@ class Game(ABC):
         return MoveCode(card if card is not None else spec.codes[text] if text in spec.codes else spec.read_move(text))
 
     def batch(self, deals: int | Iterable[int], seed: int | None = None, cards: int | None = None) -> DealBatch:
-        """Return many lone deals at once. The cards of deal i depend on the seed and i alone.
+        """Return a batch of independent shuffled deals. The cards of deal i depend only on the seed and on i.
 
         Args:
-            deals: How many, up to 2 million, or the indices of the deals that are wanted.
-            seed: By chance if it is None.
-            cards: The size of all hands, in a game where it varies.
+            deals: The number of deals, up to 2 million, or a list of the indices i of the deals that are wanted.
+            seed: The seed of the shuffles. If it is None, a random seed is used.
+            cards: In Ascenseur, the number of cards in every hand. By default the deals cycle through the hand sizes of
+                the `schedule`.
         """
         return DealBatch(self, self._spec.lone_templates(cards), deals, checked_seed(seed), length=1)
 
     def match_batch(self, matches: int | Iterable[int], seed: int | None = None) -> DealBatch:
-        """Return the first deals of many matches, as `batch` does for lone deals. `next_deals` moves them on."""
+        """Return a batch with the first deal of each of many matches. The arguments are as for `batch`.
+
+        Once all those deals are over, `DealBatch.next_deals` replaces them with the next deal of each match.
+        """
         return DealBatch(self, None, matches, checked_seed(seed), self.match_length)
 
     def match(self, seed: int | None = None, names: Sequence[str] | None = None) -> Match:
         """Return a new match. The last of the players deals first.
 
         Args:
-            seed: Of all its cards; by chance if it is None.
-            names: Of the players, clockwise; by default "A", "B" and so on.
+            seed: The seed of all the match's shuffles. If it is None, a random seed is used.
+            names: The players' names, clockwise; by default "A", "B" and so on.
         """
         return Match(self, checked_seed(seed), names)
 
@@ -158,7 +162,7 @@ class Game(ABC):
         """Return the view that `View.to_json` wrote, checked move by move.
 
         Raises:
-            InvalidInput: The text is no view, is of other rules, or tells of something impossible.
+            InvalidInput: The text is not a view, has other rules than this game, or describes an impossible deal.
         """
         stored = parse_json(text)
         check_format(stored, VIEW_FORMAT)

@@ -21,14 +21,15 @@ if TYPE_CHECKING:
 
 
 class Match:
-    """A Skat list or an Ascenseur climb, from `Game.match`. Play `deal` to its end, and the next takes its place.
+    """A series of deals with running totals: a Skat list, or all the rounds of a game of Ascenseur.
 
-    Players are numbered clockwise and keep their numbers, while the seats move on with the dealer.
+    It comes from `Game.match`. Play `deal` to its end, and the next deal takes its place. Players are numbered
+    clockwise and keep their numbers, while their seats change as the dealer does.
 
     Attributes:
-        game: Its rules.
-        seed: Of all its cards.
-        names: Of the players.
+        game: The rule set.
+        seed: The seed of all the match's shuffles.
+        names: The players' names, in the order of their numbers.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -74,7 +75,7 @@ class Match:
         return None if seat is None else self.deal.players[seat]
 
     def legal_moves(self) -> list[str]:
-        """Return the moves that this player may make."""
+        """Return the moves that the player to move may make, in words."""
         return self.deal.legal_moves()
 
     def play(self, move: str | int) -> None:

@@ -99,7 +99,10 @@ class Position:
 
     @property
     def players(self) -> list[int]:
-        """The player at each seat, and then those who sit out. Players keep their numbers through a match."""
+        """The number of the player at each seat, followed by those of the players who sit out.
+
+        Players keep their numbers through a match, while their seats change from deal to deal.
+        """
         return self._states["player_at"][0, : self.game.players].tolist()
 
     @property
@@ -109,7 +112,7 @@ class Position:
 
     @property
     def deal_number(self) -> int:
-        """The deal's number in its match, from 1. A lone deal is the only one of its match."""
+        """The deal's number in its match, counted from 1. It is 1 for a deal that is not part of a match."""
         return self._field("number") + 1
 
     @property
@@ -119,7 +122,7 @@ class Position:
 
     @property
     def symmetries(self) -> list[Symmetry]:
-        """The renamings of the suits under which the rest of this deal plays and scores alike, the identity first."""
+        """The renamings of the suits that change neither the play nor the score from here on, the identity first."""
         return [symmetry for symmetry in self.game.symmetries if symmetry.holds(self)[0]]
 
     def to_svg(self) -> str:
@@ -172,7 +175,9 @@ class Deal(Position):
             raise refusal(self, code)
 
     def give_up(self, seat: int) -> None:
-        """End the deal as lost by a seat, in turn or not, in a game whose rules let that seat give up.
+        """End the deal as a loss for a seat, whether or not it is that seat's turn.
+
+        Only a Skat declarer can give up, and only once the cards are being played.
 
         Raises:
             IllegalMove: This seat can't give up now.
@@ -201,9 +206,9 @@ class Deal(Position):
         """Write one HTML page that steps through the deal.
 
         Args:
-            path: The file, which is replaced whole or not at all.
-            names: Of the players, by seat.
-            notes: Remarks to show, by the number of a move.
+            path: The file to write. It is replaced atomically, so it is never left half written.
+            names: The players' names, by seat.
+            notes: Remarks to show, as a mapping from the number of a move to its text. The first move is number 1.
         """
         if names is not None and len(names := checked_names(names)) != self.game.seats:
             raise InvalidInput(f"give {self.game.seats} names, one for each seat, not {len(names)}")
@@ -242,7 +247,7 @@ class View(Position):
 
     @property
     def key(self) -> int:
-        """The key of its information set: a hash of 64 bits that is the same for equal views, in every process."""
+        """A 64-bit hash that identifies the information set. Equal views have the same key, in every process."""
         return int(keys_of(self._states, self.seat)[0])
 
     @property
@@ -257,13 +262,14 @@ class View(Position):
         return legal_words(self)
 
     def sample(self, rng: np.random.Generator | int | None = None, weights: Any = None) -> Deal:
-        """Draw a determinization: a whole deal that fits this view.
+        """Draw a determinization, or *world*: a whole deal that fits all that this seat knows.
 
         Args:
-            rng: A generator or a seed.
-            weights: A row for each seat and one more for the cards that nobody holds, with a column for each card in
-                the order of `game.move_words`. A layout's probability is in proportion to the product of its unseen
-                cards' weights. Without them every layout is equally likely.
+            rng: A NumPy generator or a seed. If it is None, a random seed is used.
+            weights: An array that says how likely each card is to lie in each place. It has a row for each seat and one
+                more for the cards that nobody holds, and a column for each card in the order of `game.move_words`. The
+                probability of a layout of the unseen cards is proportional to the product of their weights. By default
+                every layout is equally likely.
 
         Raises:
             InvalidInput: The weights have another shape, or are 0 for every layout.
@@ -277,19 +283,20 @@ class View(Position):
         return spec_of(self.game).deal_type(self.game, drawn_worlds(self, weights, key_from(rng), 1))
 
     def sample_batch(self, worlds: int, rng: np.random.Generator | int | None = None, weights: Any = None) -> DealBatch:
-        """Draw so many determinizations at once, up to 2 million. The other arguments are those of `sample`."""
+        """Draw `worlds` determinizations at once, up to 2 million. The other arguments are those of `sample`."""
         wanted, key = whole_number("the number of worlds", worlds, 0, MAX_BATCH), key_from(rng)
         return batch_of(self.game, drawn_worlds(self, weights, key, wanted), key)
 
     def observation(self, encoding: str = "full") -> Array:
-        """Return the view as a row: "full", "compact", "extended" or "standings".
+        """Return the view as a flat array of numbers, for use as a network's input.
 
-        `game.observation_layout` names its parts.
+        The encoding is "full", "compact", "extended" or "standings". docs/reference/observations.md describes each, and
+        `game.observation_layout` names the parts of the array.
         """
         return Encoding(type(self.game), encoding).encode(self._states).observations[0]
 
     def to_json(self) -> str:
-        """Return the view in words, as `game.view_from_json` reads it."""
+        """Return the view as JSON text, which `game.view_from_json` reads."""
         spec = spec_of(self.game)
         ending = {} if (seat := spec.given_up_by(self)) is None else {"given_up_by": seat}
         return json.dumps(

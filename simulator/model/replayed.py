@@ -14,23 +14,23 @@ class ReplayedGame:
     """A recorded game that `replay` has played through.
 
     Attributes:
-        line: Its line in the file.
+        line: The number of the game's line in the file.
     """
 
     line: int
     summary: dict[str, Any]
-    """What `tricklab replay --json` prints: `id`, `ended` and the results."""
+    """What `tricklab replay --json` prints for this game, including its `id`, how it `ended`, and the results."""
     disagreement: str | None
-    """How our result differs from the recorded one, if it does."""
+    """How the simulator's result differs from the recorded one, or None if they agree."""
     _rebuild: Callable[[], Deal] = field(repr=False, compare=False)
     names: Sequence[str] | None = None
-    """Of the players, by seat, where the record has them."""
+    """The players' names by seat, or None if the record has none."""
     shown_after: int | None = None
     """How many moves had been made when the declarer showed their cards unasked, if they did."""
     ratings: Sequence[float | None] | None = None
-    """Of the players, by seat, where the record has them."""
+    """The players' ratings on the server by seat, or None if the record has none."""
     source: tuple[Game, Callable[[], Script]] | None = field(default=None, repr=False, compare=False)
-    """For the library's own use: the rules, and a quick way to the moves."""
+    """The rules and a function that returns the moves quickly. It is for the library's own use."""
 
     def deal(self) -> Deal:
         """Return the deal as it stood when the record ended.
@@ -46,9 +46,9 @@ class BrokenRecord:
     """A record that `replay` could not play through. `str` gives its line and its reason."""
 
     line: int | None
-    """None for damage to the file as a whole."""
+    """The number of the record's line in the file, or None if the file as a whole is damaged."""
     reason: str
-    """It names the move, where one is at fault."""
+    """What is wrong with the record. If a move is at fault, it names that move."""
 
     def __str__(self) -> str:
         return self.reason if self.line is None else f"line {self.line}: {self.reason}"

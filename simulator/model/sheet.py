@@ -24,21 +24,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class NextEntry:
-    """What a score keeper is to be told next, and all that the table needs to know for it. `str` says so in words.
+    """The entry that a `ScoreKeeper` expects next, with what the players need to know for it. `str` puts it in words.
 
     Attributes:
-        asks: "bet" or "tricks" in Ascenseur, and "result" in Skat.
-        number: Of the deal or round, from 1.
-        cards: How many each player is dealt.
-        dealer: None if a file did not tell the order of the players.
-        playing: Those who get cards, from the first to bet or to lead on.
-        sitting_out: The others.
-        player: Who is to bet.
-        bets: Those of this round so far, by name.
-        forbidden_bet: What the hook denies the dealer, once all others have bet.
-        weight: "heavy", "light" or "even", once all have bet.
-        penalties: What this round has cost each player so far, by name.
-        special: "bock" or "schieberamsch" in such a Skat round, and "no trumps" or "indian" in Ascenseur.
+        asks: The kind of entry that is due: "bet" or "tricks" in Ascenseur, and "result" in Skat.
+        number: The number of the deal or round, counted from 1.
+        cards: How many cards each player is dealt.
+        dealer: The dealer's name. It is None if the sheet came from a file that doesn't give the order of the players.
+        playing: The names of those who get cards, starting with the first to bet or to lead.
+        sitting_out: The names of those who get no cards.
+        player: The name of the player who is to bet, if a bet is due.
+        bets: The bets made so far in this round, by name.
+        forbidden_bet: The bet that the dealer may not make, once all others have bet.
+        weight: Once all have bet, "heavy" if the bets add up to more than the tricks, "light" if to fewer, or "even".
+        penalties: The penalty points that each player has been given in this round so far, by name.
+        special: What is special about this deal: "bock" or "schieberamsch" in Skat, and "no trumps" or "indian" in
+            Ascenseur.
     """
 
     asks: str
@@ -82,12 +83,12 @@ class ScoreSheet:
     """A row for each finished deal, with running totals, from `Match.sheet` or `read_sheet`. `print` shows a table.
 
     Attributes:
-        names: Of the players, clockwise.
+        names: The players' names, clockwise.
         is_finished: Whether the match is over.
         counts_losses: Whether it is the lowest total that matters, as in Bierlachs.
-        next_entry: For an unfinished match with real cards, what comes next.
-        notes: What was passed over or assumed in the file that it was read from.
-        differences: Each value or total of that file's own that is not what the rules give.
+        next_entry: For an unfinished match with real cards, the entry that is due next. Otherwise it is None.
+        notes: Remarks on what was skipped or assumed when the sheet was read from a file.
+        differences: A remark for each score or total in that file which differs from what the rules give.
     """
 
     def __init__(
@@ -125,12 +126,12 @@ class ScoreSheet:
 
     @property
     def winners(self) -> list[str]:
-        """The leaders if the match is over, and otherwise nobody. Ties share."""
+        """The names of those with the highest total if the match is over, and otherwise an empty list."""
         return self.leaders if self.is_finished else []
 
     @property
     def rows(self) -> list[dict[str, Any]]:
-        """The rows as the DataFrame and the CSV have them. The last of a finished match names the winner."""
+        """A dict for each deal, with the columns of `to_frame`. The last row of a finished match names the winner."""
         records = []
         for row, totals in zip(self._rows, self._running_totals, strict=True):
             record = dict(row.about) | ({} if row.working is None else {"working": row.working})
@@ -163,14 +164,18 @@ class ScoreSheet:
         return pd.DataFrame(self.rows).convert_dtypes()
 
     def to_csv(self, path: str | PathLike[str] | None = None) -> str:
-        """Return the `rows` as CSV. With a `path`, also write them there, in UTF-8 with a mark for spreadsheets."""
+        """Return the `rows` as CSV text, and with a `path` also write them there.
+
+        The file is UTF-8 with a byte order mark, by which spreadsheets recognise the encoding.
+        """
         return as_csv(self.rows, path)
 
     def to_text(self, width: int | None = None, last: int | None = None) -> str:
         """Return the table that `print` shows.
 
         Args:
-            width: If it is given, the table takes more lines where it needs them to fit.
+            width: The most characters for a line. A table that is wider is spread over more lines. By default there is
+                no limit.
             last: How many of the latest deals to show; all by default.
         """
         scene, shown = self._scene(), slice(-last if last else None, None)

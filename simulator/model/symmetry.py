@@ -21,9 +21,10 @@ _CARD_ROWS = "hand", "holder", "played_by", "trick"  # of every `Observation`
 
 
 class Symmetry:
-    """A renaming of the suits under which a deal plays and scores alike. It comes from `symmetries`.
+    """A renaming of the suits that changes neither the play nor the score of a deal, as for data augmentation.
 
-    Calling it on a deal, a view or a batch of either returns a renamed copy.
+    The property `symmetries` of a game, a deal or a view lists them. Calling one on a deal, a view or a batch of either
+    returns a renamed copy.
 
     Attributes:
         game: The rule set.
@@ -82,13 +83,14 @@ class Symmetry:
         return bits @ (np.arange(256) >> np.arange(8)[:, None] & 1)
 
     def masks(self, masks: Array) -> Array:
-        """Return renamed masks, or any other array whose last axis goes by move, such as logits."""
+        """Return action masks with the suits renamed. Any array indexed by move code on its last axis works too."""
         return self._checked("masks", masks, len(self.moves))[..., np.argsort(self.moves)]
 
     def observations(self, observations: Array) -> Array:
-        """Return renamed observations of the encoding "full". The other encodings put the suits in order themselves.
+        """Return observations of the encoding "full" with the suits renamed.
 
-        It is for the caller to pass only those of positions of which this is a symmetry.
+        The other encodings need no renaming, since they sort the suits themselves. This method does not check that the
+        renaming is a symmetry of the observed positions. Use `holds` for that.
         """
         spec, encoding = spec_of(self.game), Encoding(type(self.game), "full")
         renamed, layout = self._checked("full observations", observations, encoding.length).copy(), encoding.layout()

@@ -24,7 +24,7 @@ def write_records(path: FilePath, games: Deal | Match | Iterable[Deal | Match]) 
     """Save deals and matches, finished or not, as JSON Lines.
 
     Args:
-        path: The file, which is replaced whole or not at all. A name that ends in .gz or .bz2 packs it.
+        path: The file to write. It is replaced atomically, and is compressed if its name ends in .gz or .bz2.
         games: A deal, a match, or any number of them.
 
     Raises:

@@ -27,9 +27,9 @@ class ScoreKeeper:
 
     Args:
         game: "skat" or "ascenseur".
-        names: Of the players, clockwise, with the first dealer last.
-        **options: The game's. Ascenseur takes two to ten players here, `decks`, a named `scoring`, and the formulas
-            `made`, `over` and `under`. Skat also takes `scoring="bierlachs"` and `limit`.
+        names: The players' names, clockwise, with the first dealer last.
+        **options: The options of the game's rules. Ascenseur takes two to ten players here, and also `decks`, a named
+            `scoring`, and the formulas `made`, `over` and `under`. Skat also takes `scoring="bierlachs"` and `limit`.
 
     Example:
         >>> keeper = ScoreKeeper("ascenseur", ["Anna", "Ben", "Carl"])
@@ -49,7 +49,7 @@ class ScoreKeeper:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Of the players. Those who have joined later come last."""
+        """The players' names. Those who joined during the match come last."""
         return self._ledger.tally.names
 
     @property
@@ -64,7 +64,7 @@ class ScoreKeeper:
 
     @property
     def entries(self) -> list[Any]:
-        """A copy of all entries so far. `replace` takes them back, so they are what there is to save."""
+        """A copy of all entries so far. Save these to keep a match, and pass them to `replace` to restore it."""
         return copy.deepcopy(self._ledger.entries)
 
     def enter(self, entry: Any) -> None:

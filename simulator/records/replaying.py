@@ -19,7 +19,8 @@ def replay(path: FilePath) -> Iterator[ReplayedGame | BrokenRecord]:
     """Play each game of a file through the simulator, in constant memory.
 
     Args:
-        path: ISS records, our own, or both; plain, gzip or bzip2.
+        path: A file of records from the International Skat Server (ISS), of tricklab's own, or of both. It may be
+            compressed with gzip or bzip2.
 
     Yields:
         A `ReplayedGame` for each game, or a `BrokenRecord`, which doesn't stop the rest.

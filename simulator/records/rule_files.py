@@ -17,7 +17,7 @@ def load_game(name: str, file: FilePath | None = None, **options: Any) -> Game:
     Args:
         name: "skat" or "ascenseur".
         file: A TOML file of options.
-        **options: These override the file's.
+        **options: Options of the game's rules. They override those in the file.
 
     Raises:
         InvalidInput: The game or an option is unknown, or the file can't be read.

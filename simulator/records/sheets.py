@@ -17,9 +17,9 @@ def read_sheet(game: str, path: FilePath, names: Sequence[str] | None = None, **
 
     Args:
         game: "skat" or "ascenseur".
-        path: The file.
-        names: A Skat table clockwise, with the first dealer last, where the file has no dealer column.
-        **options: The game's. The file gives `players`.
+        path: A CSV, .xlsx or .ods file.
+        names: For a Skat list without a dealer column, the players' names clockwise, with the first dealer last.
+        **options: The options of the game's rules. The number of `players` is taken from the file.
 
     Raises:
         InvalidInput: A row can't be read, or the rules don't allow its result. The message names the row.

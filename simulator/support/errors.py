@@ -17,7 +17,7 @@ class InvalidInput(ValueError):
 
     @classmethod
     def coded(cls, code: str, message: str, /, **values: Any) -> Self:
-        """Return an error that the pages can word in their own languages, from its code and its values."""
+        """Return an error with a `code` and `values`, from which the web pages word it in the user's language."""
         return cls(Phrase(message, code, **values))
 
 

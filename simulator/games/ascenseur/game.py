@@ -124,14 +124,14 @@ class Ascenseur(Game, spec=AscenseurSpec):
         standings: Sequence[int] | None = None,
         deals_left: int | None = None,
     ) -> AscenseurDeal:
-        """Return a lone round, shuffled or with given cards. Seat 0 bets and leads first, and the last seat deals.
+        """Return a single round, shuffled or with given cards. Seat 0 bets and leads first, and the last seat deals.
 
         Args:
-            cards: The size of each hand; `max_cards` by default.
-            seed: Of the shuffle; by chance if neither it nor `hands` is given.
+            cards: The number of cards in each hand; `max_cards` by default.
+            seed: The seed of the shuffle. If neither it nor `hands` is given, a random seed is used.
             hands: Each seat's cards, in place of a shuffle.
-            turned: With `hands`, the card that makes trumps. None means no trumps.
-            standings: The match's totals before this round, from seat 0 on.
+            turned: With `hands`, the card that is turned up, whose suit is trumps. None means no trumps.
+            standings: Each seat's total in the match before this round, starting with seat 0; all 0 by default.
             deals_left: How many rounds of the match follow this one. The schedule then sets the size of the hands.
 
         Raises:
@@ -169,19 +169,19 @@ class Ascenseur(Game, spec=AscenseurSpec):
         standings: Sequence[int] | None = None,
         deals_left: int | None = None,
     ) -> AscenseurView:
-        """Return a view from what one player knows, with no deal at hand.
+        """Build a view from what one player knows, for example at a real table, without knowing the other hands.
 
         Args:
-            seat: The player's, from 0 on the dealer's left.
-            hand: As it was dealt. In an Indian round it is needed only after the bets.
+            seat: The player's seat. Seat 0 is on the dealer's left.
+            hand: The player's cards as they were dealt. In an Indian round they are needed only after the bets.
             moves: All seats' bets and cards so far.
-            turned: The card that made trumps, if any.
+            turned: The card that was turned up, whose suit is trumps. None means no trumps.
             shown: In an Indian round, the others' cards in seat order.
-            standings: The match's totals before this round, from seat 0 on.
+            standings: Each seat's total in the match before this round, starting with seat 0; all 0 by default.
             deals_left: How many rounds of the match follow this one. The schedule then sets the size of the hands.
 
         Raises:
-            InvalidInput: No deal fits what was told. The message names the move that makes it so.
+            InvalidInput: No deal fits these cards and moves. The message names the first move that is impossible.
         """
         seen, match = {"hand": hand, "turned": turned, "shown": shown}, self._spec.place_in_match(standings, deals_left)
         return cast(AscenseurView, self._spec.build_view(seat, seen, moves, match))

@@ -23,12 +23,12 @@ class AscenseurPosition(Position):
 
     @property
     def turned(self) -> str | None:
-        """The card that made trumps."""
+        """The card that was turned up, whose suit is trumps. It is None in a round without trumps."""
         return None if self._field("turned") == NO_CARD else DECK.names[self._field("turned")]
 
     @property
     def trump(self) -> str | None:
-        """The suit of trumps, such as "hearts"."""
+        """The suit of trumps, such as "hearts", or None in a round without trumps."""
         return None if self._field("turned") == NO_CARD else SUIT_NAMES[self._field("turned") // SUIT_LENGTH]
 
     @property
@@ -38,13 +38,19 @@ class AscenseurPosition(Position):
 
     @property
     def forbidden_bet(self) -> int | None:
-        """The bet that the hook denies the dealer. None until all others have bet, or if there is none."""
+        """The bet that the dealer may not make, because the bets would then add up to the number of tricks.
+
+        It is None until all others have bet, and if the rule `hook` forbids no bet in this round.
+        """
         earlier = self.bets[: self.game.players - 1]
         return forbidden_bet(self.game, self.cards, sum(earlier)) if len(earlier) == self.game.players - 1 else None
 
     @property
     def weight(self) -> str | None:
-        """Whether the round is "heavy", "light" or "even". None until all have bet."""
+        """How the sum of the bets compares with the number of tricks, or None until all have bet.
+
+        The round is "heavy" if the bets add up to more, "light" if to fewer, and otherwise "even".
+        """
         return weight(self.cards, sum(self.bets)) if len(self.bets) == self.game.players else None
 
     @property

@@ -89,7 +89,7 @@ class Skat(Game, spec=SkatSpec):
 
     @property
     def needs_matches(self) -> bool:
-        """Whether lone deals would leave part of these rules out: Bock rounds, or players who sit out."""
+        """Whether these rules need whole matches, because they have Bock rounds or players who sit out."""
         return self.bock or self.players > self.seats
 
     @property
@@ -109,16 +109,17 @@ class Skat(Game, spec=SkatSpec):
         standings: Sequence[int] | None = None,
         deals_left: int | None = None,
     ) -> SkatDeal:
-        """Return a lone deal, shuffled or with given cards.
+        """Return a single deal, shuffled or with given cards.
 
         Args:
-            seed: Of the shuffle; by chance if no cards are given either.
+            seed: The seed of the shuffle. If neither it nor any cards are given, a random seed is used.
             hands: The ten cards of forehand, middlehand and rearhand.
             skat: With `hands`, the other two cards. They may be left out.
             deck: In place of `hands`, all 32 cards in the order of dealing.
-            bock: Whether the deal is of a Bock round.
-            schieberamsch: Whether it is of a Schieberamsch round.
-            standings: The match's totals before this deal, from seat 0 on, and then of any who sit out.
+            bock: Whether the deal belongs to a Bock round.
+            schieberamsch: Whether the deal belongs to a Schieberamsch round.
+            standings: Each seat's total in the match before this deal, starting with seat 0, followed by the totals of
+                any players who sit out. All are 0 by default.
             deals_left: How many deals of the match follow this one.
 
         Raises:
@@ -157,7 +158,7 @@ class Skat(Game, spec=SkatSpec):
         standings: Sequence[int] | None = None,
         deals_left: int | None = None,
     ) -> SkatView:
-        """Return a view from what one player knows, with no deal at hand.
+        """Build a view from what one player knows, for example at a real table, without knowing the other hands.
 
         Args:
             seat: 0 for forehand, 1 for middlehand, 2 for rearhand.
@@ -165,15 +166,16 @@ class Skat(Game, spec=SkatSpec):
             moves: All seats' moves so far. Write "??" for a card that another seat laid down unseen; a declarer's two
                 may simply be left out.
             skat: The two cards that were taken up, once the seat has seen them. They may also follow the ten of `hand`.
-            shown: An open declarer's ten cards.
+            shown: The declarer's ten cards, in a game in which they lie open.
             pooled: In a Revolution, the ten cards that came from the other defender.
-            bock: Whether the deal is of a Bock round.
-            schieberamsch: Whether it is of a Schieberamsch round.
-            standings: The match's totals before this deal, from seat 0 on, and then of any who sit out.
+            bock: Whether the deal belongs to a Bock round.
+            schieberamsch: Whether the deal belongs to a Schieberamsch round.
+            standings: Each seat's total in the match before this deal, starting with seat 0, followed by the totals of
+                any players who sit out. All are 0 by default.
             deals_left: How many deals of the match follow this one.
 
         Raises:
-            InvalidInput: No deal fits what was told. The message names the move that makes it so.
+            InvalidInput: No deal fits these cards and moves. The message names the first move that is impossible.
 
         Example:
             >>> Skat().view(0, "CJ SJ CA CT CK C9 SA ST H7 D7", moves="18").legal_moves
@@ -197,16 +199,16 @@ class Skat(Game, spec=SkatSpec):
         """Return the declarer's classic score for a game, before Kontra and Bock.
 
         Args:
-            declaration: Such as "clubs hand".
-            matadors: Positive for "with", and negative for "without". A null has none.
+            declaration: The game that was declared, such as "clubs hand".
+            matadors: The number of matadors, positive for "with" and negative for "without". A null has none.
             bid: The value at which the auction was won.
             points: The declarer's card points, the skat included. A null needs none.
-            tricks: How many the declarer took.
+            tricks: How many tricks the declarer took.
             spitze_made: Whether a promised Spitze took the last trick.
-            hand_matadors: Their count on the ten cards alone, for the rule `hand_no_overbid`.
+            hand_matadors: The matadors counted on the ten cards without the skat, for the rule `hand_no_overbid`.
 
         Raises:
-            InvalidInput: The rules have no such game, or the numbers can't be.
+            InvalidInput: The rules have no such game, or the numbers are impossible.
 
         Example:
             >>> Skat().score("clubs hand", matadors=2, points=75, tricks=7)
@@ -221,7 +223,10 @@ class Skat(Game, spec=SkatSpec):
         return skat_spec_of(self)
 
     def move_code(self, move: str | int) -> int:
-        """Like `Game.move_code`. The words of a declaration may come in any order, and implied ones may be left out."""
+        """Return the code of a move, as `Game.move_code` does.
+
+        The words of a declaration may come in any order, and those that the others imply may be left out.
+        """
         code = super().move_code(move)
         if FIRST_DECLARATION <= code < FIRST_BID:  # the rules decide which of its words are implied
             return MoveCode(declaration_move(as_rules(self), MOVE_WORDS[code]))

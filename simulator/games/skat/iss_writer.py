@@ -20,17 +20,17 @@ _LIST_OPTIONS = {"players", "scoring", "length"}  # they don't change a deal or 
 
 
 def to_iss(deal: Deal, names: Sequence[str] = SEAT_NAMES, game_id: int = 0) -> str:
-    """Return a deal as one line in the format of the International Skat Server.
+    """Return a deal as one line in the format of the International Skat Server (ISS).
 
-    Like the server's, the record stops where an announcement has failed.
+    As on the server, the record stops at the trick in which an announced schneider or schwarz has failed.
 
     Args:
         deal: A Skat deal without house rules, which is over or whose announcement has failed.
-        names: Of the three players, by seat.
+        names: The names of the three players, by seat.
         game_id: The record's number.
 
     Raises:
-        InvalidInput: The format has no place for this deal, or for one of the names.
+        InvalidInput: The format can't express this deal, or one of the names.
     """
     if not isinstance(deal, SkatDeal) or not (deal.is_over or announcement_has_failed(state_of(deal))):
         raise InvalidInput("only a finished Skat deal can be written as an ISS record")

@@ -33,7 +33,10 @@ class SkatPosition(Position):
 
     @property
     def kind(self) -> str | None:
-        """The game without its terms: "clubs", "grand", "null", ..., or "ramsch". None until it is known."""
+        """The kind of game, such as "clubs", "grand", "null" or "ramsch", or None until it is known.
+
+        Unlike `declaration`, it leaves out additions such as "hand" and "ouvert".
+        """
         return None if self._field("kind") == UNDECIDED else KIND_NAMES[self._field("kind")]
 
     @property
@@ -48,7 +51,7 @@ class SkatPosition(Position):
 
     @property
     def kontras(self) -> int:
-        """1 after Kontra, 2 after Re."""
+        """How often the game has been doubled, which is 0 at first, 1 after Kontra and 2 after Re."""
         return self._field("kontras")
 
     @property
@@ -87,17 +90,20 @@ class SkatDeal(SkatPosition, Deal):
 
     @property
     def points(self) -> int | None:
-        """The declarer's card points so far, skat included."""
+        """The declarer's card points so far, skat included, or None if there is no declarer."""
         return None if self.declarer is None else card_points(self._state, self.declarer)
 
     @property
     def matadors(self) -> int | None:
-        """The declarer's matadors: positive for with, negative for without, 0 in a null. None until declared."""
+        """The declarer's matadors, or None until the game is declared.
+
+        The number is positive for "with", negative for "without", and 0 in a null.
+        """
         return Outcome.of(self._state).matadors if self.declaration else None
 
     @property
     def working(self) -> str:
-        """How the score of a finished deal comes about: "with 2, game 3, hand 4, x 12 = 48"."""
+        """The calculation of the score, such as "with 2, game 3, hand 4, x 12 = 48". It is empty until the end."""
         return list_entry(self).working(as_rules(self.game)) if self.is_over else ""
 
 
