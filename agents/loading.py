@@ -81,7 +81,8 @@ def load_agent(spec: str | Agent, game: Game, **options: Any) -> Agent:
         spec: An `Agent`, or a name such as "heuristic", "mc:worlds=200", a run's folder, "mymodule:Mine" or
             "mymodule:Mine:depth=2,greedy=true". Any may have "label=" in front.
         game: The rule set.
-        **options: Further options of a name, for values that can't be written in one, such as `belief=Mine()`.
+        **options: Further options for an agent that is given by name. Use them for values that can't be written as
+            text, such as `belief=Mine()`.
 
     Raises:
         InvalidInput: The name or one of its options is unknown.
@@ -104,7 +105,7 @@ def load_belief(spec: str | Belief, game: Game, **options: Any) -> Belief:
         spec: A `Belief`, or a name: "uniform", "auction", "heuristic", "net", "policy:agent=NAME", the folder of a
             trained belief, or "mymodule:Mine". Options and labels are written as for an agent.
         game: The rule set.
-        **options: As for `load_agent`.
+        **options: Further options for a belief that is given by name, for values that can't be written as text.
 
     Raises:
         InvalidInput: The name or one of its options is unknown, or the belief is for another game.

@@ -87,17 +87,18 @@ class _Players:
 
 
 def play_out(worlds: DealBatch, agents: Seating, seed: Seed = 0, *, common: bool = False) -> Array:
-    """Finish copies of some deals, and return the scores by [deal, seat]. The batch is left as it was.
+    """Play copies of some deals to their end, and return the scores by [deal, seat]. The batch is left as it was.
 
-    `uniform`, `random`, `heuristic` and a plain network such as `net` play inside compiled code. Any other agent is
-    handed all its views of a step at once. Each seat moves on what it could see in that world.
+    Each seat moves on what it can see in its deal. `uniform`, `random`, `heuristic` and a network without search, such
+    as `net`, play inside compiled code. Any other agent is called once a step, with all the views in which it is to
+    move.
 
     Args:
-        worlds: Deals at any point, as from `view.sample_batch`.
+        worlds: The deals, at any point of their play, such as those from `view.sample_batch`.
         agents: An agent or its name, or a list with one for each seat.
-        seed: Of the agents' random numbers; or a generator.
-        common: Use common random numbers: the copies that `repeat` or indexing has made of one deal meet the same
-            ones. Two moves are then compared with less noise.
+        seed: The seed of the agents' random numbers, or a NumPy generator.
+        common: Whether to use common random numbers. All copies that `repeat` or indexing has made of one deal then get
+            the same random numbers, so two moves can be compared with less noise.
 
     Raises:
         AgentError: An agent has failed, or made an illegal move.
@@ -116,10 +117,12 @@ def play_out(worlds: DealBatch, agents: Seating, seed: Seed = 0, *, common: bool
 
 
 def playout_payoffs(worlds: DealBatch, agents: Seating, view: View, seed: Seed = 0, *, common: bool = False) -> Array:
-    """Like `play_out`, but return for each deal what `mc` and `ismcts` maximise for the seat that is to move in a view.
+    """Play deals out as `play_out` does, and return for each the payoff that `mc` and `ismcts` maximise.
 
-    At Skat that is the seat's lead over the others, and in the card play a quarter for each card point of its side.
-    At Ascenseur it is the seat's score. A deal is played only until this is known.
+    The payoff is that of the seat that is to move in `view`. At Ascenseur it is the seat's score. At Skat it is the
+    seat's score less the mean of the others'. If `view` is in the card play of any game but a null, a quarter of the
+    declarer's card points is added for the declarer and subtracted for a defender. In a Ramsch a quarter of the seat's
+    own is subtracted. A deal is played only until its payoff is known.
     """
     with _Players(worlds, agents, seed, common) as players:
         if (searcher := ViewBatch.of([view])).game != worlds.game:
@@ -131,6 +134,9 @@ def playout_payoffs(worlds: DealBatch, agents: Seating, view: View, seed: Seed =
 
 
 def play_on(worlds: DealBatch, agents: Seating, seed: Seed = 0, *, common: bool = False) -> None:
-    """Like `play_out`, but move the batch itself on. A deal stops when it is the turn of a seat whose agent is None."""
+    """Play the deals of a batch on in place. The arguments are those of `play_out`, which plays copies.
+
+    A seat's agent may also be None. Each deal then stops when it is that seat's turn.
+    """
     with _Players(worlds, agents, seed, common, may_stop=True) as players, lock_of(worlds):
         players.play(states_of(worlds), slice(None))

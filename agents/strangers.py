@@ -33,11 +33,13 @@ _LOGITS_PER_TRICK = 4.0  # how a network's boldness is measured
 
 
 def families(game: Game, which: str | None = None) -> dict[str, str]:
-    """Return a game's families of players: for each name, a few words on how it plays.
+    """Return a game's families of opponents, as a dict from each name to a few words on how the family plays.
+
+    A family is a kind of player, whose members differ in their habits. Each name loads as an agent.
 
     Args:
         game: A rule set.
-        which: "training", "validation" or "test", for that set alone.
+        which: "training", "validation" or "test", to list only the families of that set. By default all are listed.
 
     Example:
         >>> from tricklab.simulator import Skat

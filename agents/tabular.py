@@ -30,7 +30,7 @@ class TabularAgent(CompiledAgent):
 
     Attributes:
         game: The rules that it is for.
-        cards: The size of its hands.
+        cards: The number of cards in each hand that the table is for.
     """
 
     def __init__(self, game: Game, cards: int, is_symmetric: bool, keys: Array, chances: Array) -> None:
@@ -41,7 +41,7 @@ class TabularAgent(CompiledAgent):
         self.version = self._sha256[:12]
 
     def prepare(self, game: Game) -> None:
-        """Compile its kernel, or raise InvalidInput if the rules are not its own."""
+        """Compile the agent's code, or raise InvalidInput if its table is for other rules."""
         if (game.name, _rules_of_a_deal(game)) != (self.game.name, _rules_of_a_deal(self.game)):
             raise InvalidInput(f"its table is for {self.game!r}")
         super().prepare(game)
@@ -50,7 +50,7 @@ class TabularAgent(CompiledAgent):
         """Return the chance of each move by [view, move code].
 
         Raises:
-            InvalidInput: One of the views is not of its game.
+            InvalidInput: One of the views is not in the table, as when its hands have another size.
         """
         batch, known = ViewBatch.of(views), self._tensors["keys"]
         masks = batch.masks() == 1
@@ -66,7 +66,7 @@ class TabularAgent(CompiledAgent):
         return chances
 
     def save(self, path: FilePath) -> None:
-        """Write the table to a safetensors file, which is then an agent's name."""
+        """Write the table to a safetensors file. The file's path can then be used as an agent's name."""
         facts = {
             "game": self.game.name,
             "rules": self.game.options,

@@ -34,7 +34,7 @@ class OpenSpielAgent(Agent):
     Args:
         game: The OpenSpiel game that it plays.
         player: A `pyspiel.Bot` or a policy, or a list with one for each seat. A bot in C++ needs the list.
-        label: What results call it.
+        label: The agent's name in results. By default it is the class name of the bot or policy.
     """
 
     def __init__(self, game: Any, player: Any, label: str | None = None) -> None:
@@ -119,5 +119,9 @@ class _Policy(Policy):  # type: ignore[misc]
 
 
 def as_policy(agent: str | Agent, game: Any, seed: int = 0) -> Any:
-    """Return one of our agents as an OpenSpiel policy. One without `probabilities` makes the move that `seed` gives."""
+    """Return a tricklab agent as an OpenSpiel policy.
+
+    If the agent has no `probabilities`, the policy is deterministic: it makes the move that the agent chooses with a
+    random generator seeded by `seed`.
+    """
     return _Policy(game, load_agent(agent, setup_of(game).game), seed)

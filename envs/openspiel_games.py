@@ -223,7 +223,14 @@ class _Observer:
 
 
 def load_game(game: Game, **parameters: Any) -> Any:
-    """Return the OpenSpiel game for a rule set. `parameters` are `reward`, and `cards` or `round`."""
+    """Return the OpenSpiel game for a rule set.
+
+    Args:
+        game: The rule set.
+        **parameters: `reward` is "lead", which is the default, or "score". In Ascenseur, `cards` is the size of the
+            hands, by default the largest of the schedule. In Skat, `round` is "plain", which is the default, "bock" or
+            "schieberamsch".
+    """
     rules = {name: _as_parameter(name, value) for name, value in game.options.items()}
     return _registered(game.name, rules | parameters)
 

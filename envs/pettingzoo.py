@@ -29,7 +29,8 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         render_mode: "ansi", "human" or "rgb_array".
         mask_in_observation: Observe a dict of `observation` and `action_mask`, as PettingZoo's own card games do. Its
             utilities and Tianshou look for the mask there.
-        **options: The game's, and those of docs/reference/environments.md that name no agent and no seat.
+        **options: The options of the game's rules, and those in docs/reference/environments.md except the ones that
+            choose an agent or a seat.
     """
 
     metadata: ClassVar = METADATA | {"name": "tricklab_v0", "is_parallelizable": False}
@@ -97,11 +98,11 @@ class TrickAECEnv(AECEnv):  # type: ignore[misc]
         return np.concatenate([*map(self._observation, self._players), cards.ravel()], dtype=self.state_space.dtype)
 
     def view(self, agent: str) -> View | None:
-        """Return what an agent knows, in words, or None while it sits a deal out."""
+        """Return what an agent knows as a `View`, or None while it sits a deal out."""
         return self._tables.view(0, self._players[agent])
 
     def legal_actions(self) -> dict[str, int]:
-        """Return the action for each of the mover's legal moves in words."""
+        """Return a dict from each legal move of the agent to move, in words, to its action."""
         return self._tables.legal_actions(0)
 
     def render(self) -> Any:

@@ -32,9 +32,9 @@ class SB3VecEnv(VecEnv):
     An episode's last info has what `Monitor` would add, so the mean reward shows in the training log.
 
     Args:
-        env_id: Such as "tricklab/Skat-v0".
-        num_envs: How many tables.
-        **options: That environment's.
+        env_id: The environment's id, such as "tricklab/Skat-v0".
+        num_envs: The number of tables, each of which is one sub-environment.
+        **options: The environment's options, as docs/reference/environments.md lists them.
     """
 
     def __init__(self, env_id: str, num_envs: int, **options: Any) -> None:

@@ -22,14 +22,14 @@ class SelfPlayStep(NamedTuple):
     """What `SelfPlay` returns from a step: new arrays, with a row for each table."""
 
     observations: Array
-    """Of the seat that is to move. Where an episode has just ended, the first of the next one."""
+    """The observation of the seat that is to move. Where an episode has just ended, it is the first of the next one."""
     masks: Array
     players: Array
-    """Who is to move. A player keeps their number through a match."""
+    """The number of the player who is to move. A player keeps their number through a match."""
     rewards: Array
-    """By player: what the last action brought about."""
+    """The reward that the last action brought to each player, by [table, player]."""
     ended: Array
-    """Whether it ended the episode."""
+    """Whether the last action ended the table's episode."""
 
 
 class SelfPlay:
@@ -38,8 +38,8 @@ class SelfPlay:
     Args:
         game: A rule set, or a game's name.
         size: How many tables, up to a million.
-        **options: The game's, and `observation`, `reward`, `episode`, `cards`, `standings`, `deals_left` and
-            `skip_forced` as in the environments.
+        **options: The options of the game's rules, and `observation`, `reward`, `episode`, `cards`, `standings`,
+            `deals_left` and `skip_forced`, which docs/reference/environments.md explains.
 
     Example:
         >>> tables = SelfPlay("skat", 8, observation="compact")
@@ -78,11 +78,14 @@ class SelfPlay:
         return self._observed(frame)
 
     def views(self, rows: Array | None = None) -> ViewBatch:
-        """Return what the movers know, at some tables or at all."""
+        """Return the view of the seat to move at each of the tables in `rows`, or by default at all tables."""
         return self._tables.waiting(self._checked_rows(rows)).views
 
     def actions_of(self, agent: str | Agent, rows: Array | None = None) -> Array:
-        """Return what an agent would do, at some tables or at all: for mixing in opponents, and for imitation."""
+        """Return the action that an agent would take at each of the tables in `rows`, or by default at all tables.
+
+        No move is made. Use it to let other agents play some seats, or to get labels for imitation.
+        """
         tables, key = self._tables, agent if isinstance(agent, str) else id(agent)
         if key not in self._runners:
             self._runners[key] = tables.settings.runner(agent)
@@ -94,10 +97,11 @@ class SelfPlay:
         return translated(states_of(waiting.views), tables.rows["order"][waiting.rows], moves, are_actions=False)
 
     def hidden_cards(self) -> Array:
-        """Where every card lies, for critics and labels and never for a policy: int8 by [table, place, card].
+        """Return where every card lies, as int8 by [table, place, card], with 1 where the card is in that place.
 
-        Place 0 is the mover's hand, 1 the hand to their left, and so on; the last is the skat or the stock.
-        Cards are numbered as actions are.
+        Place 0 is the hand of the seat to move, 1 the hand to its left, and so on. The last place is the skat or the
+        stock. Cards are numbered as actions are. A player can't know all this, so use it for a critic or as labels, and
+        never as a policy's input.
         """
         self._tables.check_ready()
         return hidden_cards_of(self.game, self._tables.states, self._tables.rows["order"].copy())

@@ -16,12 +16,14 @@ from .tables import Frame, Tables, checked_action
 
 
 class TrickEnv(gymnasium.Env[Array, np.int64]):
-    """One learner at one table, with agents in the other seats: what `gymnasium.make("tricklab/...")` gives.
+    """A Gymnasium environment in which your code, the *learner*, plays one seat, and agents play the others.
+
+    `gymnasium.make("tricklab/...")` returns one.
 
     Args:
         game: A rule set, or a game's name.
         render_mode: "ansi", "human" or "rgb_array".
-        **options: The game's, and those of docs/reference/environments.md.
+        **options: The options of the game's rules, and those in docs/reference/environments.md.
 
     Example:
         >>> env = TrickEnv("ascenseur", cards=1, seat=0)
@@ -46,8 +48,9 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
         """Begin an episode, and return the observation and the info at the learner's first decision.
 
         Args:
-            seed: Of this episode and those after it.
-            options: For this episode alone: the keywords of the game's `deal`, the `moves` already made, and `seat`.
+            seed: The seed of this episode and of those after it.
+            options: A setup for this episode alone. It takes the keywords of the game's `deal`, the `moves` already
+                made, and the learner's `seat`.
         """
         is_new = seed is None and self.np_random is not self._followed
         frame = self._tables.reset([seed_behind(self.np_random, self.np_random_seed) if is_new else seed], options)
@@ -79,11 +82,11 @@ class TrickEnv(gymnasium.Env[Array, np.int64]):
 
     @property
     def view(self) -> View | None:
-        """What the learner knows, in words. None if a match has ended while it sat out."""
+        """What the learner knows, as a `View`. It is None if a match has ended in a deal that the learner sat out."""
         return self._tables.view(0)
 
     def legal_actions(self) -> dict[str, int]:
-        """Return the action for each legal move in words."""
+        """Return a dict from each legal move, in words, to its action."""
         return self._tables.legal_actions(0)
 
     def render(self) -> Any:

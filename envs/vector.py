@@ -40,16 +40,16 @@ def _info(masks: Array, reports: Array) -> Info:
 
 
 class TrickVectorEnv(VectorEnv):
-    """A learner at each of many tables: what `gymnasium.make_vec("tricklab/...")` gives.
+    """A Gymnasium vector environment, in which each sub-environment is a table with one seat for your code.
 
-    Table i plays as a `TrickEnv` with the seed `seed + i` does.
+    `gymnasium.make_vec("tricklab/...")` returns one. Table i plays as a `TrickEnv` with the seed `seed + i` does.
 
     Args:
         game: A rule set, or a game's name.
         num_envs: How many tables, up to a million.
         render_mode: "ansi", "human" or "rgb_array".
-        autoreset_mode: Any of Gymnasium's three.
-        max_episode_steps: Truncate an episode after so many steps, as `TimeLimit` does.
+        autoreset_mode: Any of Gymnasium's three values of `AutoresetMode`; `NEXT_STEP` by default.
+        max_episode_steps: Truncate an episode after this many steps, as `TimeLimit` does. By default there is no limit.
         **options: As for `TrickEnv`.
     """
 
@@ -82,7 +82,7 @@ class TrickVectorEnv(VectorEnv):
 
     @property
     def np_random_seed(self) -> tuple[int, ...]:  # type: ignore[override]
-        """Each table's seed. `reset` takes them back."""
+        """The seed of each table. The tuple can be passed to `reset` as its `seed`."""
         return tuple(self._seeds.tolist())
 
     @property
@@ -140,7 +140,7 @@ class TrickVectorEnv(VectorEnv):
         return observations, rewards, ended, truncated, info | final
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Return for each table what a `TrickEnv` has under a name. A method is called with the arguments."""
+        """Call the `TrickEnv` method `name` for each table, or read that attribute, and return the results."""
         if name in ("action_masks", "render"):
             found = getattr(self, name)(*args, **kwargs)
             return (None,) * self.num_envs if found is None else tuple(found)
@@ -159,7 +159,7 @@ class TrickVectorEnv(VectorEnv):
         self.set_attributes(name, dict(enumerate(values)))
 
     def attribute_of(self, row: int, name: str) -> Any:
-        """Return what a `TrickEnv` at one table would have under a name, or raise AttributeError."""
+        """Return the attribute `name` of the table `row`, as a `TrickEnv` would have it, or raise AttributeError."""
         row, tables = range(self.num_envs)[row], self._tables
         own: dict[str, Callable[[], Any]] = {
             "view": lambda: tables.view(row),
@@ -177,7 +177,10 @@ class TrickVectorEnv(VectorEnv):
         return own[name]() if name in own else getattr(self, name)
 
     def set_attributes(self, name: str, values: Mapping[int, Any]) -> None:
-        """Set an attribute of some tables, by row. A shared one, such as `render_mode`, is set for all or none."""
+        """Set an attribute of some tables, given a mapping from each table's index to its value.
+
+        An attribute that the tables share, such as `render_mode`, can only be set to one value for all of them.
+        """
         rows = {range(self.num_envs)[row]: value for row, value in values.items()}
         if not hasattr(self, name):
             self._own |= {(row, name): value for row, value in rows.items()}

@@ -34,16 +34,18 @@ def _network_for(spec: str | Agent, game: Game | None) -> StoredNetwork:
 
 
 def export_onnx(agent: str | Agent, out: FilePath, game: Game | None = None) -> None:
-    """Write an agent's network as an ONNX file, which is an agent's name too. Blur and search are not in it.
+    """Write an agent's network as an ONNX file. The file's path can then be used as an agent's name.
+
+    Only the network is exported, without the weakening of `easy` and `medium` or the search of `hard`.
 
     Args:
         agent: A run's folder, a network's file, or a bot that comes with tricklab.
-        out: A name that ends in .onnx.
-        game: For a bot that comes with tricklab, a rule set of the game that is meant.
+        out: The file to write, whose name must end in .onnx.
+        game: A rule set. It is needed for a bot that comes with tricklab, which has a network for each game.
 
     Raises:
-        InvalidInput: The agent has no network, `out` is the file that it or a run plays by, or the extra [onnx]
-            is not installed.
+        InvalidInput: The agent has no network, `out` would overwrite the network of this agent or of a training run, or
+            the extra [onnx] is not installed.
     """
     if as_path(out).suffix.lower() != ".onnx":
         raise InvalidInput(f"the file's name must end in .onnx, and {out} doesn't")
@@ -58,8 +60,9 @@ class OnnxInputs(NamedTuple):
     """What `onnx_inputs` returns.
 
     Attributes:
-        inputs: By name, float32 with a row for each view, as onnxruntime's `run` takes them.
-        moves: For each view, the move in words that each action stands for. Play the one with the highest logit.
+        inputs: The network's inputs by name, as onnxruntime's `run` takes them. Each is float32, with a row for each
+            view.
+        moves: For each view, a dict from each legal action to its move in words. Play the one with the highest logit.
     """
 
     inputs: dict[str, Array]

@@ -27,16 +27,20 @@ class PolicyAgent(Agent):
     """An agent that plays by a function of observations and masks, such as a policy trained in our environments.
 
     Args:
-        policy: `policy(observations, masks)` gets a row of each for every view. It returns their actions, or floats
-            by [view, action] as logits, of which the highest legal one is played.
-        observation: The encoding that it was trained on, such as "full" or "compact".
-        decides: "all", or "bids" or "cards" to make only the decisions of the environments of that name.
+        policy: A function `policy(observations, masks)`, whose arguments have a row for each view. It returns either an
+            action for each view, or logits as floats by [view, action]. The legal action with the highest logit is then
+            played.
+        observation: The encoding that the policy was trained on, such as "full" or "compact".
+        decides: Which decisions the policy makes: "all", "bids" for those before the first card, or "cards" for the
+            card play.
         helper: The agent that makes the other decisions.
-        label: What results call it.
-        worlds: For a policy that returns logits: search with it as `hard` does, in up to so many sampled deals.
-        temperature: For such a policy: above 0 its moves are drawn, by the softmax of the logits divided by this.
-        settings: Of its search.
-        **changes: Single `SearchSettings`, such as `belief`.
+        label: The agent's name in results.
+        worlds: If it is above 0, the agent searches as `hard` does, in up to this many sampled deals for a move. The
+            policy must return logits for that.
+        temperature: If it is above 0, moves are drawn from the softmax of the logits divided by this number. It can't
+            be combined with `worlds`.
+        settings: The `SearchSettings` of the search.
+        **changes: Fields of `SearchSettings`, such as `belief`. They override those in `settings`.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -74,7 +78,7 @@ class PolicyAgent(Agent):
             self._search = search
 
     def prepare(self, game: Game) -> None:
-        """Load the helper, if there is work for one, and the parts of its search."""
+        """Load the helper if it has decisions to make, and prepare any belief and opponent models of the search."""
         if self._search is not None:
             self._search.prepare_parts(game)
         if self._decides != "all":
@@ -98,7 +102,9 @@ class PolicyAgent(Agent):
         return moves
 
     def logits(self, views: Sequence[View]) -> Array:
-        """Return the policy's logits by [view, move code], with -inf for illegal moves. A helper's move is certain.
+        """Return the policy's logits by [view, move code], with -inf for illegal moves.
+
+        Where the helper decides, its move has the logit 0 and every other move has -inf.
 
         Raises:
             InvalidInput: The policy returns actions, and not logits.
@@ -113,7 +119,7 @@ class PolicyAgent(Agent):
         return logits
 
     def probabilities(self, views: ViewBatch) -> Array | None:
-        """Return the chances by which it draws its moves, if it has a temperature and no helper."""
+        """Return each move's probability by [view, move code], or None if it has no temperature or uses a helper."""
         is_drawn = self._temperature > 0 and self._decides == "all"
         return drawn_by(self.logits(views), self._temperature) if is_drawn else None
 

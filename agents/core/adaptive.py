@@ -32,7 +32,7 @@ class AdaptiveAgent(CompiledAgent):
         """Like `_choose`, with the notes of each view."""
 
     def deal_ended(self, view: View) -> None:
-        """Judge the other players by a finished deal.
+        """Update the agent's estimate of how the other players play, from its view of a finished deal.
 
         Raises:
             InvalidInput: The deal is not over.

@@ -18,10 +18,10 @@ class AgentError(InvalidInput):
 
 
 class Agent:
-    """A player. Override `act`, or `act_batch` to take many views at once.
+    """The base class of every bot. Override `act`, or `act_batch` to take many views at once.
 
-    A move should depend on the view and on `rng` alone. Results then depend on the seed alone, and an agent can't
-    profit from meeting the same cards again from another seat.
+    A move should depend only on the view and on `rng`. Results are then reproducible from the seed, and the agent can't
+    profit from meeting the same cards again in another seat, as it does in a tournament.
 
     Example:
         >>> class First(Agent):
@@ -30,13 +30,13 @@ class Agent:
     """
 
     label: str | None = None
-    """What results call this agent, if not by its class."""
+    """The agent's name in results. If it is None, the name that it was loaded by or its class name is used."""
 
     version: str | None = None
-    """What results record of this agent beside its label, such as a hash of its weights."""
+    """Text that results store beside the label to tell versions of the agent apart, such as a hash of its weights."""
 
     needs_memory: bool = False
-    """Set this to keep notes on `self`. Each player then gets its own deep copy of the agent.
+    """Set this to True if the agent keeps state on `self` between moves. Each player then gets a deep copy of it.
 
     The copy lasts for one deal, or for the whole match if the agent defines `deal_ended`.
     """
@@ -77,9 +77,10 @@ class Agent:
         """
 
     def probabilities(self, views: ViewBatch) -> Array | None:
-        """Return the chance of each move by [view, move code], if the agent draws its moves and knows how.
+        """Return the probability with which the agent makes each move, by [view, move code], or None.
 
-        By default it is None. `exploitability` then asks the agent for its moves.
+        Override it if the agent draws its moves at random from known probabilities. By default it returns None, and
+        `exploitability` then asks the agent for its moves instead.
         """
         return None
 
@@ -109,7 +110,7 @@ class CompiledAgent(Agent, ABC):
         """Fill in a move for each view. `keys` seed their random numbers."""
 
     def prepare(self, game: Game) -> None:
-        """Compile the agent's kernels for a game, or load them from the cache."""
+        """Compile the agent's code for a game, or load it from the cache."""
         nothing = np.empty(0, np.int64)
         self._choose(game, np.empty(0, spec_of(game).state_type.dtype), nothing, nothing)
 
@@ -118,7 +119,7 @@ class CompiledAgent(Agent, ABC):
         return self._words(ViewBatch.of([view]), [rng])[0]
 
     def act_batch(self, views: Sequence[View], rngs: Sequence[np.random.Generator]) -> Sequence[str]:
-        """Return the agent's move for each view, from one call of its kernel."""
+        """Return the agent's move for each view, from one call of its compiled code."""
         if type(self).act is not CompiledAgent.act:
             return super().act_batch(views, rngs)
         return self._words(ViewBatch.of(views), rngs) if len(views) else []

@@ -60,21 +60,23 @@ def require_worlds(worlds: int) -> None:
 class Learned(NetworkBased):
     """An agent that plays a trained network's likeliest move, or searches with the network.
 
-    A kind of decision that the network never met in training is left to `mc`. Give at most one of `level`, `blur` and
-    `worlds`.
+    If the network never met a kind of decision in training, the agent `mc` makes that decision for it. Give at most one
+    of `level`, `blur` and `worlds`.
 
     Args:
-        path: A network's file, or a run's folder for its newest.
-        level: "easy", "medium" or "hard", as `calibrate` has made them.
-        blur: From 0 to 1: how much it forgets and misjudges.
-        worlds: Search in up to so many sampled deals.
-        sensible: Whether the network alone is to avoid plain blunders. With a level or a blur it always does.
-        temperature: Above 0 it draws its moves, by the softmax of the logits divided by this. 1 is as in training.
-        settings: Of its search.
+        path: A network's file, or the folder of a training run, whose newest network is then used.
+        level: "easy", "medium" or "hard". `calibrate` must have made these levels for the run.
+        blur: How much the network is weakened by forgetting cards and misjudging moves, from 0 (the default) to 1.
+        worlds: If it is above 0, the agent searches in up to this many sampled deals for a move.
+        sensible: Whether to rule out obvious blunders when the network plays without search. With a level or a blur
+            they are always ruled out.
+        temperature: If it is above 0, moves are drawn from the softmax of the logits divided by this number. At 1 the
+            network plays as it did in training. It can't be combined with a search.
+        settings: The `SearchSettings` of the search.
         goal: "points", or "match" to play for first place. By default it is what the network was trained for.
-        adapt: Whether it learns its opponents over a match. By default it does if it has been trained to, and has no
-            blur.
-        **changes: Single `SearchSettings`, such as `belief`.
+        adapt: Whether it learns how its opponents play during a match. By default it does if it has been trained to,
+            and has no blur.
+        **changes: Fields of `SearchSettings`, such as `belief`. They override those in `settings`.
 
     Raises:
         InvalidInput: The file is missing or damaged, or the folder has no levels.
@@ -157,7 +159,7 @@ class Learned(NetworkBased):
         return evaluator
 
     def prepare(self, game: Game) -> None:
-        """Compile its kernels, or raise InvalidInput if the network is for another game."""
+        """Compile the agent's code, or raise InvalidInput if the network is for another game."""
         super().prepare(game)
         if self._adapts(game):
             hide_from(nothing := states_of(game.batch(0)), np.empty(0, np.int64))
@@ -168,7 +170,7 @@ class Learned(NetworkBased):
             (self._search or usual_search()).prepare(self._evaluator(game))
 
     def logits(self, views: Sequence[View]) -> Array:
-        """Return the network's logits by [view, move code], with -inf for each move that it doesn't choose among.
+        """Return the network's logits by [view, move code]. Illegal moves have -inf, as do any that it never considers.
 
         Raises:
             InvalidInput: In one of the views another seat is to move.
@@ -177,7 +179,11 @@ class Learned(NetworkBased):
         return self._evaluator(batch.game).logits(states_of(batch))
 
     def probabilities(self, views: ViewBatch) -> Array | None:
-        """Return the chances by which it draws its moves, if it has a temperature and plays by its logits alone."""
+        """Return each move's probability by [view, move code], if the agent has a temperature.
+
+        It returns None without a temperature, and if the logits alone don't decide the move. That is so for a
+        `sensible` agent, and under a scoring that the network was not trained for.
+        """
         batch = ViewBatch.of(views)
         is_plain = not self.sensible and self._knows_scoring(batch.game)
         return drawn_by(self.logits(batch), self.temperature) if self.temperature and is_plain else None

@@ -91,7 +91,7 @@ class LearnedBelief(Belief):
     """A belief that `train` has made with `algorithm="belief"`.
 
     Args:
-        path: The run's folder, or the file in it.
+        path: The folder of the training run, or the file `belief.safetensors` in it.
 
     Raises:
         InvalidInput: The file is missing or damaged.
@@ -112,13 +112,13 @@ class LearnedBelief(Belief):
         self._layers = bare_layers(quantised_stack(self._tensors), heuristic_weights(self._game))
 
     def prepare(self, game: Game) -> None:
-        """Compile its kernels, or raise InvalidInput if it is for another game."""
+        """Compile the belief's code, or raise InvalidInput if it is for another game."""
         (deal,) = game.batch(1, seed=0)
         deal.play(deal.legal_moves()[0])
         self.sample(deal.view(0), 1, 0)
 
     def weights(self, view: View) -> Array | None:
-        """Return the weights by [place, card]. Before the first move there is nothing to read, and they are None."""
+        """Return the weights by [place, card] as `View.sample` takes them, or None before the deal's first move."""
         if (game := checked_view(view).game).name != self._game:
             raise InvalidInput(f"this belief is for {self._game}, not for {game.name}")
         if states_of(view)["turn"].item() == 0:

@@ -16,14 +16,16 @@ _USUAL = Softening()
 
 
 class PolicyBelief(ReadingBelief):
-    """Takes the others for copies of an agent: a world is likely if that agent would have moved in it as they did.
+    """A belief that assumes that the other players play like a given agent.
 
-    It reads every bet and card so. Skat's auction and discard are read as the belief "auction" reads them.
+    A sampled deal is likely if that agent would have made the same moves in it as the other players did. Every bet and
+    card is judged in this way. Skat's auction and discard are judged as by the belief "auction".
 
     Args:
-        agent: An `Agent` or its name. Its `logits` are used if it has them, then its `probabilities`, then its moves.
-        temperature: The logits are divided by this, since others follow the policy only roughly.
-        epsilon: The share of their moves that are taken for random, so that no move rules a world out.
+        agent: An `Agent` or its name. Its `logits` are used if it has them, otherwise its `probabilities`, and
+            otherwise the moves that it makes.
+        temperature: The logits are divided by this number, since other players follow the policy only roughly.
+        epsilon: The share of the others' moves that is assumed to be random, so that no move rules a deal out.
     """
 
     def __init__(
@@ -36,7 +38,7 @@ class PolicyBelief(ReadingBelief):
         )
 
     def prepare(self, game: Game) -> None:
-        """Prepare its agent, and compile its kernels for a game."""
+        """Prepare the agent, and compile the belief's code for a game."""
         self.agent.prepare(game)
         super().prepare(game)
 

@@ -26,8 +26,12 @@ def _number(default: float, low: float, high: float, by_game: bool = False) -> A
 class SearchSettings:
     """Every constant of the search by which `hard`, or any network with `worlds`, improves on its policy.
 
-    Give one to an agent as `settings=`, or write single settings into its name, as in "hard:most_moves=3". A setting
-    that is None takes the game's default, which `for_game` shows. docs/methods/search.md describes the search.
+    The search samples *worlds*, which are whole deals that fit what the seat has seen. It plays each candidate move out
+    in them, with *models* in the other seats: agents that stand in for the other players. The candidates *race*, which
+    means that those that clearly trail drop out early. docs/methods/search.md describes all this.
+
+    Give the settings to an agent as `settings=`, or write single ones into its name, as in "hard:most_moves=3". A
+    setting that is None takes the game's default, which `for_game` shows.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -37,34 +41,44 @@ class SearchSettings:
 
     # Which moves are searched.
     most_moves: int = _number(5, 1, 128)
-    """How many of the policy's likeliest moves enter the race."""
+    """At most this many moves are compared, namely those that the policy finds likeliest."""
     least_logit: float = _number(-9.0, -1000, 0)
-    """Among more moves than that, one whose logit is further below the likeliest move's is not tried."""
+    """With more than `most_moves` moves, one is left out if its logit less the highest is below this number."""
     most_cards: int | None = _number(52, 0, 52, by_game=True)
-    """A card is searched for only in a hand of at most so many. With more to come, luck drowns what a search finds."""
+    """A card is chosen by search only in a hand of at most this many cards. In larger hands rollouts are too noisy."""
     most_layouts: int = _number(600, 0, 100_000)
-    """Up to so many layouts are listed. A card that succeeds in all of them then rules out those that don't."""
+    """If the unseen cards can lie in at most this many ways, all those layouts are listed.
+
+    A card that succeeds in all of them then rules out the cards that don't.
+    """
 
     # Where the cards lie.
     belief: str | Belief | None = None
-    """What the worlds are drawn from: a `Belief` or its name, or "models" for each model's own reading of the moves.
+    """The `Belief` from which the worlds are drawn, or its name.
 
-    By default it is the belief "net", or "models" in a game that comes without one.
+    With "models" they are weighted only by how well they explain the others' moves under each model. The default is the
+    belief "net", or "models" in a game that has no learned belief.
     """
     reading: float | None = _number(0.6, 0, 1, by_game=True)
-    """A belief's worlds are also weighted by each model's likelihood of the others' moves, raised to this power.
+    """Worlds are also weighted by each model's probability of the others' moves in them, raised to this power.
 
-    The game's default goes with a belief that `needs_reading`, as learned ones do. Any other is taken as it is, unless
-    you set this.
+    The game's default applies to a belief with `needs_reading`, such as a learned one. For any other belief the default
+    is 0.
     """
     own_pool: float = _number(1.5, 0.1, 100)
-    """How many worlds the policy's own model weighs for each that it gets. With "models": for each of the search."""
+    """The model "own" draws and weighs this many worlds for each one that it keeps.
+
+    With `belief="models"`, it weighs this many for each world of the whole search.
+    """
     other_pool: float = _number(3.0, 0.1, 100)
-    """The same for any other model."""
+    """Every model other than "own" draws and weighs this many worlds, counted as for `own_pool`."""
     other_exponent: float = _number(0.6, 0, 1)
-    """The power of another model's likelihood. It stands for all who don't play as the policy, so it says less."""
+    """The probability of the others' moves under any model but "own" is further raised to this power.
+
+    Such a model stands in for all kinds of player, so it is trusted less.
+    """
     least_odds: float = _number(0.002, 0, 1)
-    """A listed layout that is less likely than this share of the likeliest is not played out."""
+    """A listed layout is not played out if its probability is below this share of the likeliest layout's."""
 
     # How the others play.
     models: str | Sequence[str | Agent] = (OWN, "heuristic")
@@ -73,56 +87,64 @@ class SearchSettings:
     In a name they are joined by "+".
     """
     own_share: float = _number(0.5, 0.001, 0.999)
-    """The share of "own" in the card play, before the others' moves are taken into account."""
+    """In the card play, "own" gets this share of the worlds before the others' moves are taken into account."""
     own_share_in_bidding: float | None = _number(0.5, 0.001, 0.999, by_game=True)
-    """The same for the decisions before the card play."""
+    """This takes the place of `own_share` in the decisions before the card play."""
     evidence_weight: float = _number(0.3, 0, 10)
-    """A model's share is multiplied by its likelihood of the others' moves in this deal, raised to this power."""
+    """A model's share is multiplied by its probability of the others' moves in this deal, raised to this power."""
     evidence_worlds: int = _number(16, 1, 10_000)
-    """That likelihood is a mean over so many of a belief's worlds."""
+    """The probability that `evidence_weight` applies to is averaged over this many worlds from the belief."""
     least_share: float = _number(0.15, 0, 1)
-    """Each model keeps this share of the worlds, whatever the evidence."""
+    """Every model keeps at least this share of the worlds, whatever the others have played."""
     model_temperature: float = _number(_SOFTENING.temperature, 0.001, 1000)
-    """A model's logits are divided by this for its likelihood. The heuristic has fitted values of its own."""
+    """A model's logits are divided by this when it judges the others' moves. `heuristic` uses fitted values instead."""
     model_epsilon: float = _number(_SOFTENING.epsilon, 1e-9, 1)
-    """The share of the others' moves that a model takes for random."""
+    """A model assumes that this share of the others' moves is random, so that no move rules a world out."""
     roulette: float = _number(_SOFTENING.roulette, 0, 100)
-    """With the belief "models": worlds below so many times the mean odds are thinned out before they are read on."""
+    """With `belief="models"`, worlds whose weight falls below this multiple of the mean are thinned out to save time.
+
+    Those that remain take over the weight of the rest.
+    """
     opponents_blur: float | None = _number(0.0, 0, 1, by_game=True)
-    """How much "own" misjudges its cards where it plays the others, as `blur` does for a level."""
+    """Where "own" plays the other seats' cards, it makes errors as a `Learned` agent with this `blur` does."""
 
     # What is known of the players from earlier deals of the match.
     usual_gap: float = _number(0.2, 0.001, 1)
-    """How much less likely than its own the policy expects to find an unknown player's card.
+    """The mean gap that is expected of an unknown player's cards.
 
-    A known player's mean gap over this is their *strangeness*, by which `opponents_blur` is multiplied for their seat.
+    A move's *gap* is the probability that the policy gives its own favourite, less the one that it gives that move. A
+    known player's mean gap divided by `usual_gap` is their *strangeness*. For their seat, `opponents_blur` is
+    multiplied by it.
     """
     usual_gap_cards: float = _number(6.0, 0.001, 10_000)
-    """That expectation counts as much as so many of a player's cards."""
+    """In a player's mean gap, `usual_gap` is a prior that counts as much as this many of their cards."""
     most_strangeness: float = _number(1.4, 1, 100)
-    """The limit of a player's strangeness."""
+    """A player's strangeness, which `usual_gap` defines, is at most this."""
     gap_weight: float = _number(2.0, 0, 100)
     """The shares of the models other than "own" are multiplied by the others' mean strangeness to this power."""
 
     # What a move is worth.
     solver_share: float | None = _number(0.0, 0, 1, by_game=True)
-    """How much of a card's payoff comes from perfect play with open cards, in a game that has a solver."""
+    """This share of a card's payoff comes from perfect play with open cards, in a game that has a solver."""
     solver_from_trick: int = _number(4, 1, 52)
-    """The solver is asked from this trick on. Earlier it is slow."""
+    """The solver is used from this trick on, counted from 1, because it is slow before that."""
 
     # The race.
     preliminary_worlds: int = _number(24, 1, 10_000)
-    """A first race in so many worlds settles most decisions. It may confirm the policy's move, but not overrule it."""
+    """A first race has this many worlds. It can confirm the policy's move, but only the full race can overrule it."""
     worlds_per_round: int = _number(32, 1, 10_000)
-    """After each round of so many worlds, the moves that clearly trail drop out."""
+    """After each round of this many worlds, the moves that clearly trail drop out."""
     confidence_width: float = _number(1.5, 0, 100)
-    """In standard errors: how far a move may trail the best, and stay in the race."""
+    """A move stays in the race while it trails the best by less than this many standard errors."""
     prior_weight: float = _number(0.2, 0, 100)
-    """In standard errors: what each logit below the likeliest move's counts against a move."""
+    """A move loses this many standard errors for each unit by which its logit is lower, which decides near ties."""
     negligible_lead: float = _number(0.005, 0, 100)
-    """As a share of a typical score: a lead that is not worth more search."""
+    """A move drops out once it can't plausibly beat the best by more than this share of a deal's typical score."""
     unseen_swing: float = _number(0.3, 0, 100)
-    """As a share of a typical score: a difference that may occur in a world which has not been drawn yet."""
+    """This share of a deal's typical score, divided by the number of worlds so far, is added to each standard error.
+
+    It allows for a rare world that has not been drawn yet.
+    """
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -135,7 +157,7 @@ class SearchSettings:
         object.__setattr__(self, "models", tuple(models))
 
     def changed(self, **changes: Any) -> Self:
-        """Return a copy with some other values, or raise InvalidInput."""
+        """Return a copy with the given settings changed. An unknown name or a bad value raises InvalidInput."""
         for name in changes.keys() - (names := vars(self).keys()):
             raise InvalidInput(unknown("option", name, ["worlds", *names]))
         return replace(self, **changes)

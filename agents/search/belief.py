@@ -24,9 +24,10 @@ DEFAULT_WORLDS = 2048
 class Belief:
     """A model of where the unseen cards lie. Override `weights`, `log_likelihood`, or both.
 
-    A world's probability is in proportion to the product of its weights, times the exponential of its log-likelihood.
-    Weights are drawn from exactly and quickly. A log-likelihood can say more, such as that two cards lie together, and
-    is applied by importance resampling. A belief is given a view and sampled worlds, and never the real deal.
+    A *world* is a whole deal that fits a view. Its probability is proportional to the product of its unseen cards'
+    weights, times the exponential of its log-likelihood. Sampling by weights is exact and quick. A log-likelihood can
+    express more, such as that two cards lie together, and is applied by importance resampling. A belief is given a view
+    and sampled worlds, and never the real deal.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -41,47 +42,58 @@ class Belief:
     """
 
     label: str | None = None
-    """What results call this belief, if not by its class."""
+    """The belief's name in results. If it is None, the name that it was loaded by or its class name is used."""
 
     version: str | None = None
-    """What results record of this belief beside an agent that uses it, such as a hash of its weights."""
+    """Text that results add to the version of an agent that uses this belief, such as a hash of its weights."""
 
     thread_safe: bool = False
     """Set this if several threads may use the belief at once. Otherwise they take turns."""
 
     needs_reading: bool = False
-    """Set this if `hard` should add its own `reading` of the moves, as it does to a learned belief."""
+    """Set this if `hard` should also weight the worlds by how well they explain the others' moves.
+
+    It does that for a learned belief. `SearchSettings.reading` says how strongly.
+    """
 
     draws_per_world: int = 3
-    """With a `log_likelihood`: how many worlds are drawn and weighed for each one that `sample` returns."""
+    """If the belief has a `log_likelihood`, this many worlds are drawn and weighed for each that `sample` returns."""
 
     def prepare(self, game: Game) -> None:
         """Get ready for a rule set. Raise ValueError for a game that the belief doesn't fit."""
 
     def weights(self, view: View) -> Any:
-        """Return weights by [place, card] as `View.sample` takes them, or None if all are equal."""
+        """Return weights by [place, card] as `View.sample` takes them, or None if all are equal.
+
+        The places are the seats, and then the skat or the stock.
+        """
         return None
 
     def log_likelihood(self, view: View, worlds: DealBatch) -> Any:
-        """Return a number for each of some worlds that fit the view, or None if all are equal. -inf rules one out."""
+        """Return the log-likelihood of each of some worlds that fit the view, or None if all are equally likely.
+
+        Only the differences between the numbers matter. A value of -inf rules a world out.
+        """
         return None
 
     def sample(self, view: View, worlds: int, rng: np.random.Generator | int | None = None) -> DealBatch:
-        """Draw so many worlds that fit a view, up to 100,000, by this belief.
+        """Draw `worlds` whole deals that fit a view, up to 100,000, from this belief. `rng` is a generator or a seed.
 
-        Override it for a belief that generates whole worlds itself. Searches and scores then use it alone.
+        Override it for a belief that generates whole worlds itself. Searches and `rate_beliefs` then use only this
+        method.
 
         Raises:
-            InvalidInput: The weights or log-likelihoods have the wrong shape, are not allowed, or rule all out.
+            InvalidInput: The weights or log-likelihoods have the wrong shape or invalid values, or rule out every
+                world.
         """
         wanted, key = whole_number("the number of worlds", worlds, 1, MAX_SAMPLE), key_from(rng)
         return batch_of(checked_view(view).game, self._drawn(view, key, wanted), key)
 
     def chances(self, view: View, worlds: int = DEFAULT_WORLDS, rng: np.random.Generator | int | None = 0) -> Array:
-        """Return each unseen card's chance of lying in each place, by [place, card]. A seen card has zeros.
+        """Return each unseen card's probability of lying in each place, by [place, card]. A seen card has zeros.
 
-        With weights alone they are exact. Otherwise they are estimated from so many worlds. The exact chances under
-        the weights then count as one more world, so that a small sample rules no place out.
+        For a belief that has only `weights` they are exact. Otherwise they are estimated from `worlds` samples. The
+        exact probabilities under the weights then count as one more sample, so that a small sample rules no place out.
         """
         wanted = whole_number("the number of worlds", worlds, 1, MAX_SAMPLE)
         if generates_worlds(self):

@@ -20,7 +20,7 @@ class Believer(HeuristicBased):
             self.thread_safe = self.belief.thread_safe
 
     def prepare(self, game: Game) -> None:
-        """Prepare its belief, and compile its kernels for a game."""
+        """Prepare the agent's belief, and compile its code for a game."""
         if self.belief is not None:
             self.belief.prepare(game)
             if self.belief.version is not None:

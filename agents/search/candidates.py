@@ -36,10 +36,10 @@ def _write_candidates(views: Array, weights: Weights, moves: Array) -> None:
 
 
 def candidate_moves(views: View | ViewBatch) -> Array:
-    """Return the codes of the moves that `mc` and `ismcts` try, with the heuristic's own move first.
+    """Return the codes of the moves that `mc` and `ismcts` try, with the move of `heuristic` first.
 
-    They are all legal cards. Of Skat's bids they are the pass and the next value, of its games the promising ones, and
-    of Ascenseur's bets those near the heuristic's.
+    In the card play these are all legal cards. In Skat's auction they are the pass and the next value, and among its
+    declarations the promising ones. In Ascenseur's betting they are the bets near that of `heuristic`.
 
     Args:
         views: A view of the seat to move, or a batch of them. For a batch the result has a row for each, with -1 in the

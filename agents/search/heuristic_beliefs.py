@@ -28,7 +28,7 @@ class ReadingBelief(Belief):
         return None
 
     def prepare(self, game: Game) -> None:
-        """Compile its kernels for a game."""
+        """Compile the belief's code for a game."""
         view = game.batch(1, seed=0).waiting().views[0]
         self.log_likelihood(view, self.sample(view, 1, 0))
 

@@ -158,8 +158,8 @@ class ISMCTS(Believer):
     """Information-set Monte Carlo tree search, for any game.
 
     Args:
-        simulations: How many playings it runs for a move, up to a million.
-        belief: A `Belief` or its name, in place of "heuristic".
+        simulations: How many simulations it runs for a move, up to a million. Each plays one sampled deal to its end.
+        belief: The `Belief` from which deals are sampled, or its name. By default it is "heuristic".
     """
 
     def __init__(self, simulations: int = 2400, belief: str | Belief | None = None) -> None:
@@ -168,7 +168,7 @@ class ISMCTS(Believer):
         self._believe(belief)
 
     def prepare(self, game: Game) -> None:
-        """Compile its kernels for a game."""
+        """Compile the agent's code for a game."""
         self._search(game, states_of(game.batch(1, seed=0).waiting().views), 0, 1, is_own=True)
         super().prepare(game)
 

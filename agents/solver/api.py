@@ -97,13 +97,15 @@ def wins(deal: Deal) -> bool: ...
 @overload
 def wins(deal: DealBatch) -> Array: ...
 def wins(deal: Deal | DealBatch) -> Any:
-    """Tell whether the declarer can force a win of the game as it stands. Announcements, a Spitze and the bid count.
+    """Tell whether the declarer can force a win if all cards are open and everybody plays perfectly.
+
+    To win, the declarer must also fulfil any announcement and Spitze, and reach the value that was bid.
 
     Args:
         deal: A Skat deal with a declarer, from the first lead on. For a batch of them the answer is an array.
 
     Raises:
-        InvalidInput: It is no such deal.
+        InvalidInput: The deal is not of Skat, has not reached the first lead, or has no game that a declarer plays.
 
     Example:
         >>> from tricklab.simulator import Skat
@@ -122,7 +124,10 @@ def reaches(deal: Deal, points: int) -> bool: ...
 @overload
 def reaches(deal: DealBatch, points: int) -> Array: ...
 def reaches(deal: Deal | DealBatch, points: int) -> Any:
-    """Tell whether the declarer can force that many card points, the skat included. A null raises InvalidInput."""
+    """Tell whether the declarer can force at least `points` card points, the skat included, with open cards.
+
+    The deal is as for `wins`. A null game raises InvalidInput.
+    """
     return _ask(deal, _REACHES, whole_number("points", points, 0, TOTAL_POINTS))
 
 
@@ -131,7 +136,7 @@ def makes_schwarz(deal: Deal) -> bool: ...
 @overload
 def makes_schwarz(deal: DealBatch) -> Array: ...
 def makes_schwarz(deal: Deal | DealBatch) -> Any:
-    """Tell whether the declarer can force every trick. A null raises InvalidInput."""
+    """Tell whether the declarer can force every trick with open cards. A null game raises InvalidInput."""
     return _ask(deal, _SCHWARZ)
 
 
@@ -140,7 +145,11 @@ def points(deal: Deal) -> int: ...
 @overload
 def points(deal: DealBatch) -> Array: ...
 def points(deal: Deal | DealBatch) -> Any:
-    """Return the declarer's final card points, skat included, if all play for points. A null raises InvalidInput."""
+    """Return the declarer's final card points, the skat included, under perfect play with open cards.
+
+    The declarer plays for as many points as possible, and the defenders for as few. The deal is as for `wins`. A null
+    game raises InvalidInput.
+    """
     return _ask(deal, _POINTS, POINTS_TO_WIN)
 
 
@@ -159,9 +168,10 @@ def card_values(deal: Deal) -> dict[str, int]: ...
 @overload
 def card_values(deal: DealBatch) -> Array: ...
 def card_values(deal: Deal | DealBatch) -> Any:
-    """Return the declarer's `points` after each legal card, or in a null whether they win, the mover's best first.
+    """Return a dict from each legal card to its value under perfect play, with the best for the seat to move first.
 
-    For a batch they are floats by [row, card's code], with NaN for each card that is not legal.
+    A card's value is the declarer's final `points` after it is played, or in a null game whether the declarer `wins`.
+    For a batch the result is an array of floats by [row, card's code], with NaN for each card that is not legal.
     """
     if isinstance(deal, DealBatch):
         table = np.full((len(_checked(deal)), len(DECK.names)), np.nan)
@@ -175,7 +185,10 @@ def card_values(deal: Deal | DealBatch) -> Any:
 
 
 def best_line(deal: Deal) -> list[str]:
-    """Return cards to the end of one deal, each of which keeps the value that `card_values` goes by."""
+    """Return one sequence of perfect play, as the cards from the present position to the end of the deal.
+
+    Each card is a best one by `card_values`. The function takes one deal, and no batch.
+    """
     if isinstance(deal, DealBatch):
         raise InvalidInput("best_line takes one deal, and no batch")
     value, line = _value(deal, POINTS_TO_WIN), []

@@ -15,7 +15,7 @@ from tricklab.simulator.support.errors import quoted
 def one_card_odds(view: View) -> Fraction:
     """Return the exact probability that a view's seat takes the trick of a one-card Ascenseur round.
 
-    It goes by the cards that the seat has seen, in an ordinary or an Indian round, and reads nothing into the bets.
+    It uses only the cards that the seat has seen, in an ordinary or an Indian round, and infers nothing from the bets.
 
     Raises:
         InvalidInput: The view is not of such a round.

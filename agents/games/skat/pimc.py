@@ -93,12 +93,15 @@ def _check_game(game: Game) -> None:
 class PIMC(Believer):
     """Perfect-information Monte Carlo for Skat: it solves sampled deals with open cards.
 
-    Open cards make a game look worse than it is, so bids, discards and a Ramsch go by rollouts, as `mc`'s do.
+    A game looks worse with open cards than it is against real opponents. So bids, discards and the cards of a Ramsch
+    are chosen as `mc` chooses them, by rollouts in which `heuristic` finishes each sampled deal.
 
     Args:
         worlds: How many deals it solves at the first trick, up to 1,000. Later it solves up to twelve times as many.
-        pure: Go by the solver alone, which is the textbook's weaker form. Otherwise rollouts have a share in the value.
-        belief: A `Belief` or its name, in place of "heuristic" in the card play and "auction" before it.
+        pure: If true, cards are valued by the solver alone, which is the textbook method and plays worse. Otherwise the
+            solver's value is blended with that of rollouts.
+        belief: The `Belief` from which deals are sampled, or its name. By default it is "heuristic" in the card play
+            and "auction" before it.
     """
 
     _bidder_type: type[MonteCarlo] = _Bidder
@@ -111,7 +114,7 @@ class PIMC(Believer):
         self._bidder = self._bidder_type(_BIDDING_WORLDS * self.worlds, self.belief)
 
     def prepare(self, game: Game) -> None:
-        """Compile its kernels, or raise ValueError for any game but Skat."""
+        """Compile the agent's code, or raise ValueError for any game but Skat."""
         _check_game(game)
         deal = Skat().deal(seed=0)
         play_all(deal, ["18", "pass", "pass", "grand hand"])
