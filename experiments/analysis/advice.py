@@ -61,8 +61,8 @@ class Advice:
     Values are in points, and `low` and `high` are the ends of 95% intervals.
 
     Attributes:
-        view: The position that it is about.
-        reason: For the best move, in a sentence. It is empty if another seat is to move.
+        view: The view that the advice is for.
+        reason: A sentence that explains the advised move. It is empty if another seat is to move.
     """
 
     def __init__(
@@ -80,21 +80,25 @@ class Advice:
 
     @property
     def best(self) -> str | None:
-        """The first of the `moves`, or None if another seat is to move."""
+        """The advised move, or None if another seat is to move."""
         return self._moves[0]["move"] if self._moves else None
 
     @cached_property
     def moves(self) -> pd.DataFrame:
-        """Every legal move: the advised one, and then the others by their values.
+        """A row for each legal move, with the advised one first and then the others by their `value`.
 
-        The network's own move is advised unless another is clearly better. `gap` is a move's value less the advised
-        one's, which is known more closely than either.
+        The network's own move is advised unless another is clearly better. `success` is the probability that the bet is
+        made, or that the player's side wins the game. `gap` is a move's value less the advised move's. It is more
+        precise than either value, since both moves are played in the same deals.
         """
         return _frame(self._moves, "move value low high success gap gap_low gap_high")
 
     @cached_property
     def discards(self) -> pd.DataFrame:
-        """For a Skat player who is to discard: the promising pairs, best first. A declarer's have a game each."""
+        """The promising pairs of cards for a Skat player who is to discard, best first.
+
+        For a declarer, each pair comes with the `game` to declare. The other columns are as in `moves`.
+        """
         return _frame(self._discards, "discard game value low high success gap gap_low gap_high")
 
     @cached_property
@@ -106,22 +110,29 @@ class Advice:
 
     @property
     def bid_limit(self) -> int | None:
-        """For a Skat hand that has yet to bid: the highest value to name or hold, or 0 for none."""
+        """The highest value that a Skat player who has yet to bid should name or hold.
+
+        It is 0 if they should pass, and None in any other position.
+        """
         return None if self._plan is None else self._plan.limit
 
     @property
     def bid_game(self) -> str | None:
-        """What such a hand most often declares if the auction goes to its limit."""
+        """The game that the player most often declares if the auction goes to `bid_limit`, or None without a limit."""
         return None if self._plan is None else self._plan.game
 
     @cached_property
     def ladder(self) -> pd.DataFrame:
-        """For such a hand: at each bid, the gain from staying in against one rival."""
+        """For a Skat player who has yet to bid, the `gain` of staying in against one rival over passing, by `bid`."""
         return _frame(self._plan.ladder if self._plan else [], "bid gain low high")
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """For such a hand, if the others pass: how often it ends up declaring each game, and how that goes."""
+        """For a Skat player who has yet to bid, the games that they end up declaring if the others pass.
+
+        Each `game` has the `share` of the sampled deals in which it is declared, its `value`, and its chance of
+        `success`.
+        """
         return _frame(self._plan.games if self._plan else [], "game share value low high success")
 
     def to_dict(self) -> dict[str, Any]:
@@ -217,18 +228,20 @@ def advise(
 ) -> Advice:
     """Rank a view's legal moves by playing each out in sampled deals, with a network in every seat.
 
-    A value is the expected score; in Skat, less the mean of the others'.
+    A move's value is the player's expected score. In Skat the mean of the others' scores is subtracted from it.
 
     Args:
         view: What the player knows.
         worlds: How many deals to sample, from 64 to 100,000. By default 2,048, and more for very small hands.
-        seed: The answer depends on nothing else.
+        seed: The seed of the sampling. The same seed gives the same advice.
         read_moves: Whether to draw inferences from the others' bids, bets and cards, beyond what the rules make
             certain.
-        network: A run's folder, a network's file or an agent with `logits`, in place of `net`.
-        belief: A `Belief` about where the unseen cards lie, or its name, in place of "net".
-        goal: With "match" a move's value is its change in the chance of first place, from the view's standings. That
-            is divided by what one point is worth there, so it is in points too.
+        network: The network that plays the deals out: a run's folder, a network's file or an agent with `logits`. By
+            default it is `net`.
+        belief: The `Belief` from which the deals are sampled, or its name. By default it is "net".
+        goal: "points", or "match" to play for first place from the view's standings. A move's value is then the change
+            that it makes to the chance of first place. That is divided by the change that one point makes, so values
+            are still in points.
 
     Raises:
         InvalidInput: The deal is over, or the network can't be used.

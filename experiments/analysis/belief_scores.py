@@ -204,23 +204,31 @@ def rate_beliefs(
     seed: int = 0,
     progress: bool = True,
 ) -> pd.DataFrame:
-    """Score beliefs on recorded games. Before each move, each gives chances for the cards that the mover hasn't seen.
+    """Measure how well some beliefs predict the hidden cards of recorded games.
+
+    Before each move, every belief gives the probabilities of where the cards lie that the player to move has not seen.
+    These are scored against where the cards really lay.
 
     Args:
-        games: A file of ISS records or ours, a tournament's folder, or deals, as in a `DealBatch`.
-        beliefs: Names or `Belief` objects.
-        by: "trick" or "role" for a row for each of those, where trick 0 is all before the first lead. Or "chance" for
-            the calibration: for each tenth of the chances, their mean and the share that was `observed` to come true.
-        deals: Use only the first so many.
-        positions: Use only so many of each deal, chosen at random. That gives narrower intervals in the same time.
-        worlds: From how many the chances are estimated, for a belief that has a `log_likelihood`.
-        seed: The result depends on nothing else.
-        progress: Whether to show how far it has come.
+        games: A file of ISS or tricklab records, a tournament's folder, or deals, such as a `DealBatch`.
+        beliefs: A list of `Belief` objects or their names.
+        by: "trick" or "role" splits the scores by the number of the trick or by the player's role. Trick 0 stands for
+            all decisions before the first lead. "chance" returns a calibration table instead. That sorts the
+            probabilities into ten bins, and gives each bin's mean `chance` and the share that was `observed` to come
+            true.
+        deals: Use only this many deals, from the start. By default all are used.
+        positions: Use only this many positions of each deal, chosen at random. More deals then fit into the same time,
+            which gives narrower intervals. By default all are used.
+        worlds: For a belief with a `log_likelihood`, the number of sampled deals from which its probabilities are
+            estimated.
+        seed: The seed of the sampling. The same seed gives the same result.
+        progress: Whether to show the progress.
 
     Returns:
-        A row for each `belief`. `log_likelihood` is the mean natural log of the chance of a hidden card's true place,
-        with a 95% interval from `low` to `high`. `gain` is its lead over the first belief on the same cards. `brier` is
-        a card's squared error, and `calibration_error` the mean distance of a chance from the share that came true.
+        A row for each `belief`. `log_likelihood` is the mean natural log of the probability given to a hidden card's
+        true place, with a 95% interval from `low` to `high`. `gain` is that figure less the first belief's on the same
+        cards. `brier` is the mean Brier score of a card, and `calibration_error` the mean distance between a
+        probability and the share that came true.
 
     Example:
         >>> from tricklab.agents import play_on

@@ -185,21 +185,22 @@ def review(
     belief: str | Belief | None = None,
     workers: int | None = None,
 ) -> pd.DataFrame:
-    """Judge each decision of recorded games: was a better move to be found, or only with open cards?
+    """Find the mistakes in recorded games, and tell them from moves that were wrong only in hindsight.
 
     Args:
-        games: A deal, a match, or a file of ISS records or ours.
+        games: A deal, a match, or a file of ISS or tricklab records.
         player: A name, to review only that player's decisions.
         worlds: How many deals to sample for a doubtful move.
-        seed: The result depends on nothing else.
-        network: A run's folder, a network's file or an agent with `logits`, to judge in place of `net`.
-        belief: A `Belief` about where the unseen cards lie, or its name, in place of "net".
-        workers: Threads; by default one for each core.
+        seed: The seed of the sampling. The same seed gives the same result.
+        network: The network that judges the moves: a run's folder, a network's file or an agent with `logits`. By
+            default it is `net`.
+        belief: The `Belief` from which the deals are sampled, or its name. By default it is "net".
+        workers: The number of threads; by default one for each core.
 
     Returns:
-        A row for each decision. Its `verdict` is "mistake" where a `better` move was to be found from what the player
-        knew, at the expected `loss`. It is "hindsight" where the move was wrong only with open cards, which show
-        `open_best` and `open_loss`.
+        A row for each decision. Its `verdict` is "mistake" if the player could have found a `better` move from what
+        they knew, and `loss` is then the expected cost in points. It is "hindsight" if the move was wrong only with all
+        cards open. `open_best` is the best move with open cards, and `open_loss` is how many points more it gets.
 
     Raises:
         InvalidInput: There is no game to review, or nobody has that name.

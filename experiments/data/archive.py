@@ -100,13 +100,13 @@ def _undecided(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def load_archive(path: FilePath) -> pd.DataFrame:
-    """Return a row for each game of a file, with the columns that a tournament's `games` has.
+    """Return a DataFrame with a row for each game of a file, and the columns of `TournamentResult.games`.
 
-    Broken records are left out, with one warning. Another tells of games that we score otherwise than their record,
-    and their `disagreement` says how.
+    Broken records are left out, with one warning. A second warning comes if the simulator scores any games differently
+    from their records, and the column `disagreement` then says how.
 
     Args:
-        path: ISS records or ours, or a tournament's folder, with up to two million games.
+        path: A file of ISS or tricklab records, or a tournament's folder, with up to two million games.
 
     Raises:
         InvalidInput: The file can't be opened, or holds no game.

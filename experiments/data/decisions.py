@@ -21,17 +21,19 @@ from .unrolling import Unrolled, unrolled
 
 
 class DecisionBatch(NamedTuple):
-    """Some decisions in the order in which they were made, with a row for each. All are of one game.
+    """A batch of recorded decisions in the order in which they were made. Each array has a row for each decision.
+
+    A batch never mixes Skat and Ascenseur.
 
     Attributes:
-        observations: What the mover knew.
-        masks: 1 for each legal action.
-        actions: The move that was made, as the encoding numbers it.
-        seats: The mover's.
-        deals: The number of the game among those that its source gave, from 0.
-        players: The mover's name, or None. Where a bot moved for a person, it is "stand-in".
-        scores: What the mover scored in that deal. NaN where the record doesn't tell.
-        hidden_cards: On request, where every card lay, as `SelfPlay.hidden_cards` gives it. Otherwise None.
+        observations: The observation of the player who was to move.
+        masks: The action mask, with 1 for each legal action.
+        actions: The move that was made, as an action of the chosen encoding.
+        seats: That player's seat.
+        deals: The number of the deal among those read from the source, counted from 0.
+        players: That player's name, or None if the record has none. Where a bot moved for a person, it is "stand-in".
+        scores: That player's score in the deal, or NaN if the record doesn't tell.
+        hidden_cards: Where every card lay, as `SelfPlay.hidden_cards` gives it. It is None unless it was asked for.
     """
 
     observations: Array
@@ -128,16 +130,19 @@ def decisions(
     skip_forced: bool = False,
     hidden_cards: bool = False,
 ) -> Decisions:
-    """Stream the decisions of recorded games as NumPy batches, in constant memory. A batch has up to 128 deals.
+    """Stream the decisions of recorded games as training data, in constant memory.
+
+    Iterating over the result reads the source, and yields a `DecisionBatch` for up to 128 deals at a time.
 
     Args:
-        source: A file of ISS records or ours, or a tournament's folder.
+        source: A file of ISS or tricklab records, or a tournament's folder.
         observation: The encoding: "compact", "extended", "standings" or "full".
-        player: Only the moves of this name, or of these. In a tournament they are the agents' labels.
-        min_rating: Only those of players whom an ISS record rates at least so high.
-        phase: Only those of this phase, or of these, such as "bid" or "play".
+        player: Keep only the moves of the player with this name, or of those in a list of names. In a tournament the
+            names are the agents' labels.
+        min_rating: Keep only the moves of players whose rating in the ISS record is at least this.
+        phase: Keep only the moves of this phase, such as "bid" or "play", or of those in a list of phases.
         skip_forced: Whether to leave out moves that had no alternative.
-        hidden_cards: Whether to add where all cards lay. That is for labels, and never for a policy.
+        hidden_cards: Whether to add where all cards lay. Use that as labels, and never as a policy's input.
 
     Raises:
         InvalidInput: An argument is not allowed. A source that can't be read raises it at the first batch.

@@ -41,12 +41,13 @@ def load_moves(source: FilePath) -> pd.DataFrame:
     """Return a row for each move of some recorded games. Records that can't be used are left out, with one warning.
 
     Args:
-        source: A file of ISS records or ours, or a tournament's folder, with up to 20 million moves.
+        source: A file of ISS or tricklab records, or a tournament's folder, with up to 20 million moves.
 
     Returns:
-        The `deal` as `decisions` numbers it and its `id`; the move's `number` from 1; the mover's `seat` and name as
-        `player`; the `phase` and in play the `trick`; the `move`; how many legal `choices` there were; and the mover's
-        `score` in that deal. Where a bot moved for a person, the player is "stand-in".
+        A DataFrame. `deal` is the deal's number as `decisions` counts it, and `id` is that of its record. The `move`
+        has its `number` in the deal, counted from 1, its `phase`, its `trick` if it is in the card play, and the number
+        of legal `choices` that there were. `seat` and `player` say who made it, and `score` is their score in that
+        deal. Where a bot moved for a person, the player is "stand-in".
 
     Raises:
         InvalidInput: The source can't be opened, holds no game, or is too large.

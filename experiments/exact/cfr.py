@@ -30,13 +30,14 @@ _GROWTH = 1.1  # of the iterations between two measurements
 
 
 class Solution(TabularAgent):
-    """The agent that `solve_game` has found: CFR's average strategy.
+    """The agent that `solve_game` returns. It plays the average strategy of counterfactual regret minimisation.
 
     Attributes:
-        nash_conv: How far it is from an equilibrium, in reward a deal.
-        values: What each seat can expect if all play so.
-        iterations: How many were run.
-        nodes: The decisions and endings of the tree that they ran on.
+        nash_conv: Its distance from an equilibrium: the sum of what each seat could gain by a best response, in reward
+            per deal.
+        values: Each seat's expected reward if all seats play this strategy.
+        iterations: How many iterations were run.
+        nodes: The number of decision nodes and terminal nodes in the game's tree.
     """
 
     label = "solution"
@@ -49,7 +50,7 @@ class Solution(TabularAgent):
 
     @property
     def curve(self) -> pd.DataFrame:
-        """The `nash_conv` after more and more `iterations`, with the `seconds` since the tree was begun."""
+        """The convergence, as the `nash_conv` after more and more `iterations`, with the `seconds` since the start."""
         import pandas as pd
 
         return pd.DataFrame(self._course, columns=["iterations", "seconds", "nash_conv"])
@@ -93,19 +94,21 @@ def solve_game(
     max_endings: int = MAX_ENDINGS,
     progress: bool = True,
 ) -> Solution:
-    """Run CFR on a whole small game, and return its average strategy as an agent. docs/how-to/exact.md has the limits.
+    """Solve a small game by counterfactual regret minimisation (CFR), and return the average strategy as an agent.
 
-    CFR is sure to reach an equilibrium only for two players and the reward "lead". So read the result's `nash_conv`.
+    CFR is sure to converge to an equilibrium only for two players and the reward "lead", so check the result's
+    `nash_conv`. docs/how-to/exact.md says which games are small enough.
 
     Args:
         game: The rule set.
         cards: The size of the hands; by default it is the largest round of the schedule.
-        iterations: The most that are run.
-        nash_conv: Stop once it is at or below this.
+        iterations: The most iterations to run.
+        nash_conv: Stop early once the strategy's NashConv is at or below this. With 0, all iterations are run.
         algorithm: "dcfr" for discounted CFR, or "cfr+".
         reward: "lead", "score" or "win", as in the environments.
-        max_endings: The largest tree that is built. An ending takes 8 bytes for each seat.
-        progress: Whether to show how far it is in a terminal or a notebook.
+        max_endings: The most terminal nodes that the game's tree may have; 50 million by default. Each takes 8 bytes
+            for each seat.
+        progress: Whether to show the progress in a terminal or a notebook.
 
     Raises:
         InvalidInput: The game is too large.

@@ -12,12 +12,12 @@ from .tree import MAX_ENDINGS, Tree, checked_size
 
 @dataclass(frozen=True)
 class Exploitability:
-    """What `exploitability` has found. The figures are in reward a deal, and the lists go by seat.
+    """What `exploitability` has found. The figures are in reward per deal, and the lists have an entry for each seat.
 
     Attributes:
         nash_conv: The sum of the `gains`. It is 0 exactly for an equilibrium.
-        values: What each seat can expect.
-        gains: How much more each would get by its best response, if the others went on as they do.
+        values: Each seat's expected reward.
+        gains: How much more each seat would get by its best response, if the other seats kept their strategies.
         best_response: An agent that plays that response, in whichever seat it has.
     """
 
@@ -45,9 +45,9 @@ def exploitability(
     max_endings: int = MAX_ENDINGS,
     progress: bool = True,
 ) -> Exploitability:
-    """Walk a whole small game, and return each seat's value and exact best response.
+    """Compute exactly how much each seat could gain by a best response to an agent, in a small game.
 
-    docs/how-to/exact.md has the limits.
+    It walks the game's whole tree. docs/how-to/exact.md says which games are small enough.
 
     Args:
         game: The rule set.
@@ -55,13 +55,14 @@ def exploitability(
             of those for each seat.
         cards: The size of the hands; by default it is the largest round of the schedule.
         reward: "lead", "score" or "win", as in the environments.
-        seed: For an agent that draws random numbers and has no `probabilities`. It then makes one fixed move in each
-            information set.
-        max_endings: The largest tree that is built. An ending takes 8 bytes for each seat.
+        seed: It is needed for an agent that draws random numbers and has no `probabilities`. The agent is then measured
+            as the deterministic policy that this seed gives, with one fixed move in each information set.
+        max_endings: The most terminal nodes that the game's tree may have; 50 million by default. Each takes 8 bytes
+            for each seat.
         progress: Whether to show a progress bar in a terminal.
 
     Raises:
-        InvalidInput: The game is too large, or such an agent has no seed.
+        InvalidInput: The game is too large, or the agent needs a `seed` and none is given.
 
     Example:
         >>> from tricklab.simulator import Ascenseur

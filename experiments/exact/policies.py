@@ -111,11 +111,11 @@ def policy_table(
 ) -> pd.DataFrame:
     """Return what an agent does in a small game, with a row for each legal move of each decision.
 
-    Of the decisions that differ only in their suits' names there is one. The arguments are as for `exploitability`.
+    Decisions that differ only by a renaming of the suits are listed once. The arguments are as for `exploitability`.
 
     Returns:
-        The `seat`; the cards that it has been shown, under the keywords of `game.view`; the `moves` so far; and the
-        `move` with its `probability`.
+        A DataFrame with the `seat`, the cards that it has seen, the `moves` so far, and the `move` with its
+        `probability`. The columns for the cards are named like the keywords of `game.view`.
 
     Raises:
         InvalidInput: The game is too large, or the table would have over a million rows.

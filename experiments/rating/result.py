@@ -47,13 +47,14 @@ def _frame(rows: Rows, columns: tuple[str, ...]) -> pd.DataFrame:
 class Ratings:
     """What `rate` has found. `print` shows it as tables.
 
-    Ratings are leads in points a deal, and `low` and `high` are the ends of 95% intervals.
+    Ratings are in points per deal, and the difference of two is how much one player is expected to outscore the other.
+    `low` and `high` are the ends of 95% intervals. docs/reference/tournaments.md lists the columns of each table.
 
     Attributes:
         game: The name of the game.
         deals: How many deals the ratings of `players` come from.
-        is_duplicate: Whether they are a tournament's.
-        left_out: The records that were not counted, by the reason.
+        is_duplicate: Whether the deals come from a tournament, whose duplicate seating has already cancelled the luck.
+        left_out: How many records were not counted, by the reason.
         remarks: What else a reader of the figures should know.
     """
 
@@ -68,21 +69,21 @@ class Ratings:
 
     @property
     def players(self) -> pd.DataFrame:
-        """A row for each player, best first. `raw` has the luck in it, and `rating` has it taken out."""
+        """A row for each player, best first. `rating` has the luck of the cards taken out, and `raw` has it left in."""
         return _frame(self._players, PLAYER_COLUMNS)
 
     @property
     def pairs(self) -> pd.DataFrame:
-        """A row for each comparison. `diff` is a's lead over b."""
+        """A row for each comparison of two players. `diff` is the rating of `a` less that of `b`."""
         return _frame(self._pairs, PAIR_COLUMNS)
 
     @property
     def aided(self) -> pd.DataFrame:
-        """Like `players`, from the deals in which somebody had a hint, an undo or a stand-in."""
+        """Like `players`, but from the deals in which somebody had a hint or an undo, or let a bot play for them."""
         return _frame(self._aided, PLAYER_COLUMNS)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return what `--json` prints. A figure that doesn't exist, such as the interval of one deal, is None."""
+        """Return what `tricklab rate --json` prints. An undefined figure, such as one deal's interval, is None."""
         found = {name: getattr(self, name) for name in ("game", "deals", "is_duplicate", "left_out", "remarks")}
         return (RATINGS_FORMAT.stamp() | found) | {
             name: [{k: None if isinstance(v, float) and math.isnan(v) else v for k, v in row.items()} for row in rows]

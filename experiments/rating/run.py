@@ -32,7 +32,8 @@ def rate(
 
     Args:
         source: A file of ISS records or of tricklab's own, or a tournament's folder.
-        policies: The agent that played under each of some names. The luck of its drawn moves is then taken out too.
+        policies: A mapping from players' names to the agents that played under them, for any bots among the players.
+            The luck of the moves that such an agent drew at random is then taken out too.
         against: The player to compare all others with. By default each is compared with the next best.
         game: "skat" or "ascenseur", for a file that has both. By default it is the game of the first record.
         progress: Whether to show a progress bar. The file's lines are counted first for it.

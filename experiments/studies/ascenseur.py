@@ -21,9 +21,11 @@ _RANKS = "23456789TJQKA"
 def ascenseur_seats(
     deals: int, game: Ascenseur | None = None, agent: str | Agent = "net", seed: int = 0, cards: int | None = None
 ) -> pd.DataFrame:
-    """A row for each seat of an agent's self-play, through the hand sizes of a match or at one of `cards`.
+    """Let an agent play every seat of some Ascenseur rounds, and return a row for each seat of each round.
 
-    `excess` is the sum of all bets less the cards: above 0 in a heavy round, and below in a light one.
+    The rules are the usual ones for four unless `game` is given. The rounds cycle through the hand sizes of a match
+    unless `cards` fixes one. A row has the seat's `bet` and `tricks`, whether the bet was `made`, its `score`, and its
+    `lead` over the mean of the others. `excess` is the sum of all bets less the number of tricks.
     """
     game = checked_game(game, Ascenseur, Ascenseur())
     batch = self_play(game, deals, agent, seed, cards)[0]
@@ -39,9 +41,11 @@ def ascenseur_seats(
 
 
 def one_card_table() -> pd.DataFrame:
-    """The exact `chance` of taking a one-card round's trick, before any bet: by table, card, and whether one `leads`.
+    """Return the exact `chance` of taking the trick of a one-card Ascenseur round, before anybody has bet.
 
-    The `share` is how often one is dealt such a card. The turned card only takes one trump away, so it is the two.
+    There is a row for each number of `players` from 3 to 7, for whether one `leads`, and for each kind of card, given
+    by `is_trump` and a `rank` from 2 to 14. `share` is how often one is dealt such a card. The turned card is taken to
+    be the two, since its only effect is to take one trump out of the deck.
     """
     cards = [("S" + rank, 3) for rank in _RANKS] + [("H" + rank, 1) for rank in _RANKS[1:]]
     rows = [
@@ -55,7 +59,12 @@ def one_card_table() -> pd.DataFrame:
 
 
 def zero_bets(deals: int, game: Ascenseur | None = None, seed: int = 0, cards: int | None = None) -> pd.DataFrame:
-    """Each bet of `net`'s self-play that could be 0 is played both ways: the `gain` is 0's over its best other bet."""
+    """Measure what a bet of 0 gains or loses, in Ascenseur rounds in which `net` plays every seat.
+
+    Wherever 0 is one of the choices, the round is played out both after 0 and after the other bet that `net` likes
+    best. Each such bet has a row, in which `gain` is the first score less the second, and `chosen` says whether `net`
+    prefers 0. `game` and `cards` are as for `ascenseur_seats`.
+    """
     game = checked_game(game, Ascenseur, Ascenseur())
     (_, rows, states), judge = self_play(game, deals, "net", seed, cards, "bet"), judge_for(game, belief="uniform")
     found = []

@@ -32,7 +32,9 @@ def _observations(frame: pd.DataFrame) -> Array:
 
 
 def estimate(frame: pd.DataFrame, value: str, by: str | Sequence[str] = (), fewest: int = 2) -> pd.DataFrame:
-    """Return the mean of a column with its 95% interval. All rows of one `deal` count as one observation.
+    """Return the mean of a column with its 95% interval.
+
+    If the frame has a column `deal`, all rows of one deal count as one observation, since they are not independent.
 
     Args:
         frame: The data.
@@ -70,11 +72,17 @@ def _widened_shares(table: pd.DataFrame, observations: Array) -> pd.DataFrame:
 def regression(frame: pd.DataFrame, value: str, terms: Sequence[str]) -> pd.DataFrame:
     """Fit a column to some others by least squares, with 95% intervals that are clustered by `deal`.
 
+    Args:
+        frame: The data.
+        value: The column to explain.
+        terms: The columns to explain it by. An intercept is added.
+
     Returns:
-        For each of the `terms`, what one more of it adds while the others stay as they are: `mean`, `low` and `high`.
+        A row for each of the `terms`. `mean` is its coefficient, which is what one more unit of it adds while the
+        others stay as they are, and `low` and `high` are the ends of the interval.
 
     Raises:
-        InvalidInput: A term is constant, or follows from the others.
+        InvalidInput: A term is constant, or is a linear combination of the others.
     """
     check_columns(frame, [value, *terms])
     frame = frame.dropna(subset=[value, *terms])

@@ -84,9 +84,10 @@ def _draw(axes: Axes, table: pd.DataFrame) -> None:
 
 
 def plot_estimates(panels: Mapping[str, pd.DataFrame]) -> Figure:
-    """Return a figure with a panel for each title and its table from `estimate` or `regression`.
+    """Return a figure with a panel for each entry of `panels`, which maps titles to tables of estimates.
 
-    A table's first index goes along an axis, and a second picks the colour.
+    The tables come from `estimate` or `regression`. The first level of a table's index goes along an axis, and a second
+    level picks the colour.
     """
     for table in panels.values():
         check_columns(table, ["mean", "low", "high"])
@@ -115,9 +116,10 @@ def _over_runs(rows: pd.DataFrame) -> pd.DataFrame:
 def plot_curve(curve: pd.DataFrame, marks: pd.DataFrame | None = None) -> Figure:
     """Return a figure of the learning curve that `train` gives, or of several that `pandas.concat` has joined.
 
-    Several runs are drawn as their mean, with a band over the runs. A column `seed` tells them apart, and otherwise
-    each begins where the deals start again. A column `run` gives a line to each of its values. `marks` are estimates
-    to draw across the figure.
+    Several runs are drawn as their mean, with a band for its 95% interval over the runs. A column `seed` tells the runs
+    apart. Without it, a new run begins wherever the count of `deals` starts again. If there is a column `run`, each of
+    its values gets a line of its own. `marks` is a table from `estimate`, whose rows are drawn as horizontal lines for
+    comparison.
     """
     check_columns(curve, ["deals", "rival", "lead", "low", "high"])
     figure = _Plot((7, 3.8), layout="constrained")

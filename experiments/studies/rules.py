@@ -55,11 +55,18 @@ def _measures(result: TournamentResult) -> Iterator[tuple[str, Any]]:
 
 
 def rule_effects(experiment: FilePath, workers: int | None = None) -> pd.DataFrame:
-    """Play the tournaments of a file, each of a stronger agent and a weaker one, and estimate these of the stronger.
+    """Play the tournaments of an experiment file, and measure how each rule set affects the stronger of two agents.
 
-    How often it `declares`, and at what `bid`, or its mean `bet`; how often it then `wins`; its `lead`; the `swing`,
-    which is the standard deviation in one deal of its score less a rival's; and the `deals` after which it is ahead of
-    that rival 19 times in 20.
+    Args:
+        experiment: A TOML file as for `run_experiment`. Each tournament must have two agents, the stronger first.
+        workers: The number of threads or processes; by default one for each core.
+
+    Returns:
+        A row for each tournament and `measure`, with its `mean` and a 95% interval from `low` to `high`. In Skat,
+        "declares" is how often the stronger agent declares, "bid" its mean bid when it does, and "wins" how often it
+        then wins. In Ascenseur, "bet" is its mean bet, and "wins" how often it makes the bet. "lead" is its lead in
+        points per deal, and "swing" the standard deviation in one deal of its score less a rival's. "deals" is the
+        number of deals after which it is ahead of that rival 19 times in 20.
     """
     rows = []
     for result in results_of(experiment, None, workers=workers, progress=False):

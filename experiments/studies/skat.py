@@ -35,7 +35,12 @@ def _holding(hands: Array) -> dict[str, Any]:
 
 
 def skat_seats(deals: int, game: Skat | None = None, agent: str | Agent = "net", seed: int = 0) -> pd.DataFrame:
-    """A row for each seat of an agent's self-play: its dealt `jacks`, `trumps` and `aces`, and how it fared."""
+    """Let an agent play every seat of some Skat deals, and return a row for each seat of each deal.
+
+    The rules are the official ones with Seeger-Fabian scoring unless `game` is given. A row has the `jacks`, `aces` and
+    `trumps` that the seat was dealt, where `trumps` counts the jacks and the longest suit. It also says whether the
+    seat `declares`, which `game` was played, and the seat's `score` and its `lead` over the mean of the others.
+    """
     game = checked_game(game, Skat, _USUAL)
     batch = self_play(game, deals, agent, seed)[0]
     facts = statistics_of(game).facts(states_of(batch))
@@ -53,9 +58,11 @@ def skat_seats(deals: int, game: Skat | None = None, agent: str | Agent = "net",
 
 
 def hand_or_pickup(deals: int, game: Skat | None = None, seed: int = 0) -> pd.DataFrame:
-    """Each game of `net`'s self-play is played both ways: the `gain` is a hand game's over taking the skat.
+    """Measure what a hand game gains over taking the skat, in Skat deals in which `net` plays every seat.
 
-    That is `net`'s own where it has `chosen` one, and otherwise the plain one that does best in a few sampled worlds.
+    Each declarer's deal is played out both ways, and has a row in which `gain` is the hand game's result less the
+    other's. `chosen` says whether `net` prefers a hand game. If it does, that is the `hand_game` that is tried.
+    Otherwise it is the one without announcements that does best in a few sampled deals. `game` is as for `skat_seats`.
     """
     game = checked_game(game, Skat, _USUAL)
     _, rows, states = self_play(game, deals, "net", seed, phase="pickup")
@@ -76,10 +83,12 @@ def hand_or_pickup(deals: int, game: Skat | None = None, seed: int = 0) -> pd.Da
 
 
 def null_hands(deals: int, seed: int = 0) -> pd.DataFrame:
-    """Hands of mostly low cards, played as null hand: whether `net` has `won`, and whether it `holds` with open cards.
+    """Deal hands of mostly low cards, let `net` play each as a null hand game, and return a row for each.
 
-    A suit is safe if each of its cards has no more of the others' cards below it than of one's own. `unsafe_suits`
-    counts those that are not, and `holes` adds up by how much their cards miss that.
+    `won` says whether `net` won the game, and `holds` whether it can be won against perfect defence with open cards. A
+    suit is *safe* if each of the declarer's cards in it has no more of the others' cards below it than of the
+    declarer's own. `unsafe_suits` counts the suits that are not safe, and `holes` adds up by how much their cards miss
+    that condition.
     """
     rng, judge, found = np.random.default_rng(checked_seed(seed)), judge_for(_USUAL, belief="uniform"), []
     for number in range(checked_deals(deals)):

@@ -51,11 +51,13 @@ class SweepResult:
     """What `sweep` has found. `print` shows it as a table, and a notebook draws it.
 
     Attributes:
-        curves: All runs' learning curves, with the columns `run`, which names the combination, and `seed`.
-        tournaments: One of all runs and `heuristic`, for each rule set.
-        table: A row for each combination: its `settings`, its number of `seeds`, its last `lead` over its first
-            `rival`, and its `rating` in the tournament. Both are means over the seeds, with 95% intervals over them.
-            Runs in matches have their last `match_wins` likewise.
+        curves: The learning curves of all runs in one DataFrame. The column `run` names the combination of settings,
+            and `seed` tells its runs apart.
+        tournaments: For each rule set, the result of a tournament among all its runs and `heuristic`.
+        table: A row for each combination, with its `settings` and its number of `seeds`. `lead` is its lead at the end
+            of training over the first `rival` of its learning curve, and `rating` is its rating in the tournament. Both
+            are means over the seeds, with 95% intervals over them. Runs that are evaluated in matches also have their
+            final share of `match_wins`.
     """
 
     def __init__(self, combinations: Sequence[Combination], workers: int, progress: bool) -> None:

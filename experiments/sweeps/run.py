@@ -33,11 +33,13 @@ class _Run(NamedTuple):
 def sweep(
     path: FilePath, out: FilePath, *, workers: int | None = None, cluster: Any = None, progress: bool = True
 ) -> SweepResult:
-    """Train every combination of a TOML file over its seeds, and compare them. The same call goes on where it stopped.
+    """Train every combination of the settings in a TOML file, once for each seed, and compare the results.
+
+    If the sweep is interrupted, the same call continues it.
 
     Args:
         path: The file, as docs/how-to/sweeps.md describes it. It may name programs and modules, so it must be trusted.
-        out: A folder that gets one for each run, and the plot `curves.png`.
+        out: The folder for the results. It gets a subfolder for each run, and the plot `curves.png`.
         workers: How many runs train at once; by default one for each core.
         cluster: A Dask client, or its scheduler's address, to train on.
         progress: Whether to print a line for each run that ends.

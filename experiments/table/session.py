@@ -74,14 +74,17 @@ class Snapshot(NamedTuple):
 
 
 class TableSession:
-    """Judges the moves of a match, and lets its bots move. Players are numbered as in `Match`.
+    """A match between people and bots, for a user interface to build on. It does no input or output.
+
+    It checks the people's moves and lets the bots move. The methods that change the match return a list of events, such
+    as a move or a finished trick, which everyone at the table may be shown. Players are numbered as in `Match`.
 
     Args:
-        match: A new match, or one to go on with. The session plays it in place, so it is what a caller saves.
-        bots: An agent for each player who is not a person, ready to play the match's game. If anybody is a person,
-            `hard` plays for first place, unless it has been given a `goal`.
-        threaded: Whether the bots think on other threads, through `thinker`. They are then told of a finished deal
-            there too, and not at once.
+        match: A new match, or an unfinished one. The session plays it in place, so save this object to keep the game.
+        bots: A mapping from the number of each player who is not a person to an agent, as `load_agent` returns it. If
+            anybody is a person, `hard` plays for first place, unless it has been given a `goal`.
+        threaded: Set this if you call the functions from `thinker` on other threads. A bot is then told of a finished
+            deal on that thread before its next move, and not as soon as the deal ends.
     """
 
     def __init__(self, match: Match, bots: Mapping[int, Agent], threaded: bool = False) -> None:
@@ -112,9 +115,10 @@ class TableSession:
         return [event for move in _checked_moves(self.match.deal, moves) for event in self._make(move)]
 
     def advance(self, move: str | None = None) -> list[Event]:
-        """Make one move for the bot whose turn it is, and return what happened: nothing, if it is no bot's turn.
+        """Make one move for the bot whose turn it is, and return the events. If it is no bot's turn, there are none.
 
-        `move` is what `thinker` has found for this position. Without it, the bot is asked now.
+        Pass as `move` what the function from `thinker` has returned for this position. Without it, the bot is asked
+        now.
         """
         if (think := self.thinker()) is None:
             return []
@@ -164,7 +168,7 @@ class TableSession:
         return is_early and dict(zip(trial.players, trial.scores, strict=False)).get(player, 0) < 0
 
     def withdraw(self, player: int) -> list[Event]:
-        """Note that the person to move has taken back a card which was shown, and not yet played."""
+        """Record an undo for the person to move, who has withdrawn a card that was shown but not yet played."""
         self._check_turn(player, "undo")
         self._check_aids_left()
         return self._note(UNDO, self._seat_of(player, "undo"))
@@ -218,13 +222,17 @@ class TableSession:
         return self._note(TAKE_BACK, self._seat_of(player, "take back"))
 
     def has_handed_over(self, player: int) -> bool:
-        """Tell whether a bot now plays for a person. The record tells, so a resumed match goes on alike."""
+        """Tell whether a bot now plays for a person. This is stored in the deal's record, so it survives a resume."""
         deal, changes = self.match.deal, (PLAY_OUT, TAKE_BACK, UNDO)
         own = [aid.kind for aid in deal.aids if deal.players[aid.seat] == player and aid.kind in changes]
         return own[-1:] == [PLAY_OUT]
 
     def snapshot(self, player: int | None = None) -> Snapshot:
-        """Return what a player may see, or for None a spectator, who sees only what all seats do."""
+        """Return the table as a player may see it now, or for None as a spectator, who sees only what all seats do.
+
+        The result is a named tuple with the `scene` to draw, the player's `view` and `legal_moves`, the `names` by
+        seat, the `player_to_move` and the score `sheet`.
+        """
         match, deal = self.match, self.match.deal
         has_cards = player is not None and self._checked(player) in deal.players[: match.game.seats]
         view = match.view(player) if player is not None and has_cards else None

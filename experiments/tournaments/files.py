@@ -73,10 +73,10 @@ def run_experiment(
 
     Args:
         path: A TOML file, as docs/how-to/tournaments.md describes. Its agents may be programs, so it must be trusted.
-        out: A folder that gets one for each tournament, numbered from 1.
-        workers: As for `tournament`.
-        cluster: Likewise.
-        progress: Likewise.
+        out: A folder in which each tournament is stored, in a subfolder numbered from 1. By default nothing is stored.
+        workers: The number of threads or processes; by default one for each core.
+        cluster: A Dask client, or its scheduler's address, to play on.
+        progress: Whether to show a progress bar in a terminal.
 
     Raises:
         InvalidInput: Any of the tournaments would be refused. None is played then.

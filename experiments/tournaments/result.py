@@ -41,7 +41,7 @@ class TournamentResult:
 
     @property
     def command(self) -> str:
-        """The command line that plays this tournament again. An agent that was an object has a placeholder."""
+        """The command line that plays this tournament again. An agent given as an object appears as a placeholder."""
         return self._standings.config.command()
 
     @property
@@ -56,17 +56,20 @@ class TournamentResult:
 
     @property
     def matches(self) -> int | None:
-        """The number of different matches, or None if the deals were lone ones."""
+        """The number of different matches, or None if the tournament was played in single deals."""
         return self._standings.observations if self._plan.by_matches else None
 
     @property
     def stopped(self) -> str | None:
-        """Why it ended early: "decided", "precise", or None if it did not."""
+        """Why the tournament ended early, or None if it did not.
+
+        It is "decided" if `until_decided` stopped it, and "precise" if the `precision` was reached.
+        """
         return "precise" if self._standings.test.is_precise else "decided" if self._standings.test.is_done else None
 
     @property
     def unmet(self) -> str | None:
-        """In words, what an early stop was to wait for, if the deals ran out first. Otherwise None."""
+        """The condition for an early stop, in words, if the deals ran out before it was met. Otherwise it is None."""
         asked = self._standings.config.stopping
         if self.stopped or not asked.is_asked:
             return None
@@ -80,7 +83,7 @@ class TournamentResult:
 
     @property
     def faults(self) -> dict[str, int]:
-        """In how many playings each program forfeited its seat, by label. Those with none are left out."""
+        """For each outside program that failed, by label, the number of times that it forfeited a deal at a table."""
         return self._standings.faults
 
     @cached_property
@@ -90,27 +93,37 @@ class TournamentResult:
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """A row for each pair that played, in the order of entry. `diff` is a's lead over b."""
+        """A row for each pair of agents that met, in the order of entry. `diff` is the lead of `a` over `b`."""
         return _frame(self._standings.pair_rows())
 
     @cached_property
     def line_ups(self) -> pd.DataFrame:
-        """The same leads by how many seats each agent has, such as one against two. Mixed tables have none."""
+        """The leads of `pairs`, split by how many seats each agent had, such as one against two.
+
+        It is empty for a tournament with mixed seating.
+        """
         return _frame(self._standings.line_up_rows())
 
     @cached_property
     def diagnostics(self) -> pd.DataFrame:
-        """For the same pairs: how far each strays from the ratings, what duplicate seating saved, and its verdict."""
+        """Checks on each of the `pairs`, and its verdict if the tournament was played until decided.
+
+        `surplus` is the pair's lead less the difference of its ratings. `saving` is how many times as many deals the
+        same precision would take without duplicate seating.
+        """
         return _frame(self._standings.diagnostic_rows())
 
     @cached_property
     def style(self) -> pd.DataFrame:
-        """How each agent played, as shares: games declared and won by kind, or bets made."""
+        """How often each agent did what, such as declaring and winning each kind of game, or making its bet."""
         return _frame(self._standings.style_rows())
 
     @cached_property
     def breakdown(self) -> pd.DataFrame:
-        """Each agent's lead over the rest of its tables: by seat, role and kind of game, or by size of hand."""
+        """Each agent's score less the mean of the others' at its table, split into groups of deals.
+
+        The groups go by seat, role and kind of game in Skat, and by seat and size of hand in Ascenseur.
+        """
         return _frame(self._standings.breakdown_rows())
 
     @cached_property
@@ -120,7 +133,11 @@ class TournamentResult:
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row for each playing of each deal. With `out` it has the cards and moves, and is read on demand."""
+        """A row for each deal at each table, with the agents and the scores.
+
+        If the tournament was given `out`, the rows also have the cards and moves, and are read from that folder when
+        they are first needed.
+        """
         if self._store is not None:
             return as_frame(self._plan, self._store.beginning(self._standings.observations))
         if not self._standings.kept:
@@ -134,7 +151,7 @@ class TournamentResult:
         return deal_of(self._plan, row)  # type: ignore[arg-type]
 
     def to_dict(self) -> dict[str, Any]:
-        """Return what `--json` prints. A figure that doesn't exist, such as a share of nothing, is None."""
+        """Return what `tricklab tournament --json` prints. An undefined figure, such as a share of nothing, is None."""
         plan = self._plan
         found = {"game": self.game.name, "rules": self.game.options, "seed": plan.seed, "cards": plan.cards}
         found |= {"seating": plan.seating, "tables": len(plan.tables) * (len(plan.groups) if plan.sides > 2 else 1)}

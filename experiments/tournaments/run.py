@@ -63,28 +63,36 @@ def tournament(
     cluster: Any = None,
     progress: bool = True,
 ) -> TournamentResult:
-    """Rate agents against each other on duplicate deals. docs/methods/ratings.md explains the method.
+    """Rate agents against each other on duplicate deals.
+
+    Each deal is played several times with the agents in different seats, so that the luck of the cards cancels.
+    docs/methods/ratings.md explains the method.
 
     Args:
         game: The rule set.
         agents: From 2 to 256 agents, or their names as for `load_agent`.
-        deals: How many; 1,000 by default. Where the rules need matches, it is rounded up to whole ones, and to at least
-            two. With an early stop it is the most that are played, a million by default.
-        seed: The result depends on this alone, and not on the workers.
-        matches: Whole matches, in place of `deals`.
+        deals: The number of different deals; 1,000 by default. If the rules need matches, it is rounded up to whole
+            matches, and to at least two. With `until_decided` or `precision` it is the most that are played, a million
+            by default.
+        seed: The seed of the cards and of the agents' random numbers. The same seed gives the same result, with any
+            number of workers.
+        matches: Play this many whole matches, in place of `deals`.
         cards: In Ascenseur, one size of hand for all deals.
-        anchor: The label of the agent whose rating is 0. Otherwise the ratings' mean is.
+        anchor: The label of the agent whose rating is set to 0. By default the mean of the ratings is 0.
         rivals: How many others each agent meets; by default all, or 6 in a field of over 10.
-        seating: With "pairs" two agents share each table. With "mixed" every seat has another, as far as they go.
-        until_decided: Stop once each pair has a better agent, or no gap of interest.
-        gap: For that, the smallest lead of interest; 1 point by default.
-        alpha: For that, the chance of a false winner; 0.05 by default.
-        beta: For that, the chance of missing a lead of `gap`; 0.05 by default.
-        precision: Stop once every pair's interval reaches no further than this to either side.
-        on_fault: What an outside program's failure does: "stop" the run, or "forfeit" the deal.
-        timeout: An outside program's seconds for a move.
-        out: A folder that keeps every deal, and from which the same call goes on.
-        workers: Threads or processes; by default one for each core.
+        seating: With "pairs", two agents share the seats of each table. With "mixed", every seat has a different agent,
+            as far as there are enough agents.
+        until_decided: Stop as soon as every pair has a verdict: either one agent is better, or any lead is smaller than
+            `gap`.
+        gap: With `until_decided`, the smallest lead that matters, in points per deal; 1 by default.
+        alpha: With `until_decided`, the accepted probability of naming a false winner; 0.05 by default.
+        beta: With `until_decided`, the accepted probability of missing a lead of `gap`; 0.05 by default.
+        precision: Stop as soon as every pair's interval reaches at most this many points per deal to either side.
+        on_fault: What happens if an outside program crashes, hangs or moves illegally: "stop" ends the tournament, and
+            with "forfeit" the program forfeits that deal.
+        timeout: The seconds that an outside program may take for a move; 10 by default.
+        out: A folder in which every deal is stored. If the tournament is interrupted, the same call continues it.
+        workers: The number of threads or processes; by default one for each core.
         processes: Whether the workers are processes. By default they are if that looks quicker.
         cluster: A Dask client, or its scheduler's address, to play on.
         progress: Whether to show a progress bar in a terminal.
@@ -194,9 +202,9 @@ def check_tournament(**arguments: Any) -> None:
 
 
 def load_tournament(folder: FilePath) -> TournamentResult:
-    """Return the result in a tournament's folder, as far as it has been played. It needs none of the agents.
+    """Return the result stored in a tournament's folder, as far as it has been played. It needs none of the agents.
 
-    It warns if that is not to its end, or if a shard's file is gone.
+    It warns if the tournament is unfinished, or if one of its files of deals is missing.
 
     Raises:
         InvalidInput: The folder holds no tournament, or is damaged.

@@ -61,30 +61,33 @@ def exploit(
     The response has one seat, and the agent all the others. Its lead is a lower bound of the agent's exploitability:
     more time or a better learner may find more. It may make every legal move, and tries rare ones on purpose.
 
-    It starts from the agent's own network, or from nothing if there is none. A network that is stored as ONNX
-    needs its `model` for that, and is otherwise imitated first.
+    The response starts from the agent's own network, or from scratch if the agent has none. If that network is stored
+    as ONNX, give its `model` too. Otherwise a new network is first trained to imitate the agent.
 
     Args:
         game: The rule set.
         agent: An agent, or its name.
-        out: The run's folder, which is then the best response's name as an agent. The same call goes on with it.
-        minutes: Of training; 10 by default.
-        training_deals: Its length in deals, in place of minutes. The result then repeats.
-        deals: For the measurement, each played from every seat. By default 50,000, or 2,000 against an agent that
-            searches or is written in Python.
-        seed: Of the training and of those deals.
+        out: The folder of the training run. Its path can then be used as the name of the best response as an agent. If
+            the run is interrupted, the same call continues it.
+        minutes: How many minutes to train; 10 by default.
+        training_deals: How many deals to train on, in place of `minutes`. The result is then reproducible.
+        deals: How many deals the lead is measured on, each played from every seat. By default 50,000, or 2,000 against
+            an agent that searches or is written in Python.
+        seed: The seed of the training and of the measurement.
         model: The class of the agent's model, as for `train`.
         config: A TOML file of settings.
-        device: As for `train`.
-        workers: Threads; by default one for each core.
+        device: The torch device on which the network learns, such as "cpu" or "cuda".
+        workers: The number of threads; by default one for each core.
         progress: Whether to print the learning curve as it grows.
         **settings: Hyperparameters, as for `train`.
 
     Returns:
-        The `lead` in points a deal, with the `low` and `high` of its 95% interval; the number of `deals`; the
-        response's `start`: "its network", "an imitation" or "nothing"; and its `gains`. Those have a row for each
-        `kind` of decision in which it first departs from the agent: the `share` of the deals, the `gain` in points a
-        deal with `low` and `high`, and `examples` whose `deal` is a number in the file `gains.jsonl` in `out`.
+        A dict. `lead` is the response's lead in points per deal, with a 95% interval from `low` to `high`, and `deals`
+        is the number of deals that it was measured on. `start` says what the response began from, which is "its
+        network", "an imitation" or "nothing". `gains` shows where the lead comes from, with a row for each `kind` of
+        decision in which the response first departs from the agent. A row has the `share` of the deals, the `gain` in
+        points per deal with `low` and `high`, and `examples`, whose `deal` is a number in the file `gains.jsonl` in
+        `out`.
 
     Raises:
         InvalidInput: An argument is not allowed, or `out` holds another run.

@@ -33,24 +33,29 @@ def calibrate(
     workers: int | None = None,
     progress: bool = True,
 ) -> dict[str, dict[str, float]]:
-    """Make the levels of the newest network in a run's folder. They then load as "FOLDER:level=easy" and so on.
+    """Make the levels `easy`, `medium` and `hard` from the newest network of a training run.
 
-    The blur of `easy` and `medium` is found by bisection, under the run's rules.
+    They then load as "FOLDER:level=easy" and so on. `hard` is the network with search. The other two are the network
+    weakened by *blur*, a number from 0 to 1 that makes it forget cards and misjudge moves. The blur that gives each its
+    wanted lead over the rival is found by bisection, under the run's rules.
 
     Args:
-        folder: The run's.
-        easy: That level's lead over the rival to aim for, in points a deal; by default the game's.
-        medium: Likewise.
-        worlds: The most that `hard` searches in. With 0 it is the network alone.
+        folder: The folder of the training run.
+        easy: The lead over the rival that `easy` should have, in points per deal. By default it is -5.5 in Skat and
+            -0.8 in Ascenseur.
+        medium: The lead that `medium` should have. By default it is 5.5 in Skat and 0.7 in Ascenseur.
+        worlds: The most sampled deals that `hard` searches in for a move; by default 192 in Skat and 384 in Ascenseur.
+            With 0, `hard` plays without search.
         rival: The agent that leads are measured against.
-        deals: For each of about 18 measurements.
+        deals: The number of deals for each of about 18 measurements. A search is measured on a hundredth of them.
         cards: In Ascenseur, one size of hand for all deals.
-        seed: Of the deals.
-        workers: Threads; by default one for each core.
+        seed: The seed of those deals.
+        workers: The number of threads or processes; by default one for each core.
         progress: Whether to print each measurement.
 
     Returns:
-        For each level its `blur` and `worlds`, and its `lead` with `low` and `high`, on other deals than found it.
+        For each level, a dict of its `blur` and `worlds`, and its `lead` with a 95% interval from `low` to `high`. That
+        lead is measured on fresh deals, and not on those of the bisection.
 
     Raises:
         InvalidInput: The network can't reach a lead that was asked for.

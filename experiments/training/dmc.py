@@ -29,11 +29,11 @@ class DMC(Algorithm):
         return {"prior": 0, **training_spec_of(game.name).dmc_recipe}
 
     def epsilon(self, schedule: Schedule) -> float:
-        """Return the share of random moves."""
+        """Return the share of random moves, which is the setting `epsilon` times `schedule.anneal`."""
         return schedule.anneal * self.settings.epsilon
 
     def loss(self, batch: Minibatch, schedule: Schedule) -> Tensor:
-        """Return the mean squared error of the values, and the same teaching as PPO gets."""
+        """Return the mean squared error of the chosen moves' values, plus the imitation loss of `teaching`."""
         error = torch.nn.functional.mse_loss(self.settings.temperature * batch.logit, batch.returns)
         batch.log(value_loss=error)
         return self.settings.vf_coef * error + self.teaching(batch, schedule)

@@ -18,7 +18,11 @@ class Imitation(Algorithm):
 
     @classmethod
     def recipe(cls, game: Game) -> Mapping[str, Any]:
-        """Return short iterations, since a teacher may be slow, and small minibatches, since labels are not noisy."""
+        """Return this method's default settings.
+
+        Iterations are short, since the agent that is imitated may be slow. Minibatches are small, since labels are less
+        noisy than rewards.
+        """
         return {"num_steps": 16, "minibatch_size": 1024, "evaluations": 10}
 
     def loss(self, batch: Minibatch, schedule: Schedule) -> Tensor:

@@ -10,15 +10,17 @@ MAX_MEMBERS = 256
 
 
 class League:
-    """An entry of `opponents` whose seats go to another of its members in each iteration.
+    """A pool of opponents for `train`. Give it in `opponents`, and in each iteration one member takes its seats.
 
-    Its members are the network that the run began from, its snapshots from the learning curve, and any other agents.
+    The members are the network that the run began from, the snapshots of the learning network that are stored at each
+    point of the learning curve, and any other agents.
 
     Args:
-        agents: The further members, or their names, such as other runs' folders.
+        agents: The further members, as agents or their names, such as other runs' folders. There may be up to 256.
         by_results: Whether a member is drawn more often the better it does against the learner. Otherwise all are
             equally likely.
-        oddness: Above 0 the snapshots bid timidly in some deals and wildly in others, by up to so many logits.
+        oddness: If it is above 0, the snapshots bid timidly in some deals and wildly in others. Their logits are
+            shifted by up to this much for that.
     """
 
     def __init__(self, agents: Sequence[str | Agent] = (), *, by_results: bool = True, oddness: float = 0.0) -> None:

@@ -20,12 +20,14 @@ _IMPOSSIBLE = -1e8  # a masked action's log-probability. With -inf, a product wi
 
 
 class Minibatch:
-    """Some decisions, as an `Algorithm` or a model's own `loss` gets them. Unless a property says otherwise, it is a
-    tensor with a row for each decision. Rewards are scaled so that a typical one is 1.
+    """A minibatch of decisions, as the `loss` of an `Algorithm` or of your own model gets it.
+
+    Unless a property says otherwise, it is a tensor with a row for each decision. Rewards are scaled so that a typical
+    one is 1.
 
     Attributes:
-        outputs: By name, all that a user's model has returned for these decisions.
-        logged: What `log` has been given.
+        outputs: All that your own model has returned for these decisions, by name.
+        logged: The figures that have been passed to `log`, by name.
     """
 
     def __init__(self, model: ActorCritic, buffer: RolloutBuffer) -> None:
@@ -40,28 +42,35 @@ class Minibatch:
             self.logged |= {name: self.mean(x) if x.ndim else x.detach() for name, x in figures.items()}
 
     def mean(self, values: Tensor) -> Tensor:
-        """Return the mean of a number for each decision. It undoes the bias if `kept_share` has left some out."""
+        """Return the weighted mean of a tensor that has a number for each decision. Use it in place of `Tensor.mean`.
+
+        With the setting `kept_share` below 1, training uses only a sample of the decisions. These importance weights
+        remove the bias of that sample.
+        """
         return (values * self._weights).mean()
 
     @property
     def embedding(self) -> Tensor:
-        """Our network's last hidden layer, with gradients. For a user's model, the observation."""
+        """The last hidden layer of the built-in network, with gradients. For your own model it is the observation."""
         return self._forward.embedding
 
     @property
     def observations(self) -> Tensor:
-        """What the mover knew, as floats."""
+        """The observation of the player who was to move, as floats."""
         return self._tensor(self._buffer.observations(self._interface)).float()
 
     @cached_property
     def hidden_cards(self) -> Tensor:
-        """Where every card lay, as floats by [decision, place, card]: see `SelfPlay.hidden_cards`. For labels alone."""
+        """Where every card lay, as floats by [decision, place, card], laid out as in `SelfPlay.hidden_cards`.
+
+        Use it as labels, and never as the policy's input.
+        """
         places, cards = hidden_cards_shape(self._interface.game)
         return self._tensor(unpacked(self._buffer.hidden, places * cards)).float().view(-1, places, cards)
 
     @property
     def masks(self) -> Tensor:
-        """Whether the policy chooses among each action, by [decision, action]."""
+        """The action masks as bools by [decision, action], with True for each action that the policy may choose."""
         return self._by_action(torch.ones_like(self._owners, dtype=torch.bool), False)
 
     @property
@@ -76,22 +85,22 @@ class Minibatch:
 
     @property
     def is_contract(self) -> Tensor:
-        """Whether it is a bid, a bet or another decision before the first lead."""
+        """Whether the decision is a bid, a bet or any other that comes before the first card is played."""
         return self._tensor(self._decisions["is_contract"])
 
     @property
     def old_log_prob(self) -> Tensor:
-        """The log-probability with which the action was taken."""
+        """The log-probability of the action that was taken, under the policy as it was when it played."""
         return self._tensor(self._decisions["log_prob"])
 
     @cached_property
     def advantages(self) -> Tensor:
-        """By GAE where there is a critic, and otherwise the same as the `returns`."""
+        """The advantages by generalised advantage estimation if there is a critic, and otherwise the `returns`."""
         return self._tensor(self._decisions["advantage"])
 
     @property
     def returns(self) -> Tensor:
-        """With a critic its targets. Otherwise the mover's reward in that deal."""
+        """The critic's targets if there is a critic, and otherwise the reward that the player got in that deal."""
         return self._tensor(self._decisions["target"])
 
     @cached_property
@@ -101,7 +110,10 @@ class Minibatch:
 
     @cached_property
     def expected_regret(self) -> Tensor:
-        """What the policy loses to the best card under perfect play, with gradients. 0 where that was not solved."""
+        """The policy's expected loss against the best card under perfect play with open cards, with gradients.
+
+        It is 0 for a decision that the solver has not valued.
+        """
         return self._sums(self._log_probs.exp() * self._tensor(self._choices["regret"]))
 
     @property
@@ -111,12 +123,12 @@ class Minibatch:
 
     @property
     def log_prob(self) -> Tensor:
-        """Its log-probability among the legal actions, with gradients."""
+        """The present policy's log-probability of the action that was taken, with gradients."""
         return self._of(self._log_probs, "sampled")
 
     @property
     def heuristic_log_prob(self) -> Tensor:
-        """That of the heuristic's move, with gradients."""
+        """The present policy's log-probability of the move that the agent `heuristic` would make, with gradients."""
         return self._of(self._log_probs, "default")
 
     @property
@@ -126,14 +138,15 @@ class Minibatch:
 
     @cached_property
     def entropy(self) -> Tensor:
-        """The policy's, with gradients."""
+        """The entropy of the policy over the legal actions, with gradients."""
         return -self._sums(self._log_probs.exp() * self._log_probs)
 
     @property
     def log_barrier(self) -> Tensor:
-        """The cross-entropy from the uniform policy, with gradients.
+        """The mean of minus the log-probabilities of all legal actions, with gradients.
 
-        An entropy bonus alone lets a move's probability sink so low that it is never tried again. This has no bound.
+        This is the cross-entropy from the uniform policy. An entropy bonus alone lets a move's probability sink so low
+        that it is never tried again. This term prevents that, since it grows without bound as a probability nears 0.
         """
         return -self._sums(self._log_probs) / self._tensor(self._decisions["listed"])
 

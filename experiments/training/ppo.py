@@ -26,7 +26,7 @@ class PPO(Algorithm):
     uses_critic = True
 
     def loss(self, batch: Minibatch, schedule: Schedule) -> Tensor:
-        """Return the sum of the policy's loss, the critic's, and the terms for exploration and teaching."""
+        """Return the sum of the policy's loss, the critic's, the terms for exploration, and the loss of `teaching`."""
         settings, clip = self.settings, self.settings.clip_coef
         advantages = batch.advantages - batch.mean(batch.advantages)
         advantages = advantages / (spread := batch.mean(advantages**2).sqrt() + 1e-6)

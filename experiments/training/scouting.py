@@ -66,25 +66,28 @@ def scout(
 ) -> dict[str, Any]:
     """Make a model of one player from their games, and train a bot against that model.
 
-    Both begin as `net`. The model imitates the player's moves, and is kept as it was when it predicted held-out deals
-    best. The bot then trains alone at a table of models, which draw their moves as the model expects the player to.
+    Both start from the network `net`. The model is trained to imitate the player's moves, and the version that predicts
+    held-out deals best is kept. The bot then trains in one seat, with the model in all the others. There the model
+    draws its moves with the probabilities that it predicts for the player.
 
     Args:
         game: The rule set.
-        source: A file of ISS records or ours, or a tournament's folder.
+        source: A file of ISS or tricklab records, or a tournament's folder.
         player: The player's name in those games.
-        out: A folder. `model.safetensors` and `bot` in it are then agents' names. The same call goes on with it.
-        minutes: Of the bot's training; 10 by default.
-        training_deals: Its length in deals, in place of minutes.
-        deals: For the measurement, each played from every seat.
-        seed: Of the training and of those deals.
-        workers: Threads; by default one for each core.
+        out: The folder for the results. The paths of `model.safetensors` and `bot` in it can then be used as agents'
+            names. If the work is interrupted, the same call continues it.
+        minutes: How many minutes to train the bot; 10 by default.
+        training_deals: How many deals to train the bot on, in place of `minutes`.
+        deals: How many deals the leads are measured on, each played from every seat.
+        seed: The seed of the training and of the measurement.
+        workers: The number of threads; by default one for each core.
         progress: Whether to print the learning curves as they grow.
         **settings: Hyperparameters of the bot's training, as for `train`.
 
     Returns:
-        The paths of the `model` and the `bot`; the number of the player's `decisions`; the model's `accuracy` on the
-        held-out ones; and `leads`, which has for "bot" and for "net" the `lead` over the model, with `low` and `high`.
+        A dict with the paths of the `model` and the `bot`, the number of the player's `decisions`, and the model's
+        `accuracy` on the held-out ones. Its `leads` has an entry for "bot" and one for "net". Each is that agent's
+        `lead` over the model in points per deal, with a 95% interval from `low` to `high`.
 
     Raises:
         InvalidInput: An argument is not allowed, there are too few of the player's games, or `out` holds another run.

@@ -48,33 +48,38 @@ def train(
 
     Args:
         game: The rule set.
-        out: The run's folder, which is then an agent's name.
-        minutes: The run's length, counted from its beginning; 10 by default.
-        deals: Its length in deals, in place of minutes.
-        seed: Of the first weights and of the deals.
+        out: The folder of the run. Its path can then be used as an agent's name.
+        minutes: How many minutes to train in all, including any that the run has already trained; 10 by default.
+        deals: How many deals to train on in all, in place of `minutes`.
+        seed: The seed of the initial weights and of the deals.
         start: A network to begin from: a file, a run's folder, or "net".
         config: A TOML file of settings.
         model: Your own network in place of ours: a `torch.nn.Module`, a class that takes the numbers of inputs and
             actions, or "module:Class".
         algorithm: "ppo", "dmc", "imitation", or a subclass of `training.Algorithm`, also as "module:Class". Or
             "belief", to train a belief about the unseen cards in place of a bot: see docs/how-to/beliefs.md.
-        data: For imitation: a file of records, a tournament's folder, what `decisions` returns, or an agent.
-        observation: The encoding that is read. By default it is "standings" where those matter to the reward. Otherwise
-            it is that of `start`, or "extended" for our Skat network and "compact" for any other.
-        opponents: A mapping from agents to their shares of all the seats; the learner takes the rest. One agent or a
-            list takes all the seats but one. An agent may also be "past", "odd", "league" or a `training.League`.
-        reward: As in the environments: "lead", which is the default, "score", "win", or a function `(deal, seat)`.
-        episode: "deal", which is the default, or "match".
+        data: The moves to imitate: a file of records, a tournament's folder, what `decisions` returns, or an agent.
+        observation: The encoding of the network's input. By default it is "standings" if the totals of a match matter
+            to the reward. Otherwise it is that of `start`, or "extended" for the built-in Skat network and "compact"
+            for any other.
+        opponents: A mapping from agents to their shares of all the seats. The learning network takes the rest. A single
+            agent or a list takes all the seats but one. In place of an agent you may give "past" for earlier snapshots
+            of the network, "odd" for snapshots that bid timidly or wildly, "league" for snapshots chosen by how well
+            they do, "families" for the training families, or a `training.League`.
+        reward: What the network maximises. "lead", the default, is its score less the mean of the others'. It may also
+            be "score", "win", or a function `(deal, seat)`, as in the environments.
+        episode: Whether an episode is one "deal", which is the default, or a whole "match".
         callback: Called after each iteration with its row of `log.csv`, as a mapping. Returning True ends the run.
         dry_run: Check everything, train nothing, and return each `setting` with its `value` and its `source`.
         device: Where the network learns: "cpu", "cuda", "mps" or any other device of torch.
-        workers: Threads; by default one for each core.
+        workers: The number of threads; by default one for each core.
         progress: Whether to print the learning curve as it grows.
         **settings: Hyperparameters such as `gae_lambda` or `ent_coef`. They override those of `config`.
 
     Returns:
-        The learning curve: a row for each evaluation and rival, with the `lead` and its `low` and `high`.
-        After imitation, its `attrs["accuracy"]` has the accuracy on held-out deals for each kind of decision.
+        The learning curve, with a row for each evaluation and rival. `lead` is the network's lead in points per deal,
+        with a 95% interval from `low` to `high`. After imitation, the frame's `attrs["accuracy"]` has the accuracy on
+        held-out deals for each kind of decision.
 
     Raises:
         InvalidInput: A setting is not allowed, `out` holds another run, the model has the wrong shapes or can't be
