@@ -130,7 +130,9 @@ def _check_object(spec: object, base: type, options: Mapping[str, Any] | None) -
         hint = f": write {spec.__name__}()" if isinstance(spec, type) and issubclass(spec, base) else ""
         raise InvalidInput(f"{one} object, not {quoted(spec)}{hint}")
     if options:
-        raise InvalidInput(f"options go with a name, and this {type(spec).__name__} has been made already")
+        raise InvalidInput(
+            f"options go with a name, not with an object: pass them to {type(spec).__name__}(...) itself"
+        )
 
 
 def build_agent(spec: str | Agent, options: Mapping[str, Any] | None = None) -> Agent:

@@ -54,7 +54,7 @@ class OpenSpielAgent(Agent):
     def prepare(self, game: Game) -> None:
         """Raise InvalidInput unless the rules are those of its OpenSpiel game."""
         if game != (own := setup_of(self._game).game):
-            raise InvalidInput(f"its OpenSpiel game is {own!r}")
+            raise InvalidInput(f"its OpenSpiel game is {own!r}, and the rules must be the same")
 
     def act(self, view: View, rng: np.random.Generator) -> str:
         """Return the bot's move, or draw one by the policy."""

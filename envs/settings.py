@@ -42,7 +42,9 @@ def checked_game(game: Game | str, rules: Mapping[str, Any]) -> Game:
             own = (inspect.signature(settings).parameters.values() for settings in (LearnerSettings, Settings))
             known += [option.name for options in own for option in options if option.kind is option.KEYWORD_ONLY]
             if name in known:
-                raise UnknownOption(f"{name} is an option of the environments that have one learner among agents")
+                raise UnknownOption(
+                    f"{name} is an option of the environments that have one learner; here you move every seat"
+                )
             raise UnknownOption(unknown("option", name, known))
     return kind(**(game.options if isinstance(game, Game) else {}) | dict(rules))
 

@@ -173,7 +173,7 @@ class TrickVectorEnv(VectorEnv):
         if (row, name) in self._own:
             return self._own[row, name]
         if name in ("reset", "step", "close"):
-            raise InvalidInput(f"the tables {name} together: call that of the vector environment")
+            raise InvalidInput(f"the tables {name} together: call {name}() on the vector environment itself")
         return own[name]() if name in own else getattr(self, name)
 
     def set_attributes(self, name: str, values: Mapping[int, Any]) -> None:

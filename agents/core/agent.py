@@ -89,7 +89,7 @@ class Agent:
         answers = self.act_batch(views, dice)
         moves = [] if isinstance(answers, str) or not hasattr(answers, "__iter__") else list(answers)
         if len(moves) != len(views):
-            raise IllegalMove(f"act_batch must return {len(views)} moves, one a view, not {quoted(answers)}")
+            raise IllegalMove(f"act_batch must return {len(views)} moves, one for each view, not {quoted(answers)}")
         codes = np.empty(len(views), np.int64)
         for row, move in enumerate(moves):
             try:

@@ -47,14 +47,16 @@ def drawn_by(logits: Array, temperature: float) -> Array | None:
 def checked_temperature(temperature: float, worlds: int = 0) -> float:
     """Check a user's temperature for a policy that searches in so many worlds."""
     if real_number("temperature", temperature, 0, 1000) and worlds:
-        raise InvalidInput("an agent that searches can't have a temperature, since it doesn't play by its policy")
+        raise InvalidInput("an agent that searches can't have a temperature, since the search chooses its moves")
     return float(temperature)
 
 
 def require_worlds(worlds: int) -> None:
     """Refuse the settings of a search for an agent that searches in no worlds."""
     if not worlds:
-        raise InvalidInput("this agent doesn't search, so the settings of a search would do nothing: give it worlds")
+        raise InvalidInput(
+            "this agent doesn't search, so the settings of a search would do nothing: give it worlds, as in worlds=100"
+        )
 
 
 class Learned(NetworkBased):

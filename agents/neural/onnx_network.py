@@ -119,7 +119,7 @@ def split_model(model: Any) -> tuple[dict[str, Array], bytes]:
     import onnx
 
     if any(map(onnx.external_data_helper.uses_external_data, model.graph.initializer)):
-        raise InvalidInput("it names other files for its numbers, and must hold them itself")
+        raise InvalidInput("it names other files for its weights (ONNX external data), and must hold them itself")
     tensors = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     for unread in (entry.value for entry in model.metadata_props if entry.key == _UNREAD):
         tensors |= load(base64.b64decode(unread))

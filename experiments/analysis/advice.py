@@ -252,7 +252,9 @@ def advise(
         raise InvalidInput("the deal is over, so there is nothing to advise on")
     if not switch("read_moves", read_moves or False):
         if belief not in (None, "uniform"):
-            raise InvalidInput("a belief reads the moves, so it can't be given if those are to be ignored")
+            raise InvalidInput(
+                "a belief reads the moves of the others, so it can't be given if those are to be ignored"
+            )
         belief = "uniform"
     seed, judge = whole_number("seed", seed, 0, MAX_SEED), judge_for(view.game, network, belief)
     if one_of("goal", goal, GOALS) == MATCH:

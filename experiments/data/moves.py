@@ -57,7 +57,9 @@ def load_moves(source: FilePath) -> pd.DataFrame:
     skipped, frames, rows = Counter[str](), [], 0
     for part in unrolled(source, skipped):
         if (rows := rows + len(part.moves)) > MAX_MOVES:
-            raise InvalidInput(f"{os.fspath(source)} has over {MAX_MOVES:,} moves: split it, or stream its decisions")
+            raise InvalidInput(
+                f"{os.fspath(source)} has over {MAX_MOVES:,} moves: split it, or stream it with decisions()"
+            )
         frames.append(pd.DataFrame(_columns(part)))
     warn_of_skipped(source, skipped)
     return pd.concat(frames, ignore_index=True).convert_dtypes()

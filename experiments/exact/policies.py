@@ -56,7 +56,9 @@ class Asked:
         self._runner = AgentRunner("policy" if is_function else label_of(policy, self.agent), self.agent)  # type: ignore[arg-type]
         self._has_seed, self._key = seed is not None, root_key(checked_seed(seed or 0), "fixed policy")
         if self.agent.needs_memory:
-            raise InvalidInput(f"{self._runner.label} keeps notes, so its policy can't be read off its views")
+            raise InvalidInput(
+                f"{self._runner.label} keeps notes (needs_memory), so a view alone doesn't determine its policy"
+            )
 
     def probabilities(self, views: ViewBatch, keys: Array) -> Array:
         """Return the chances by [view, move]. `keys` are those of the information sets, and seed any random moves."""
@@ -82,7 +84,7 @@ class Asked:
         if not self._has_seed and (batch_limit_of(self.agent) or (moves != answer(~self._key)).any()):
             raise InvalidInput(
                 f"{self._runner.label} draws random numbers and offers no probabilities: give a seed, and it is "
-                "measured as the fixed policy that this gives"
+                "measured as the deterministic policy that it plays with that seed"
             )
         return moves
 

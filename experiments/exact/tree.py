@@ -119,7 +119,10 @@ class Tree:
             for first in range(0, size.deals, step):
                 if (status := walk_deals(templates, first, min(first + step, size.deals), *given)) != DONE:
                     if status == NO_ROOM_FOR_SETS and sets == MAX_SETS:
-                        raise InvalidInput(f"this game has more than the limit of {MAX_SETS:,} information sets")
+                        raise InvalidInput(
+                            f"this game has more than the limit of {MAX_SETS:,} information sets: "
+                            "try fewer players, cards, suits or ranks"
+                        )
                     return None
                 advance(step)
         self.nodes = int(counts.decisions + counts.endings)

@@ -67,7 +67,9 @@ class CardLuck:
         for code, first in zip(*(part.tolist() for part in np.unique(codes, return_index=True)), strict=True):
             if (kind := self.kinds.get((game, code))) is None:
                 if len(self.kinds) == MAX_KINDS:
-                    raise InvalidInput(f"there are more than the limit of {MAX_KINDS:,} rule sets and sizes of hand")
+                    raise InvalidInput(
+                        f"there are more than the limit of {MAX_KINDS:,} rule sets and sizes of hand: split the file"
+                    )
                 kind = self.kinds[game, code] = Kind(len(self.kinds), game, starts[first : first + 1])
             kind.add(values[codes == code])
             numbers[codes == code] = kind.number

@@ -43,7 +43,9 @@ def dask_client(cluster: Any, task: str, resumes: bool) -> Iterator[Any]:
                 print("tricklab: waiting for the cluster's first worker", file=sys.stderr)
             yield cluster
         except KilledWorker as error:
-            raise InvalidInput(f"one {task} has ended several workers, perhaps in an agent's code: {error}") from None
+            raise InvalidInput(
+                f"several workers died while running one {task}, perhaps in an agent's code: {error}"
+            ) from None
         except (Exception, asyncio.CancelledError) as error:
             is_lost = (
                 isinstance(error, OSError | CancelledError | asyncio.CancelledError) or cluster.status != "running"

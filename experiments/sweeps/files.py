@@ -70,7 +70,7 @@ def _combination(shared: Mapping[str, Any], chosen: dict[str, Any], seeds: list[
     if "game" not in arguments:
         raise InvalidInput("game is missing")
     if str(arguments.get("algorithm")).lower() == BELIEF:
-        raise InvalidInput("a sweep ends in a tournament of bots, and the algorithm belief makes none")
+        raise InvalidInput("a sweep can't use the algorithm belief, since it ends in a tournament of the trained bots")
     arguments["game"] = game_class(arguments["game"])(**arguments.pop("rules"))
     settings = {name: value for name, value in (chosen | chosen["rules"]).items() if name != "rules"}
     folders = {seed: out / _folder_name(settings) / f"seed-{seed}" for seed in seeds}
@@ -80,7 +80,8 @@ def _combination(shared: Mapping[str, Any], chosen: dict[str, Any], seeds: list[
     )
     for name in (str(x) for other in others for x in resolved if other[x] != resolved[x]):
         raise InvalidInput(
-            f"the runs in {folders[seeds[0]].parent} would differ in {name}: set it as they began with it"
+            f"the runs in {folders[seeds[0]].parent} would differ in {name}: "
+            "set it in the file to the value that the existing runs began with"
         )
     return Combination(settings, arguments, folders, resolved["evaluation_deals"])
 
@@ -93,7 +94,9 @@ def read_sweep(path: FilePath, out: Path) -> list[Combination]:
         seeds = _checked_seeds(content.pop("seeds", _USUAL_SEEDS))
         chosen = list(islice(combinations_in(content.pop("sweep", {})), MAX_RUNS + 1))
         if len(chosen) * len(seeds) > MAX_RUNS:
-            raise InvalidInput(f"its combinations times its seeds must not be above {MAX_RUNS}")
+            raise InvalidInput(
+                f"its combinations times its seeds must not be above {MAX_RUNS}, the limit of runs in a sweep"
+            )
         found = [_combination(content, values, seeds, out) for values in chosen]
         if len({combination.label for combination in found}) < len(found):
             raise InvalidInput("a list in [sweep] has a value twice")

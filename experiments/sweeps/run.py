@@ -92,7 +92,9 @@ def _on_this_machine(runs: Sequence[_Run], workers: int) -> Iterator[_Run]:
         with process_pool(min(workers, len(runs))) as pool:
             yield from (future.result() for future in as_completed([pool.submit(_train, run) for run in runs]))
     except BrokenExecutor:
-        raise InvalidInput("a worker's process died, perhaps for lack of memory; the same command goes on") from None
+        raise InvalidInput(
+            "a worker's process died, perhaps for lack of memory; run the same command to continue"
+        ) from None
 
 
 def _packed(folder: Path) -> bytes:

@@ -46,7 +46,9 @@ def _as_bots_name(name: str) -> re.Match[str] | None:
 def _names(game: Game, people: Sequence[str], levels: Sequence[str]) -> list[str]:
     free = game.players - len(people)
     if free < 0 or len(levels) > max(free, 1):
-        raise InvalidInput(f"a table of {game.players} has no room for so many: --rule players=N sets its size")
+        raise InvalidInput(
+            f"a table of {game.players} has no room for so many people and bots: --rule players=N sets its size"
+        )
     for name in filter(_as_bots_name, map(str.strip, people)):
         raise InvalidInput(f"{quoted(name)} is a name for a bot: choose another")
     kinds = (level if level in built_in_agents() else "bot" for level in cycle(levels or [_USUAL_LEVEL]))

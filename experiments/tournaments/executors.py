@@ -142,7 +142,10 @@ def _play_payload(payload: bytes, shard: range) -> Finished:
             except Exception as error:
                 raise InvalidInput(f"a worker can't unpack the agents: {type(error).__name__}: {error}") from None
             if senders != version("tricklab"):
-                raise InvalidInput(f"a worker has tricklab {version('tricklab')}, and this machine has {senders}")
+                raise InvalidInput(
+                    f"a worker has tricklab {version('tricklab')}, and this machine has {senders}: "
+                    "install the same on both"
+                )
             _unpacked.clear()
             _unpacked[digest] = plan, enter(agents, plan.game, labels=plan.labels)
         plan, entrants = _unpacked[digest]

@@ -58,7 +58,9 @@ def deal_of(plan: Plan, row: Mapping[str, Any]) -> Deal:
     """Deal a row's cards, and play its moves again."""
     game = plan.game
     if not hasattr(row, "keys") or "moves" not in row:
-        raise InvalidInput("expected a row of games with its cards and moves, which a tournament keeps when given out")
+        raise InvalidInput(
+            "expected a row of games with its cards and moves: a tournament keeps those only with out=FOLDER"
+        )
     cards = {**row, "hands": [row[f"hand_{seat}"] for seat in range(game.seats)]}
     match = None
     if plan.by_matches:

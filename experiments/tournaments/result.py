@@ -142,7 +142,8 @@ class TournamentResult:
             return as_frame(self._plan, self._store.beginning(self._standings.observations))
         if not self._standings.kept:
             raise InvalidInput(
-                f"this run had {self._standings.playings:,} playings, and without out only {MAX_GAMES_KEPT:,} are kept"
+                f"games would have {self._standings.playings:,} rows, and without out only {MAX_GAMES_KEPT:,} are "
+                "kept: play the tournament with out=FOLDER"
             )
         return as_frame(self._plan, self._standings.kept)
 

@@ -37,7 +37,7 @@ class Stopping:
         if until_decided not in (True, False):
             raise InvalidInput(f"until_decided must be true or false, not {quoted(until_decided)}")
         if not until_decided and (gap, alpha, beta) != (None, None, None):
-            raise InvalidInput("gap, alpha and beta belong to until-decided")
+            raise InvalidInput("gap, alpha and beta belong to until-decided: turn that on, or leave them out")
         return cls(
             real_number("gap", 1.0 if gap is None else gap, 1e-6, 10**6) if until_decided else None,
             real_number("alpha", DEFAULT_ERROR_RATE if alpha is None else alpha, 1e-9, 0.5),

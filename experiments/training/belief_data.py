@@ -108,7 +108,7 @@ class Records:
         """Return positions from the first of the deals that are held out."""
         parts = [x.states.take(np.flatnonzero(x.deals % _HELD_OUT == _HELD_OUT - 1)) for x in islice(self._parts(), 32)]
         if not len((positions := _positions(parts, rng, _MOST_HELD_OUT)).viewers):
-            raise InvalidInput(f"{self._source} has too few games to learn from: every tenth is needed to check by")
+            raise InvalidInput(f"{self._source} has too few games to learn from: one in ten is held out for validation")
         return positions
 
     def _endless(self) -> Iterator[tuple[Array, int]]:

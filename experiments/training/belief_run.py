@@ -78,7 +78,9 @@ def _settings(asked: Request, start: LearnedBelief | None, has_families: bool) -
     if any(values[name] != size for name, size in sizes.items()):
         raise InvalidInput(f"the belief to start from has width {sizes['width']} and depth {sizes['depth']}")
     if not has_families and (values["other_tables"] or values["other_rules"]):
-        raise InvalidInput("other_tables and other_rules must be 0 unless it learns from the families")
+        raise InvalidInput(
+            "other_tables and other_rules must be 0 unless the belief learns from the families of players"
+        )
     return values, sources
 
 
@@ -99,7 +101,7 @@ def _check(asked: Request) -> None:
     checked_game_and_callback(asked)
     for name in ("model", "observation", "reward", "episode"):
         if getattr(asked, name) is not None:
-            raise InvalidInput(f"a belief is trained without {name}")
+            raise InvalidInput(f"a belief is trained without {name}: leave that argument out")
     if asked.data is not None and asked.opponents is not None:
         raise InvalidInput("a belief learns from data or from the games of opponents, not from both")
     if asked.device != "cpu":
@@ -126,7 +128,7 @@ class _Run:
     def _note(self, row: dict[str, float]) -> None:
         row["held_out"] = float(np.divide(*self._model.score(self._held_out)))
         if not math.isfinite(row["held_out"]):
-            raise InvalidInput("the belief's numbers are no longer finite: lower its rates")
+            raise InvalidInput("the belief's numbers are no longer finite: lower muon_rate, adam_rate or clue_rate")
         if all(row["held_out"] > earlier["held_out"] for earlier in self.rows):
             self._best = {name: tensor.copy() for name, tensor in self._model.tensors().items()}
         self.rows.append(row)

@@ -75,7 +75,9 @@ def restore(learner: Trainee, tensors: Mapping[str, Array]) -> None:
     if differing := [
         x for x in sorted({*own, *model}) if x not in own or x not in model or own[x].shape != model[x].shape
     ]:
-        raise InvalidInput(f"the model has changed since this run began: see its {differing[0]}")
+        raise InvalidInput(
+            f"the model has changed since this run began: its tensor {differing[0]} is new, gone or of another shape"
+        )
     learner.model.load_state_dict(model)
     for optimiser, state in zip(learner.optimisers, states, strict=True):
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})

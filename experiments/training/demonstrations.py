@@ -175,8 +175,8 @@ class FromRecords(Demonstrations):
         if self._kept is not None and not (len(self._kept.moves) and len(self.held_out.moves)):
             found = len(self._kept.moves) + len(self.held_out.moves)
             raise InvalidInput(
-                f"{os.fspath(selection.source)} has {found:,} such decisions, in too few deals to learn from most "
-                f"and hold one in {_HELD_OUT_SHARE} out"
+                f"{os.fspath(selection.source)} has {found:,} decisions to imitate, in too few deals: one deal in "
+                f"{_HELD_OUT_SHARE} is held out for validation, and both parts need some decisions"
             )
 
     def draw(self, wanted: int) -> Examples:

@@ -132,7 +132,7 @@ class Learner:
             parameter.grad = torch.empty_like(parameter).copy_(mean)  # its own memory, laid out as the weights are
         if not torch.nn.utils.clip_grad_norm_(weights, _MAX_GRAD_NORM).isfinite():
             raise InvalidInput(
-                "the gradient is not finite; the last checkpoint stands. Check the loss, or lower the rates"
+                "the gradient is not finite; the last checkpoint is kept. Check the loss, or lower the learning rates"
             )
         if not moves_policy:
             self.model.policy.zero_grad()

@@ -148,7 +148,9 @@ class OwnModel(Actor):
         own = self.state_dict()
         for name in own.keys() | {name for name in network.tensors if name.startswith("model.")} - set(self._constants):
             if name not in own or name not in network.tensors or network.tensors[name].shape != own[name].shape:
-                raise InvalidInput(f"the network to start from has another architecture than the model: see its {name}")
+                raise InvalidInput(
+                    f"the network to start from has another architecture than the model: see the tensor {name}"
+                )
         self.load_state_dict({name: torch.tensor(network.tensors[name]) for name in own})
 
     def _checked_outputs(self, observations: Tensor) -> list[str]:

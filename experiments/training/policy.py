@@ -183,7 +183,9 @@ class Policy(Actor):
         stored = network.tensors
         depth, width = stored["biases"].shape
         if depth > len(self.layers) or width > self.head.in_features:
-            raise InvalidInput(f"the network to start from needs at least depth = {depth} and width = {width}")
+            raise InvalidInput(
+                f"to hold the network to start from, the new one needs at least depth = {depth} and width = {width}"
+            )
         first, known_inputs, usual = stored["first"].copy(), stored["known_inputs"].copy(), self.head.out_features
         if network.met_random_jumps and not self.interface.hides_jumps:  # it forgets what those have taught it
             places = [place for place in training_spec_of(network.game).jump_flags if place < len(first)]

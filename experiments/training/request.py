@@ -158,7 +158,8 @@ def checked_request(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
     observation, sources["observation"] = _observation(replace(asked, reward=reward), settings, start, stored)
     if settings.need_context and (model is not None or data is not None or observation != "standings"):
         raise InvalidInput(
-            "adapt_share, match_share and other_scoring train our own network by playing, on the observation standings"
+            "adapt_share, match_share and other_scoring need the observation standings, and can't be used with "
+            "a model of your own or with data"
         )
     if settings.match_share and (by_matches or reward != "lead"):
         raise InvalidInput(
@@ -166,7 +167,9 @@ def checked_request(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
         )
     if run.has_one_rule_set and (settings.other_tables or settings.other_rules or settings.other_scoring):
         why = "where an agent plays" if has_agent else "in matches" if by_matches else "with a reward function"
-        raise InvalidInput(f"other_tables, other_rules and other_scoring must be 0 {why}, since that has one rule set")
+        raise InvalidInput(
+            f"other_tables, other_rules and other_scoring must be 0 {why}, since all tables then need the same rules"
+        )
     if not stored:  # otherwise the run's folder refuses other opponents, with a clearer message
         total_share([*opponents, *usual_opponents(settings, game)])
     if settings.nash_conv:

@@ -42,7 +42,7 @@ def stand_in_moves(aids: Sequence[Aid], movers: Sequence[int]) -> set[int]:
 def read_aid(stored: Any, seats: int) -> Aid:
     """Check an entry of a record's `aids`."""
     if not isinstance(stored, Mapping):
-        raise InvalidInput(f"each of the aids has a kind, a seat and moves, unlike {quoted(stored)}")
+        raise InvalidInput(f"each of the aids must be an object with kind, seat and moves, not {quoted(stored)}")
     return Aid(
         one_of("aid", stored.get("kind"), KINDS),
         whole_number("an aid's seat", stored.get("seat"), 0, seats - 1),

@@ -36,7 +36,7 @@ def play_rows(game: Game, states: Array, rows: Array, moves: Array) -> None:
         raise InvalidInput(f"expected {len(rows)} moves, one for each deal, not {len(moves)}")
     refused = kernels.play(states, rows, moves)
     if refused == kernels.BAD_ROWS:
-        raise InvalidInput(f"rows must rise, and lie from 0 to {len(states) - 1}")
+        raise InvalidInput(f"rows must be in ascending order, and lie from 0 to {len(states) - 1}")
     if refused != kernels.ALL_LEGAL:
         raise refusal(deal_at(game, states, int(rows[refused])), int(moves[refused]))
 

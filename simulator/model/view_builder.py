@@ -77,7 +77,7 @@ class ViewBuilder:
         states = states_of(self.deal)
         kernels.turn_into_views(states, self.seat)
         if not kernels.draw_worlds(states, self._sampler, 0, states[:0]):
-            raise IllegalMove("no deal of the unseen cards fits the story up to here")
+            raise IllegalMove("no deal of the unseen cards fits the moves up to here")
 
     def _card_needed(self, move: int) -> int | None:
         """The card that the mover must hold for this move."""

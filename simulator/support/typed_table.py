@@ -132,7 +132,7 @@ class Table(NamedTuple):
             for row in (row for row in self.rows if not row.is_total and bears(row.at(column))):
                 raise InvalidInput(
                     f"row {row.number}: {column} holds {quoted(row.at(column))}, which may bear on the score: "
-                    "give the column one of our names, or move that to one, or take it out"
+                    "give the column a heading that tricklab knows, move this to such a column, or take it out"
                 )
             self.notes.append(f"{column} was passed over")
 

@@ -242,7 +242,7 @@ class AscenseurTally(Tally):
             if (player := keys.index(name_key(name))) not in position.absent:
                 raise InvalidInput.coded("same_name", f"{self.names[player]} is at the table already", name=name)
             if after is not None:
-                message = f"{self.names[player]} comes back to their old place: leave out after"
+                message = f"{self.names[player]} comes back to their old place: leave out 'after'"
                 raise InvalidInput.coded("same_name", message, name=name)
             return position._replace(absent=position.absent - {player})
         if len(keys) == MAX_NAMES:
@@ -257,7 +257,9 @@ class AscenseurTally(Tally):
             named = {find_name(str(name), self.names): taken for name, taken in tricks.items()}
             tricks = [named.get(player, 0) for player in range(len(self.names))]
         if not isinstance(tricks, list | tuple) or len(tricks) != len(self.names):
-            raise InvalidInput(f"the tricks are due: by name, or as a list of {len(self.names)}, not {quoted(tricks)}")
+            raise InvalidInput(
+                f"the tricks are due: give them by name, or as a list of {len(self.names)}, not {quoted(tricks)}"
+            )
         for player in (player for player in self.position.absent if tricks[player] not in (0, None)):
             name = self.names[player]
             raise InvalidInput.coded("absent", f"{name} is not at the table, and can take no trick", name=name)

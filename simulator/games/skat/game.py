@@ -74,7 +74,7 @@ class Skat(Game, spec=SkatSpec):
 
     @property
     def seats(self) -> int:
-        """How many of the players take part in a deal: three."""
+        """How many of the players take part in a deal, which is always three."""
         return 3
 
     @property

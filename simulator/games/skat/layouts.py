@@ -79,7 +79,7 @@ class Layout:
         if meaning == "announced":  # it follows the level that it is about
             before = next((name for name, found in self.columns.items() if found.place == column.place - 1), None)
             if before not in ("schneider", "schwarz"):
-                raise InvalidInput(f"row {self.table.header_row}: {column} must follow schneider or schwarz")
+                raise InvalidInput(f"row {self.table.header_row}: {column} must follow the column schneider or schwarz")
             meaning = f"announced {before}"
         if meaning == "game" and self._counts_up(column):
             meaning = "number"

@@ -110,7 +110,8 @@ class SkatSpec(GameSpec):
         queue = int(states[0].queue) or (next_queue(self.rules, 0, True) if bock else 1)
         if is_schieberamsch(self.rules, queue) != schieberamsch:
             raise InvalidInput(
-                f"by the match's queue this deal is not of a {'Bock' if bock else 'Schieberamsch'} round"
+                "by the special rounds that are due in its match, "
+                f"this deal is not of a {'Bock' if bock else 'Schieberamsch'} round"
             )
         begin(states[0], queue)
         return states

@@ -48,7 +48,7 @@ class SkatTally(Tally):
             self.limit = whole_number("limit", rules.pop("limit", BIERLACHS_LIMIT), 1, MOST_LIMIT)
             rules = {"length": MAX_MATCH_LENGTH} | rules | {"scoring": "classic"}
         elif "limit" in rules:
-            raise InvalidInput("limit belongs to scoring=bierlachs")
+            raise InvalidInput("limit belongs to scoring=bierlachs: set that too, or leave limit out")
         self.game, self.knows_order = Skat(**rules), knows_order
         self._names, self.counts_losses = tuple(names), self.limit is not None
         self.position = _Position(0, (0,) * len(names))
@@ -81,7 +81,9 @@ class SkatTally(Tally):
     def take(self, entry: Any) -> None:
         fields = {"game": entry} if isinstance(entry, str) else entry
         if not isinstance(fields, Mapping):
-            raise InvalidInput(f"a deal is told by {', '.join(FIELDS[1:5])} and so on, not as {quoted(entry)}")
+            raise InvalidInput(
+                f"an entry must be a mapping with {', '.join(FIELDS[1:5])} and so on, not {quoted(entry)}"
+            )
         for name, value in fields.items():
             if name not in FIELDS:
                 raise InvalidInput(unknown("field", name, FIELDS))

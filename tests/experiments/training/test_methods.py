@@ -118,7 +118,7 @@ def test_broken_records_are_left_out_with_a_warning(tmp_path):
 def test_records_of_another_game_or_of_nobody_are_refused(played, tmp_path):
     with pytest.raises(InvalidInput, match="holds games of ascenseur, and this run is of skat"):
         train(Skat(), tmp_path, algorithm="imitation", data=played, **QUICK)
-    with pytest.raises(InvalidInput, match="has 0 such decisions"):
+    with pytest.raises(InvalidInput, match="has 0 decisions to imitate"):
         train(GAME, tmp_path, algorithm="imitation", data=decisions(played, player="nobody"), **QUICK)
 
 
