@@ -159,7 +159,7 @@ class SearchSettings:
     def changed(self, **changes: Any) -> Self:
         """Return a copy with the given settings changed. An unknown name or a bad value raises InvalidInput."""
         for name in changes.keys() - (names := vars(self).keys()):
-            raise InvalidInput(unknown("option", name, ["worlds", *names]))
+            raise InvalidInput(unknown("search setting", name, names))
         return replace(self, **changes)
 
     def for_game(self, game: Game) -> Self:

@@ -41,6 +41,11 @@ DEFAULT_WORLDS = 2048
 _HINT_WORLDS, _HINT_PLAN_WORLDS = 512, 128
 _MOVES_SHOWN, _PAIRS_SHOWN, _CARDS_SHOWN = 12, 6, 7
 
+_FOR_THE_MATCH = (
+    "This advice is for first place in the match. A value says how much the deal adds to the chance of that, in\n"
+    "points of the same worth. The percentages are of success in this deal alone."
+)
+
 Rows = list[dict[str, Any]]
 
 
@@ -62,6 +67,7 @@ class Advice:
 
     Attributes:
         view: The view that the advice is for.
+        goal: What the moves were judged for, which is "points" or "match".
         reason: A sentence that explains the advised move. It is empty if another seat is to move.
     """
 
@@ -73,7 +79,9 @@ class Advice:
         plan: BiddingPlan | None,
         discards: Rows | None = None,
         reason: Reason | str = "",
+        goal: str = POINTS,
     ) -> None:
+        self.goal = goal
         self.view, self._moves, self._cards, self._plan = view, moves, cards, plan
         self._discards, self.reason = discards or [], str(reason)
         self._grounds = reason._asdict() if isinstance(reason, Reason) else None
@@ -86,6 +94,8 @@ class Advice:
     @cached_property
     def moves(self) -> pd.DataFrame:
         """A row for each legal move, with the advised one first and then the others by their `value`.
+
+        A jump in an auction is ranked below the next bid unless it is clearly better.
 
         The network's own move is advised unless another is clearly better. `success` is the probability that the bet is
         made, or that the player's side wins the game. `gap` is a move's value less the advised move's. It is more
@@ -155,7 +165,10 @@ class Advice:
     def _heading(self) -> str:
         view = self.view
         mover = narrator_of(view.game).seat_name(view.seat_to_move or 0)
-        return f"{heading(view)}; {mover} is to move\n{self.reason}".strip()
+        return f"{heading(view)}; {mover} is to move\n{self._explanation()}".strip()
+
+    def _explanation(self) -> str:
+        return self.reason if self.goal == POINTS else f"{self.reason}\n{_FOR_THE_MATCH}"
 
     def __repr__(self) -> str:
         from ..support.terminal import as_text, table
@@ -165,7 +178,7 @@ class Advice:
     def _repr_html_(self) -> str:
         from ..tournaments.page import tables_in_html
 
-        return self.view.to_svg() + f"<p>{escape(self.reason)}</p>" + tables_in_html(self._tables())
+        return self.view.to_svg() + f"<p>{escape(self._explanation())}</p>" + tables_in_html(self._tables())
 
 
 def _ranking(what: str, ranked: Rows, names: list[str], most: int) -> list[Table]:
@@ -273,7 +286,7 @@ def _advice(judge: Judge, view: View, worlds: int, seed: int, is_quick: bool) ->
     adviser = adviser_for(view.game)
     plan = adviser.bidding_plan(judge, view, _HINT_PLAN_WORLDS if is_quick else worlds // 2, seed, is_quick)
     if not (legal := view.legal_moves):
-        return Advice(view, [], _whereabouts(view, drawn), plan)
+        return Advice(view, [], _whereabouts(view, drawn), plan, goal=judge.goal)
     moves = np.array([view.game.move_code(move) for move in legal], np.int64)
     found, order = adviser.ranking(judge, view, drawn, moves, reach, is_quick)
     own = [moves.tolist().index(move) for move in judge.policy(states_of(view))[0][:1]]
@@ -282,4 +295,4 @@ def _advice(judge: Judge, view: View, worlds: int, seed: int, is_quick: bool) ->
     ranked = [{"move": legal[place]} | row for place, row in zip(order, figures(found, order, reach), strict=True)]
     pairs = adviser.discards(judge, view, drawn, [legal[at] for at in order], reach)
     reason = reason_for(judge, view, drawn, pairs or ranked)
-    return Advice(view, ranked, _whereabouts(view, drawn), plan, pairs, reason)
+    return Advice(view, ranked, _whereabouts(view, drawn), plan, pairs, reason, judge.goal)

@@ -7,6 +7,7 @@ import numpy as np
 
 from tricklab.agents.core.agent import Agent
 from tricklab.agents.loading import load_agent, load_belief
+from tricklab.agents.core.goal import MATCH, POINTS
 from tricklab.agents.neural.agent import network_named
 from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.agents.neural.kinds import evaluator_of
@@ -43,9 +44,14 @@ class Judge:
         self._evaluator, self._belief = evaluator, belief
         self.game, self.policy, self.roll_out = evaluator.game, evaluator.policy, evaluator.roll_out
 
+    @property
+    def goal(self) -> str:
+        """What the viewer plays for."""
+        return MATCH if self._evaluator.outlook.for_match else POINTS
+
     def results_of(self, ends: Array, seat: int) -> tuple[Array, Array]:
         """Return what some finished deals are worth to a seat for its goal, and whether it has won each."""
-        return results_of(ends, seat, MATCH_VALUE if self._evaluator.outlook.for_match else FINAL_VALUE)
+        return results_of(ends, seat, MATCH_VALUE if self.goal == MATCH else FINAL_VALUE)
 
     def play_for_match(self, view: View) -> None:
         """Let the viewer play for first place from now on, among others who play for points."""

@@ -38,6 +38,8 @@ def notes(found: dict[str, Any]) -> list[str]:
     """Return remarks on an early stop, on faults, and on ratings that are not transitive."""
     endings = {"decided": "It ended once every pair was decided.", "precise": "It ended once it was precise enough."}
     lines = [endings[found["stopped"]]] if found["stopped"] else []
+    if any(row["verdict"] == "level" for row in found["diagnostics"]):
+        lines += ["Level means that any lead is smaller than the gap that was asked for, which is 1 point by default."]
     lines += [f"It ran out of deals before it had {found['unmet']}."] * bool(found["unmet"])
     lines += [
         f"{agent} forfeited {seats:,} seat{'s' * (seats > 1)} by faults." for agent, seats in found["faults"].items()

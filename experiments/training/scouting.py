@@ -81,7 +81,7 @@ def scout(
         deals: How many deals the leads are measured on, each played from every seat.
         seed: The seed of the training and of the measurement.
         workers: The number of threads; by default one for each core.
-        progress: Whether to print the learning curves as they grow.
+        progress: Whether to print the bot's learning curve as it grows.
         **settings: Hyperparameters of the bot's training, as for `train`.
 
     Returns:
@@ -99,11 +99,11 @@ def scout(
     games, found = _count(moves := decisions(source, player=player, skip_forced=True), player)
     how: dict[str, Any] = {"start": "net", "seed": seed, "workers": workers, "progress": False}
     if progress:
-        print(f"Imitating {found:,} decisions of {player}.", file=sys.stderr)
+        print(f"Imitating {found:,} decisions of {player}. That takes up to a few minutes.", file=sys.stderr)
     length = min(_PASSES * games, _MOST_DEALS)
     train(game, folder / _IMITATION, deals=length, algorithm="imitation", data=moves, **how | _IMITATING)
     accuracy, model = _keep_best(folder / _IMITATION, folder / MODEL), Learned(folder / MODEL, temperature=1)
-    how["progress"] = progress
+    how["progress"], model.label = progress, "the model"
     train(game, folder / BOT, minutes=minutes, deals=training_deals, opponents=[model], **how | _RESPONDING | settings)
     match = {"game": game, "deals": deals, "seed": fresh_seed(seed), "workers": workers, "progress": progress}
     bots: dict[str, Any] = {"bot": Learned(folder / BOT), "net": "net"}

@@ -87,7 +87,9 @@ def test_for_first_place_it_bids_more_when_behind_and_for_points_it_ignores_the_
 def test_advice_for_the_match_takes_a_risk_that_advice_for_points_does_not():
     hand = "CJ HA HT HQ H8 SA S9 S7 C8 D9"
     view = Skat(scoring="seeger").view(2, hand, "pass", standings=[400, 300, 350], deals_left=0)
-    points, match = (advise(view, worlds=512, goal=goal).moves.set_index("move") for goal in ("points", "match"))
+    advice = [advise(view, worlds=512, goal=goal) for goal in ("points", "match")]
+    points, match = (one.moves.set_index("move") for one in advice)
+    assert ["for first place" in str(one) for one in advice] == [False, True]
     assert (match.value["18"] - match.value["pass"]) > (points.value["18"] - points.value["pass"]) + 10
 
 
