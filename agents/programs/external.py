@@ -5,12 +5,7 @@ import copy
 import json
 import os
 import secrets
-import selectors
-import shlex
-import signal
-import subprocess
 import threading
-import time
 import weakref
 from pathlib import Path
 from typing import Any, Self
@@ -25,8 +20,10 @@ from tricklab.simulator.model.moves import describe_legal_moves
 from tricklab.simulator.support.errors import quoted, real_number
 from tricklab.simulator.support.files import as_text
 from tricklab.simulator.support.formats import Format, check_format, parse_json
+from tricklab.simulator.support.system import split_command
 
 from ..core.agent import Agent, AgentError, Fault
+from .process import Process
 
 PROTOCOL = Format("tricklab-engine", 1)
 MAX_REPLY_BYTES = 65_536
@@ -39,32 +36,16 @@ def checked_timeout(seconds: float) -> float:
     return real_number("timeout", seconds, 0.001, 86_400)
 
 
-def _end(process: subprocess.Popen[bytes], patience: float) -> None:
-    """Closing its input asks a program to end. Whatever it has started ends with it."""
-    for pipe in (process.stdin, process.stdout):
-        assert pipe is not None
-        pipe.close()
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        process.wait(patience)
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
-
-
 class _Program:
     """One running copy of a bot, which has been greeted with a rule set."""
 
     def __init__(self, words: list[str], game: Game, timeout: float) -> None:
         try:
-            pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-            self._process: Any = subprocess.Popen(words, start_new_session=True, **pipes)
+            self._process = Process(words, MAX_REPLY_BYTES)
         except (OSError, ValueError) as error:
             raise AgentError(f"cannot start {quoted(words[0])}: {getattr(error, 'strerror', error)}") from None
-        self.close = weakref.finalize(self, _end, self._process, 1.0)
+        self.close = weakref.finalize(self, self._process.end, 1.0)
         self.game = game
-        for pipe in (self._process.stdin, self._process.stdout):
-            assert pipe is not None
-            os.set_blocking(pipe.fileno(), False)
         try:
             greeting = {**PROTOCOL.stamp(), "game": game.name, "rules": game.options}
             self.greeting = self.ask(greeting, _TIMEOUTS_TO_START * timeout)
@@ -75,11 +56,9 @@ class _Program:
 
     def kill(self) -> None:
         if self.close.detach():
-            _end(self._process, 0)
+            self._process.end(0)
 
     def ask(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
-        if stray := self._process.stdout.read(100):
-            raise Fault(f"it flooded its output: it wrote {quoted(stray)} unasked")
         line, _, more = self._exchange(json.dumps(request).encode() + b"\n", timeout).partition(b"\n")
         if more:
             raise Fault(f"it flooded its output: it wrote {quoted(more)} after its answer {quoted(line)}")
@@ -91,30 +70,19 @@ class _Program:
             raise Fault(f"it refused: {str(reply['error'])[:500]!r}")
         return reply
 
-    def _exchange(self, unsent: bytes, timeout: float) -> bytes:
-        process, deadline, answer = self._process, time.monotonic() + timeout, b""
-        with selectors.DefaultSelector() as pipes:
-            pipes.register(process.stdin, selectors.EVENT_WRITE)
-            pipes.register(process.stdout, selectors.EVENT_READ)
-            while b"\n" not in answer:
-                if len(answer) > MAX_REPLY_BYTES:
-                    raise Fault(f"it flooded its output: a line ran past {MAX_REPLY_BYTES:,} bytes")
-                if (left := deadline - time.monotonic()) <= 0:
-                    raise Fault(f"it gave no answer within {timeout:g} seconds (does it flush its output?)")
-                for ready, _ in pipes.select(left):
-                    if ready.fd == process.stdin.fileno():
-                        try:
-                            unsent = unsent[process.stdin.write(unsent) or 0 :]
-                        except BrokenPipeError:
-                            unsent = b""
-                        if not unsent:
-                            pipes.unregister(process.stdin)
-                    elif (part := process.stdout.read(MAX_REPLY_BYTES)) == b"":
-                        with contextlib.suppress(subprocess.TimeoutExpired):
-                            raise Fault(f"it ended with the status {process.wait(1)}")
-                        raise Fault("it closed its output")
-                    else:
-                        answer += part or b""
+    def _exchange(self, request: bytes, timeout: float) -> bytes:
+        try:
+            if stray := self._process.output(0):
+                raise Fault(f"it flooded its output: it wrote {quoted(stray[:100])} unasked")
+            self._process.send(request)
+            answer = self._process.output(timeout)
+        except EOFError:
+            status = self._process.status(1)
+            raise Fault("it closed its output" if status is None else f"it ended with the status {status}") from None
+        if len(answer) > MAX_REPLY_BYTES and b"\n" not in answer[:MAX_REPLY_BYTES]:
+            raise Fault(f"it flooded its output: a line ran past {MAX_REPLY_BYTES:,} bytes")
+        if b"\n" not in answer:
+            raise Fault(f"it gave no answer within {timeout:g} seconds (does it flush its output?)")
         return answer
 
 
@@ -122,7 +90,8 @@ class External(Agent):
     """An agent that is a program of its own, and speaks the protocol of docs/reference/protocol.md.
 
     Args:
-        command: Split as a POSIX shell would, and started without one, once for each thread.
+        command: Split as a POSIX shell would, and started without one, once for each thread. On Windows a backslash
+            is an ordinary character.
         timeout: Its seconds for a move. It has twelve times that to start.
     """
 
@@ -130,10 +99,7 @@ class External(Agent):
     _most_views = 1
 
     def __init__(self, command: str, timeout: float = DEFAULT_TIMEOUT) -> None:
-        try:
-            self._words = shlex.split(command)
-        except ValueError as error:
-            raise InvalidInput(f"cannot read the command {quoted(command)}: {error}") from None
+        self._words = split_command(command)
         if not self._words:
             raise InvalidInput("exec: needs a command, as in 'exec:python bot.py'")
         self.timeout = checked_timeout(timeout)
