@@ -1,12 +1,11 @@
 """The file to which finished games are appended."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from tricklab.simulator import InvalidInput, replay
-from tricklab.simulator.support.files import claimed_file, explained
+from tricklab.simulator.support.files import claimed_file, explained, sync
 
 
 @contextmanager
@@ -24,7 +23,7 @@ def appending(path: Path) -> Iterator[Callable[[str], None]]:
                 is_cut = file.read() not in (b"", b"\n")  # as by a crash in mid-line
                 file.write(b"\n" * is_cut + text.encode())
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
 
         append("")  # to fail before the first game, and not after it
         yield lambda record: append("".join(filter(str.isprintable, record)) + "\n")

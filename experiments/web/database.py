@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from tricklab.simulator import InvalidInput
 
@@ -71,6 +72,7 @@ def connect(folder: Path) -> sqlite3.Connection:
     with _explained(folder / FILE):
         database = sqlite3.connect(folder / FILE, check_same_thread=False)
         try:
+            database.execute("PRAGMA fullfsync = ON")  # or a Mac leaves a commit in the drive's own cache
             if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 database.executescript(_FIRST_SCHEMA)
             _check(database)
@@ -94,7 +96,9 @@ def snapshot(folder: Path) -> Iterator[sqlite3.Connection]:
     check_has_tables(folder)
     with closing(sqlite3.connect("")) as copy:
         with _explained(folder / FILE):
-            with closing(sqlite3.connect(f"{(folder / FILE).resolve().as_uri()}?mode=ro", uri=True)) as database:
+            # Path's own URI names the host of a Windows network drive, and SQLite refuses that.
+            address = f"file:{quote(bytes((folder / FILE).resolve()), safe='')}?mode=ro"
+            with closing(sqlite3.connect(address, uri=True)) as database:
                 _check(database)
                 database.backup(copy)
             _migrate(copy)

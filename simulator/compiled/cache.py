@@ -11,6 +11,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
+from ..support.files import replace_file
+
 DAYS_KEPT = 30
 _FOLDER_NAME = re.compile("[0-9a-f]{16}")  # all else in the root is somebody else's
 _CHECKSUM_BYTES = 16
@@ -61,7 +63,7 @@ class Cache:
         draft = self.folder / f"{key}.{secrets.token_hex(6)}"
         try:
             draft.write_bytes(_checksum(key, content) + content)
-            draft.replace(self.folder / key)
+            replace_file(draft, self.folder / key)
         except OSError:
             with suppress(OSError):
                 draft.unlink()

@@ -8,6 +8,8 @@ import os
 import re
 import secrets
 import shutil
+import sys
+import time
 import tomllib
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +25,7 @@ MAX_LINE_LENGTH = MAX_TOML_BYTES = 100_000
 _BLANKS = " \t\n\f\v\xa0\ufeff"
 _MOST_DOTS = 32  # the parser's time and memory grow with the square of a key's depth
 _DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{_MOST_DOTS + 1}}}""")
+_PAUSES_FOR_READERS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
 _PACKERS: dict[str, Callable[[Any], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", fileobj=file, mtime=0),  # or its header would name the draft
@@ -144,23 +147,47 @@ def write_atomically(path: FilePath, chunks: Iterable[bytes]) -> None:
         draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
         try:
             with draft.open("wb") as file:
-                if target.exists():
+                if target.exists() and sys.platform != "win32":  # where a read-only draft could not be removed
                     shutil.copymode(target, draft)
                 with pack(file) as packed:
                     packed.writelines(chunks)
                 file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
+                sync(file.fileno())
+            replace_file(draft, target)
         finally:
             draft.unlink(missing_ok=True)
     _sync_folder(target.parent)
+
+
+def replace_file(draft: Path, target: Path) -> None:
+    """Rename a file over another.
+
+    Windows refuses that while any program has either open, as a reader or a virus scanner does for a moment.
+    """
+    for pause in _PAUSES_FOR_READERS if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
+
+
+def sync(descriptor: int) -> None:
+    """Return once an open file is on the disk. On a Mac, `fsync` alone leaves it in the drive's own cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # some external and network drives can't
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def _sync_folder(folder: Path) -> None:
     """Make a renaming last. Windows and some network drives can't, and the file is whole under either name."""
     with suppress(OSError), ExitStack() as stack:
         stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-        os.fsync(descriptor)
+        sync(descriptor)
 
 
 @contextmanager
@@ -200,4 +227,5 @@ def claimed_file(file: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            lock_file.unlink(missing_ok=True)
+            with suppress(OSError):  # Windows can't remove an open file, and there the lock does so as it ends
+                lock_file.unlink()
