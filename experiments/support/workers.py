@@ -2,17 +2,20 @@
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
 
 from tricklab.simulator.support.errors import whole_number
+from tricklab.simulator.support.system import LONGEST_WAIT
 
 MAX_WORKERS = 1024
+_MOST_PROCESSES_ON_WINDOWS = 61  # Python's pool refuses more
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -48,10 +51,20 @@ def process_pool(workers: int) -> Iterator[Executor]:
     """
     from loky.backend import get_context
 
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_PROCESSES_ON_WINDOWS)
     context = get_context("loky")
     lifeline, own_end = context.Pipe(duplex=False)
     with lifeline, ProcessPoolExecutor(workers, context, _end_with_parent, (lifeline,)) as pool, own_end:
         yield pool
+
+
+def as_they_end(futures: Iterable[Future[_Result]]) -> Iterator[_Result]:
+    """The results of futures, each as soon as it is there. Ctrl-C ends the wait, on Windows too."""
+    under_way = set(futures)
+    while under_way:
+        ended, under_way = wait(under_way, LONGEST_WAIT, FIRST_COMPLETED)
+        yield from (future.result() for future in ended)
 
 
 def results_in_order(
@@ -65,7 +78,8 @@ def results_in_order(
             under_way.extend(map(submit, islice(waiting, max(most() - len(under_way), 0))))
             if not under_way:
                 return
-            yield under_way.popleft().result()
+            future = under_way.popleft()
+            yield from as_they_end([future]) if isinstance(future, Future) else [future.result()]  # or Dask's
     finally:
         for future in under_way:
             if hasattr(future, "release"):  # Dask's; a pool is shut down as a whole

@@ -7,7 +7,7 @@ import tempfile
 import threading
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from tricklab.simulator import InvalidInput
 from tricklab.simulator.support.files import FilePath, as_path, claimed
 
 from ..support.cluster import dask_client
-from ..support.workers import checked_workers, process_pool
+from ..support.workers import as_they_end, checked_workers, process_pool
 from ..training.request import checked_length
 from ..training.start import train
 from .files import read_sweep
@@ -90,7 +90,7 @@ def _on_this_machine(runs: Sequence[_Run], workers: int) -> Iterator[_Run]:
         return
     try:
         with process_pool(min(workers, len(runs))) as pool:
-            yield from (future.result() for future in as_completed([pool.submit(_train, run) for run in runs]))
+            yield from as_they_end([pool.submit(_train, run) for run in runs])
     except BrokenExecutor:
         raise InvalidInput(
             "a worker's process died, perhaps for lack of memory; run the same command to continue"
@@ -119,12 +119,12 @@ def _train_elsewhere(label: str, arguments: Mapping[str, Any], so_far: bytes) ->
 
 def _on_cluster(runs: Sequence[_Run], cluster: Any) -> Iterator[_Run]:
     with dask_client(cluster, "run", resumes=True) as client:
-        from distributed import as_completed as as_they_end
+        from distributed import as_completed
 
         futures = {
             client.submit(_train_elsewhere, x.label, x.arguments, _packed(x.folder), pure=False): x for x in runs
         }
-        for future in as_they_end(list(futures), loop=client.loop):
+        for future in as_completed(list(futures), loop=client.loop):
             run = futures.pop(future)
             shutil.rmtree(draft := run.folder.with_name(f".{run.folder.name}"), ignore_errors=True)
             _unpack(future.result(), draft)
