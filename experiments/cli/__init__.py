@@ -82,11 +82,19 @@ def _common_options(
     pass
 
 
-def main() -> None:
-    """Run the command line. Bad input gives one message and the exit status 2."""
+def _set_up_streams() -> None:
+    # Windows gives a file or a pipe an old code page, which lacks the signs of the suits.
+    encoding = "utf-8" if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING") else None
+    if encoding and hasattr(sys.stdin, "reconfigure"):
+        sys.stdin.reconfigure(encoding=encoding, errors="replace")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a name that the terminal can't show must not end the run
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def main() -> None:
+    """Run the command line. Bad input gives one message and the exit status 2."""
+    _set_up_streams()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for our own workers
     try:
         app()

@@ -107,8 +107,8 @@ def resumable_run() -> Iterator[None]:
 
 @contextmanager
 def ending_in_order() -> Iterator[None]:
-    """Turn a closed terminal and a kill into SystemExit, so that files are saved and closed on the way out."""
-    numbers = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+    """Turn a closed terminal, a kill and Ctrl-Break into SystemExit, so that files are saved and closed."""
+    numbers = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM", "SIGBREAK") if hasattr(signal, name)]
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
     before = {number: signal.signal(number, lambda number, _: sys.exit(128 + number)) for number in heeded}
     try:

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 _NOTEBOOK_PAUSE = 0.5  # seconds between two drawings
+_RULE = box.SIMPLE_HEAD.head_row_horizontal
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> Group:
@@ -39,7 +40,10 @@ def as_text(*parts: RenderableType) -> str:
     text = io.StringIO()
     console = Console(file=text, width=200, force_jupyter=False, color_system=None)
     console.print(Group(*(Text(part) if isinstance(part, str) else part for part in parts)))
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    rendered = "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    # Windows gives a script's redirected output an old code page, in which `print` would fail on a table's rule.
+    can_print_rule = _RULE.encode(getattr(sys.stdout, "encoding", None) or "utf-8", "ignore")
+    return rendered if can_print_rule else rendered.replace(_RULE, "-")
 
 
 def _live_console(wanted: bool) -> Console | None:

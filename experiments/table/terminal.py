@@ -1,7 +1,7 @@
 """The terminal's face of a `TableSession`: it prompts for moves, tells what happens, and keeps the record."""
 
 import contextlib
-import shlex
+import subprocess
 from pathlib import Path
 
 from rich.console import Console, Group, RenderableType
@@ -11,6 +11,7 @@ from tricklab.simulator import InvalidInput, View
 from tricklab.simulator.model.aids import GIVE_UP, PLAY_OUT, UNDO
 from tricklab.simulator.records.jsonl import MatchRecord
 from tricklab.simulator.support.files import write_atomically
+from tricklab.simulator.support.system import join_command
 
 from ..analysis.advice import recommendations
 from ..rating.match import match_luck
@@ -45,8 +46,8 @@ class Terminal:
 
     def run(self) -> None:
         """Play until the match is over or a person leaves. The match is saved however this ends."""
-        match, session, file = self.match, self.session, shlex.quote(str(self.file))
-        with contextlib.suppress(ImportError):
+        match, session, file = self.match, self.session, join_command([str(self.file)])
+        with contextlib.suppress(ImportError, AttributeError):  # Windows has none, or a stand-in that lacks parts
             import readline  # it gives input() its editing keys
 
             readline.set_auto_history(len(session.people) == 1)  # or the up arrow would show another's discards
@@ -125,12 +126,19 @@ class Terminal:
             print()
             raise _PersonLeft from None
 
+    def _clear(self) -> None:
+        """Wipe the screen, and what has scrolled out of sight."""
+        if self.console.legacy_windows:  # it takes no escape codes, and rich then leaves it as it is
+            subprocess.run("cls", shell=True, check=False)
+        else:
+            self.console.clear()
+            self.console.file.write("\x1b[3J")
+
     def _hand_over(self, player: int) -> None:
         """Where several people share the terminal, clear it and wait, so that none sees another's cards."""
         if len(self.session.people) > 1 and player != self._at_the_keys:
             if self.console.is_terminal and self._at_the_keys is not None:
-                self.console.clear()
-                self.console.file.write("\x1b[3J")  # and what has scrolled out of sight
+                self._clear()
                 self.console.print(Group(*self._news), crop=False)
             answer = self._read(f"\n{self.match.names[player]}'s turn: press Enter when only you can see. ")
             if answer.lower() in _LEAVING:

@@ -1,11 +1,11 @@
 """All that was asked of a tournament, and so all that it takes to repeat it."""
 
-import shlex
 from dataclasses import dataclass
 from typing import Any
 
 from tricklab.simulator import InvalidInput
 from tricklab.simulator.support.errors import unknown
+from tricklab.simulator.support.system import join_command
 
 from .plan import Plan, usual_rivals
 from .stopping import Stopping
@@ -53,4 +53,4 @@ class TournamentConfig:
             others |= {"gap": asked.gap, "alpha": asked.alpha, "beta": asked.beta}
         for name, value in (options | others).items():
             words += [] if value is None else [f"--{name}", str(value)]
-        return shlex.join(words)
+        return join_command(words)

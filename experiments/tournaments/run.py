@@ -3,7 +3,6 @@
 import inspect
 import operator
 import os
-import shlex
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -20,6 +19,7 @@ from tricklab.simulator.model.game import MAX_SEED
 from tricklab.simulator.model.internals import spec_of
 from tricklab.simulator.support.errors import one_of, quoted, whole_number
 from tricklab.simulator.support.files import FilePath, as_path, claimed
+from tricklab.simulator.support.system import join_command
 
 from ..support.compiling import compile_steps, second_core, steps_for
 from ..support.terminal import progress_bar
@@ -221,7 +221,7 @@ def load_tournament(folder: FilePath) -> TournamentResult:
         done, due = standings.deals, plan.observations * plan.deals_each
         is_gone = store.has_later(standings.observations)
         cause = "a shard's file is gone" if is_gone else "it is unfinished, or its last shard's file is gone"
-        remedy = f"this plays what is missing: {config.command()} --out {shlex.quote(os.fspath(folder))}"
+        remedy = f"this plays what is missing: {config.command()} --out {join_command([os.fspath(folder)])}"
         if not done:
             raise InvalidInput(f"the tournament in {folder} has no finished shard at its start: {cause}; {remedy}")
         warnings.warn(f"{folder}: only {done:,} of {due:,} deals are counted, since {cause}; {remedy}", stacklevel=2)
