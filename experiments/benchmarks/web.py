@@ -28,13 +28,14 @@ _TABLES, _SECONDS, _THINKING = 200, 60, 1.0
 _SLOWEST_ACK, _SLOWEST_BOT = 0.1, 1.0  # seconds, for 99% of moves; a bot's are those beyond its pace
 _HARD_SECONDS, _HARD_STEP, _MOST_TABLES = 20, 50, 1000
 _MATCHES, _AT_ONCE = 200, 10
+_SECONDS_TO_END = 10
 _GAMES = ("skat", "ascenseur")
 _SHORT_RULES: dict[str, dict[str, int]] = {"skat": {"length": 1}, "ascenseur": {"max_cards": 2}}
 
 
 class _Server(NamedTuple):
     url: str
-    process: int
+    processes: list[Any]  # psutil's. On Windows a virtual environment's Python is a launcher and its child
 
 
 class _Samples(NamedTuple):
@@ -46,15 +47,20 @@ class _Samples(NamedTuple):
 
 @contextmanager
 def _server(pace: float) -> Iterator[_Server]:
+    import psutil
+
     with tempfile.TemporaryDirectory(prefix="tricklab-bench-", dir=".") as data:
         command = [sys.executable, "-m", "tricklab.experiments.cli", "serve", "--port", "0", "--data", data]
         with subprocess.Popen([*command, "--pace", str(pace)], stdout=subprocess.PIPE, text=True) as process:
+            family = [psutil.Process(process.pid)]
             try:
                 if not (process.stdout and (words := process.stdout.readline().split())):
                     raise InvalidInput("the server has not started")
-                yield _Server(words[-1], process.pid)
+                family += family[0].children(recursive=True)
+                yield _Server(words[-1], family)
             finally:
                 process.terminate()
+                psutil.wait_procs(family[1:], _SECONDS_TO_END)  # Windows can't remove the database while it is open
 
 
 def _open_table(url: str, body: dict[str, Any], headers: dict[str, str]) -> dict[str, str]:
@@ -151,8 +157,6 @@ def bench_web(scale: float = 1.0) -> list[Row]:
     """A scale below 1 shortens the run, and has fewer tables."""
     if not all(map(find_spec, ("psutil", "websockets"))):
         raise InvalidInput("this needs the server: install tricklab with its extra [web]")
-    import psutil
-
     found: dict[str, float] = {"medium-tables": scaled(_TABLES, scale)}
     with _server(USUAL_PACE) as server:
         acks, bots = asyncio.run(_hold(server.url, scaled(_TABLES, scale), "medium", max(_SECONDS * scale, 4)))
@@ -165,5 +169,6 @@ def bench_web(scale: float = 1.0) -> list[Row]:
         for numbers in (range(first), range(first, 10 * first)):
             print(f"finishing {len(numbers)} matches", file=sys.stderr)
             asyncio.run(_finish_matches(server.url, numbers))
-            found[f"megabytes-after-{numbers.stop}-matches"] = psutil.Process(server.process).memory_info().rss / 1e6
+            held = sum(process.memory_info().rss for process in server.processes)
+            found[f"megabytes-after-{numbers.stop}-matches"] = held / 1e6
     return [{"name": name, "value": value, "baseline": None, "ratio": None} for name, value in found.items()]

@@ -54,10 +54,13 @@ def network_url(host: str, port: int) -> str | None:
     """Return the address at which other devices reach a server that listens on `host`, or None if they can't."""
     if (address := _as_ip(host)) is None or not address.is_unspecified:
         return None if is_loopback(host) else url_of(host, port)
-    running = (addresses for name, addresses in psutil.net_if_addrs().items() if psutil.net_if_stats()[name].isup)
-    found = [x.address for own in running for x in own if x.family == socket.AF_INET and not is_loopback(x.address)]
-    # A home network is likelier than the bridges that containers add.
-    return url_of(min(found, key=lambda own: not own.startswith("192.168.")), port) if found else None
+    running = {name for name, facts in psutil.net_if_stats().items() if facts.isup}
+    own = (x for name, addresses in psutil.net_if_addrs().items() if name in running for x in addresses)
+    found = [x.address for x in own if x.family == socket.AF_INET and not is_loopback(x.address)]
+    # A home network is likelier than the bridges that containers add. Windows and macOS give an adapter that has no
+    # network an address in 169.254.
+    found.sort(key=lambda address: (not address.startswith("192.168."), address.startswith("169.254.")))
+    return url_of(found[0], port) if found else None
 
 
 class Addresses(NamedTuple):

@@ -2,12 +2,15 @@
 
 import asyncio
 import gc
+import mimetypes
 import socket
 import sys
+import weakref
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing, suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -38,6 +41,14 @@ from .store import Store
 
 _STEPS = ["positions", "matches", "batches", "net", "mc", "beliefs", "advice", "solver"]
 _OTHER_CONNECTIONS = 1000  # besides the WebSockets
+_MOST_SOCKETS_ON_WINDOWS = 500  # there `select` takes 512, and fails on more
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
 
 
 async def _refuse(_: Request, error: Exception) -> JSONResponse:
@@ -53,6 +64,9 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
 def create_app(services: Services, addresses: Addresses) -> FastAPI:
     """Return the application."""
     rooms = Rooms(services)
+    # Windows has these in its registry, where any program may change them, and a browser runs no module of plain text.
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -83,6 +97,34 @@ def _listener(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it an ack would wait 40 ms behind the state that precedes it.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+class _BoundedListener(socket.socket):
+    """Takes over from a listening socket, and hangs up on callers while `most` connections are open."""
+
+    def __init__(self, listener: socket.socket, most: int) -> None:
+        super().__init__(listener.family, listener.type, listener.proto, listener.detach())
+        self._most, self._accepted = most, weakref.WeakSet[socket.socket]()
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        connection, address = super().accept()
+        if sum(other.fileno() != -1 for other in self._accepted) >= self._most:
+            connection.close()
+            raise ConnectionAbortedError  # which asyncio takes for a caller who has left
+        self._accepted.add(connection)
+        return connection, address
+
+
+def _run(server: uvicorn.Server, listener: socket.socket) -> None:
+    if sys.platform == "win32":
+        # Python's usual loop there stops listening for good if a caller drops out while being accepted, as phones do.
+        with (
+            _BoundedListener(listener, _MOST_SOCKETS_ON_WINDOWS) as bounded,
+            asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner,
+        ):
+            runner.run(server.serve([bounded]))
+    else:
+        server.run([listener])
 
 
 def _allow_open_files(wanted: int) -> None:
@@ -135,4 +177,4 @@ def serve(
             announce(
                 url_of("127.0.0.1" if host in ("0.0.0.0", "") else "::1" if host == "::" else host, port), addresses
             )
-            uvicorn.Server(config).run([listener])
+            _run(uvicorn.Server(config), listener)
