@@ -1,5 +1,5 @@
 #!/bin/sh
-# Gets the programs that the checks need and pip doesn't bring: `tools/provide.sh node` or `tools/provide.sh browsers`.
+# Gets the programs that the checks need and pip doesn't bring: `tools/provide.sh node|browsers|wine`.
 # One that is on the PATH is used. Otherwise it comes from apt, or where that can't be used, from its makers.
 set -eu
 
@@ -29,5 +29,6 @@ browsers)
     { has firefox-esr && has WebKitWebDriver && has xvfb-run; } || from_apt firefox-esr webkit2gtk-driver xvfb xauth ||
         echo "The tests in Firefox and WebKit need Debian's packages, and are skipped here" >&2
     ;;
-*) echo "usage: tools/provide.sh node|browsers" >&2 && exit 2 ;;
+wine) { has wine && has wineserver && has x86_64-w64-mingw32-ld; } || from_apt wine wine64 binutils-mingw-w64-x86-64 ;;
+*) echo "usage: tools/provide.sh node|browsers|wine" >&2 && exit 2 ;;
 esac
