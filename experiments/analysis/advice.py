@@ -289,8 +289,8 @@ def _advice(judge: Judge, view: View, worlds: int, seed: int, is_quick: bool) ->
         return Advice(view, [], _whereabouts(view, drawn), plan, goal=judge.goal)
     moves = np.array([view.game.move_code(move) for move in legal], np.int64)
     found, order = adviser.ranking(judge, view, drawn, moves, reach, is_quick)
-    own = [moves.tolist().index(move) for move in judge.policy(states_of(view))[0][:1]]
-    if own and own[0] in order:  # a hint tries no far jump, and a network may not know this kind of decision
+    own = [moves.tolist().index(adviser.usual_move(view, move)) for move in judge.policy(states_of(view))[0][:1]]
+    if own and own[0] in order:  # a network may not know this kind of decision
         order = advised_first(found, order, own[0], reach)
     ranked = [{"move": legal[place]} | row for place, row in zip(order, figures(found, order, reach), strict=True)]
     pairs = adviser.discards(judge, view, drawn, [legal[at] for at in order], reach)

@@ -31,6 +31,10 @@ class Adviser:
         """Return `try_moves` for the legal moves, and their places from the best down."""
         return (found := try_moves(judge, drawn, moves)), best_first(found)
 
+    def usual_move(self, view: View, move: int) -> int:
+        """Return the move that advice leaves only for a clearly better one, given the network's own."""
+        return move
+
     def bidding_plan(self, judge: Judge, view: View, worlds: int, seed: int, is_quick: bool) -> BiddingPlan | None:
         """Return how high to bid, for a seat that has an auction before it."""
         return None

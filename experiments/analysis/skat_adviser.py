@@ -24,6 +24,10 @@ class SkatAdviser(Adviser):
             return try_bids(judge, drawn, moves, reach, with_far_jumps=not is_quick)
         return super().ranking(judge, view, drawn, moves, reach, is_quick)
 
+    def usual_move(self, view: View, move: int) -> int:
+        """With a hand that can't lose, the network may jump for no gain. The advice is then the next bid."""
+        return min(move, view.game.move_code(view.legal_moves[1])) if is_to_name_a_bid(view) else move
+
     def bidding_plan(self, judge: Judge, view: View, worlds: int, seed: int, is_quick: bool) -> BiddingPlan | None:
         return plan_bidding(judge, view, worlds, seed, is_quick) if is_yet_to_bid(view) else None
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tricklab.agents.core.agent import Agent
-from tricklab.agents.loading import load_agent, load_belief
 from tricklab.agents.core.goal import MATCH, POINTS
+from tricklab.agents.loading import load_agent, load_belief
 from tricklab.agents.neural.agent import network_named
 from tricklab.agents.neural.evaluator import Evaluator
 from tricklab.agents.neural.kinds import evaluator_of

@@ -16,7 +16,7 @@ from release.behaviour import GAMES, plain
 
 from tricklab.agents import Learned, load_agent
 from tricklab.experiments import load_tournament, run_experiment, tournament, train
-from tricklab.simulator import Ascenseur, Skat, read_records, read_sheet
+from tricklab.simulator import Ascenseur, InvalidInput, Skat, read_records, read_sheet
 from web_support import served, visit
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.json"))
@@ -185,10 +185,13 @@ def test_later_runs_resume_and_remember_their_random_jumps(later, name, game, se
     assert (network.facts["trained"]["deals"] >= 2300, network.met_random_jumps) == (True, True)
 
 
-def test_a_tournament_of_the_bots_goes_on_as_a_fresh_one_would(later, tmp_path):
+def test_a_tournament_of_older_bots_opens_and_is_not_mixed_with_newer_ones(later, tmp_path):
     folder = shutil.copytree(later / "bots-tournament", tmp_path / "tournament")
-    longer, fresh = (tournament(Skat(), later_formats.BOTS, 40, 5, out=out, progress=False) for out in (folder, None))
-    assert behaviour.scores(longer) == behaviour.scores(fresh)
+    stored = load_tournament(folder)
+    assert sorted(stored.ratings.agent) == sorted(later_formats.BOTS)
+    with pytest.raises(InvalidInput, match="in place of the agent 'medium' one with the version"):
+        tournament(Skat(), later_formats.BOTS, 40, 5, out=folder, progress=False)
+    assert behaviour.scores(load_tournament(folder)) == behaviour.scores(stored)
 
 
 def test_a_servers_folder_opens_with_its_links_and_seats(later, tmp_path):

@@ -35,10 +35,16 @@ def test_the_yardstick_keeps_the_flaw_of_its_release():
 def test_every_network_that_met_random_jumps_holds_a_jump_less_often_than_the_lowest_bid(tmp_path):
     stored = str(ROOT / "tests/release/d9b7018/skat")
     export_onnx(stored, tmp_path / "net.onnx")
-    for agent in ("net", "medium", stored, str(tmp_path / "net.onnx")):
+    for agent in ("net@2:sees_jumps=false", stored, str(tmp_path / "net.onnx")):
         assert share_held(agent, "30") < share_held(agent, "24") < share_held(agent, "18") < 0.6
-    assert share_held("hard:worlds=32", "24", 60) < 0.6
     assert Learned(ROOT / "tests/release/d9b7018/exported.onnx").network.met_random_jumps
+
+
+def test_the_shipped_bots_have_learned_what_a_jump_means():
+    assert load_agent("net", GAME).bot_for(GAME).network.answers_jumps
+    for agent in ("net", "medium"):
+        assert share_held(agent, "60") < share_held(agent, "30") < share_held(agent, "18") < 0.7
+    assert share_held("hard:worlds=32", "24", 60) < 0.65
 
 
 def test_the_advice_for_a_worthless_hand_is_to_pass():

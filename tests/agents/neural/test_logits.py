@@ -1,14 +1,15 @@
 """Search through the one interface of logits, and our network as ONNX."""
 
+from dataclasses import replace
+
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 
 from support import EVERY_HOUSE_RULE, EVERY_VARIANT, positions
-from tricklab.agents import Agent, PolicyAgent, export_onnx, load_agent, onnx_inputs
+from tricklab.agents import Agent, Learned, PolicyAgent, export_onnx, load_agent, onnx_inputs
 from tricklab.agents.neural.agent import shipped
-from tricklab.agents.neural.kinds import evaluator_of
 from tricklab.agents.neural.likelihood import Softening
 from tricklab.agents.neural.outside_evaluators import AgentEvaluator
 from tricklab.agents.neural.policies import movers_for
@@ -26,7 +27,7 @@ def movers_views(game, deals):
 @GAMES
 def test_rollouts_by_batches_of_logits_are_those_of_the_compiled_network(game):
     bot = shipped(game.name)
-    compiled, batched = evaluator_of(game, bot.network), AgentEvaluator(game, bot.logits)
+    compiled, batched = bot._evaluator(game), AgentEvaluator(game, bot.logits)
     for view in movers_views(game, 3)[::5]:
         worlds, moves = states_of(view.sample_batch(4, 1)), np.r_[compiled.policy(states_of(view))[0][:2], -1]
         for opponents in (None, 0.0), (None, 0.5), (movers_for(load_agent("heuristic", game), game, ""), 0.0):
@@ -41,6 +42,7 @@ def test_rollouts_by_batches_of_logits_are_those_of_the_compiled_network(game):
 
 @GAMES
 def test_the_exported_network_makes_the_same_moves(game, tmp_path):
+    game = replace(game, per_trick=1, miss_penalty=0) if game.name == "ascenseur" else game  # it has no context
     export_onnx("net", file := tmp_path / "net.onnx", game)
     onnx.checker.check_model(file, full_check=True)
     session, views = onnxruntime.InferenceSession(file), movers_views(game, 25)
@@ -50,7 +52,7 @@ def test_the_exported_network_makes_the_same_moves(game, tmp_path):
     exported = [own[int(row.argmax())] for own, row in zip(moves, session.run(None, inputs)[0], strict=True)]
     assert exported == load_agent(str(file), game).act_batch(views, [0] * len(views))
     # Ours computes in 16-bit integers, so it may break a near tie the other way.
-    logits = shipped(game.name).logits(views)
+    logits = Learned(shipped(game.name).network.file).logits(views)
     shortfalls = logits.max(axis=1) - logits[np.arange(len(views)), [game.move_code(move) for move in exported]]
     assert (shortfalls == 0).mean() > 0.995
     assert shortfalls.max() < 0.1

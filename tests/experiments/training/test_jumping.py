@@ -15,12 +15,13 @@ GAME = Skat(scoring="seeger")
 
 def test_a_network_that_gains_jumps_plays_as_before_and_so_does_its_export(tmp_path):
     options = {name: value for name, value in QUICK.items() if name != "width"}
-    train(GAME, tmp_path / "run", deals=1, start="net", jumps=True, warm_up=1, **options)
+    train(GAME, tmp_path / "run", deals=1, start="net@2", jumps=True, warm_up=1, **options)
     export_onnx(str(tmp_path / "run"), tmp_path / "bot.onnx")
     views = [GAME.deal(seed=1).view(1), GAME.view(1, "CJ SJ CA CT CK C9 SA ST H7 D7", "18 hold 20 hold")]
     views += [deal.view(deal.seat_to_move) for deal in positions(GAME, 1, deals=3) if deal.phase == "play"]
     before, after, exported = (
-        load_agent(str(x), GAME).logits(views) for x in ("net", tmp_path / "run", tmp_path / "bot.onnx")
+        load_agent(str(x), GAME).logits(views)
+        for x in ("net@2:sees_jumps=false", tmp_path / "run", tmp_path / "bot.onnx")
     )
     assert np.isfinite(after[1]).sum() == len(views[1].legal_moves) > np.isfinite(before[1]).sum() == 2
     assert after[:2][np.isfinite(before[:2])] == pytest.approx(before[:2][np.isfinite(before[:2])], abs=0.05)

@@ -57,7 +57,8 @@ def misses(deal, seat):
 def test_a_function_is_learned_whatever_its_unit(tmp_path):
     train(ONE_CARD, tmp_path, deals=20_000, reward=misses, opponents={}, **QUICK)
     assert Learned(tmp_path).act(ONE_CARD.view(0, "SA", turned="S2"), 0) == "0"
-    assert pd.read_csv(tmp_path / "log.csv").reward.iloc[-1] > 750
+    rewards = pd.read_csv(tmp_path / "log.csv").reward
+    assert 3 * rewards.iloc[0] < rewards.iloc[-1] < 1000
     with pytest.raises(InvalidInput, match="must return a number, not None"):
         train(ONE_CARD, tmp_path / "none", deals=1, reward=lambda deal, seat: None, **QUICK)
 

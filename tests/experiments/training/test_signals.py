@@ -55,7 +55,7 @@ def test_a_network_learns_where_the_cards_lie():
     assert logs[-1]["location_loss"] < 0.9 * logs[0]["location_loss"]
 
 
-@pytest.mark.parametrize(("start", "is_misled"), [(None, False), ("net", True), ("net@2", True)])
+@pytest.mark.parametrize(("start", "is_misled"), [(None, False), ("net@2", True)])
 def test_a_run_meets_no_random_jump_and_remembers_if_its_start_has(start, is_misled, tmp_path):
     train(Skat(), tmp_path, deals=1000, start=start, odd_share=0.5, **({} if start else {"width": 16}), **QUICK)
     network, skipped = Learned(tmp_path).network, Skat.observation_layout("extended")["skipped"]

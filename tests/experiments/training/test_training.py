@@ -327,7 +327,7 @@ def test_calibrated_levels_keep_their_gaps_and_their_weights(run, tmp_path):
     result = tournament(GAME, [f"{name}={folder}:level={name}" for name in ("easy", "medium", "hard")], 1000, seed=9)
     assert result.ratings.agent.tolist() == ["hard", "medium", "easy"]
     checksum = json.loads((folder / "levels.json").read_text())["sha256"]
-    assert result.to_dict()["versions"]["hard"] == checksum[:12] + "+sensible"
+    assert result.to_dict()["versions"]["hard"] == checksum[:12] + "+sensible2"
     assert calibrate(folder, easy=-1.2, medium=-0.6, worlds=8, deals=200, progress=False)["hard"]["worlds"] == 8
     assert load_agent(f"{folder}:level=hard", GAME).worlds == 8
     shutil.copy(min((folder / "history").iterdir()), folder / "weights.safetensors")
