@@ -44,6 +44,7 @@ class Settings:
     adam_rate: float = _setting(2e-3, 0, 1)  # and of all else
     jump_rate: float = _setting(0.01, 0, 1)  # but the outputs for jumps,
     standings_rate: float = _setting(0.002, 0, 1)  # and the inputs for the standings and the context
+    standings_kept: float = _setting(1.0, 0, 1)  # the factor for a starting network's weights for the standings
     critic_pace: float = _setting(1.0, 0, 1000)  # the critic's rates as a multiple of the first two
     warm_up: float = _setting(0.0, 0, 1)  # the share of a run in which only the critic learns
     clip_coef: float = _setting(0.2, 0, 1)

@@ -19,6 +19,7 @@ _BEFORE_THEY_EXISTED: dict[str, Any] = {
     "jumps": False,
     "jump_rate": 0.01,
     "standings_rate": 0.002,
+    "standings_kept": 1.0,
     "kept_share": 1.0,
     "critic_pace": 1.0,
     "warm_up": 0.0,

@@ -108,7 +108,7 @@ class Policy(Actor):
         self.standings = stored_by_input(nn.Linear(standings, settings.width, bias=False)) if standings else None
         self.jumps = nn.Linear(settings.width, jumps) if jumps else None
         places, cards = hidden_cards_shape(interface.game)
-        self.location_coef = settings.location_coef
+        self.location_coef, self._standings_kept = settings.location_coef, settings.standings_kept
         self.locations = nn.Linear(settings.width, (places - 1) * cards) if settings.location_coef else None
         for layer in layers:
             nn.init.kaiming_normal_(layer.weight)
@@ -190,6 +190,7 @@ class Policy(Actor):
         if network.met_random_jumps and not self.interface.hides_jumps:  # it forgets what those have taught it
             places = [place for place in training_spec_of(network.game).jump_flags if place < len(first)]
             first[places] = known_inputs[places] = 0
+        first[self.layers[0].in_features : network.observed] *= self._standings_kept
         state = {"known_inputs": known_inputs, "known_outputs": stored["known_outputs"][: len(self.known_outputs)]}
         head, bias = stored["head"].T, stored["head_bias"]
         state |= {"head.weight": head[:usual], "head.bias": bias[:usual]}

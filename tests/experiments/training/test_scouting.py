@@ -1,5 +1,6 @@
 """From a file of somebody's games to a model of them and a bot."""
 
+import numpy as np
 import pytest
 from training_support import QUICK
 
@@ -40,3 +41,8 @@ def test_a_new_network_learns_with_a_context_and_its_file_says_so(tmp_path):
     network = Learned(tmp_path, goal="match").network
     assert (network.adapts, network.goal, network.knows_scoring(Ascenseur(per_trick=5))) == (True, "points", True)
     assert network.tensors["known_inputs"][network.observed :].sum() > 40
+    train(GAME, tmp_path / "calmer", deals=1, start=tmp_path, warm_up=1, standings_kept=0.5, **shares, **QUICK)
+    before, after = network.tensors["first"], Learned(tmp_path / "calmer").network.tensors["first"]
+    halved = np.flatnonzero((before != after).any(axis=1) & before.any(axis=1))
+    assert network.observed - 162 <= halved.min() < halved.max() < network.observed
+    assert (after[halved] == before[halved] / 2).all()
