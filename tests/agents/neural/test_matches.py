@@ -68,19 +68,20 @@ def test_a_tournament_of_adapting_bots_does_not_depend_on_its_workers():
     assert one.to_dict()["pairs"] == two.to_dict()["pairs"]
 
 
-def last_auctions(standings):
+def auctions(standings, deals_left=0):
     hands = [deal.view(1).hand for deal in Skat().batch(400, 1)]
-    return [Skat(scoring="seeger").view(1, hand, standings=standings, deals_left=0) for hand in hands]
+    return [Skat(scoring="seeger").view(1, hand, standings=standings, deals_left=deals_left) for hand in hands]
 
 
 def test_for_first_place_it_bids_more_when_behind_and_for_points_it_ignores_the_standings():
-    behind, ahead = last_auctions([500, 410, 300]), last_auctions([300, 600, 300])
+    behind, ahead = auctions([500, 410, 300]), auctions([300, 600, 300])
 
     def bids(name, views):
         return np.array(load_agent(name, views[0].game).act_batch(views, range(len(views)))) != "pass"
 
     assert bids("net:goal=match", behind).mean() > bids("net", behind).mean() + 0.1
-    assert bids("net:goal=match", ahead).mean() < bids("net", ahead).mean()
+    assert bids("net:goal=match", ahead).mean() < bids("net:goal=match", behind).mean() - 0.1
+    assert (bids("net:goal=match", auctions([500, 410, 300], 9)) == bids("net", behind)).all()
     assert (bids("net", behind) == bids("net", ahead)).all()
 
 
