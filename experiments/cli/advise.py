@@ -112,7 +112,7 @@ def advise(
 
     sys.path.append("")  # for module:Class
     rule_set = rule_set_of(game, rules, rule)
-    told = {"turned": turned, "skat": skat, "shown": shown, "pooled": pooled, "bock": bock}
+    told: dict[str, Any] = {"turned": turned, "skat": skat, "shown": shown, "pooled": pooled, "bock": bock}
     told = {name: value for name, value in (told | {"schieberamsch": schieberamsch}).items() if value}
     for name in told.keys() - inspect.signature(rule_set.view).parameters:
         raise InvalidInput(f"--{name} has no meaning in {type(rule_set).__name__}")

@@ -23,8 +23,8 @@ _PASSES, _MOST_DEALS = 20, 300_000  # of imitation: over the games, and in all
 _DEALS = 20_000
 
 # Few games are soon learned by heart, so the steps are small, and the best of many evaluations is kept.
-_IMITATING = {"minibatch_size": 256, "muon_rate": 0.001, "adam_rate": 2e-4, "evaluations": 10, "evaluation_deals": 2}
-_RESPONDING = {"num_envs": 2048, "num_steps": 32, "evaluations": 4, "evaluation_deals": 500}
+_IMITATING: dict[str, Any] = {"minibatch_size": 256, "muon_rate": 0.001, "adam_rate": 2e-4, "evaluation_deals": 2}
+_RESPONDING: dict[str, Any] = {"num_envs": 2048, "num_steps": 32, "evaluations": 4, "evaluation_deals": 500}
 
 
 def _count(moves: Decisions, player: str) -> tuple[int, int]:
