@@ -119,6 +119,8 @@ def test_the_commands_run(monkeypatch, capsys):
             reduced[:2] = "--deals", "64"
         if verb == "train" and {"runs/skat", "runs/first"} & {*words}:  # to be strong enough for their levels
             reduced += ["--from", "net"]
+        if verb == "play":  # the pages would go on with each other's matches
+            reduced = ["--save", f"{len(list(Path().glob('*.jsonl')))}.jsonl"]
         if "--matches" in words:
             reduced = ["--matches", "2"]
         if verb == "scout":  # test_scouting.py runs it: it needs more games than this folder has

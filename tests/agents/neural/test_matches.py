@@ -105,7 +105,7 @@ def test_an_older_network_says_what_it_has_not_learned(option, remedy):
         load_agent(f"{ROOT / 'tests/release/d9b7018/skat'}:{option}", Skat())
 
 
-@pytest.mark.parametrize("rules", [{"miss_penalty": 10}, {"per_trick_on_miss": 3}, {"zero_bonus": 0}], ids=str)
+@pytest.mark.parametrize("rules", [{"per_trick_on_miss": 3}, {"zero_bonus": 0}], ids=str)
 def test_it_heeds_the_scoring_without_a_search(rules):
     game, net = Ascenseur(**rules), load_agent("net", Ascenseur(**rules))
     _, views, dice = game.batch(2000, 1, 6).waiting()

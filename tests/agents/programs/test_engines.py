@@ -56,7 +56,7 @@ def test_the_example_plays_both_games_and_passes_the_check(tmp_path):
     assert (done.returncode, "status 3" in done.stdout) == (1, True)
 
 
-@pytest.mark.parametrize("agent", ["hard:worlds=2", "easy"])
+@pytest.mark.parametrize("agent", ["hard:worlds=2,adapt=false", "easy"])
 @pytest.mark.parametrize(
     "game", [Skat(length=3, **EVERY_HOUSE_RULE), Ascenseur(players=7, **EVERY_VARIANT)], ids=range(2)
 )
