@@ -152,7 +152,7 @@ def appraise(state: State, order: int, most_tricks: int, solver: Any, appraisal:
 
 @per_game_or_default
 def suit_with(state: State, card: int) -> int:
-    """Return the cards that follow a card's lead. This and the next four are what a learned belief reads moves by."""
+    """Return the cards that follow a card's lead. This and the next three are what a learned belief reads moves by."""
     return -1
 
 
@@ -160,12 +160,6 @@ def suit_with(state: State, card: int) -> int:
 def cards_beating(state: State, card: int) -> int:
     """Return the cards in use that take a trick from this one."""
     return -2 << card
-
-
-@per_game_or_default
-def card_points(state: State, card: int) -> int:
-    """Return what a card counts for in a trick."""
-    return 0
 
 
 @per_game_or_default

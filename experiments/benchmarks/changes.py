@@ -14,7 +14,8 @@ from tricklab.agents.core.agent import CompiledAgent
 from tricklab.simulator import Ascenseur, DiceBatch, Game, InvalidInput, Skat, ViewBatch
 from tricklab.simulator.compiled.struct import Array
 
-from .strength import SEED, TABLES, Trial, blocks_of, lead_of_player
+from ..tournaments.ratings import lead_of_player
+from .strength import SEED, TABLES, Trial, blocks_of
 from .timing import Row
 
 DEALS = 100_000

@@ -12,7 +12,8 @@ from tricklab.agents.core.names import with_options
 from tricklab.simulator import Ascenseur, DealBatch, DiceBatch, Game, Skat, ViewBatch
 from tricklab.simulator.compiled.struct import Array
 
-from .strength import LONG_MATCHES, SEED, Trial, blocks_of, lead_of_player, scores_in
+from ..tournaments.ratings import lead_of_player
+from .strength import LONG_MATCHES, SEED, Trial, blocks_of, scores_in
 from .timing import Row
 
 DEALS = 100_000

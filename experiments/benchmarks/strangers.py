@@ -13,8 +13,8 @@ from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.support.errors import one_of, switch
 
-from ..tournaments.ratings import margins
-from .strength import LONG_MATCHES, SEED, TABLES, Trial, blocks_of, lead_of_player, scores_in
+from ..tournaments.ratings import lead_of_player, margins
+from .strength import LONG_MATCHES, SEED, TABLES, Trial, blocks_of, scores_in
 from .timing import Row
 
 DEALS, DEALS_AT_ONCE, _MATCHES_AT_ONCE = 1000, 25, 25

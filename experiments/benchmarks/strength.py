@@ -73,8 +73,3 @@ def scores_in(batch: DealBatch, agents: Sequence[Agent]) -> Array:
             return np.stack(scores)
         for player, runner in enumerate(runners):
             runner.deals_ended(batch.game, ended, rows, np.full(len(rows), 1 << player), ended["number"])
-
-
-def lead_of_player(scores: Array, player: int) -> Array:
-    """Return a player's scores less the mean of the others'. The players are the last axis."""
-    return scores[..., player] - np.delete(scores, player, axis=-1).mean(axis=-1)

@@ -58,6 +58,14 @@ BeliefName = Annotated[
         "[default: net]",
     ),
 ]
+RecordFile = Annotated[
+    Path,
+    typer.Argument(
+        metavar="FILE",
+        help="Read this file of tricklab's or the International Skat Server's records. It may be packed as .gz "
+        "or .bz2.",
+    ),
+]
 Records = Annotated[
     Path,
     typer.Argument(

@@ -2,23 +2,15 @@
 
 import json
 from collections import Counter
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
-from .common import BAD_INPUT, CHECK_FAILED, Json, complain
+from .common import BAD_INPUT, CHECK_FAILED, Json, RecordFile, complain
 
 
 def replay(
-    file: Annotated[
-        Path,
-        typer.Argument(
-            metavar="FILE",
-            help="Read this file of tricklab's or the International Skat Server's records. It may be packed as .gz "
-            "or .bz2.",
-        ),
-    ],
+    file: RecordFile,
     as_json: Json = False,
 ) -> None:
     """Check recorded games by playing every move through the simulator.

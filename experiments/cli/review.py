@@ -8,20 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
-from .common import BAD_INPUT, CHECK_FAILED, BeliefName, Json, Network, Workers, complain
+from .common import BAD_INPUT, CHECK_FAILED, BeliefName, Json, Network, RecordFile, Workers, complain
 
 _HINDSIGHTS_SHOWN = 1
 
 
 def review(
-    file: Annotated[
-        Path,
-        typer.Argument(
-            metavar="FILE",
-            help="Read this file of tricklab's or the International Skat Server's records. It may be packed as .gz "
-            "or .bz2.",
-        ),
-    ],
+    file: RecordFile,
     player: Annotated[
         str | None, typer.Option(metavar="NAME", help="Review only the decisions of the player with this name.")
     ] = None,

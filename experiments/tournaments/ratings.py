@@ -12,6 +12,11 @@ NORMAL_QUANTILE = float(ndtri((1 + CONFIDENCE) / 2))
 SWING = 3.0  # a rare, large diff, in standard deviations of a diff without duplicate seating
 
 
+def lead_of_player(scores: Array, player: int) -> Array:
+    """Return a player's scores less the mean of the others'. The players are the last axis."""
+    return scores[..., player] - np.delete(scores, player, axis=-1).mean(axis=-1)
+
+
 def margins(variances: Array, observations: Array | int, confidence: float = CONFIDENCE) -> Array:
     """Half the width of Student's t interval for a mean; NaN before the second observation."""
     return stdtrit(np.subtract(observations, 1), (1 + confidence) / 2) * np.sqrt(

@@ -18,7 +18,7 @@ from tricklab.simulator.model.batch import Waiting
 from tricklab.simulator.model.internals import spec_of, states_of
 
 from ..support.workers import in_order
-from ..tournaments.ratings import margins
+from ..tournaments.ratings import lead_of_player, margins
 
 _AT_ONCE, _EXAMPLES = 1024, 3  # deals; and those that are kept for each kind
 _NONE = -1
@@ -32,11 +32,6 @@ class _Departures(NamedTuple):
     kinds: Array  # a phase, the number after the phases for a jump, or _NONE
     moves: Array  # by [deal, who]: the response's, and the frozen agent's
     gains: Array
-
-
-def _leads(batch: DealBatch, player: int) -> Array:
-    scores = batch.scores
-    return scores[:, player] - np.delete(scores, player, axis=1).mean(axis=1)
 
 
 def _kinds(views: ViewBatch, moves: Array) -> Array:
@@ -67,7 +62,8 @@ def _departures(game: Game, response: Agent, frozen: Agent, deals: range, seed: 
                 asked = Waiting(rows[alike], ViewBatch(game, states_of(views).take(alike)), DiceBatch(dice.keys[alike]))
                 made[asked.rows] = both = np.c_[moves[alike], others.answer(asked, np.zeros(len(batch)))]
                 kinds[asked.rows] = np.where(both[:, 0] == both[:, 1], _NONE, _kinds(asked.views, both[:, 0]))
-        yield _Departures(batch, seat, kinds, made, _leads(batch, player) - _leads(usual, player))
+        gains = lead_of_player(batch.scores, player) - lead_of_player(usual.scores, player)
+        yield _Departures(batch, seat, kinds, made, gains)
 
 
 def gains_by_kind(

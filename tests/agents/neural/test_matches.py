@@ -8,7 +8,8 @@ from tricklab.agents import load_agent
 from tricklab.agents.neural.agent import against_people
 from tricklab.agents.neural.outlook import BOLDNESS, CARD_GAP, CARDS, DEALS
 from tricklab.experiments import advise, tournament
-from tricklab.experiments.benchmarks.strength import LONG_MATCHES, lead_of_player, scores_in
+from tricklab.experiments.benchmarks.strength import LONG_MATCHES, scores_in
+from tricklab.experiments.tournaments.ratings import lead_of_player
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
 from tricklab.simulator.compiled.struct import join_records
 from tricklab.simulator.model.internals import states_of
