@@ -12,6 +12,8 @@ from tricklab.simulator.core.generic import lead_over_table
 from tricklab.simulator.core.state import State
 
 GOALS = POINTS, MATCH = "points", "match"
+# The last deals of a match. Before them the standings hardly matter, and a network's errors about them cost points.
+DEALS_FOR_FIRST_PLACE = 9
 
 LUCK = 0.65  # the standard deviation of a deal's score, in typical scores
 _SHARPNESS = 1.35  # with which a softmax best fits the chance that one of a few normal variables is the greatest

@@ -17,7 +17,7 @@ from tricklab.simulator.support.files import FilePath, as_path
 
 from ..core.agent import Agent, batch_limit_of, checksum_of
 from ..core.decisions import phases_of
-from ..core.goal import GOALS, MATCH, POINTS
+from ..core.goal import DEALS_FOR_FIRST_PLACE, GOALS, MATCH, POINTS
 from ..search.monte_carlo import MonteCarlo
 from .evaluator import Evaluator
 from .forward import layers_of
@@ -33,8 +33,6 @@ from .search_settings import SearchSettings
 
 SHIPPED_NETWORKS = "net", "net@1", "net@2", "dmc@1"
 _WORLDS_UNDER_NEW_SCORING = 64
-# The last deals of a match. Before them the standings hardly matter, and a network's errors about them cost points.
-_DEALS_FOR_FIRST_PLACE = 9
 
 
 def drawn_by(logits: Array, temperature: float) -> Array | None:
@@ -200,7 +198,7 @@ class Learned(NetworkBased):
         needs_outlooks = notes is not None or evaluator.outlook.for_match
         outlooks = evaluator.outlooks_with(views, notes) if needs_outlooks else None
         if outlooks is not None and self.network.has_context and self.network.goal == POINTS:
-            outlooks["for_match"] *= views["length"] - views["number"] <= _DEALS_FOR_FIRST_PLACE
+            outlooks["for_match"] *= views["length"] - views["number"] <= DEALS_FOR_FIRST_PLACE
         moves[:] = evaluator.choose(views, keys, Manner(self.blur, self.temperature, sensible=self.sensible), outlooks)
         if not self._knows_scoring(game):
             # Every level searches then. A weak one keeps its slips: the moves that its manner has changed.
@@ -251,9 +249,10 @@ def network_of(agent: Agent, game: Game) -> StoredNetwork | None:
     return agent.network if isinstance(agent, Learned) else None
 
 
-def is_lone_network(agent: Agent) -> bool:
+def is_lone_network(agent: Agent, game: Game) -> bool:
     """Tell whether an agent is one of our networks without a search, which then plays a view under any rules."""
-    return type(agent) is Learned and not agent.worlds and not len(agent.network.untrained_inputs)
+    bot = agent.bot_for(game) if isinstance(agent, Shipped) else agent
+    return type(bot) is Learned and not bot.worlds and not len(bot.network.untrained_inputs)
 
 
 class Shipped(NetworkBased):

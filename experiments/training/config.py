@@ -71,7 +71,7 @@ class Settings:
     other_rules: float = _setting(0.0, 0, 1)  # the share of deals under random rules
     other_scoring: float = _setting(0.0, 0, 1)  # and that under a random scoring
     adapt_share: float = _setting(0.0, 0, 1)  # of the deals with opponents, in which it has impressions of the players
-    match_share: float = _setting(0.0, 0, 1)  # of its seats, which play for first place from drawn standings
+    match_share: float = _setting(0.0, 0, 1)  # of the deals, which are played for first place from drawn standings
 
     evaluations: int = _setting(20, 1, 1000)  # points on the learning curve
     evaluation_deals: int = _setting(1000, 2, 10**7)

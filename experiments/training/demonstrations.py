@@ -32,8 +32,9 @@ from .decisions import Reading, note_decision, reading_of
 from .interface import Interface
 from .minibatch import Minibatch
 from .model import ActorCritic
-from .rollout import Rollout, mixed_templates
+from .rollout import Rollout
 from .sources import Source
+from .templates import mixed_templates
 
 _JUDGED_AT_ONCE = 2048
 _HELD_OUT_SHARE = 10  # one deal in so many

@@ -30,10 +30,9 @@ class Opponent(NamedTuple):
     agents: Mapping[str, Agent]  # by name: the one that it is, a family's members, or a league's further ones
     league: League | None
 
-    @property
-    def plays_any_rules(self) -> bool:
+    def plays_any_rules(self, game: Game) -> bool:
         """Whether it can sit at a table of another size or under other rules than it was loaded for."""
-        return all(_plays_any_rules(agent) for agent in self.agents.values())
+        return all(_plays_any_rules(agent, game) for agent in self.agents.values())
 
     @property
     def is_family(self) -> bool:
@@ -41,8 +40,8 @@ class Opponent(NamedTuple):
         return self.league is None and len(self.agents) > 1
 
 
-def _plays_any_rules(agent: Agent) -> bool:
-    return inline_policy_of(agent) != NOT_INLINE or isinstance(agent, Stranger) or is_lone_network(agent)
+def _plays_any_rules(agent: Agent, game: Game) -> bool:
+    return inline_policy_of(agent) != NOT_INLINE or isinstance(agent, Stranger) or is_lone_network(agent, game)
 
 
 def _as_league(spec: Any) -> League | None:

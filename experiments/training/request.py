@@ -137,7 +137,7 @@ def checked_request(asked: Request, stored: Mapping[str, Any]) -> RunConfig:
     _check_method(asked, algorithm, algorithm_name)
     data, data_name = find_data(asked.data, game)
     opponents = [] if asked.opponents is None else load_opponents(asked.opponents, game)
-    has_agent = isinstance(data, Agent) or not all(opponent.plays_any_rules for opponent in opponents)
+    has_agent = isinstance(data, Agent) or not all(opponent.plays_any_rules(game) for opponent in opponents)
     run = Circumstances(
         method=algorithm.recipe(game),
         has_own_model=model is not None,

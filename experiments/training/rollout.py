@@ -13,7 +13,7 @@ from tricklab.agents.core.runner import AgentRunner
 from tricklab.agents.heuristic.agents import inline_policy_of
 from tricklab.agents.neural.choices import MAX_CHOICES
 from tricklab.envs.rewards import called_reward
-from tricklab.simulator import DiceBatch, Game, ViewBatch
+from tricklab.simulator import DiceBatch, ViewBatch
 from tricklab.simulator.compiled.rng import root_key
 from tricklab.simulator.compiled.struct import Array, copy_records, empty_records, join_records
 from tricklab.simulator.core.state import MAX_PLAYERS
@@ -45,8 +45,8 @@ from .tables import (
     gather_asking,
     play_tables,
 )
+from .templates import late_templates, mixed_templates
 
-_TEMPLATES, _OTHER_RULE_SETS, _OTHER_SCORINGS = 8192, 256, 512
 _FIRST_GUESS = 24  # the decisions in a deal
 _ROUND_SIZE = 32  # torch prepares a routine for each size of batch
 
@@ -91,9 +91,8 @@ class RolloutWorker:
     ) -> None:
         self._interface, self._settings, self._objective, self._rng = interface, settings, objective, rng
         game, self._reading = interface.game, reading_of(interface, settings.solved_tricks)
-        self._templates = (
-            spec_of(game).templates(True, None) if objective.by_matches else mixed_templates(game, settings, rng)
-        )
+        usual = spec_of(game).templates(True, None) if objective.by_matches else mixed_templates(game, settings, rng)
+        self._templates = join_records([usual, late_templates(game, settings, rng)]) if settings.match_share else usual
         self._states, self._tables = self._templates[:1].repeat(num_envs), np.zeros(num_envs, Table.dtype)
         self._views, self._wanted = empty_records(num_envs, self._states.dtype), num_envs * settings.num_steps
         self._buffer = RolloutBuffer.empty(interface, self._wanted + 64, 6 * self._wanted + MAX_CHOICES)
@@ -104,7 +103,7 @@ class RolloutWorker:
         setup.rng["key"], setup.dice["key"] = root_key(seed, "cards"), root_key(seed, "dice")
         setup.by_matches, setup.reward, setup.has_values = objective.by_matches, objective.kind, has_values
         setup.exploration, setup.taught_contracts = settings.exploration, settings.taught_contracts
-        setup.adapt_share, setup.match_share = settings.adapt_share, settings.match_share
+        setup.adapt_share, setup.match_share, setup.first_late = settings.adapt_share, settings.match_share, len(usual)
         setup.shows_standings = objective.has_worth or not interface.has_context
         self._acquaintances = Acquaintances(game, rng) if settings.adapt_share else None
         setup.shares[: len(shares)], setup.total_share = shares, sum(shares)
@@ -124,7 +123,8 @@ class RolloutWorker:
             self._promise.learn(decisions, self._buffer.choices)
             drop_unhelpful(decisions, results["explorers"])
             inputs = inputs[results["explorers"][decisions["deal"]] == 0]  # the others have not really been met
-        rows = np.flatnonzero(~np.isnan(decisions["advantage"]))
+        is_bystander = results["bystanders"][decisions["deal"]] >> decisions["player"] & 1 == 1
+        rows = np.flatnonzero(~np.isnan(decisions["advantage"]) & ~is_bystander)
         if setup.has_values and settings.kept_share < 1 and len(rows):
             rows = important_sample(decisions, rows, settings.kept_share, self._rng, settings.solver_coef)
         return Rollout(self._buffer.take(rows), np.bitwise_or.reduce(inputs), len(results), results, payments, seated)
@@ -225,26 +225,3 @@ class RolloutWorker:
                 for seat, player in enumerate(deal.players[: game.seats]):
                     rewards[player] = called_reward(function, deal, seat)
         self._tables["status"][waiting] = RESTING
-
-
-def mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
-    """Return the templates that deals are drawn from: the game's, and shares of other tables, rules and scorings."""
-    spec = training_spec_of(game.name)
-    sizes, draw = spec.other_tables(game), spec.random_rules or (lambda _: game)
-    others = [draw(rng) for _ in range(_OTHER_RULE_SETS if settings.other_rules else 0)]
-    usual, resized = 1 - settings.other_rules, settings.other_tables * bool(sizes)
-    games, shares = (
-        [game, *sizes, *others],
-        [usual * (1 - resized), *[usual * resized / max(len(sizes), 1)] * len(sizes)],
-    )
-    shares += [settings.other_rules / _OTHER_RULE_SETS] * len(others)
-    if settings.other_scoring:
-        games += [spec.random_scoring(games[at], rng) for at in rng.choice(len(games), _OTHER_SCORINGS, p=shares)]
-        shares = [share * (1 - settings.other_scoring) for share in shares]
-        shares += [settings.other_scoring / _OTHER_SCORINGS] * _OTHER_SCORINGS
-    parts = []
-    for rules, wanted in zip(games, rng.multinomial(_TEMPLATES, shares), strict=True):
-        if wanted:
-            templates = spec.templates(rules)
-            parts.append(templates[rng.permutation(len(templates))[np.arange(wanted) % len(templates)]])
-    return join_records(parts)

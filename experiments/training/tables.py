@@ -35,7 +35,8 @@ MAX_OPPONENTS = 64
 LEARNER, ABSENT = -1, -2  # in place of an opponent's number; the first also in place of its policy
 IMPRESSIONS = 64  # of each opponent, to draw from in a rollout
 JUDGED = 12  # one deal in so many is kept, to form those from
-_LONGEST_MATCH, _WIDEST_STANDINGS = 40, 2.2  # the latter in standard deviations of the luck that is to come
+_WIDEST_STANDINGS = 2.2  # in standard deviations of the luck that is to come
+_FURTHER_AIMING = 0.25  # the chance that each of the learner's other seats plays for first place too
 
 # What a table is doing. From ASKING on it waits for Python: for an opponent, a user's model, or a reward function.
 RESTING, PLAYING, ASKING, DECIDING, SCORING = range(5)
@@ -60,6 +61,7 @@ class Setup(Struct):
     heuristic: Weights = field(Weights)
     shows_standings: bool = field(np.bool_)  # to all the learner's seats
     match_share: float = field(np.float64)
+    first_late: int = field(np.int64)  # the templates from this one on are those of a match's last deals
     adapt_share: float = field(np.float64)
     impressions: Array = field(np.float32, MAX_OPPONENTS + 1, IMPRESSIONS, SUMS)  # the last are of the learner
 
@@ -91,6 +93,7 @@ class Result(Struct):
     totals: Array = field(np.int32, MAX_PLAYERS)  # before it
     occupants: Array = field(np.int8, MAX_PLAYERS)  # LEARNER, ABSENT or an opponent's number
     explorers: int = field(np.int64)  # the set of the players who made a rare move on purpose
+    bystanders: int = field(np.int64)  # and of the learner's who played for points while it played for first place
     typical: float = field(np.float32)
     deals_left: int = field(np.int16)
 
@@ -123,10 +126,9 @@ def _seat_players(state: State, table: Table, setup: Setup) -> None:
 
 @inner
 def _draw_standings(state: State, rng: Rng) -> None:
-    """Put a lone deal into a match. The late deals, in which the standings matter most, are the likeliest."""
-    deals = int(math.exp(random_fraction(rng) * math.log(_LONGEST_MATCH)))
+    """Give a late deal of a match its totals. They are mostly close, since only then do they matter."""
+    deals = state.length - state.number
     spread = _WIDEST_STANDINGS * random_fraction(rng) * LUCK * typical_score(state) * math.sqrt(deals)
-    state.length = state.number + deals
     for player in range(state.players):
         state.totals[player] = round(
             spread * (2 * (random_fraction(rng) + random_fraction(rng) + random_fraction(rng)) - 3)
@@ -134,18 +136,29 @@ def _draw_standings(state: State, rng: Rng) -> None:
 
 
 @inner
-def _draw_outlook(state: State, occupants: Array, setup: Setup, outlook: Outlook) -> None:
-    """Draw what the learner's seats play for, and what they know of the others.
+def _draw_goals(state: State, rng: Rng, outlook: Outlook, result: Result) -> None:
+    """Let at least one of the learner's seats play for first place.
+
+    Its other seats learn nothing from this deal, or they would come to expect a desperate bid in any deal.
+    """
+    own = 0
+    for player in range(state.players):
+        own |= (result.occupants[player] == LEARNER) << player
+    outlook.for_match = pick_several(rng, own, 1)
+    for player in range(state.players):
+        outlook.for_match |= own & (random_fraction(rng) < _FURTHER_AIMING) << player
+    result.bystanders = own & ~outlook.for_match
+
+
+@inner
+def _draw_impressions(state: State, occupants: Array, setup: Setup, outlook: Outlook) -> None:
+    """Draw what the learner's seats know of the others.
 
     Among its own copies it gets no impressions, so that a player of whom it knows nothing is likely to be strong.
     """
-    outlook.for_match, outlook.holders, has_opponents = EVERYONE * setup.shows_standings, 0, False
+    outlook.holders, has_opponents = 0, False
     for player in range(state.players):
         has_opponents |= occupants[player] >= 0
-        if setup.match_share > 0 and occupants[player] == LEARNER:
-            outlook.for_match |= (random_fraction(setup.rng) < setup.match_share) << player
-    if setup.match_share > 0 and outlook.for_match:
-        _draw_standings(state, setup.rng)
     if setup.adapt_share > 0 and has_opponents and random_fraction(setup.rng) < setup.adapt_share:
         outlook.holders = EVERYONE
         for player in range(state.players):
@@ -159,11 +172,14 @@ def _draw_outlook(state: State, occupants: Array, setup: Setup, outlook: Outlook
 def _begin(state: State, table: Table, templates: Array, setup: Setup, result: Result) -> None:
     """Deal the next deal. A table's first match begins at any deal, so that the tables are not in step."""
     previous, rng, number = clone(state), setup.rng, 0
+    is_late = setup.match_share > 0 and random_fraction(rng) < setup.match_share
     goes_on = setup.by_matches and table.has_played and state.number + 1 < state.length
     if goes_on:
         number = state.number + 1
+    elif is_late:
+        number = setup.first_late + random_below(rng, len(templates) - setup.first_late)
     elif not setup.by_matches or not table.has_played:
-        number = random_below(rng, len(templates))
+        number = random_below(rng, setup.first_late)
     deal_from_template(state, templates[number], rng.key, -1, rng.counter)
     if goes_on:
         continue_match(state, previous)
@@ -179,7 +195,11 @@ def _begin(state: State, table: Table, templates: Array, setup: Setup, result: R
         result.occupants[player] = LEARNER if opponent >= 0 and setup.policies[opponent] == LEARNER else opponent
         result.totals[player] = state.totals[player]
         result.margins[player] = result.payout.rewards[player] = result.payout.scores[player] = 0
-    _draw_outlook(state, result.occupants, setup, table.outlook)
+    table.outlook.for_match, result.bystanders = EVERYONE * setup.shows_standings, 0
+    if is_late:
+        _draw_standings(state, rng)
+        _draw_goals(state, rng, table.outlook, result)
+    _draw_impressions(state, result.occupants, setup, table.outlook)
 
 
 @outlined
