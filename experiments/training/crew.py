@@ -4,7 +4,7 @@ torch's own threads spin while they wait for each other, which makes a busy mach
 here runs torch alone, and nobody waits for a task that has not begun: whoever needs its result does it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
@@ -29,23 +29,15 @@ class Crew:
         self._users_threads = torch.get_num_threads()
         _set_up_thread()
 
-    def begin(self, tasks: Sequence[Callable[[], _Result]]) -> Callable[[], list[_Result]]:
-        """Let the helpers begin on some tasks. Return a function that does the rest, and gives the results in order."""
-        if self.workers == 1:
-            return lambda: [task() for task in tasks]
-        futures = [self._pool.submit(task) for task in tasks]
-
-        def finish() -> list[_Result]:
-            own = {place: tasks[place]() for place in reversed(range(len(tasks))) if futures[place].cancel()}
-            return [own[place] if place in own else future.result() for place, future in enumerate(futures)]
-
-        return finish
-
     def map(self, work: Callable[..., _Result], *arguments: Iterable[Any]) -> list[_Result]:
         """Work as the built-in `map` does, with any helpers that are free."""
         tasks = [partial(work, *each) for each in zip(*arguments, strict=True)]
-        others = self.begin(tasks[1:])
-        return [task() for task in tasks[:1]] + others()
+        if self.workers == 1:
+            return [task() for task in tasks]
+        futures = {place: self._pool.submit(tasks[place]) for place in range(1, len(tasks))}
+        own = {0: tasks[0]()} if tasks else {}
+        own |= {place: tasks[place]() for place in reversed(futures) if futures[place].cancel()}
+        return [own[place] if place in own else futures[place].result() for place in range(len(tasks))]
 
     def close(self) -> None:
         """End the helpers, and let the calling thread run torch as usual."""

@@ -75,8 +75,7 @@ class Learner:
         shape = self._minibatch_shape(min(sizes))
         order = self.rng.permutation(len(buffer.decisions))[: prod(shape)].reshape(shape)
         figures = self._learn(buffer, order, schedule) if order.size else {}
-        figures |= self.source.finish(rollouts)
-        self.clock.book("playing")
+        figures |= self.source.figures(rollouts)
         if self.model.has_values and order.size:
             figures["explained_variance"] = _explained_variance(buffer.decisions)
         return {"deals": sum(deals), "decisions": order.size * len(sizes)} | figures
@@ -145,8 +144,9 @@ class Learner:
         The chunk's size is rounded down by up to a sixteenth, since torch prepares a routine for every size it meets.
         """
         minibatches = max(round(rows / self.settings.minibatch_size), 1)
-        free = self.crew.workers // 2 if self.source.works_ahead else self.crew.workers
-        chunks = max(round(rows / minibatches / _CHUNK), min(free, rows // minibatches // _SMALLEST_CHUNK), 1)
+        chunks = max(
+            round(rows / minibatches / _CHUNK), min(self.crew.workers, rows // minibatches // _SMALLEST_CHUNK), 1
+        )
         size = rows // minibatches // (chunks := chunks if self.model.device.type == "cpu" else 1)
         return minibatches, chunks, size - size % min(2 ** max(size.bit_length() - 5, 0), 32)
 

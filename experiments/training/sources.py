@@ -2,8 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,17 +18,10 @@ from .roster import Roster
 from .tables import LEARNER
 
 _FEWEST_ENVS = 128  # of a worker. With fewer, it would mostly run Python
-_WORKERS_PER_THREAD = 2  # so that the learner's thread can take some over when it is done
 
 
 class Source(ABC):
-    """A supply of rollouts. The learner calls `take`, learns from those, and calls `finish`.
-
-    Attributes:
-        works_ahead: Whether other threads collect the next rollouts in between.
-    """
-
-    works_ahead = False
+    """A supply of rollouts."""
 
     @abstractmethod
     def compile(self, model: ActorCritic) -> None:
@@ -39,16 +31,16 @@ class Source(ABC):
     def take(self, model: ActorCritic, schedule: Schedule) -> list[Rollout]:
         """Return the rollouts of an iteration."""
 
-    def finish(self, rollouts: Sequence[Rollout]) -> dict[str, float]:
-        """End the iteration, so that no thread is at work. Return any figures of its rollouts to log."""
+    def figures(self, rollouts: Sequence[Rollout]) -> dict[str, float]:
+        """Return any figures of an iteration's rollouts to log."""
         return {}
 
 
 class Play(Source):
     """The learner's own play, among its opponents.
 
-    With several threads the tables play the next rollout while the learner learns from the last. They run on the
-    processor, with a copy of the network from before that, wherever the learner is.
+    The threads share the tables, which run on the processor wherever the learner is. None plays while another learns:
+    with a network that is one iteration old, the policy overshoots and swings, and learns half as much from a deal.
     """
 
     def __init__(
@@ -63,8 +55,8 @@ class Play(Source):
         self._algorithm, self._objective, self._roster, self._crew, self._rng = algorithm, objective, roster, crew, rng
         settings, agents = algorithm.settings, [x for opponent in roster.opponents for x in opponent.agents.values()]
         # Threads gain nothing where a user's Python takes the time, and that may not bear them.
-        self.works_ahead = crew.workers > 1 and objective.function is None and all(x.thread_safe for x in agents)
-        count = max(min(_WORKERS_PER_THREAD * crew.workers, settings.num_envs // _FEWEST_ENVS) * self.works_ahead, 1)
+        bears_threads = objective.function is None and all(x.thread_safe for x in agents)
+        count = max(min(crew.workers, settings.num_envs // _FEWEST_ENVS), 1) if bears_threads else 1
         shares = [opponent.share for opponent in roster.opponents]
         self.workers = [
             RolloutWorker(
@@ -73,8 +65,6 @@ class Play(Source):
             for own in rng.spawn(count)
         ]
         self._copies: list[ActorCritic] = []  # of a user's model, one for each worker
-        self._ready: list[Rollout] = []
-        self._coming: Callable[[], list[Rollout]] = list
 
     def compile(self, model: ActorCritic) -> None:
         """Run each kernel once, so that compiling doesn't count as training time."""
@@ -83,15 +73,19 @@ class Play(Source):
         self.workers[0].compile(self._behaviours(model, Schedule(0, 0))[0])
 
     def take(self, model: ActorCritic, schedule: Schedule) -> list[Rollout]:
-        """Return the rollouts that are ready, or play them now. Set any other threads to work on the next."""
-        rollouts = self._ready or self._learned_from(self._begin(model, schedule)())
-        if self.works_ahead:
-            self._coming = self._begin(model, schedule)
+        """Play a rollout in each thread, and let the objective and the leagues learn from those."""
+        behaviours = self._behaviours(model, schedule)
+        seated = [self._roster.draw(self._rng, float(behaviour.epsilon is None)) for behaviour in behaviours]
+        rollouts = self._crew.map(RolloutWorker.collect, self.workers, behaviours, seated)
+        for rollout in rollouts:
+            assert rollout.results is not None
+            assert rollout.payments is not None
+            self._objective.learn(rollout.results)
+            self._roster.record(rollout.seated, rollout.results["occupants"], rollout.payments)
         return rollouts
 
-    def finish(self, rollouts: Sequence[Rollout]) -> dict[str, float]:
-        """Help to finish the next rollouts. Return the learner's mean `reward` for a deal in the last."""
-        self._ready = self._learned_from(self._coming())
+    def figures(self, rollouts: Sequence[Rollout]) -> dict[str, float]:
+        """Return the learner's mean `reward` for a deal."""
         results = join_records([rollout.results for rollout in rollouts if rollout.results is not None])
         return {"reward": float(results["payout"]["rewards"][results["occupants"] == LEARNER].mean())}
 
@@ -101,19 +95,3 @@ class Play(Source):
         for own in self._copies:
             own.load_state_dict(model.state_dict())
         return [usual._replace(own_model=own) for own in self._copies] or [usual] * len(self.workers)
-
-    def _begin(self, model: ActorCritic, schedule: Schedule) -> Callable[[], list[Rollout]]:
-        tasks = [
-            partial(worker.collect, behaviour, self._roster.draw(self._rng, float(behaviour.epsilon is None)))
-            for worker, behaviour in zip(self.workers, self._behaviours(model, schedule), strict=True)
-        ]
-        return self._crew.begin(tasks) if self.works_ahead else lambda: [task() for task in tasks]
-
-    def _learned_from(self, rollouts: list[Rollout]) -> list[Rollout]:
-        """Let the objective and the leagues learn from some rollouts, and return those."""
-        for rollout in rollouts:
-            assert rollout.results is not None
-            assert rollout.payments is not None
-            self._objective.learn(rollout.results)
-            self._roster.record(rollout.seated, rollout.results["occupants"], rollout.payments)
-        return rollouts

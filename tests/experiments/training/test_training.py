@@ -110,8 +110,9 @@ def scrambled(learner):
 
 
 def test_the_loss_sees_the_chances_that_play_drew_by_on_any_number_of_threads():
-    still = {"clip_coef": 0.02, "muon_rate": 0, "adam_rate": 0, "kept_share": 1, "minibatch_size": 4096}
-    learner = scrambled(learner_of(Skat(), threads=4, num_envs=512, num_steps=32, **still))
+    # With one step in an iteration, the chances differ only if the tables play by an older network.
+    one_step = {"clip_coef": 0.02, "kept_share": 1, "minibatch_size": 10**6}
+    learner = scrambled(learner_of(Skat(), threads=4, num_envs=512, num_steps=32, **one_step))
     *_, found = [learner.iterate(Schedule(0, 0)) for _ in range(3)]
     assert (len(learner.source.workers), found["clipped"]) == (4, 0)
     assert found["approx_kl"] < 1e-5
