@@ -12,12 +12,14 @@ from tricklab.simulator.core.generic import lead_over_table
 from tricklab.simulator.core.state import State
 
 GOALS = POINTS, MATCH = "points", "match"
-# The last deals of a match. Before them the standings hardly matter, and a network's errors about them cost points.
-DEALS_FOR_FIRST_PLACE = 9
+# The last deals of a match, in which a network that has both goals is shown the standings. Before them those hardly
+# change the right move, and its errors about them cost more than it gains.
+DEALS_WITH_STANDINGS = 4
 
 LUCK = 0.65  # the standard deviation of a deal's score, in typical scores
 _SHARPNESS = 1.35  # with which a softmax best fits the chance that one of a few normal variables is the greatest
-_LEAST_DOUBT = 0.09  # p (1 - p). Below it the match is nearly decided, and points begin to count too
+_LEAST_DOUBT = 0.09  # the least p (1 - p) to divide by, so that a rare upset doesn't swamp all other values
+_DECIDED = 0.01  # below this p (1 - p) the match is all but decided, and points begin to count too
 _SHARE_OF_POINTS = 0.5
 
 
@@ -48,6 +50,6 @@ def match_value(state: State, seat: int) -> float:
     before = _chance_of_first(state, seat, False)
     doubt = max(before * (1 - before), _LEAST_DOUBT)
     point = _sharpness(state, state.length - state.number) * doubt
-    decided = 1 - before * (1 - before) / doubt
+    decided = max(1 - before * (1 - before) / _DECIDED, 0.0)
     change = _chance_of_first(state, seat, True) - before
     return change / point + _SHARE_OF_POINTS * decided * lead_over_table(state, seat)

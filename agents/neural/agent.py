@@ -17,7 +17,7 @@ from tricklab.simulator.support.files import FilePath, as_path
 
 from ..core.agent import Agent, batch_limit_of, checksum_of
 from ..core.decisions import phases_of
-from ..core.goal import DEALS_FOR_FIRST_PLACE, GOALS, MATCH, POINTS
+from ..core.goal import GOALS, MATCH
 from ..search.monte_carlo import MonteCarlo
 from .evaluator import Evaluator
 from .forward import layers_of
@@ -197,8 +197,6 @@ class Learned(NetworkBased):
         evaluator, search = self._evaluator(game), self._search or usual_search()
         needs_outlooks = notes is not None or evaluator.outlook.for_match
         outlooks = evaluator.outlooks_with(views, notes) if needs_outlooks else None
-        if outlooks is not None and self.network.has_context and self.network.goal == POINTS:
-            outlooks["for_match"] *= views["length"] - views["number"] <= DEALS_FOR_FIRST_PLACE
         moves[:] = evaluator.choose(views, keys, Manner(self.blur, self.temperature, sensible=self.sensible), outlooks)
         if not self._knows_scoring(game):
             # Every level searches then. A weak one keeps its slips: the moves that its manner has changed.

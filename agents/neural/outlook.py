@@ -50,6 +50,7 @@ class Outlook(Struct):
     impressions: Array = field(np.float32, MAX_PLAYERS, SUMS)  # by player
     holders: int = field(np.int64)  # the set of the players who have those impressions
     for_match: int = field(np.int64)  # the set of those who play for first place, and so are shown the standings
+    horizon: int = field(np.int64)  # unless it is 0, they are shown those only in so many last deals
     is_careful: bool = field(np.bool_)  # it makes none of the game's `risky_moves`
 
 
@@ -83,8 +84,8 @@ def _flags_of(sums: Array) -> int:
 
 @inlined
 def show_goal(view: State, outlook: Outlook) -> None:
-    """Make a view look like a lone deal's, unless its player is to play for the match."""
-    if not has(outlook.for_match, view.player_at[view.viewer & 7]):
+    """Make a view look like a lone deal's, unless its player is to heed the standings."""
+    if not has(outlook.for_match, view.player_at[view.viewer & 7]) or 0 < outlook.horizon < view.length - view.number:
         view.length = view.number + 1
         for player in range(MAX_PLAYERS):
             view.totals[player] = 0

@@ -38,7 +38,7 @@ from .opponent_models import Opponents, Sample
 from .outlook import Outlook, may_spoil, shunned_moves
 from .search_settings import BY_MODELS, OWN, SearchSettings
 
-SEARCH_VERSION = 5  # which also stands for the shipped beliefs
+SEARCH_VERSION = 6  # which also stands for the shipped beliefs
 MAX_WORLDS = 10_000
 MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 

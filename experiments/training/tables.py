@@ -189,6 +189,8 @@ def _begin(state: State, table: Table, templates: Array, setup: Setup, result: R
     table.playing += 1 if goes_on else NEW_MATCH
     table.is_taught = random_fraction(rng) < setup.taught_contracts
     setup.deals += 1
+    if is_late:
+        _draw_standings(state, rng)
     result.explorers, result.typical, result.deals_left = 0, typical_score(state), state.length - state.number - 1
     for player in range(MAX_PLAYERS):
         opponent = table.opponents[player] if player < state.players else ABSENT
@@ -197,7 +199,6 @@ def _begin(state: State, table: Table, templates: Array, setup: Setup, result: R
         result.margins[player] = result.payout.rewards[player] = result.payout.scores[player] = 0
     table.outlook.for_match, result.bystanders = EVERYONE * setup.shows_standings, 0
     if is_late:
-        _draw_standings(state, rng)
         _draw_goals(state, rng, table.outlook, result)
     _draw_impressions(state, result.occupants, setup, table.outlook)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tricklab.agents.core.goal import DEALS_FOR_FIRST_PLACE
+from tricklab.agents.core.goal import DEALS_WITH_STANDINGS
 from tricklab.agents.core.registry import training_spec_of
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array, join_records
@@ -23,7 +23,7 @@ def late_templates(game: Game, settings: Settings, rng: np.random.Generator) -> 
     """Return templates for the last deals of a match, under the same mix of rules. The very last are the likeliest."""
     parts = []
     for rules, wanted in _rule_sets(game, settings, rng):
-        left = ((DEALS_FOR_FIRST_PLACE + 1) ** rng.random(wanted)).astype(np.int64)
+        left = ((DEALS_WITH_STANDINGS + 1) ** rng.random(wanted)).astype(np.int64)
         is_scheduled = (left <= rules.match_length) & (rng.random(wanted) > _OFF_SCHEDULE)
         others = _lone(rules, wanted - int(is_scheduled.sum()), rng)
         others["length"] = others["number"] + left[~is_scheduled]
