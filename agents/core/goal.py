@@ -14,7 +14,7 @@ from tricklab.simulator.core.state import State
 GOALS = POINTS, MATCH = "points", "match"
 # The last deals of a match, in which a network that has both goals is shown the standings. Before them those hardly
 # change the right move, and its errors about them cost more than it gains.
-DEALS_WITH_STANDINGS = 4
+DEALS_WITH_STANDINGS = 2
 
 LUCK = 0.65  # the standard deviation of a deal's score, in typical scores
 _SHARPNESS = 1.35  # with which a softmax best fits the chance that one of a few normal variables is the greatest

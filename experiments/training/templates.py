@@ -20,7 +20,7 @@ def mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) ->
 
 
 def late_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
-    """Return templates for the last deals of a match, under the same mix of rules. The very last are the likeliest."""
+    """Return templates for the last deals of a match, under the same mix of rules. The very last is the likeliest."""
     parts = []
     for rules, wanted in _rule_sets(game, settings, rng):
         left = ((DEALS_WITH_STANDINGS + 1) ** rng.random(wanted)).astype(np.int64)

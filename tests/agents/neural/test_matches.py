@@ -82,7 +82,7 @@ def test_for_first_place_it_bids_more_when_behind_and_for_points_it_ignores_the_
 
     assert bids("net:goal=match", behind).mean() > bids("net", behind).mean() + 0.1
     assert bids("net:goal=match", ahead).mean() < bids("net:goal=match", behind).mean() - 0.1
-    assert (bids("net:goal=match", auctions([500, 410, 300], 4)) == bids("net", behind)).all()
+    assert (bids("net:goal=match", auctions([500, 410, 300], 2)) == bids("net", behind)).all()
     assert (bids("net", behind) == bids("net", ahead)).all()
 
 

@@ -14,8 +14,8 @@ from tricklab.simulator import Ascenseur, Skat
 def test_a_late_deal_mostly_has_the_hands_that_the_schedule_gives_it(game):
     late = late_templates(game, Settings(), np.random.default_rng(0))
     left = late["length"] - late["number"]
-    assert set(left.tolist()) == set(range(1, 5))
-    for deals in range(1, min(game.match_length, 4) + 1):
+    assert set(left.tolist()) == {1, 2}
+    for deals in (1, 2):
         assert 0.8 < (late["cards"][left == deals] == game.schedule[-deals]).mean() < 1
 
 
