@@ -174,7 +174,7 @@ def stance(state: State) -> int:
     return 0
 
 
-@per_game
+@per_game_or_default
 def book_move(view: State, habits: Habits, rng: Rng, weights: Weights) -> int:
-    """Return the move of a player with these habits. A game needs it only for its `families`."""
-    raise NotImplementedError
+    """Return the move of a player with these habits. In a game without `families` it is the heuristic's."""
+    return heuristic_move(view, weights)

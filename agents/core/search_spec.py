@@ -14,7 +14,7 @@ class SearchSpec:
     """A game's side of the search of `hard`."""
 
     worlds: int = 192
-    """How many determinizations `hard` searches in, which takes it up to 20 ms a move."""
+    """How many determinizations `calibrate` gives to `hard`, unless it is told otherwise."""
     defaults: dict[str, Any] = field(default_factory=dict)
     """Its own values for those of the `SearchSettings` that go by game."""
     sure_cards: Callable[[Array], int] = lambda layouts: 0

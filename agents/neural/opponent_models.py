@@ -33,6 +33,7 @@ from .evaluator import Evaluator
 from .likelihood import Softening
 from .outlook import CARD_GAP, CARDS, Outlook
 from .policies import evaluator_of_agent, movers_for
+from .rollouts import BY_BOOK, Mover
 
 
 class Sample(NamedTuple):
@@ -113,7 +114,11 @@ class Opponents:
         others = None if model is None else movers_for(model, game, type(model).__name__)
         # Others who misjudged their bids would make any pass look wise, so they blur their cards alone.
         blur = np.minimum(self._settings.opponents_blur * self._strangeness * self._are_playing, 1)
-        return self._evaluator.roll_out(sample.worlds, moves, others, blur, key)[1]
+        payoffs = self._evaluator.roll_out(sample.worlds, moves, others, blur, key)[1]
+        if self._settings.book_share and model is not None and inline_policy_of(model) == HEURISTIC:
+            by_book = self._evaluator.roll_out(sample.worlds, moves, [Mover(BY_BOOK)] * game.seats, key=key)[1]
+            payoffs += self._settings.book_share * (by_book - payoffs)
+        return payoffs
 
     def _by_models(self, key: int, worlds: int) -> list[Array]:
         """Each model weighs uniform draws of its own, which also gives its evidence."""

@@ -1,7 +1,7 @@
 """Plays many deals on, with a policy for each seat. This one loop serves search, advice and the public `play_out`.
 
-The heuristic, the random agents and one network of ours move inside the kernel. Any other policy is asked from Python:
-each deal runs on to that policy's next turn, and all of them are then answered in one call.
+The heuristic, the random agents, a player by the book and one network of ours move inside the kernel. Any other policy
+is asked from Python: each deal runs on to that policy's next turn, and all of them are then answered in one call.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tricklab.simulator.compiled.bits import lowest
-from tricklab.simulator.compiled.jit import inlined, kernel
-from tricklab.simulator.compiled.struct import Array, clone, empty_records, reserve
+from tricklab.simulator.compiled.jit import inlined, inner, kernel
+from tricklab.simulator.compiled.rng import Rng
+from tricklab.simulator.compiled.struct import Array, clone, empty_records, reserve, scratch
 from tricklab.simulator.core.contract import apply, hide, legal_word, outcome
 from tricklab.simulator.core.generic import lead_over_table, rng_key_at, take_view
 from tricklab.simulator.core.state import NOBODY, State
 
-from ..core.contract import final_value, heuristic_move, is_settled, payoff
+from ..core.contract import book_move, final_value, heuristic_move, is_settled, payoff
+from ..core.families import COMMON_FAMILIES
 from ..core.goal import match_value
 from ..core.weights import Weights
 from ..heuristic.agents import HEURISTIC, inline_move
@@ -25,7 +27,8 @@ from .forward import Layers, Workspace
 from .inference import NOT_LEARNED, compute_logits, forced_move, rollout_choice
 
 # These follow the inline policies. The second is asked at every turn, and the third only where there is a choice.
-STOPS, ASKED, CHOOSES, _NETWORK = range(HEURISTIC + 1, HEURISTIC + 5)
+STOPS, ASKED, CHOOSES, BY_BOOK, _NETWORK = range(HEURISTIC + 1, HEURISTIC + 6)
+_BOOK_HABITS = COMMON_FAMILIES["counter"].habits_of("counter", 0)
 NO_MOVE_YET = -2
 FINAL_VALUE, LEAD, MATCH_VALUE = range(3)  # the measures of what a deal is worth
 
@@ -48,6 +51,14 @@ class Mover(NamedTuple):
 def _make(state: State, move: int) -> None:
     """In a kind of decision that its policy has never met, a rollout passes."""
     apply(state, lowest(legal_word(state, 0)) if move == NOT_LEARNED else move)
+
+
+@inner
+def _move_by_book(state: State, key: int, weights: Weights) -> int:
+    view, rng = clone(state), scratch(Rng)
+    hide(view, state.to_move)
+    rng.key, move = key, forced_move(state)
+    return move if move >= 0 else book_move(view, _BOOK_HABITS, rng, weights)
 
 
 @kernel
@@ -84,6 +95,8 @@ def _play_on(
                 move = heuristic_move(state, weights)
             elif policy < HEURISTIC:
                 move = inline_move(state, policy, rng_key_at(state, key, indices[row]), weights)
+            elif policy == BY_BOOK:
+                move = _move_by_book(state, rng_key_at(state, key, indices[row]), weights)
             elif policy == STOPS:
                 break
             elif policy == ASKED or (policy == CHOOSES and forced_move(state) < 0):
@@ -137,7 +150,7 @@ def play_on(
         rows, due, seats = rows[:waiting], due[:waiting], views["viewer"][:waiting]
         for ask in dict.fromkeys(movers[seat].ask for seat in asked):
             assert ask is not None
-            if len(own := np.flatnonzero(np.isin(seats, [seat for seat in asked if movers[seat].ask is ask]))):
+            if len(own := np.flatnonzero(np.array([mover.ask is ask for mover in movers])[seats])):
                 due[own] = ask(views.take(own), keys[own], rows[own])
 
 

@@ -4,7 +4,8 @@
 2. Determinizations ("worlds") are drawn from a belief about where the unseen cards lie. Near the end every layout is
    listed instead, and a card that is sure in all of them rules out those that are not.
 3. Each move is tried in each world. The network finishes the deal for the searcher, and one of the `opponent_models`
-   for the others, each seat on its own view. A share of each payoff may be the solver's, who makes no mistakes.
+   for the others, each seat on its own view. A share of each payoff may come from players who follow a beginner's
+   book, and another from the solver, who makes no mistakes.
 4. The moves race, as in Maron and Moore's Hoeffding races (1994): after each round of worlds, those that clearly trail
    the best drop out. All meet the same worlds, so most of the luck cancels.
 """
@@ -38,7 +39,7 @@ from .opponent_models import Opponents, Sample
 from .outlook import Outlook, may_spoil, shunned_moves
 from .search_settings import BY_MODELS, OWN, SearchSettings
 
-SEARCH_VERSION = 6  # which also stands for the shipped beliefs
+SEARCH_VERSION = 7  # which also stands for the shipped beliefs
 MAX_WORLDS = 10_000
 MOST_SEARCHES = 32  # in one call, so that Ctrl-C is soon heard
 

@@ -86,7 +86,7 @@ class SearchSettings:
 
     In a name they are joined by "+".
     """
-    own_share: float = _number(0.5, 0.001, 0.999)
+    own_share: float | None = _number(0.5, 0.001, 0.999, by_game=True)
     """In the card play, "own" gets this share of the worlds before the others' moves are taken into account."""
     own_share_in_bidding: float | None = _number(0.5, 0.001, 0.999, by_game=True)
     """This takes the place of `own_share` in the decisions before the card play."""
@@ -107,6 +107,11 @@ class SearchSettings:
     """
     opponents_blur: float | None = _number(0.0, 0, 1, by_game=True)
     """Where "own" plays the other seats' cards, it makes errors as a `Learned` agent with this `blur` does."""
+    book_share: float | None = _number(0.0, 0, 1, by_game=True)
+    """The worlds of the model `heuristic` are played out a second time, in which the others follow a beginner's book.
+
+    This share of a move's payoff in those worlds comes from the second rollout. The book is that of `family:counter`.
+    """
 
     # What is known of the players from earlier deals of the match.
     usual_gap: float = _number(0.2, 0.001, 1)

@@ -71,4 +71,8 @@ TRAINING_SPEC = TrainingSpec(
     gaps={"easy": -0.8, "medium": 0.7},
 )
 
-SEARCH_SPEC = SearchSpec(worlds=384, defaults={"most_cards": 7, "reading": 0.4}, sure_cards=sure_cards)
+SEARCH_SPEC = SearchSpec(
+    worlds=384,
+    defaults={"most_cards": 7, "reading": 0.4, "own_share": 0.3, "own_share_in_bidding": 0.25, "book_share": 0.5},
+    sure_cards=sure_cards,
+)

@@ -48,10 +48,12 @@ TRAINING_SPEC = TrainingSpec(
 )
 
 SEARCH_SPEC = SearchSpec(
-    defaults={
-        "own_share_in_bidding": 0.25,  # the network bids boldly, so that a pass looks wiser than it is against others
+    defaults={  # docs/methods/search.md says how the shares were fitted
+        "own_share": 0.35,
+        "own_share_in_bidding": 0.2,  # the network bids boldly, so that a pass looks wiser than it is against others
         "opponents_blur": 0.35,
-        "solver_share": 0.15,  # from a regression of what came of each card against timid@1 and dmc@1
+        "book_share": 0.5,
+        "solver_share": 0.15,
     },
     sure_cards=sure_cards,
     are_solvable=are_solvable,

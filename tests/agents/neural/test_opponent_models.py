@@ -86,7 +86,22 @@ def test_each_model_gets_a_world(worlds, belief):
 
 def test_the_heuristic_bids_for_the_others_in_most_worlds():
     view = view_of(SEEGER.batch(1, 3)[0])
-    assert network_share(opponents(SEEGER, view, "net").drawn(1, 100)) == 0.25
+    assert network_share(opponents(SEEGER, view, "net").drawn(1, 100)) == 0.2
+
+
+@TABLES
+def test_the_heuristics_worlds_are_also_played_by_the_book(game, cards):
+    view = view_of(game.batch(1, 3, cards)[0])
+    moves, counter = evaluator(game).policy(view)[0][:2], load_agent("family:counter", game)
+    own, other = opponents(game, view, "net").drawn(1, 60)
+
+    def payoffs(sample, share):
+        return opponents(game, view, "net", book_share=share).payoffs(sample, moves, 7)
+
+    plain, by_book = payoffs(other, 0), payoffs(other._replace(model=counter), 0)
+    assert np.mean(plain != by_book) > 0.2
+    assert np.allclose(payoffs(other, 0.25), 0.75 * plain + 0.25 * by_book)
+    assert np.array_equal(payoffs(own, 0.25), payoffs(own, 0))
 
 
 def test_any_agent_is_a_model_and_gets_most_worlds_where_it_plays():
