@@ -146,6 +146,12 @@ def caution(view: State, move: int) -> float:
 
 
 @per_game_or_default
+def riskiness(view: State, move: int) -> float:
+    """Return what a player who wants variance adds to a move's logit. One who guards a lead subtracts it."""
+    return -caution(view, move)
+
+
+@per_game_or_default
 def appraise(state: State, order: int, most_tricks: int, solver: Any, appraisal: Appraisal) -> None:
     """Fill in an appraisal of zeros, and solve a deal with at most so many tricks to come. No agent may use it."""
 

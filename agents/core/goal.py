@@ -1,4 +1,4 @@
-"""What a deal is worth to a player whose goal is first place in the match.
+"""What a deal is worth to a player whose goal is first place in the match, and how much risk that player should take.
 
 The chance of first place is modelled as a softmax of the totals, which grows sharper as the deals run out. The trainer,
 the search and advice all value a deal by its change in that chance.
@@ -12,29 +12,27 @@ from tricklab.simulator.core.generic import lead_over_table
 from tricklab.simulator.core.state import State
 
 GOALS = POINTS, MATCH = "points", "match"
-# The last deals of a match, in which a network that has both goals is shown the standings. Before them those hardly
-# change the right move, and its errors about them cost more than it gains.
-DEALS_WITH_STANDINGS = 2
 
-LUCK = 0.65  # the standard deviation of a deal's score, in typical scores
+LUCK = 0.7  # the standard deviation of a deal's score, in typical scores
+_LAST_GAMBLE = 0.8  # in deals: the luck that a player who is behind can add by staking everything on the last one
 _SHARPNESS = 1.35  # with which a softmax best fits the chance that one of a few normal variables is the greatest
-_LEAST_DOUBT = 0.09  # the least p (1 - p) to divide by, so that a rare upset doesn't swamp all other values
-_DECIDED = 0.01  # below this p (1 - p) the match is all but decided, and points begin to count too
+_LEAST_DOUBT = 0.12  # the least p (1 - p) to divide by, so that a rare upset doesn't swamp all other values
+_DECIDED = 0.04  # below this p (1 - p) the match is all but decided, and points begin to count too
 _SHARE_OF_POINTS = 0.5
 
 
 @inner
 def _sharpness(state: State, deals: int) -> float:
-    return _SHARPNESS / (LUCK * typical_score(state) * math.sqrt(deals))
+    return _SHARPNESS / (LUCK * typical_score(state) * math.sqrt(deals + _LAST_GAMBLE))
 
 
 @inner
 def _chance_of_first(state: State, seat: int, is_scored: bool) -> float:
-    """Return a seat's chance before a finished deal, or once that is scored. Players who tie at the end share it."""
+    """Return a seat's chance before a deal, or once that is scored. Players who tie at the end share it."""
     deals, odds = state.length - state.number - is_scored, 0.0
-    own = state.totals[state.player_at[seat]] + is_scored * score(state, seat)
+    own = state.totals[state.player_at[seat]] + (score(state, seat) if is_scored else 0)
     for other in range(state.players):
-        gap = state.totals[state.player_at[other]] + is_scored * score(state, other) - own
+        gap = state.totals[state.player_at[other]] + (score(state, other) if is_scored else 0) - own
         if deals == 0 and gap > 0:
             return 0.0
         odds += math.exp(min(_sharpness(state, deals) * gap, 50.0)) if deals else 1.0 * (gap == 0)
@@ -53,3 +51,12 @@ def match_value(state: State, seat: int) -> float:
     decided = max(1 - before * (1 - before) / _DECIDED, 0.0)
     change = _chance_of_first(state, seat, True) - before
     return change / point + _SHARE_OF_POINTS * decided * lead_over_table(state, seat)
+
+
+@inner
+def appetite_for_risk(state: State, seat: int) -> float:
+    """Return how much a seat gains from variance, in a deal before a match's last. A favourite's is negative.
+
+    It is the curvature of the chance of first place, divided by its slope, without the constant factors.
+    """
+    return (1 - 2 * _chance_of_first(state, seat, False)) / math.sqrt(state.length - state.number - 1 + _LAST_GAMBLE)

@@ -16,7 +16,7 @@ from tricklab.simulator.compiled.rng import Rng
 from tricklab.simulator.compiled.struct import Array, copy_records, reserve, scratch
 from tricklab.simulator.core.sampling import Sampler, new_sampler
 
-from ..core.goal import DEALS_WITH_STANDINGS, MATCH
+from ..core.goal import MATCH
 from ..core.registry import training_spec_of
 from ..core.weights import Weights
 from ..search.pools import Weigh
@@ -154,7 +154,8 @@ class NetworkEvaluator(Evaluator):
         layers = layers_of(network)
         self._compiled = layers, new_workspace(layers, len(game.move_words), self.outlook)
         self.outlook.for_match = EVERYONE * (network.goal == MATCH)
-        self.outlook.horizon = DEALS_WITH_STANDINGS * (network.has_context and network.goal != MATCH)
+        self.outlook.has_both_goals = network.has_context and network.goal != MATCH
+        self.outlook.daring = network.daring * self.outlook.has_both_goals
 
     def logits(self, views: Array) -> Array:
         """Return the logits by [view, move]."""

@@ -12,10 +12,10 @@ from tricklab.simulator.core.encoding import encode
 from tricklab.simulator.core.sampling import Sampler
 from tricklab.simulator.core.state import State
 
-from ..core.contract import caution, foolish_moves, hide_jumps, is_out_of_distribution, risky_moves
+from ..core.contract import caution, foolish_moves, hide_jumps, is_out_of_distribution, riskiness, risky_moves
 from .choices import FEATURES, Choices, is_offered, list_choices, logit_of
 from .forward import Layers, Workspace, forward
-from .outlook import Outlook, observe_context, show_goal, shunned_moves
+from .outlook import Outlook, boldness_in, observe_context, show_goal, shunned_moves
 
 NOT_LEARNED = -1
 
@@ -84,6 +84,9 @@ def compute_logits(view: State, layers: Layers, workspace: Workspace, choices: C
         choices.moves[kept], choices.outputs[kept] = choices.moves[place], min(output, shared)
         kept += is_kept
     choices.listed = kept
+    boldness = boldness_in(view, workspace.outlook)
+    for place in range(kept if boldness != 0 else 0):
+        choices.logits[place] += boldness * riskiness(view, choices.moves[place])
     _rule_out(choices, shunned_moves(view, workspace.outlook) if workspace.outlook.is_careful else 0, _SHUNNED)
 
 

@@ -18,7 +18,7 @@ from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.compiled.struct import Array
 from tricklab.simulator.games.registry import game_class
 from tricklab.simulator.model.encoding import Encoding
-from tricklab.simulator.support.errors import one_of, quoted, switch
+from tricklab.simulator.support.errors import one_of, quoted, real_number, switch
 from tricklab.simulator.support.files import FilePath, as_path, write_atomically
 from tricklab.simulator.support.formats import Format, check_format, entry, parse_json
 
@@ -34,7 +34,9 @@ SHIPPED = Path(__file__).with_name("bots")  # a folder for each game
 CHECKPOINT = "checkpoint.safetensors"  # marks a folder as a run's
 MAX_FILE_BYTES = 2_000_000_000
 OUR_ENCODINGS = "compact", "extended", "standings"  # each begins with the one before
-CONTEXT_FACTS = "context", "adapts", "any_scoring", "goal"  # what the file of a network with a context says of it
+_CONTEXT_SWITCHES = "context", "adapts", "any_scoring"
+CONTEXT_FACTS = *_CONTEXT_SWITCHES, "goal", "daring"  # what the file of a network with a context says of it
+MOST_DARING = 100
 TRAINING = "training/"  # before the names of the tensors that only a later run reads
 
 
@@ -101,7 +103,7 @@ class StoredNetwork(ABC):
     facts: Mapping[str, Any]
     """The `rules` that it was trained under, how it was `trained`, the version of its `inputs`, and `random_jumps`.
 
-    One with a `context` also has `adapts`, `any_scoring` and `goal`.
+    One with a `context` also has `adapts`, `any_scoring`, `goal` and `daring`.
     """
 
     file: Path | None = field(default=None, kw_only=True)
@@ -153,6 +155,11 @@ class StoredNetwork(ABC):
     def goal(self) -> str:
         """What it plays for unless it is told otherwise. For points, it is not shown the standings."""
         return self.facts.get("goal", MATCH if self.encoding == "standings" else POINTS)
+
+    @property
+    def daring(self) -> float:
+        """The training setting of that name, by which it bids for first place before a match's last deal."""
+        return self.facts.get("daring", 0.0)
 
     def knows_scoring(self, game: Game) -> bool:
         """Tell whether it has learned to play under a rule set's scoring."""
@@ -227,8 +234,9 @@ def read_header(
     facts["random_jumps"] = switch("random_jumps", header.get("random_jumps"))
     if switch("context", header.get("context", False)):
         one_of("the encoding of a network with a context", facts["encoding"], ["standings"])
-        facts |= {name: switch(name, header.get(name)) for name in CONTEXT_FACTS[:-1]}
+        facts |= {name: switch(name, header.get(name)) for name in _CONTEXT_SWITCHES}
         facts["goal"] = one_of("goal", header.get("goal"), GOALS)
+        facts["daring"] = real_number("daring", header.get("daring", 0), 0, MOST_DARING)
     stored_heuristic(game, tensors, facts)
     return game, tensors, facts
 

@@ -14,6 +14,7 @@ from tricklab.simulator.core.compact import flags
 from tricklab.simulator.core.state import MAX_PLAYERS, State
 
 from ..core.contract import risky_moves, scoring_flags
+from ..core.goal import appetite_for_risk
 
 # The sums of an impression. A move's *gap* is the probability of the network's own move less that of the move made.
 (
@@ -50,7 +51,8 @@ class Outlook(Struct):
     impressions: Array = field(np.float32, MAX_PLAYERS, SUMS)  # by player
     holders: int = field(np.int64)  # the set of the players who have those impressions
     for_match: int = field(np.int64)  # the set of those who play for first place, and so are shown the standings
-    horizon: int = field(np.int64)  # unless it is 0, they are shown those only in so many last deals
+    has_both_goals: bool = field(np.bool_)  # then they are shown those only in the last deal
+    daring: float = field(np.float32)  # in logits: how far the `appetite_for_risk` moves their bids before it
     is_careful: bool = field(np.bool_)  # it makes none of the game's `risky_moves`
 
 
@@ -83,9 +85,14 @@ def _flags_of(sums: Array) -> int:
 
 
 @inlined
+def _aims_at_first(view: State, outlook: Outlook) -> bool:
+    return has(outlook.for_match, view.player_at[view.viewer & 7]) == 1
+
+
+@inlined
 def show_goal(view: State, outlook: Outlook) -> None:
     """Make a view look like a lone deal's, unless its player is to heed the standings."""
-    if not has(outlook.for_match, view.player_at[view.viewer & 7]) or 0 < outlook.horizon < view.length - view.number:
+    if not _aims_at_first(view, outlook) or (outlook.has_both_goals and view.number + 1 < view.length):
         view.length = view.number + 1
         for player in range(MAX_PLAYERS):
             view.totals[player] = 0
@@ -94,7 +101,15 @@ def show_goal(view: State, outlook: Outlook) -> None:
 @inlined
 def may_spoil(view: State, outlook: Outlook) -> bool:
     """Tell whether first place may be worth more than a sure bet or game, as it can be in a match's last deal."""
-    return has(outlook.for_match, view.player_at[view.viewer & 7]) == 1 and view.number + 1 == view.length
+    return _aims_at_first(view, outlook) and view.number + 1 == view.length
+
+
+@inlined
+def boldness_in(view: State, outlook: Outlook) -> float:
+    """Return the weight of each move's `riskiness`. In the last deal the network reads the standings itself."""
+    if outlook.daring == 0 or not _aims_at_first(view, outlook) or view.number + 1 == view.length:
+        return 0.0
+    return outlook.daring * appetite_for_risk(view, view.viewer & 7)
 
 
 @inlined

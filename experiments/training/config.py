@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tricklab.agents.core.agent import Agent
-from tricklab.agents.neural.network import StoredNetwork
+from tricklab.agents.neural.network import MOST_DARING, StoredNetwork
 from tricklab.envs.rewards import Reward
 from tricklab.simulator import Game, InvalidInput
 from tricklab.simulator.support.errors import quoted, real_number, switch, unknown, whole_number
@@ -72,6 +72,7 @@ class Settings:
     other_scoring: float = _setting(0.0, 0, 1)  # and that under a random scoring
     adapt_share: float = _setting(0.0, 0, 1)  # of the deals with opponents, in which it has impressions of the players
     match_share: float = _setting(0.0, 0, 1)  # of the deals, which are played for first place from drawn standings
+    daring: float = _setting(0.0, 0, MOST_DARING)  # in logits: how far the standings move its bids before the last deal
 
     evaluations: int = _setting(20, 1, 1000)  # points on the learning curve
     evaluation_deals: int = _setting(1000, 2, 10**7)

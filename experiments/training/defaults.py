@@ -27,7 +27,8 @@ def _shape_of(start: StoredNetwork | None) -> dict[str, Any]:
         return {}
     (depth, width), outputs = start.tensors["biases"].shape, len(start.tensors["known_outputs"])
     shape = {"depth": depth, "width": width, "jumps": outputs > start.shared_output + 1}
-    return shape | ({"standings_rate": 4e-4} if start.has_context else {})  # those inputs are no longer new
+    context = {"standings_rate": 4e-4, "daring": start.daring}  # those inputs are no longer new
+    return shape | (context if start.has_context else {})
 
 
 def resolve_settings(

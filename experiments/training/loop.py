@@ -216,7 +216,7 @@ class _Run:
         if policy.interface.has_context:
             knew_all = start is not None and start.has_context and start.facts["any_scoring"]
             facts |= {"context": True, "any_scoring": knew_all or config.settings.other_scoring > 0}
-            facts["adapts"] = config.settings.adapt_share > 0
+            facts |= {"adapts": config.settings.adapt_share > 0, "daring": config.settings.daring}
             facts["goal"] = MATCH if needs_standings(config.reward, config.episode) else POINTS
         return policy.network(config.game.name, tensors | self.learner.model.training_tensors(), facts)
 

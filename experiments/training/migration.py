@@ -20,6 +20,7 @@ _BEFORE_THEY_EXISTED: dict[str, Any] = {
     "jump_rate": 0.01,
     "standings_rate": 0.002,
     "standings_kept": 1.0,
+    "daring": 0.0,
     "kept_share": 1.0,
     "critic_pace": 1.0,
     "warm_up": 0.0,

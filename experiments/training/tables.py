@@ -4,7 +4,6 @@ A table plays whole deals, one after the other, so that its state and the networ
 cache. It stops only for an agent, a model or a reward function that Python must call.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ MAX_OPPONENTS = 64
 LEARNER, ABSENT = -1, -2  # in place of an opponent's number; the first also in place of its policy
 IMPRESSIONS = 64  # of each opponent, to draw from in a rollout
 JUDGED = 12  # one deal in so many is kept, to form those from
-_WIDEST_STANDINGS = 2.2  # in standard deviations of the luck that is to come
+_WIDEST_STANDINGS = 2.2  # in standard deviations of a deal's score
 _FURTHER_AIMING = 0.25  # the chance that each of the learner's other seats plays for first place too
 
 # What a table is doing. From ASKING on it waits for Python: for an opponent, a user's model, or a reward function.
@@ -61,7 +60,7 @@ class Setup(Struct):
     heuristic: Weights = field(Weights)
     shows_standings: bool = field(np.bool_)  # to all the learner's seats
     match_share: float = field(np.float64)
-    first_late: int = field(np.int64)  # the templates from this one on are those of a match's last deals
+    first_late: int = field(np.int64)  # the templates from this one on are those of a match's last deal
     adapt_share: float = field(np.float64)
     impressions: Array = field(np.float32, MAX_OPPONENTS + 1, IMPRESSIONS, SUMS)  # the last are of the learner
 
@@ -126,9 +125,8 @@ def _seat_players(state: State, table: Table, setup: Setup) -> None:
 
 @inner
 def _draw_standings(state: State, rng: Rng) -> None:
-    """Give a late deal of a match its totals. They are mostly close, since only then do they matter."""
-    deals = state.length - state.number
-    spread = _WIDEST_STANDINGS * random_fraction(rng) * LUCK * typical_score(state) * math.sqrt(deals)
+    """Give the last deal of a match its totals. They are mostly close, since only then do they matter."""
+    spread = _WIDEST_STANDINGS * random_fraction(rng) * LUCK * typical_score(state)
     for player in range(state.players):
         state.totals[player] = round(
             spread * (2 * (random_fraction(rng) + random_fraction(rng) + random_fraction(rng)) - 3)

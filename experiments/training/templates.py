@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tricklab.agents.core.goal import DEALS_WITH_STANDINGS
 from tricklab.agents.core.registry import training_spec_of
 from tricklab.simulator import Game
 from tricklab.simulator.compiled.struct import Array, join_records
@@ -20,14 +19,12 @@ def mixed_templates(game: Game, settings: Settings, rng: np.random.Generator) ->
 
 
 def late_templates(game: Game, settings: Settings, rng: np.random.Generator) -> Array:
-    """Return templates for the last deals of a match, under the same mix of rules. The very last is the likeliest."""
+    """Return templates for the last deal of a match, under the same mix of rules."""
     parts = []
     for rules, wanted in _rule_sets(game, settings, rng):
-        left = ((DEALS_WITH_STANDINGS + 1) ** rng.random(wanted)).astype(np.int64)
-        is_scheduled = (left <= rules.match_length) & (rng.random(wanted) > _OFF_SCHEDULE)
-        others = _lone(rules, wanted - int(is_scheduled.sum()), rng)
-        others["length"] = others["number"] + left[~is_scheduled]
-        parts += [spec_of(rules).templates(True, None).take(-left[is_scheduled]), others]
+        others = _lone(rules, int(rng.binomial(wanted, _OFF_SCHEDULE)), rng)
+        others["length"] = others["number"] + 1
+        parts += [spec_of(rules).templates(True, None)[-1:].repeat(wanted - len(others)), others]
     return join_records(parts)
 
 

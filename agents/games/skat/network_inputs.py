@@ -30,6 +30,7 @@ from ...core.contract import (
     is_out_of_distribution,
     list_candidates,
     network_features,
+    riskiness,
 )
 from ...core.move_list import MoveList, add_move, best_move
 from ...core.weights import Weights
@@ -128,3 +129,10 @@ def _hide_jumps(view: SkatState) -> None:
 @inner
 def _caution(view: SkatState, move: int) -> float:
     return 1.0 * (move == PASS or move == PICKUP)
+
+
+@implements(riskiness, SkatState)
+@inner
+def _riskiness(view: SkatState, move: int) -> float:
+    """Only the auction counts. Leaving the skat lie would cost more than its variance is worth."""
+    return -1.0 * (move == PASS)

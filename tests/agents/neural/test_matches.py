@@ -8,6 +8,7 @@ from tricklab.agents import load_agent
 from tricklab.agents.neural.agent import against_people
 from tricklab.agents.neural.outlook import BOLDNESS, CARD_GAP, CARDS, DEALS
 from tricklab.experiments import advise, tournament
+from tricklab.experiments.benchmarks.matches import _wins
 from tricklab.experiments.benchmarks.strength import LONG_MATCHES, scores_in
 from tricklab.experiments.tournaments.ratings import lead_of_player
 from tricklab.simulator import Ascenseur, InvalidInput, Skat
@@ -82,8 +83,32 @@ def test_for_first_place_it_bids_more_when_behind_and_for_points_it_ignores_the_
 
     assert bids("net:goal=match", behind).mean() > bids("net", behind).mean() + 0.1
     assert bids("net:goal=match", ahead).mean() < bids("net:goal=match", behind).mean() - 0.1
-    assert (bids("net:goal=match", auctions([500, 410, 300], 2)) == bids("net", behind)).all()
     assert (bids("net", behind) == bids("net", ahead)).all()
+
+
+@pytest.mark.parametrize(
+    ("standings", "deals_left", "chance"),
+    [
+        ([0, 0, 0], 1, 1 / 3),
+        ([0, 0, 0], 35, 1 / 3),
+        ([9000, 0, 0], 3, 0),
+        ([0, 9000, 0], 3, 1),
+        ([0, 0, -9000], 2, 0.5),
+    ],
+)
+def test_before_the_last_deal_only_the_logit_of_passing_follows_the_chance_of_first(standings, deals_left, chance):
+    views = auctions(standings, deals_left)[:20]
+    points, match = (load_agent(name, views[0].game).logits(views) for name in ("net", "net:goal=match"))
+    daring = load_agent("net", views[0].game).bot_for(views[0].game).network.daring
+    assert daring > 0
+    points[:, Skat().move_code("pass")] -= daring * (1 - 2 * chance) / (deals_left + 0.8) ** 0.5
+    assert match == pytest.approx(points)
+
+
+def test_playing_for_first_place_wins_more_lists():
+    game = Skat(scoring="seeger", length=9)
+    aiming, plain = (load_agent(f"net:adapt=false,goal={goal}", game) for goal in ("match", "points"))
+    assert _wins(game, aiming, plain, 1, range(2000)).mean() > 35.5
 
 
 def test_advice_for_the_match_takes_a_risk_that_advice_for_points_does_not():
