@@ -26,7 +26,7 @@ def interface_of(game, observation=None, **options):
     return Interface(game, encoding, heuristic_weights(game.name), has_features=True, **options)
 
 
-def learner_of(game, seed=0, threads=1, opponents=None, objective=None, observation=None, **chosen):
+def learner_of(game, seed=0, threads=1, opponents=None, objective=None, observation=None, device="cpu", **chosen):
     torch.manual_seed(seed)
     settings, _ = resolve_settings(game, Circumstances(), ("a test", TINY | chosen))
     interface = interface_of(game, observation, jumps=settings.jumps)
@@ -34,7 +34,7 @@ def learner_of(game, seed=0, threads=1, opponents=None, objective=None, observat
     algorithm, crew, rng = PPO(settings), Crew(threads), np.random.default_rng(seed)
     torch.set_flush_denormal(False)  # which Hypothesis would complain of in later tests
     source = Play(algorithm, interface, objective or Objective(game), roster, crew, rng)
-    return Learner(algorithm, Policy(interface, settings), source, ProcessGroup(torch.device("cpu")), crew, rng)
+    return Learner(algorithm, Policy(interface, settings), source, ProcessGroup(torch.device(device)), crew, rng)
 
 
 def rollout_of(learner):

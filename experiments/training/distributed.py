@@ -58,9 +58,13 @@ class ProcessGroup:
 
 
 def checked_device(name: str) -> torch.device:
-    """Return the torch device of that name, once a tensor has been there and back. "cuda" is this process's own GPU."""
+    """Return the torch device of that name, once a tensor has been there and back.
+
+    With "cuda" the processes of a machine take its GPUs in turn.
+    """
     try:
-        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0"))) if name == "cuda" else torch.device(name)
+        own_gpu = int(os.environ.get("LOCAL_RANK", "0")) % max(torch.cuda.device_count(), 1)
+        device = torch.device("cuda", own_gpu) if name == "cuda" else torch.device(name)
         torch.ones(1, device=device).cpu()
     except (RuntimeError, AssertionError, TypeError, ImportError):
         raise InvalidInput(
@@ -76,7 +80,11 @@ def joined(device: torch.device) -> Iterator[ProcessGroup]:
         torch.cuda.set_device(device)
     joins = int(os.environ.get("WORLD_SIZE", "1")) > 1 and not dist.is_initialized()
     if joins:
-        dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
+        # NCCL is the quicker between GPUs, but refuses two processes on one.
+        has_own_gpu = (
+            device.type == "cuda" and int(os.environ.get("LOCAL_WORLD_SIZE", "1")) <= torch.cuda.device_count()
+        )
+        dist.init_process_group("nccl" if has_own_gpu else "gloo", timeout=_PATIENCE)
     try:
         yield ProcessGroup(device)
     finally:

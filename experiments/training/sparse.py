@@ -21,7 +21,7 @@ from tricklab.simulator.compiled.jit import handwritten, inlined, kernel
 from tricklab.simulator.compiled.numba_internals import Block, Site
 from tricklab.simulator.compiled.struct import Array
 
-from .buffer import Choice, Decision, RolloutBuffer, unpacked
+from .buffer import Choice, Decision, RolloutBuffer
 
 _NARROW, _WIDE = MAX_FEATURES, 2 * MAX_FEATURES  # columns at once; the latter fill half of AVX2's registers
 _INDEX = ir.IntType(64)
@@ -201,9 +201,17 @@ def from_flags(weights: Tensor, words: Array, numbers: Array | None = None) -> T
     numbers = np.zeros(len(words), np.int8) if numbers is None else numbers.copy()
     if is_sparse(weights, len(weights)):
         return _FromFlags.apply(weights.T, words, numbers)  # type: ignore[no-untyped-call]
-    flags = unpacked(words, weights.shape[1]).view(np.int8)
-    flags[:, -1] += numbers
-    return nn.functional.linear(as_tensor(flags, weights.device).float(), weights)
+    device = weights.device
+    bits = as_tensor(words.view(np.uint8), device)[:, :, None] >> torch.arange(8, dtype=torch.uint8, device=device) & 1
+    flags = bits.flatten(1)[:, : weights.shape[1]].float()
+    flags[:, -1] += as_tensor(numbers, device)
+    return _in_fp32(flags, weights)
+
+
+def _in_fp32(inputs: Tensor, weights: Tensor, bias: Tensor | None = None) -> Tensor:
+    """Run a linear layer as exactly as the compiled ones do. In bf16 a logit of 16 would be off by up to 0.06."""
+    with torch.autocast(weights.device.type, enabled=False):
+        return nn.functional.linear(inputs.float(), weights, bias)
 
 
 def owners_of(buffer: RolloutBuffer, device: torch.device) -> Tensor:
@@ -225,7 +233,7 @@ def legal_logits(head: Tensor, head_bias: Tensor, embeddings: Tensor, buffer: Ro
         return _LegalLogits.apply(embeddings.float(), factors, matrix, biases, buffer)  # type: ignore[no-untyped-call]
     features = as_tensor(buffer.choices["features"], factors.device)
     merits = (factors.index_select(0, owners_of(buffer, factors.device)) * features).sum(1)
-    return of_choices(nn.functional.linear(embeddings, matrix, biases), buffer) + FEATURE_UNIT * merits
+    return of_choices(_in_fp32(embeddings, matrix, biases), buffer) + FEATURE_UNIT * merits
 
 
 def compile_layers() -> None:
