@@ -12,5 +12,7 @@ run train skat --from runs/skat-2 --deals 1290000 --seed 56 --config "$here/skat
 run train skat --from runs/skat-3 --deals 6000000 --seed 57 --config "$here/skat-4.toml" --out runs/skat-4
 run train skat --from runs/skat-4 --deals 7500000 --seed 59 --config "$here/skat-5.toml" --out runs/skat-5
 run train skat --from runs/skat-5 --deals 5000000 --seed 60 --config "$here/skat-6.toml" --out runs/skat-6
-run train skat --from runs/skat-6 --deals 8000000 --seed 64 --config "$here/skat-7.toml" --out runs/skat
+run train skat --from runs/skat-6 --deals 8000000 --seed 64 --config "$here/skat-7.toml" --out runs/skat-7
+run train skat --from runs/skat-7 --deals 4400000 --seed 66 --config "$here/skat-8.toml" --out runs/skat-8
+run train skat --from runs/skat-8 --deals 16000000 --seed 68 --config "$here/skat-8.toml" --out runs/skat
 tricklab calibrate runs/skat --easy -6.0 --medium 5.5 --deals 4000
