@@ -60,8 +60,10 @@ def test_its_ismcts_plays_in_our_tournaments_and_our_agents_in_its_matches(rules
     game, rng = load_game(rules), np.random.RandomState(0)
     bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 10, 3, random_state=rng)
     assert tournament(rules, [OpenSpielAgent(game, bot), "heuristic"], 1, workers=1).pairs.a[0] == "ISMCTSBot"
-    returns = evaluate_bots.evaluate_bots(game.new_initial_state(), [as_bot("net", game, 0)] * 3, rng)
-    assert (sum(returns), any(returns)) == (0, True)
+    bots, rng = [as_bot("net", game, 0)] * 3, np.random.RandomState(1)
+    returns = np.array([evaluate_bots.evaluate_bots(game.new_initial_state(), bots, rng) for _ in range(6)])
+    assert returns.sum(axis=1) == pytest.approx(0)
+    assert returns.any()  # one deal may well be a tie
 
 
 def test_its_bots_in_cpp_play_if_each_seat_has_one():
