@@ -40,6 +40,12 @@ def _chance_of_first(state: State, seat: int, is_scored: bool) -> float:
 
 
 @inner
+def _decided(chance: float) -> float:
+    """Return how far a chance of first place is beyond hope or fear, from 0 to 1."""
+    return max(1 - chance * (1 - chance) / _DECIDED, 0.0)
+
+
+@inner
 def match_value(state: State, seat: int) -> float:
     """Return a finished deal's change in a seat's chance of first place, in points.
 
@@ -48,15 +54,16 @@ def match_value(state: State, seat: int) -> float:
     before = _chance_of_first(state, seat, False)
     doubt = max(before * (1 - before), _LEAST_DOUBT)
     point = _sharpness(state, state.length - state.number) * doubt
-    decided = max(1 - before * (1 - before) / _DECIDED, 0.0)
     change = _chance_of_first(state, seat, True) - before
-    return change / point + _SHARE_OF_POINTS * decided * lead_over_table(state, seat)
+    return change / point + _SHARE_OF_POINTS * _decided(before) * lead_over_table(state, seat)
 
 
 @inner
 def appetite_for_risk(state: State, seat: int) -> float:
     """Return how much a seat gains from variance, in a deal before a match's last. A favourite's is negative.
 
-    It is the curvature of the chance of first place, divided by its slope, without the constant factors.
+    It is the curvature of the chance of first place, divided by its slope, without the constant factors. It fades once
+    the match is decided, so that a bot without hope doesn't spoil the others' evening with wild bids.
     """
-    return (1 - 2 * _chance_of_first(state, seat, False)) / math.sqrt(state.length - state.number - 1 + _LAST_GAMBLE)
+    chance, deals = _chance_of_first(state, seat, False), state.length - state.number - 1
+    return (1 - _decided(chance)) * (1 - 2 * chance) / math.sqrt(deals + _LAST_GAMBLE)

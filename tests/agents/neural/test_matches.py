@@ -88,13 +88,7 @@ def test_for_first_place_it_bids_more_when_behind_and_for_points_it_ignores_the_
 
 @pytest.mark.parametrize(
     ("standings", "deals_left", "chance"),
-    [
-        ([0, 0, 0], 1, 1 / 3),
-        ([0, 0, 0], 35, 1 / 3),
-        ([9000, 0, 0], 3, 0),
-        ([0, 9000, 0], 3, 1),
-        ([0, 0, -9000], 2, 0.5),
-    ],
+    [([0, 0, 0], 1, 1 / 3), ([0, 0, 0], 35, 1 / 3), ([0, 0, -9000], 2, 0.5)],
 )
 def test_before_the_last_deal_only_the_logit_of_passing_follows_the_chance_of_first(standings, deals_left, chance):
     views = auctions(standings, deals_left)[:20]
@@ -103,6 +97,13 @@ def test_before_the_last_deal_only_the_logit_of_passing_follows_the_chance_of_fi
     assert daring > 0
     points[:, Skat().move_code("pass")] -= daring * (1 - 2 * chance) / (deals_left + 0.8) ** 0.5
     assert match == pytest.approx(points)
+
+
+@pytest.mark.parametrize("standings", [[9000, 0, 0], [0, 9000, 0]], ids=["lost", "won"])
+def test_once_the_match_is_decided_it_bids_for_points(standings):
+    views = auctions(standings, deals_left=3)[:20]
+    points, match = (load_agent(name, views[0].game).logits(views) for name in ("net", "net:goal=match"))
+    assert match == pytest.approx(points, abs=1e-3)
 
 
 def test_playing_for_first_place_wins_more_lists():
