@@ -94,7 +94,11 @@ def test_the_end_of_a_deal_shows_the_dealt_skat_and_the_discards():
 @pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGTERM, signal.SIGKILL])
 def test_a_second_table_on_one_file_is_refused_and_no_signal_loses_a_move(ending, tmp_path):
     command = f"{Path(sys.executable).with_name('tricklab')} play ascenseur --rule order=5,5 --level random --seed 1"
-    with pexpect.spawn(command, timeout=300, encoding="utf-8", cwd=tmp_path) as child:
+
+    def heed_hangups():  # under nohup, the table would inherit an ignored SIGHUP
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+    with pexpect.spawn(command, timeout=300, encoding="utf-8", cwd=tmp_path, preexec_fn=heed_hangups) as child:
         for prompt, line in (("bet", "2"), ("play", "undo"), ("bet", "1")):
             child.expect(f"{prompt}> ")
             child.sendline(line)
